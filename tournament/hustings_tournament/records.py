@@ -1,0 +1,123 @@
+"""What goes into a match and what comes out of it: a pairing, and the record that settles any dispute."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from hustings import Replay
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    """Who sits where in one match, and on which deal."""
+
+    number: int
+    """Counts from 1, and names the match within its tournament."""
+    bots: tuple[str, ...]
+    """By seat."""
+    deal: int
+    """Counts from 1. Matches with the same number here are played on the same cards."""
+    attempt: int = 0
+    """Goes into the deal's seed, so that a match which is played again can have cards that no bot has seen."""
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    """One seat's time limits in a match, in seconds."""
+
+    move: float = 1.0
+    """Free on every move."""
+    bank: float = 10.0
+    """For the whole match; pays for moves that take longer."""
+    increment: float = 0.0
+    """Added to the bank after each move made in time."""
+    grace: float = 0.05
+    """How far past its time an answer still counts. Bots are not told to use it."""
+    ready: float = 10.0
+    """To get ready for the match."""
+    reconnect: float = 5.0
+    """For the whole match: time spent without a connection that is not charged."""
+
+
+class FaultKind(StrEnum):
+    """What a bot did wrong. The first three are strikes; the others forfeit the match at once."""
+
+    LATE = "late"
+    ILLEGAL = "illegal"
+    MISSING = "missing"
+    NOT_READY = "not_ready"
+    ABSENT = "absent"
+    CRASHED = "crashed"
+    PROTOCOL = "protocol"
+
+    @property
+    def is_strike(self) -> bool:
+        """Whether the referee only moves for the seat, and lets it play on."""
+        return self in (FaultKind.LATE, FaultKind.ILLEGAL, FaultKind.MISSING)
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """One thing that a bot did wrong."""
+
+    kind: FaultKind
+    move: int
+    """How many moves had been made in the match."""
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Outage:
+    """A spell in which a seat had no connection."""
+
+    move: int
+    """How many moves had been made when the connection was lost."""
+    seconds: float | None
+    """How long it lasted; `None` if the bot never came back."""
+
+
+@dataclass(frozen=True, slots=True)
+class SeatRecord:
+    """One bot's part in a match."""
+
+    bot: str
+    version: str
+    """As the bot gave it; empty if it gave none or never connected."""
+    rank: int
+    """From 1, with ties as in 1, 1, 3. A forfeit ranks last."""
+    score: int | None
+    """`None` if no card was dealt."""
+    forfeited: bool
+    clock: Clock
+    params: Mapping[str, Any] = field(default_factory=dict)
+    faults: tuple[Fault, ...] = ()
+    outages: tuple[Outage, ...] = ()
+
+    @property
+    def strikes(self) -> int:
+        """How many of the faults are strikes."""
+        return sum(fault.kind.is_strike for fault in self.faults)
+
+
+@dataclass(frozen=True, slots=True)
+class MatchRecord:
+    """A finished match."""
+
+    pairing: Pairing
+    seats: tuple[SeatRecord, ...]
+    replay: Replay | None
+    """`None` if forfeits decided the match before a card was dealt."""
+    move_seconds: tuple[float | None, ...]
+    """For each move of the replay, the time charged for it; `None` where no bot was asked."""
+    started: datetime
+    """In UTC."""
+    seconds: float
+    referee_lag: float
+    """Seconds for which the referee itself was held up while a clock ran. No bot was charged for them."""
+
+    @property
+    def rated(self) -> bool:
+        """Whether the match says anything about strength, which it does not if every bot forfeited."""
+        return not all(seat.forfeited for seat in self.seats)
