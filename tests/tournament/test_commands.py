@@ -1,0 +1,51 @@
+import shlex
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hustings_tournament.spec import split_command
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (" go run .\n", ("go", "run", ".")),
+        ("python 'my bot.py' --tag=#1", ("python", "my bot.py", "--tag=#1")),
+        (r"./my\ bot a\&b", ("./my bot", "a&b")),
+        ('sh -c "make && ./bot > $LOG"', ("sh", "-c", "make && ./bot > $LOG")),
+        ("java -cp lib/* Outer$Inner depth=3", ("java", "-cp", "lib/*", "Outer$Inner", "depth=3")),
+    ],
+)
+def test_a_command_splits_at_spaces_outside_quotes(text, words):
+    assert split_command(text, windows=False) == words
+
+
+def test_on_windows_backslashes_and_apostrophes_are_kept():
+    words = split_command(r""""C:\Program Files\py.exe" O'Neil\bot.py -cp "a;b\"""", windows=True)
+    assert words == (r"C:\Program Files\py.exe", r"O'Neil\bot.py", "-cp", "a;b\\")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["make && ./bot", "a|b", "bot >log", "a; b", "bot `x`", "bot $(x)", "bot $HOME", "DEPTH=3 ./bot", "make\n./bot"],
+)
+def test_what_only_a_shell_could_run_is_refused_with_the_fix(text):
+    with pytest.raises(ValueError, match=r'needs a shell.*write \["sh", "-c", "'):
+        split_command(text, windows=False)
+
+
+def test_on_windows_the_fix_names_its_own_shell():
+    with pytest.raises(ValueError, match=r'\["cmd", "/c", "a && b"\]'):
+        split_command("a && b", windows=True)
+
+
+def test_an_open_quote_is_refused():
+    with pytest.raises(ValueError, match="never closed"):
+        split_command('python "bot.py')
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.text("ab '\"\\&|$;#\né")))
+def test_any_quoted_arguments_read_back(arguments):
+    assert split_command(shlex.join(["bot", *arguments]), windows=False) == ("bot", *arguments)

@@ -1,0 +1,32 @@
+"""What a bot or a tournament may be called. Any script is fine; what could deceive a reader or a terminal is not."""
+
+import re
+import unicodedata
+
+from hustings.errors import quote
+
+LONGEST_NAME = 64
+
+_CONTROL_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+# Joiners and variation selectors, which Persian, Indic scripts and emoji need, though they may show as nothing.
+_SHAPING = re.compile("[\u200c\u200d\ufe00-\ufe0f]")
+
+
+def check_name(name: object) -> str:
+    """Returns a good name as it is. The message of its `ValueError` reads on from the word "name"."""
+    if not isinstance(name, str):
+        raise ValueError(f"must be text in quotes, not {quote(name)}")
+    if not name_key(name) or len(name) > LONGEST_NAME:
+        raise ValueError(f"must have 1 to {LONGEST_NAME} characters that show, not {quote(name)}")
+    for character in _SHAPING.sub("", name):
+        if unicodedata.category(character) in _CONTROL_CATEGORIES:
+            raise ValueError(f"holds the control character U+{ord(character):04X}; remove it from {quote(name)}")
+    if name != name.strip():
+        raise ValueError(f"must not begin or end with a space; write {quote(name.strip())}")
+    return name
+
+
+def name_key(name: str) -> str:
+    """The same for names that differ only by case, Unicode form or spacing, which people and disks take for one."""
+    folded = unicodedata.normalize("NFKC", _SHAPING.sub("", name)).casefold()
+    return " ".join(unicodedata.normalize("NFKC", folded).split())

@@ -1,0 +1,92 @@
+"""Checks on single values. Each raises a `ValueError` whose message reads on from the name of the key."""
+
+import json
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from hustings.errors import hint, quote
+from hustings_tournament.durations import format_duration, parse_duration
+
+LARGEST_PARAMS = 16 * 1024
+"""Bytes, as JSON. They are sent and stored with every match."""
+DEEPEST_PARAMS = 16
+
+
+def text(value: object) -> str:
+    """One line that is not empty."""
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError(f"must be some text in quotes, not {quote(value)}")
+    if any(character < " " for character in value):
+        raise ValueError(f"holds a control character: {quote(value)}; text with backslashes goes in single quotes")
+    return value
+
+
+def flag(value: object) -> bool:
+    """True or false, and nothing that might be taken for them."""
+    if not isinstance(value, bool):
+        raise ValueError(f"must be true or false, without quotes, not {quote(value)}")
+    return value
+
+
+def whole(low: int, high: int) -> Callable[[object], int]:
+    """A whole number within limits."""
+
+    def check(value: object) -> int:
+        if type(value) is not int or not low <= value <= high:
+            unquoted = ", without quotes" if isinstance(value, str) else ""
+            raise ValueError(f"must be a whole number from {low:_} to {high:_}{unquoted}, not {quote(value)}")
+        return value
+
+    return check
+
+
+def duration(shortest: str, longest: str) -> Callable[[object], float]:
+    """A time within limits, as seconds."""
+
+    def check(value: object) -> float:
+        seconds = parse_duration(value)
+        if not parse_duration(shortest) <= seconds <= parse_duration(longest):
+            raise ValueError(f'must be from "{shortest}" to "{longest}", not "{format_duration(seconds)}"')
+        return seconds
+
+    return check
+
+
+def one_of(*choices: str) -> Callable[[object], str]:
+    """One of these words."""
+
+    def check(value: object) -> str:
+        if not isinstance(value, str) or value not in choices:
+            raise ValueError(f"cannot be {quote(value)}; {hint(value, choices)}")
+        return value
+
+    return check
+
+
+def params(value: object) -> dict[str, Any]:
+    """A copy of a table that JSON carries unchanged."""
+    if not isinstance(value, Mapping):
+        raise ValueError(f"must be a table such as {{ depth = 3 }}, not {quote(value)}")
+    copy: dict[str, Any] = _plain(value, ())
+    size = len(json.dumps(copy, separators=(",", ":")))
+    if size > LARGEST_PARAMS:
+        raise ValueError(f"takes {size:,} bytes as JSON, and the limit is {LARGEST_PARAMS:,}; give the bot a file")
+    return copy
+
+
+def _plain(value: object, keys: tuple[str, ...]) -> Any:
+    if len(keys) > DEEPEST_PARAMS:
+        raise ValueError(f"is nested deeper than the limit of {DEEPEST_PARAMS} levels")
+    match value:
+        case Mapping() if all(isinstance(key, str) for key in value):
+            return {key: _plain(item, (*keys, key)) for key, item in value.items()}
+        case list() | tuple():
+            return [_plain(item, (*keys, str(index))) for index, item in enumerate(value)]
+        case None | str():
+            return value
+        case int() if value.bit_length() <= 64:
+            return value
+        case float() if math.isfinite(value):
+            return value
+    raise ValueError(f"holds {quote(value)} at {quote('.'.join(keys))}, which JSON cannot carry; put it in quotes")

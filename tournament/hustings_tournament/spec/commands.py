@@ -1,0 +1,49 @@
+"""Commands, which run without a shell."""
+
+import json
+import os
+import re
+import shlex
+
+from hustings.errors import quote
+
+LONGEST_COMMAND = 8000
+
+_POSIX_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*["]""")
+_WINDOWS_QUOTED = re.compile(r'"[^"]*"')
+_NEEDS_A_SHELL = re.compile(r"[|&;<>]+|[`\n]|\$[({]|(?<![^\s=])\$[A-Za-z_]\w*|^[A-Za-z_]\w*=")
+
+
+def command(value: object) -> tuple[str, ...]:
+    """The program and its arguments, from one text or a list of them."""
+    words = split_command(value) if isinstance(value, str) else value
+    if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in words):
+        raise ValueError(f'must be text such as "go run .", or a list such as ["go", "run", "."], not {quote(value)}')
+    if not words or not words[0].strip():
+        raise ValueError('must name a program, as in "python bot.py"')
+    if any("\0" in word for word in words):
+        raise ValueError("holds the character U+0000, which no program can be given; remove it")
+    if sum(map(len, words)) > LONGEST_COMMAND:
+        raise ValueError(f"is longer than the limit of {LONGEST_COMMAND:,} characters; put it in a script")
+    return tuple(words)
+
+
+def split_command(text: str, *, windows: bool = os.name == "nt") -> tuple[str, ...]:
+    """Splits at spaces outside quotes. On Windows, backslashes and apostrophes are ordinary characters.
+
+    Raises `ValueError` for what only a shell could run, with a message that reads on from the word "command".
+    """
+    text = text.strip()
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if windows:
+        lexer.escape, lexer.quotes = "", '"'
+    try:
+        words = tuple(lexer)
+    except ValueError:
+        raise ValueError(f"has a quote that is never closed, or ends in a backslash: {quote(text)}") from None
+    if operator := _NEEDS_A_SHELL.search((_WINDOWS_QUOTED if windows else _POSIX_QUOTED).sub("-", text)):
+        shell = ["cmd", "/c"] if windows else ["sh", "-c"]
+        fix = json.dumps([*shell, text if len(text) <= 200 else "..."], ensure_ascii=False)
+        raise ValueError(f"holds {quote(operator[0])}, which needs a shell, and commands run without one; write {fix}")
+    return words

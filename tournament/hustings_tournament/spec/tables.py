@@ -1,0 +1,92 @@
+"""The keys of each table, as they are written: their types, limits and defaults.
+
+A field's first example is shown to whoever leaves that key out.
+"""
+
+from typing import Annotated, Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
+
+from hustings_tournament.names import check_name
+from hustings_tournament.pairings import LARGEST_TABLE, MOST_MATCHES
+from hustings_tournament.spec import checks, commands
+from hustings_tournament.tournament import Format, Kind
+
+Name = Annotated[str, PlainValidator(check_name)]
+Text = Annotated[str, PlainValidator(checks.text)]
+Flag = Annotated[bool, PlainValidator(checks.flag)]
+Command = Annotated[tuple[str, ...], PlainValidator(commands.command)]
+Allowance = Annotated[float, PlainValidator(checks.duration("0s", "24h"))]
+Limit = Annotated[float, PlainValidator(checks.duration("1ms", "24h"))]
+
+
+class Table(BaseModel):
+    """A TOML table, in which an unknown key is a mistake."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class ClockTable(Table):
+    """`[clock]`, or a bot's own. A key that is left out keeps its value from the level above."""
+
+    move: Allowance | None = None
+    bank: Allowance | None = None
+    increment: Allowance | None = None
+    grace: Allowance | None = None
+    ready: Limit | None = None
+    reconnect: Allowance | None = None
+    start: Limit | None = None
+    absent: Annotated[float, PlainValidator(checks.duration("0s", "720h"))] | None = None
+
+
+class BotTable(Table):
+    """One `[[bots]]`."""
+
+    name: Name = Field(examples=['"ada"'])
+    builtin: Text | None = None
+    command: Command | None = None
+    cwd: Text | None = None
+    folder: Text | None = None
+    remote: Flag = False
+    params: Annotated[dict[str, Any], PlainValidator(checks.params)] = Field(default_factory=dict)
+    clock: ClockTable = ClockTable()
+
+    @property
+    def kinds(self) -> list[Kind]:
+        """The ways of reaching the bot that are given; exactly one, once it is checked."""
+        return [kind for kind in get_args(Kind) if getattr(self, kind)]
+
+    @model_validator(mode="after")
+    def _has_one_kind(self) -> Self:
+        if not self.kinds:
+            raise ValueError('needs one of builtin = "greedy", command = "...", folder = "..." or remote = true')
+        if len(self.kinds) > 1:
+            raise ValueError(f"has {' and '.join(self.kinds)}; keep only one (a command's folder is given by cwd)")
+        if self.cwd and not self.command:
+            raise ValueError("has cwd, which goes only with command; remove it")
+        return self
+
+
+class TournamentFile(Table):
+    """The top of the tournament file."""
+
+    name: Name = Field(examples=['"Winter Cup"'])
+    game: Text | None = None
+    """Required, but only `resolve` can say which games there are."""
+    players: Annotated[int, PlainValidator(checks.whole(2, LARGEST_TABLE))] | None = None
+    format: Annotated[Format, PlainValidator(checks.one_of(*get_args(Format)))] = "round-robin"
+    deals: Annotated[int, PlainValidator(checks.whole(1, MOST_MATCHES))] = 10
+    edition: Text | None = None
+    seed: Annotated[int, PlainValidator(checks.whole(-(2**63), 2**63 - 1))] | None = None
+    duplicate: Flag | None = None
+    max_strikes: Annotated[int, PlainValidator(checks.whole(1, 1_000_000))] = 3
+    cores: Annotated[int, PlainValidator(checks.whole(1, 4096))] | None = None
+    clock: ClockTable = ClockTable()
+    bots: list[BotTable] = Field(default_factory=list, fail_fast=True)
+
+
+class BotFile(Table):
+    """A folder's `bot.toml`. Both commands run in that folder."""
+
+    command: Command = Field(examples=['"python bot.py"'])
+    build: Command | None = None

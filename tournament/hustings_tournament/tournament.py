@@ -1,0 +1,80 @@
+"""A tournament with every default filled in and every check passed. `spec` makes one from a file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import hustings
+from hustings.errors import listing
+from hustings_tournament.records import Clock
+
+Kind: TypeAlias = Literal["builtin", "command", "folder", "remote"]
+Format: TypeAlias = Literal["round-robin"]
+
+DEFAULT_START = 30.0
+DEFAULT_ABSENT = 300.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entrant:
+    """One bot, and how it gets to the table."""
+
+    name: str
+    kind: Kind
+    builtin: str | None = None
+    """The game's policy that a built-in bot plays."""
+    command: tuple[str, ...] | None = None
+    """The program and its arguments, for the kinds "command" and "folder"."""
+    build: tuple[str, ...] | None = None
+    """What a folder's `bot.toml` says to run once beforehand."""
+    cwd: Path | None = None
+    """Absolute: where `build` and `command` run."""
+    params: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    clock: Clock = field(default_factory=Clock)
+    start: float = DEFAULT_START
+    """Seconds to launch and connect."""
+    absent: float = DEFAULT_ABSENT
+    """Seconds for which a remote bot may be away before its matches are forfeits."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tournament:
+    """Who plays what, how often and under which limits."""
+
+    name: str
+    game: str
+    players: int
+    format: Format
+    deals: int
+    """For each table."""
+    edition: Mapping[str, Any] | None = field(repr=False, hash=False)
+    """Its content, so that the file is not needed again; `None` for the house edition."""
+    seed: int | None = field(repr=False)
+    """Whoever knows it knows every deal."""
+    duplicate: bool
+    max_strikes: int
+    cores: int | None
+    """`None` for as many as the machine has."""
+    bots: tuple[Entrant, ...]
+
+    def load_game(self) -> hustings.Game[Any]:
+        """The game, for this table size and edition."""
+        return hustings.load(self.game, players=self.players, edition=self.edition)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What is allowed, but lets a bot cheat."""
+        remote = [bot.name for bot in self.bots if bot.kind == "remote"]
+        outside = [bot.name for bot in self.bots if bot.kind != "builtin"]
+        if self.seed is not None and remote:
+            return (
+                f"seed is set, so a remote bot ({listing(remote)}) could work out every deal from its own cards; "
+                "leave seed out of a real competition.",
+            )
+        if self.duplicate and self.seed is None and outside:
+            return (
+                f"duplicate is true, so a bot that remembers a deal ({listing(outside)}) "
+                "could know its rivals' cards when the deal comes round again.",
+            )
+        return ()
