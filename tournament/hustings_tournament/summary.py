@@ -1,0 +1,44 @@
+"""A match, cut down to what the table needs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from hustings_tournament.records import MatchRecord
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class MatchSummary:
+    """Small, so that a whole tournament's can go to another process to be rated."""
+
+    number: int
+    deal: int
+    bots: tuple[str, ...]
+    """By seat, like the rest."""
+    ranks: tuple[int, ...]
+    strikes: tuple[int, ...]
+    forfeits: tuple[bool, ...]
+
+    @classmethod
+    def of(cls, record: MatchRecord) -> Self:
+        """Summarises a finished match."""
+        return cls(
+            number=record.pairing.number,
+            deal=record.pairing.deal,
+            bots=record.pairing.bots,
+            ranks=tuple(seat.rank for seat in record.seats),
+            strikes=tuple(seat.strikes for seat in record.seats),
+            forfeits=tuple(seat.forfeited for seat in record.seats),
+        )
+
+    @property
+    def rated(self) -> bool:
+        """Whether anyone played the match to its end."""
+        return not all(self.forfeits)
+
+    @property
+    def winners(self) -> set[str]:
+        """The bots in first place, alone or jointly; nobody if the match is unrated or the whole table tied."""
+        best = min(self.ranks)
+        if not self.rated or best == max(self.ranks):
+            return set()
+        return {bot for bot, rank in zip(self.bots, self.ranks, strict=True) if rank == best}
