@@ -1,0 +1,46 @@
+"""Why the store could not do as it was asked, in plain words."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy.exc import DBAPIError
+
+_FULL = "the disk is full; free some space"
+_READ_ONLY = "cannot be written: it or its folder is read-only; allow writing, or keep the store somewhere else"
+_NOT_A_FOLDER = "cannot be made, because part of its path is a file and not a folder"
+
+# By the start of SQLite's name for the error, or by the system's number for it.
+_SQLITE_CAUSES = {
+    "SQLITE_FULL": _FULL,
+    "SQLITE_READONLY": _READ_ONLY,
+    "SQLITE_NOTADB": "is not a database; move it, or keep the store somewhere else",
+    "SQLITE_CORRUPT": "is damaged; restore it from a backup",
+    "SQLITE_CANTOPEN": "cannot be opened; it must be a file that you may write, in a folder that you may write",
+    "SQLITE_BUSY": "is locked by another program; close that one",
+    "SQLITE_IOERR": "the disk failed to read or write it; check that it is attached and has free space",
+}
+_SYSTEM_CAUSES: dict[int | None, str] = {
+    errno.ENOSPC: _FULL,
+    errno.EACCES: _READ_ONLY,
+    errno.EROFS: _READ_ONLY,
+    errno.EEXIST: _NOT_A_FOLDER,
+    errno.ENOTDIR: _NOT_A_FOLDER,
+}
+
+
+class StoreError(Exception):
+    """The store failed or refused. The message names it and the cause, and never holds a secret or a token."""
+
+
+@contextmanager
+def explained(source: str) -> Iterator[None]:
+    """Turns a failure of the database or the disk into a `StoreError`."""
+    try:
+        yield
+    except DBAPIError as error:
+        name = getattr(error.orig, "sqlite_errorname", "")
+        causes = (cause for prefix, cause in _SQLITE_CAUSES.items() if name.startswith(prefix))
+        raise StoreError(f"{source}: {next(causes, f'the database refused: {error.orig}')}") from error
+    except OSError as error:
+        raise StoreError(f"{source}: {_SYSTEM_CAUSES.get(error.errno, error.strerror)}") from error

@@ -1,0 +1,78 @@
+"""A match record as rows of the tables, and back."""
+
+import json
+import zlib
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import UTC
+from typing import Any
+
+from sqlalchemy import RowMapping
+
+from hustings import Replay
+from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Outage, Pairing, SeatRecord
+
+
+def match_row(record: MatchRecord) -> dict[str, Any]:
+    """For `matches`, less its keys."""
+    return {
+        "number": record.pairing.number,
+        "deal": record.pairing.deal,
+        "attempt": record.pairing.attempt,
+        "started": record.started.astimezone(UTC),
+        "seconds": record.seconds,
+        "referee_lag": record.referee_lag,
+    }
+
+
+def seat_row(seat: SeatRecord) -> dict[str, Any]:
+    """For `seats`, less its keys."""
+    return {
+        "rank": seat.rank,
+        "score": seat.score,
+        "strikes": seat.strikes,
+        "forfeited": seat.forfeited,
+        "version": seat.version,
+        "clock": asdict(seat.clock),
+        "params": dict(seat.params),
+        "faults": [asdict(fault) for fault in seat.faults],
+        "outages": [asdict(outage) for outage in seat.outages],
+    }
+
+
+def replay_row(record: MatchRecord) -> dict[str, Any]:
+    """For `replays`, less its key."""
+    return {
+        "replay": None if record.replay is None else zlib.compress(record.replay.to_json().encode()),
+        "move_seconds": zlib.compress(json.dumps(record.move_seconds, separators=(",", ":")).encode()),
+    }
+
+
+def match_record(match: RowMapping, seat_rows: Iterable[RowMapping]) -> MatchRecord:
+    """From a row of `matches` joined to `replays`, and its `seats` in order, joined to `bots`."""
+    seats = tuple(map(_seat_record, seat_rows))
+    started = match["started"]
+    return MatchRecord(
+        pairing=Pairing(match["number"], tuple(seat.bot for seat in seats), match["deal"], match["attempt"]),
+        seats=seats,
+        replay=None if match["replay"] is None else Replay.from_json(zlib.decompress(match["replay"]).decode()),
+        move_seconds=tuple(json.loads(zlib.decompress(match["move_seconds"]))),
+        # SQLite keeps no time zone.
+        started=started.astimezone(UTC) if started.tzinfo else started.replace(tzinfo=UTC),
+        seconds=match["seconds"],
+        referee_lag=match["referee_lag"],
+    )
+
+
+def _seat_record(row: RowMapping) -> SeatRecord:
+    return SeatRecord(
+        bot=row["name"],
+        version=row["version"],
+        rank=row["rank"],
+        score=row["score"],
+        forfeited=row["forfeited"],
+        clock=Clock(**row["clock"]),
+        params=row["params"],
+        faults=tuple(Fault(FaultKind(fault["kind"]), fault["move"], fault["detail"]) for fault in row["faults"]),
+        outages=tuple(Outage(**outage) for outage in row["outages"]),
+    )

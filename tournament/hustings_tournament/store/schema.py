@@ -1,0 +1,101 @@
+"""The tables as they are now. Any change here needs a migration, and must suit PostgreSQL as well as SQLite."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+VERSION_TABLE = "hustings_schema"
+"""Alembic's, under a name that tells a store from another program's database."""
+
+# A constraint needs a name before a migration can drop it.
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+tournaments = Table(
+    "tournaments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("settings", JSON, nullable=False),
+    Column("secret", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("address", Text),
+    Column("created", DateTime(timezone=True), nullable=False),
+    Column("finished", DateTime(timezone=True)),
+)
+
+bots = Table(
+    "bots",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("bot_id", ForeignKey(bots.c.id)),
+    Column("created", DateTime(timezone=True), nullable=False),
+    Column("revoked", DateTime(timezone=True)),
+)
+
+matches = Table(
+    "matches",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("tournament_id", ForeignKey(tournaments.c.id), nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("deal", Integer, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("started", DateTime(timezone=True), nullable=False),
+    Column("seconds", Double, nullable=False),
+    Column("referee_lag", Double, nullable=False),
+    Index(None, "tournament_id", "number", unique=True),
+)
+
+seats = Table(
+    "seats",
+    metadata,
+    Column("match_id", ForeignKey(matches.c.id), primary_key=True),
+    Column("seat", Integer, primary_key=True),
+    Column("bot_id", ForeignKey(bots.c.id), nullable=False),
+    Column("rank", Integer, nullable=False),
+    Column("score", BigInteger),
+    Column("strikes", Integer, nullable=False),
+    Column("forfeited", Boolean, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("clock", JSON, nullable=False),
+    Column("params", JSON, nullable=False),
+    Column("faults", JSON, nullable=False),
+    Column("outages", JSON, nullable=False),
+    Index(None, "bot_id", "match_id"),
+)
+
+# The bulk of a match, kept apart so that listing matches does not read it.
+replays = Table(
+    "replays",
+    metadata,
+    Column("match_id", ForeignKey(matches.c.id), primary_key=True),
+    Column("replay", LargeBinary),
+    Column("move_seconds", LargeBinary, nullable=False),
+)
