@@ -11,6 +11,7 @@ from hustings_tournament.spec import split_command
     ("text", "words"),
     [
         (" go run .\n", ("go", "run", ".")),
+        ("go\xa0run 'a\xa0b'", ("go", "run", "a\xa0b")),
         ("python 'my bot.py' --tag=#1", ("python", "my bot.py", "--tag=#1")),
         (r"./my\ bot a\&b", ("./my bot", "a&b")),
         ('sh -c "make && ./bot > $LOG"', ("sh", "-c", "make && ./bot > $LOG")),

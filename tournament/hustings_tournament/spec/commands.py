@@ -36,6 +36,7 @@ def split_command(text: str, *, windows: bool = os.name == "nt") -> tuple[str, .
     text = text.strip()
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.whitespace += "\N{NO-BREAK SPACE}"  # as in a command that was copied from a web page
     if windows:
         lexer.escape, lexer.quotes = "", '"'
     try:
