@@ -42,11 +42,13 @@ def loose_tiers(points: Floats) -> list[Tier]:
     return [Tier(members, _edge(won=bool(won[members].any()), lost=bool(lost[members].any()))) for members in tiers]
 
 
-def slack(tier: Tier, points: Floats, strengths: Floats, attendance: ByDeal) -> tuple[float, float]:
-    """How far the tier could fall, and rise, before its clean sweeps became implausible; infinite if it has none."""
+def slack(tier: Tier, points: Floats, strengths: Floats, present: ByDeal) -> tuple[float, float]:
+    """How far the tier could fall, and rise, before its clean sweeps became implausible; infinite if it has none.
+
+    `present` says who played on each of the tier's own deals.
+    """
     inside = np.zeros(len(points), dtype=bool)
     inside[tier.members] = True
-    present = attendance[attendance @ inside > 0]
     leads = strengths[inside, None] - strengths[None, :]
     # Ratings are centred, so the rest move the other way.
     share = 1 - len(tier.members) / len(points)

@@ -53,8 +53,10 @@ class _Group:
     def interval(self, surprises: ByDeal, attendance: ByDeal) -> tuple[Floats, Floats]:
         below = half_widths(self.points, self.strengths, self.precision, surprises, attendance)
         above = below.copy()
+        deals_by_bot = attendance.tocsc()
         for tier in self.tiers:
-            fall, rise = edges.slack(tier, self.points, self.strengths, attendance)
+            present = attendance[np.unique(deals_by_bot[:, tier.members].indices)]
+            fall, rise = edges.slack(tier, self.points, self.strengths, present)
             below[tier.members] = np.hypot(below[tier.members], fall)
             above[tier.members] = np.hypot(above[tier.members], rise)
         reach = _PRIOR_REACH if self.precision else math.inf
