@@ -1,0 +1,41 @@
+# Needs only Python 3.11 or later, make and a C compiler. uv is fetched into .tools if it is not installed.
+PYTHON ?= python3
+UV := $(if $(shell command -v uv 2>/dev/null),uv,.tools/bin/uv)
+NEEDS_UV := $(filter .tools/%,$(UV))
+BUF ?= buf
+
+.PHONY: demo test test-all lint format bench setup clean
+
+demo: setup
+	@$(UV) run --no-sync hustings demo
+
+test: setup
+	$(UV) run --no-sync pytest -m "not tools"
+
+test-all: setup
+	$(UV) run --no-sync pytest
+
+lint: $(NEEDS_UV)
+	$(UV) sync --inexact --group lint
+	$(UV) run --no-sync ruff check
+	$(UV) run --no-sync ruff format --check
+	$(UV) run --no-sync mypy
+	$(UV) run --no-sync lint-imports
+	$(BUF) lint
+
+format: $(NEEDS_UV)
+	$(UV) run --group lint ruff check --fix-only
+	$(UV) run --group lint ruff format
+
+bench: $(NEEDS_UV)
+	$(UV) run --group bench python -m benchmarks.engine
+
+setup: $(NEEDS_UV)
+	@$(UV) sync --inexact --compile-bytecode
+
+.tools/bin/uv:
+	$(PYTHON) -m pip install --quiet --target .tools uv || { $(PYTHON) -m venv .tools && .tools/bin/python -m pip install --quiet uv; }
+
+clean:
+	rm -rf .venv .tools build dist *.egg-info
+	find engine proto \( -name '*.so' -o -name '*.pyd' -o -name '*_pb2*' -o -name codes.pxd -o -name '*.egg-info' \) -prune -exec rm -rf {} +

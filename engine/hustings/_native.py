@@ -1,0 +1,85 @@
+"""What the rules take from C, in plain Python for when they run uncompiled. `_native.pxd` has the compiled twins."""
+
+import functools
+import sys
+from array import array
+from contextlib import nullcontext
+from typing import Any
+
+COMPILED = False
+
+nogil = nullcontext()
+"""Lets this module stand in for `cython` where that is not installed."""
+
+_MASK = (1 << 64) - 1
+_TYPE_CODES = {
+    "unsigned char": "B",
+    "signed char": "b",
+    "unsigned short": "H",
+    "short": "h",
+    "int": "i",
+    "bint": "i",
+    "long long": "q",
+    "native.word": "Q",
+}
+
+
+def bit(place: int) -> int:
+    """Return a 64-bit word with just that bit set."""
+    if not 0 <= place < 64:
+        raise OverflowError(f"a word has no bit {place}")
+    return 1 << place
+
+
+def lowest_bit(bits: int) -> int:
+    """Return the place of the lowest set bit of a word that is not zero."""
+    return (bits & -bits).bit_length() - 1
+
+
+def advance(stream: int) -> int:
+    """Return the next state of a SplitMix64 generator."""
+    return (stream + 0x9E3779B97F4A7C15) & _MASK
+
+
+def below(stream: int, limit: int) -> int:
+    """Return the number below `limit` that this state of the generator gives."""
+    stream = ((stream ^ (stream >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+    stream = ((stream ^ (stream >> 27)) * 0x94D049BB133111EB) & _MASK
+    return ((stream >> 32) * limit) >> 32
+
+
+def allocate(target: Any) -> None:
+    """Give an object the C fields that its `.pxd` declares, zeroed.
+
+    Arrays get the declared size and width, so an index or a value that would corrupt memory in C raises here.
+    """
+    for name, code, size in _c_fields(target.__class__):
+        setattr(target, name, 0 if size is None else array(code, [0]) * size)
+
+
+def copy_fields(target: Any, source: Any) -> None:
+    """Copy every C field. C copies the whole struct, so both must already hold the same Python objects."""
+    for name, _, size in _c_fields(source.__class__):
+        value = getattr(source, name)
+        setattr(target, name, value if size is None else value[:])
+
+
+@functools.cache
+def _c_fields(kind: type) -> tuple[tuple[str, str, int | None], ...]:
+    return tuple(field for base in kind.__mro__[:-1] for field in _declared_fields(base))
+
+
+def _declared_fields(kind: type) -> list[tuple[str, str, int | None]]:
+    import re
+    from pathlib import Path
+
+    module = sys.modules[kind.__module__]
+    declarations = Path(module.__file__ or "").with_suffix(".pxd").read_text(encoding="utf-8")
+    body = re.search(rf"^cdef class {kind.__name__}\b.*\n((?:(?: .*)?\n)*)", declarations, re.MULTILINE)
+    line = re.compile(rf"^    cdef (?:readonly )?({'|'.join(_TYPE_CODES)})(?:\[(.+)\])? ([\w, ]+)$", re.MULTILINE)
+    return [
+        # A size is arithmetic on the module's own constants, in a file that ships with it.
+        (name, _TYPE_CODES[c_type], eval(size, vars(module)) if size else None)
+        for c_type, size, names in line.findall(body[1] if body else "")
+        for name in names.split(", ")
+    ]

@@ -1,0 +1,36 @@
+cimport cython
+from hustings cimport _native as native
+from hustings cimport codes as c
+
+
+@cython.final
+cdef class Choices:
+    cdef unsigned short[c.MAX_LEGAL] moves
+    cdef int count
+    cdef native.word[4] marks
+    cdef native.word stream
+
+
+cdef class Position:
+    cpdef object to_move(self)
+    cpdef list legal_moves(self)
+    cpdef bint is_legal(self, int move) except -1
+    cpdef object play(self, int move)
+    cpdef Position copy(self)
+
+
+cdef class CompiledPosition(Position):
+    cdef int seat
+
+    @cython.locals(found=bint)
+    cpdef bint is_legal(self, int move) except -1
+    cdef void list_legal(self, Choices out) noexcept nogil
+    cdef void step(self, int move) noexcept nogil
+    cdef int choose_greedily(self, Choices legal) noexcept nogil
+    cdef int choose(self, int policy, Choices scratch) noexcept nogil
+    cdef long long play_to_end(self, int policy, Choices scratch) noexcept nogil
+
+
+cdef Choices SHARED
+cdef tuple NUMBERS
+cdef Choices scratch()

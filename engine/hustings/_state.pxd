@@ -1,0 +1,20 @@
+cimport cython
+from hustings._position cimport Position
+
+
+@cython.final
+cdef class State:
+    cdef readonly object game
+    cdef readonly long long move_number
+    cdef Position _position
+    cdef int _move_count
+    cdef object _origin, _log, _chronicle
+
+    @cython.locals(number=int)
+    cpdef object apply(self, object move)
+    @cython.locals(twin=State)
+    cpdef State clone(self)
+
+
+@cython.locals(state=State)
+cpdef State begin(object game, Position position, object origin)

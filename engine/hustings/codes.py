@@ -1,0 +1,10 @@
+"""Numbers that every compiled game shares. The build turns each `codes.py` into C constants."""
+
+MAX_LEGAL = 4096
+"""The most moves that a compiled game may offer at once."""
+
+NO_SEAT = -1
+
+# Policies, in the order of `Game.policies`.
+RANDOM = 0
+GREEDY = 1

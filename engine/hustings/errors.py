@@ -1,0 +1,65 @@
+"""What the engine raises for bad input. Each is a `ValueError` whose message is fit to show to a user."""
+
+from collections.abc import Iterable
+
+_LONGEST_QUOTE = 60
+_MOST_LISTED = 12
+
+
+class UnknownGameError(ValueError):
+    """No installed game has that name."""
+
+
+class PlayerCountError(ValueError):
+    """The game cannot be played by that many."""
+
+
+class EditionError(ValueError):
+    """An edition cannot be read, or breaks a rule of its format."""
+
+
+class DealError(ValueError):
+    """A deal does not hold exactly the edition's cards."""
+
+
+class MalformedMoveError(ValueError):
+    """What was given is not a move of this game in any position."""
+
+
+class IllegalMoveError(ValueError):
+    """The move exists, but the rules do not allow it now."""
+
+
+class ViewError(ValueError):
+    """A view is misshapen, or no state could give it."""
+
+
+class ReplayError(ValueError):
+    """A replay is damaged, or is not a match that the rules allow."""
+
+
+def quote(value: object) -> str:
+    """Return a user's value as a message shows it: escaped, and cut short."""
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):  # an integer too long to print, or lists nested too deep
+        return f"a huge {type(value).__name__}"
+    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 3] + "..."
+
+
+def listing(words: Iterable[str]) -> str:
+    """Return the words with commas between, cut short if there are many."""
+    words = list(words)
+    more = len(words) - _MOST_LISTED
+    return ", ".join(words[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def hint(wrong: object, right: Iterable[str]) -> str:
+    """Return the end of a message: the nearest right word, or else what there is to choose from."""
+    from difflib import get_close_matches
+
+    right = list(right)
+    typed = wrong[: 2 * _LONGEST_QUOTE].lower() if isinstance(wrong, str) else ""
+    if nearest := get_close_matches(typed, right, n=1):
+        return f"did you mean {nearest[0]!r}?"
+    return f"use one of: {listing(right)}" if right else "none is allowed here"

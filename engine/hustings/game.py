@@ -1,0 +1,178 @@
+"""A game: rules, an edition and a number of players."""
+
+import copy
+import functools
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from hustings._position import Position, check_hooks
+from hustings._state import State, begin
+from hustings.chance import Chance, Seed, seed_word
+from hustings.edition import Edition, EditionSource
+from hustings.errors import DealError, EditionError, MalformedMoveError, PlayerCountError, ViewError, hint, quote
+from hustings.moves import Move
+from hustings.view import View, from_plain
+
+V = TypeVar("V", bound=View)
+
+
+class Game(ABC, Generic[V]):
+    """A game's rules, with one edition and one number of players. It never changes, and threads may share it.
+
+    `hustings.load` gives one. To write one, set the class attributes and define the abstract hooks.
+    """
+
+    name: ClassVar[str]
+    player_counts: ClassVar[range]
+    view_type: type[V]
+    house_edition: ClassVar[EditionSource | None] = None
+    """The cards and figures that come with the game; `None` if it has no editions."""
+    policies: ClassVar[tuple[str, ...]] = ("random",)
+    """The ways of playing that `State.playout` and `State.suggest` offer."""
+    rules_version: ClassVar[int] = 1
+    """Changes whenever a deal and its moves could lead somewhere else."""
+    moves_version: ClassVar[int] = 1
+    """Changes whenever an edition's moves get other ids."""
+    policies_version: ClassVar[int] = 1
+    """Changes whenever a policy plays otherwise."""
+
+    def __init__(self, players: int, edition: Edition) -> None:
+        self.players = players
+        self.edition = edition
+        self.moves = tuple(Move(number, text) for number, text in enumerate(self.set_up()))
+        """Every move of the game, by id."""
+        self.move_count = len(self.moves)
+        self._by_text = {move.text: move for move in self.moves}
+        if len(self._by_text) != self.move_count:
+            raise TypeError(f"two moves of {self.name} have the same text")
+        check_hooks(self.start(self.shuffle(Chance(0))))
+
+    @classmethod
+    def load(cls, players: int | None = None, edition: EditionSource | None = None) -> Self:
+        """Return the game for that many players, by default the fewest, with the house edition or another."""
+        counts = cls.player_counts
+        if players is None:
+            players = counts[0]
+        if isinstance(players, bool) or not hasattr(players, "__index__") or players not in counts:
+            allowed = str(counts[0]) if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
+            raise PlayerCountError(f"{cls.name} is for {allowed} players, not {quote(players)}")
+        house = _house_edition(cls)
+        chosen = house if edition is None else Edition.read(edition)
+        if chosen != house and cls.house_edition is None:
+            raise EditionError(f"{cls.name} has no editions; leave `edition` out")
+        game: Self = _built(cls, int(players), house if chosen == house else chosen)
+        return game
+
+    def new_state(self, seed: Seed | None = None, *, deal: Mapping[str, Any] | None = None) -> State:
+        """Start a match on the deal that a seed gives, or on a deal of your own, or else on a fresh random one."""
+        if deal is None:
+            dealt = self.shuffle(Chance(seed))
+        elif seed is not None:
+            raise ValueError("give a seed or a deal, not both")
+        elif not isinstance(deal, Mapping):
+            raise DealError(f"a deal is a mapping like `state.deal`, not {quote(deal)}")
+        else:
+            dealt = copy.deepcopy(dict(deal))
+        return begin(self, self.start(dealt), dealt)
+
+    def sample(self, view: V, seed: Seed | None = None, **beliefs: Any) -> State:
+        """Return a state that gives this very view, with all that its seat cannot know drawn at random.
+
+        `beliefs` pin some of that; each game's page lists its own. Raises `ViewError` if no state could give the view.
+        """
+        if not isinstance(view, self.view_type):
+            raise ViewError(f"expected a {self.view_type.__name__}, not {quote(view)}; `parse_view` reads a dict")
+        word = seed_word(seed)
+        if beliefs:
+            beliefs = copy.deepcopy(beliefs)
+        return begin(self, self.imagine(view, word, **beliefs), (view, word, beliefs))
+
+    def parse_view(self, data: Mapping[str, Any]) -> V:
+        """Return the view that `View.to_dict` wrote. Raises `ViewError` if it is misshapen or does not add up."""
+        view = from_plain(self.view_type, data)
+        if view.seat is not None and not 0 <= view.seat < self.players:
+            raise ViewError(f"view.seat must be from 0 to {self.players - 1}, not {quote(view.seat)}")
+        possible: V = self.imagine(view, 0).view(view.seat)
+        return possible
+
+    def move_name(self, move: int) -> str:
+        """Return a move's text, as the rules spell it."""
+        return self.parse_move(move).text
+
+    def parse_move(self, move: int | str) -> Move:
+        """Return the move with that text or id, legal now or not. Raises `MalformedMoveError` if there is none."""
+        if isinstance(move, str):
+            spaced = move if move in self._by_text else " ".join(move.split())
+            found = self._by_text.get(spaced, self._by_text.get(spaced.lower()))
+            if found is None:
+                raise MalformedMoveError(f"{quote(move)} is not a move of {self.name}; {hint(spaced, self._by_text)}")
+            return found
+        if isinstance(move, bool) or not hasattr(move, "__index__"):
+            raise MalformedMoveError(f"a move is an id or a text such as {self.moves[0].text!r}, not {quote(move)}")
+        if not 0 <= operator.index(move) < self.move_count:
+            raise MalformedMoveError(f"{self.name}'s move ids run from 0 to {self.move_count - 1}, not {quote(move)}")
+        return self.moves[move]
+
+    def check_seat(self, seat: int | None) -> int | None:
+        """Return a seat of this table, or `None` for a spectator. Anything else is a `ValueError`."""
+        if seat is None:
+            return None
+        if isinstance(seat, bool) or not hasattr(seat, "__index__") or not 0 <= seat < self.players:
+            raise ValueError(f"a seat is from 0 to {self.players - 1}, or None for a spectator, not {quote(seat)}")
+        return int(seat)
+
+    @property
+    @abstractmethod
+    def rules(self) -> str:
+        """The rules and this edition's cards as plain text, for people and language models."""
+
+    @abstractmethod
+    def set_up(self) -> Iterable[str]:
+        """Hook, called once: read and check `self.edition`, and return the text of every move in the order of ids."""
+
+    @abstractmethod
+    def shuffle(self, chance: Chance) -> dict[str, Any]:
+        """Hook: return a deal, which is all the chance in a match, as JSON could hold it."""
+
+    @abstractmethod
+    def start(self, deal: dict[str, Any]) -> Position:
+        """Hook: return the position that a deal begins with, or raise `DealError`. Play must not change the deal."""
+
+    @abstractmethod
+    def imagine(self, view: V, seed: int) -> Position:
+        """Hook: return a random position that gives the view, or raise `ViewError`. Beliefs come as keywords."""
+
+    def why_illegal(self, view: V, move: Move) -> str:
+        """Hook: say, from the mover's own view, why a move is not allowed."""
+        return "the rules do not allow it now"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).load, (self.players, self.edition.content if self.edition.custom else None)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def _identity(self) -> tuple[type, int, str]:
+        return type(self), self.players, self.edition.hash
+
+    def __repr__(self) -> str:
+        edition = f", edition {self.edition.hash[:8]}" if self.edition.custom else ""
+        return f"<Game {self.name} for {self.players}{edition}>"
+
+
+@functools.cache
+def _house_edition(kind: type[Game[Any]]) -> Edition:
+    return Edition.read({} if kind.house_edition is None else kind.house_edition, custom=False)
+
+
+@functools.lru_cache(maxsize=64)
+def _built(kind: type[Game[Any]], players: int, edition: Edition) -> Any:
+    return kind(players, edition)

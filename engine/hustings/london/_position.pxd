@@ -1,0 +1,26 @@
+cimport cython
+from hustings cimport _native as native
+from hustings cimport codes as engine
+from hustings._position cimport Choices, Position
+from hustings.london cimport _greedy as greedy
+from hustings.london cimport _legal as legal
+from hustings.london cimport _pieces as pieces
+from hustings.london cimport _rules as rules
+from hustings.london cimport _scoring as scoring
+from hustings.london cimport codes as c
+from hustings.london._table cimport Lookup, Table
+
+
+cdef class LondonPosition(Table):
+    @cython.locals(twin=LondonPosition)
+    cpdef Position copy(self)
+    cdef void list_legal(self, Choices out) noexcept nogil
+    cdef void step(self, int move) noexcept nogil
+    cdef int choose_greedily(self, Choices moves) noexcept nogil
+    cdef object _player(self, int seat, bint own, list covered)
+    cdef object _using(self)
+    cdef list _housed(self, Table after, int discarded)
+
+
+@cython.locals(t=LondonPosition)
+cpdef LondonPosition set_up(Lookup look, list deck, list boroughs)

@@ -1,0 +1,161 @@
+"""London as the engine sees it: the set-up, the hooks, and what each seat is shown (rule 9)."""
+
+from hustings import _native as native
+from hustings import codes as engine
+from hustings._position import Choices, Position
+from hustings.events import HIDDEN, Announcement
+from hustings.london import _greedy as greedy
+from hustings.london import _legal as legal
+from hustings.london import _pieces as pieces
+from hustings.london import _rules as rules
+from hustings.london import _scoring as scoring
+from hustings.london import codes as c
+from hustings.london._table import Lookup, Table
+from hustings.london.view import Action, LondonView, Phase, Player, Stack
+from hustings.moves import Move
+from hustings.outcome import Outcome
+
+_PHASES = tuple(Phase)
+_ACTIONS = tuple(Action)
+
+
+def set_up(look: Lookup, deck: list[int], boroughs: list[int]) -> "LondonPosition":
+    """Section 1: lay out a checked deal, whose cards and boroughs are both top first."""
+    t = LondonPosition(look)
+    t.round = 1
+    for slot in range(look.deck_size):
+        t.card[slot] = deck[slot]
+    for seat in range(look.players):
+        t.money[seat] = look.starting_money
+        for _ in range(look.starting_hand):
+            pieces.add_to_hand(t, seat, t.drawn, c.HIDDEN)
+            t.drawn += 1
+    for borough in range(look.boroughs):
+        t.market |= native.bit(borough)
+    for borough in reversed(boroughs):
+        t.market ^= native.bit(borough)
+        t.borough_deck[t.boroughs_left] = borough
+        t.boroughs_left += 1
+    return t
+
+
+class LondonPosition(Table):
+    """A table with the rules attached."""
+
+    def copy(self) -> Position:
+        twin = LondonPosition.__new__(LondonPosition)
+        twin.look = self.look
+        native.copy_fields(twin, self)
+        return twin
+
+    def list_legal(self, out: Choices) -> None:
+        legal.list_legal(self, out)
+
+    def step(self, move: int) -> None:
+        rules.play(self, move)
+
+    def choose_greedily(self, moves: Choices) -> int:
+        return greedy.choose(self, moves)
+
+    def outcome(self) -> Outcome:
+        return scoring.outcome(self)
+
+    def is_forced(self) -> bool:
+        return not legal.depends_on_hidden_cards(self) and len(self.legal_moves()) == 1
+
+    def view(self, seat: int | None) -> LondonView:
+        keys, boroughs = self.look.card_keys, self.look.borough_keys
+        gone = []
+        covered: list[list[str]] = [[] for _ in range(self.look.players)]
+        for slot in range(self.drawn):
+            if self.place[slot] == c.GONE:
+                gone.append(self.card[slot])
+            elif self.place[slot] >= c.COVERED:
+                covered[self.place[slot] - c.COVERED].append(keys[self.card[slot]])
+        gone.sort()
+        being_built = self.in_play != c.NONE and self.place[self.in_play] == c.BEING_BUILT
+        return LondonView(
+            seat=seat,
+            to_move=self.to_move(),
+            phase=_PHASES[self.phase],
+            action=_ACTIONS[self.action],
+            round=self.round,
+            turns_left=self.turns_left if self.turns_left or self.seat == engine.NO_SEAT else None,
+            players=tuple([self._player(each, each == seat, covered[each]) for each in range(self.look.players)]),
+            top_row=tuple([keys[self.card[self.top_row[at]]] for at in range(self.top_count)]),
+            bottom_row=tuple([keys[self.card[self.bottom_row[at]]] for at in range(self.bottom_count)]),
+            market=tuple([boroughs[at] for at in range(self.look.boroughs) if self.market & native.bit(at)]),
+            deck_size=self.look.deck_size - self.drawn,
+            gone=tuple([keys[card] for card in gone]),
+            building=keys[self.card[self.in_play]] if being_built else None,
+            using=None if being_built else self._using(),
+            draws=self.draws,
+            free_builds=self.free_builds,
+            borough_used=self.borough_used != 0,
+        )
+
+    def _player(self, seat: int, own: bool, covered: list[str]) -> Player:
+        keys = self.look.card_keys
+        hand, shown, stacks = [], [], []
+        slot = self.next[c.HAND + seat]
+        while slot != c.NONE:
+            hand.append(keys[self.card[slot]])
+            if self.place[slot] == c.SHOWN:
+                shown.append(keys[self.card[slot]])
+            slot = self.next[slot]
+        slot = self.next[c.CITY + seat]
+        while slot != c.NONE:
+            stacks.append(Stack(keys[self.card[slot]], self.place[slot] != c.FACE_DOWN, self.place[slot] == c.BUSY))
+            slot = self.next[slot]
+        boroughs = [self.look.borough_keys[self.sold[at]] for at in range(self.sold_count) if self.buyer[at] == seat]
+        return Player(
+            money=self.money[seat],
+            loans=self.loans[seat],
+            poverty=self.poverty[seat],
+            prestige=self.prestige[seat],
+            hand_size=self.hand_size[seat],
+            hand=tuple(hand if own else shown),
+            shown=tuple(shown),
+            stacks=tuple(stacks),
+            covered=tuple(sorted(covered)),
+            boroughs=tuple(boroughs),
+        )
+
+    def _using(self) -> int | None:
+        if self.in_play == c.NONE:
+            return None
+        index = 0
+        slot = self.next[c.CITY + self.seat]
+        while slot != self.in_play:
+            index += 1
+            slot = self.next[slot]
+        return index
+
+    def announce(self, move: Move) -> list[Announcement]:
+        seat, verb = self.seat, self.look.verb[move]
+        if verb == c.DRAW and self.drawn < self.look.deck_size:
+            return [Announcement(seat, move.verb, (self.look.card_keys[self.card[self.drawn]],), (HIDDEN,))]
+        told = [Announcement(seat, move.verb, move.targets)]
+        if verb == c.BUY and self.boroughs_left:
+            newcomer = self.look.borough_keys[self.borough_deck[self.boroughs_left - 1]]
+            told.append(Announcement(None, "offer", (newcomer,)))
+        elif self.in_hand[seat * c.COLOURS + c.NO_COLOUR]:
+            after = self.copy()
+            after.play(move)
+            spent = self.look.target[move] if verb in (c.DISCARD, c.PLAY) else c.NONE
+            if housed := self._housed(after, spent):  # type: ignore[arg-type]
+                told.append(Announcement(seat, "house", tuple(housed)))
+        return told
+
+    def _housed(self, after: Table, spent: int) -> list[str]:
+        """Return the cards that a move took from the mover's hand, besides the one that it named."""
+        housed = []
+        slot = self.next[c.HAND + self.seat]
+        while slot != c.NONE:
+            if after.place[slot] != self.place[slot]:
+                if self.card[slot] == spent:
+                    spent = c.NONE
+                else:
+                    housed.append(self.look.card_keys[self.card[slot]])
+            slot = self.next[slot]
+        return housed

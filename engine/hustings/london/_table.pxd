@@ -1,0 +1,50 @@
+cimport cython
+from hustings cimport _native as native
+from hustings._position cimport CompiledPosition
+from hustings.london cimport codes as c
+
+
+@cython.final
+cdef class Lookup:
+    cdef readonly object box
+    cdef readonly tuple card_keys, borough_keys
+    cdef readonly dict card_ids, borough_ids
+
+    cdef int players, row_length, deck_size, kinds, boroughs
+    cdef int starting_money, starting_hand, hand_limit, loan, repayment, unpaid_loan_penalty, money_per_prestige
+    cdef int penalty_count, penalty_beyond, any_colour_fee, free_draw_rounds
+    cdef int[c.MAX_PENALTIES] penalty
+
+    cdef int[c.VERBS] first_move
+    cdef unsigned char[c.MAX_MOVES] verb, target
+
+    cdef unsigned char[c.MAX_CARDS] card_type, colour, has_activation, needs_card, flips
+    cdef int[c.MAX_CARDS] fee
+    cdef unsigned char[c.MAX_BOROUGHS] bank, river
+    cdef int[c.MAX_BOROUGHS] borough_draw, relief
+
+    cdef int[c.OWNERS] cost, prestige, effect_count
+    cdef int[c.OWNERS * c.ABILITIES] ongoing
+    cdef unsigned char[c.OWNERS * c.MAX_EFFECTS] effect_kind, effect_per
+    cdef short[c.OWNERS * c.MAX_EFFECTS] effect_amount
+
+
+cdef class Table(CompiledPosition):
+    cdef Lookup look
+
+    cdef int phase, action, round, turns_left
+    cdef int in_play, draws, free_builds, borough_used
+
+    cdef unsigned char[c.SLOTS] card, next, place
+    cdef int drawn
+    cdef unsigned char[c.MAX_ROW] top_row, bottom_row
+    cdef int top_count, bottom_count
+
+    cdef unsigned char[c.MAX_BOROUGHS] borough_deck, sold, buyer
+    cdef native.word market
+    cdef int boroughs_left, sold_count
+
+    cdef int[c.MAX_SEATS] money, loans, poverty, prestige, hand_size, latest_borough
+    cdef unsigned char[c.MAX_SEATS * c.COLOURS] in_hand
+    cdef unsigned char[c.MAX_SEATS * c.COUNTS] counts
+    cdef int[c.MAX_SEATS * c.ABILITIES] abilities

@@ -1,0 +1,82 @@
+"""London's `Game`: the hooks that join its edition, its checks and its compiled rules."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hustings._position import Position
+from hustings.chance import Chance
+from hustings.game import Game
+from hustings.london import words
+from hustings.london._position import set_up
+from hustings.london._sampling import Sampler
+from hustings.london._table import Lookup
+from hustings.london.bounds import find_bounds
+from hustings.london.checks import check_deal, check_hands, check_view
+from hustings.london.edition import DECKS, Borough, Card, Figures, read_box
+from hustings.london.unseen import find_unseen
+from hustings.london.view import LondonView
+from hustings.moves import Move
+
+# In the order of the verbs in `codes`.
+_WHOLE_MOVES = ("repay", "draw", "draw-three", "run", "done", "use-borough", "new-stack", "cover-spent")
+_CARD_VERBS = ("take", "play", "discard", "cover", "activate", "flip")
+
+
+class London(Game[LondonView]):
+    """London for two to four players."""
+
+    name = "london"
+    player_counts = range(2, 5)
+    view_type = LondonView
+    house_edition = Path(__file__).with_name("house.toml")
+    policies = ("random", "greedy")
+
+    cards: Mapping[str, Card]
+    """By key, in the order of their ids."""
+    boroughs: Mapping[str, Borough]
+    """By key, in the order of their ids."""
+    figures: Figures
+
+    @property
+    def rules(self) -> str:
+        return words.rules(self._box, self.players, self.edition)
+
+    def set_up(self) -> Iterator[str]:
+        self._box = box = read_box(self.edition, self.players)
+        self.cards, self.boroughs, self.figures = box.cards, box.boroughs, box.figures
+        self._bounds = find_bounds(box, self.players, self.edition.source)
+        self._look = Lookup(box, self.players)
+        self._decks = [box.deck(layer) for layer in range(len(DECKS))]
+        self._last_sampled: tuple[LondonView, Sampler] | None = None
+        yield from _WHOLE_MOVES
+        yield from (f"{verb} {key}" for verb in _CARD_VERBS for key in box.cards)
+        yield from (f"buy {key}" for key in box.boroughs)
+
+    def shuffle(self, chance: Chance) -> dict[str, Any]:
+        deck = [key for layer in self._decks for key in chance.shuffled(layer)]
+        return {"deck": deck, "boroughs": chance.shuffled(key for key, it in self.boroughs.items() if not it.start)}
+
+    def start(self, deal: dict[str, Any]) -> Position:
+        check_deal(self._box, deal)
+        look = self._look
+        deck = [look.card_ids[key] for key in deal["deck"]]
+        return set_up(look, deck, [look.borough_ids[key] for key in deal["boroughs"]])
+
+    def imagine(self, view: LondonView, seed: int, hands: Mapping[int, Sequence[str]] | None = None) -> Position:
+        """`hands` gives, for any rival, cards believed to be among its hidden ones."""
+        if hands is not None:
+            return self._sampler(view, hands).draw(seed)
+        # A search samples one view many times, and checking it costs a hundred times more than a draw.
+        last = self._last_sampled
+        if last is None or last[0] is not view:
+            last = self._last_sampled = view, self._sampler(view, {})
+        return last[1].draw(seed)
+
+    def why_illegal(self, view: LondonView, move: Move) -> str:
+        return words.why_illegal(self._box, view, move)
+
+    def _sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]]) -> Sampler:
+        check_view(self._box, self._bounds, self.players, view)
+        check_hands(self._box, view, hands)
+        return Sampler(self._look, view, hands, find_unseen(self._box, view, hands))

@@ -1,0 +1,43 @@
+"""Finding games by name. A package adds one through the `hustings.games` entry point."""
+
+from importlib import import_module
+from typing import Any
+
+from hustings.edition import EditionSource
+from hustings.errors import UnknownGameError, hint, quote
+from hustings.game import Game
+
+ENTRY_POINT = "hustings.games"
+
+# These are entry points too. Naming them here spares a scan of every installed package, which is slow.
+_BUILT_IN = {"london": "hustings.london:London"}
+
+
+def games() -> list[str]:
+    """Return the names of the installed games."""
+    return sorted(_installed())
+
+
+def load(name: str, players: int | None = None, edition: EditionSource | None = None) -> Game[Any]:
+    """Return a game, by default for the fewest players that it takes.
+
+    `edition` is the path of a TOML file, or its parsed content; without it the house edition is played.
+    """
+    known = _BUILT_IN if isinstance(name, str) and name in _BUILT_IN else _installed()
+    if not isinstance(name, str) or name not in known:
+        raise UnknownGameError(f"there is no game {quote(name)}; {hint(name, sorted(known))}")
+    module, _, attribute = known[name].partition(":")
+    try:
+        kind = getattr(import_module(module), attribute)
+    except (ImportError, AttributeError) as error:
+        raise UnknownGameError(f"the game {name!r} is installed as {known[name]}, which fails: {error}") from error
+    if not (isinstance(kind, type) and issubclass(kind, Game) and getattr(kind, "name", None) == name):
+        raise UnknownGameError(f"{known[name]} must be a subclass of hustings.Game whose name is {name!r}")
+    game: Game[Any] = kind.load(players, edition)
+    return game
+
+
+def _installed() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINT)} | _BUILT_IN

@@ -1,0 +1,185 @@
+"""All that a match is, and its file format."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeVar
+
+from hustings._state import State
+from hustings.errors import ReplayError, quote
+from hustings.game import Game
+from hustings.outcome import Outcome
+from hustings.registry import load
+from hustings.textfile import FileError, read_text
+
+FORMAT = "hustings-replay"
+VERSION = 1
+MAX_BYTES = 16 << 20
+
+_T = TypeVar("_T")
+_KIND_NAMES: dict[type, str] = {int: "whole number", str: "text", list: "list", dict: "object"}
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """A game, an edition, a deal and the moves made. Nothing in it is trusted until `states` or `verify` plays it."""
+
+    game: Game[Any]
+    deal: Mapping[str, Any] = field(repr=False, hash=False)
+    moves: tuple[str, ...] = field(repr=False)
+    referee_moves: tuple[int, ...] = ()
+    """The numbers of the moves that the referee made for a seat which had failed to, or had forfeited."""
+    forfeits: tuple[int, ...] = ()
+    """The seats that forfeited."""
+    outcome: Outcome | None = None
+    """The result, with forfeits ranked last; `None` if the match is not over."""
+
+    @classmethod
+    def of(cls, state: State, *, referee_moves: Iterable[int] = (), forfeits: Iterable[int] = ()) -> Self:
+        """Return the replay of a state's match so far."""
+        deal = state.deal
+        if deal is None:
+            raise ReplayError("a sampled state has no deal behind it, so it has no replay")
+        forfeited = tuple(sorted(forfeits))
+        table = state.game.moves
+        moves = tuple([table[move].text for move in state.moves])
+        outcome = state.outcome.with_forfeits(forfeited) if state.over else None
+        return cls(state.game, deal, moves, tuple(referee_moves), forfeited, outcome)
+
+    def states(self) -> Iterator[State]:
+        """Yield the first state, and the one after each move. Each is your own to keep or play on from.
+
+        Raises `ReplayError` at the first move that the rules do not allow, or at the end if the outcome is not theirs.
+        """
+        try:
+            state = self.game.new_state(deal=self.deal)
+        except ValueError as error:
+            raise ReplayError(f"the replay's deal is wrong: {error}") from None
+        yield state.clone()
+        for number, move in enumerate(self.moves):
+            try:
+                state.apply(move)
+            except ValueError as error:
+                raise ReplayError(f"move {number} of the replay is wrong: {error}") from None
+            yield state.clone()
+        true = state.outcome.with_forfeits(self.forfeits) if state.over else None
+        if self.outcome != true:
+            raise ReplayError(f"the replay records {_describe(self.outcome)}, but its moves give {_describe(true)}")
+
+    def verify(self) -> State:
+        """Check the whole replay against the rules, and return its last state."""
+        *_, last = self.states()
+        return last
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the replay as JSON holds it. It carries a custom edition, so that it stands alone."""
+        edition = self.game.edition
+        outcome = self.outcome
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "game": self.game.name,
+            "rules_version": self.game.rules_version,
+            "players": self.game.players,
+            "edition": {"hash": edition.hash, **({"content": edition.content} if edition.custom else {})},
+            "deal": dict(self.deal),
+            "moves": list(self.moves),
+            "referee_moves": list(self.referee_moves),
+            "forfeits": list(self.forfeits),
+            "outcome": None if outcome is None else {"scores": list(outcome.scores), "ranks": list(outcome.ranks)},
+        }
+
+    def to_json(self) -> str:
+        """Return `to_dict` as one line of JSON."""
+        return json.dumps(self.to_dict(), separators=(",", ":"))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the replay to a JSON file."""
+        text = self.to_json() + "\n"
+        with open(path, "w", encoding="utf-8") as file:  # noqa: PTH123 - pathlib is slow to import
+            file.write(text)
+
+    @classmethod
+    def from_dict(cls, data: object) -> Self:
+        """Return the replay that `to_dict` wrote, or raise `ReplayError`."""
+        if not isinstance(data, dict) or data.get("format") != FORMAT:
+            raise ReplayError(f'this is not a replay: it has no "format": "{FORMAT}"')
+        version = _get(data, "version", int)
+        if version != VERSION:
+            advice = "upgrade hustings to read it" if version > VERSION else "no release wrote that"
+            raise ReplayError(f"the replay is of format version {quote(version)}, not {VERSION}; {advice}")
+        game = _read_game(data)
+        moves = _get_list(data, "moves", str)
+        outcome = None
+        if data.get("outcome") is not None:
+            result = _get(data, "outcome", dict)
+            outcome = Outcome(_get_list(result, "scores", int), _get_list(result, "ranks", int))
+        referee_moves = _get_numbers(data, "referee_moves", len(moves))
+        forfeits = _get_numbers(data, "forfeits", game.players)
+        return cls(game, _get(data, "deal", dict), moves, referee_moves, forfeits, outcome)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """Return the replay that `to_json` wrote, or raise `ReplayError`."""
+        try:
+            data = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise ReplayError(f"this is not a replay, or is cut short: it is not JSON ({error})") from None
+        return cls.from_dict(data)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Return the replay that `save` wrote, or raise `ReplayError`."""
+        try:
+            return cls.from_json(read_text(path, MAX_BYTES))
+        except FileError as error:
+            raise ReplayError(str(error)) from None
+        except ReplayError as error:
+            raise ReplayError(f"{os.fspath(path)}: {error}") from None
+
+
+def _read_game(data: dict[str, Any]) -> Game[Any]:
+    edition = _get(data, "edition", dict)
+    content = _get(edition, "content", dict) if "content" in edition else None
+    name, players = _get(data, "game", str), _get(data, "players", int)
+    try:
+        game = load(name, players, content)
+    except ValueError as error:
+        raise ReplayError(f"the replay's game cannot be loaded: {error}") from None
+    if (rules := _get(data, "rules_version", int)) != game.rules_version:
+        raise ReplayError(f"the replay follows version {quote(rules)} of {name}'s rules, not {game.rules_version}")
+    if _get(edition, "hash", str) != game.edition.hash:
+        which = "the edition that it carries" if content else f"the house edition of {name}"
+        raise ReplayError(f"the replay's edition hash is not that of {which}")
+    return game
+
+
+def _get(data: dict[str, Any], key: str, kind: type[_T]) -> _T:
+    if key not in data:
+        raise ReplayError(f"the replay has no {key!r}")
+    value = data[key]
+    if type(value) is not kind:
+        raise ReplayError(f"the replay's {key!r} must be a {_KIND_NAMES[kind]}, not {quote(value)}")
+    return value
+
+
+def _get_list(data: dict[str, Any], key: str, kind: type[_T]) -> tuple[_T, ...]:
+    items = tuple(_get(data, key, list))
+    for index, item in enumerate(items):
+        if type(item) is not kind:
+            raise ReplayError(f"entry {index} of the replay's {key!r} must be a {_KIND_NAMES[kind]}, not {quote(item)}")
+    return items
+
+
+def _get_numbers(data: dict[str, Any], key: str, limit: int) -> tuple[int, ...]:
+    numbers = _get_list(data, key, int)
+    if list(numbers) != sorted(set(numbers)) or not all(0 <= number < limit for number in numbers):
+        raise ReplayError(f"the replay's {key!r} must be ascending numbers below {limit}, not {quote(list(numbers))}")
+    return numbers
+
+
+def _describe(outcome: Outcome | None) -> str:
+    if outcome is None:
+        return "an unfinished match"
+    return f"scores {quote(list(outcome.scores))} and ranks {quote(list(outcome.ranks))}"

@@ -1,0 +1,70 @@
+"""Reading text files as people really save them."""
+
+import codecs
+import os
+import tomllib
+from typing import Any
+
+MAX_BYTES = 1 << 20
+
+# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CURLY_QUOTES = "\u201c\u201d\u2018\u2019\u201e\u00ab\u00bb"
+
+
+class FileError(ValueError):
+    """A file cannot be read. The message names it, and the cause."""
+
+
+def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
+    """Return a file's text with plain newlines. It may be UTF-8, or UTF-16 or UTF-32 with a byte-order mark."""
+    name = os.fspath(path)
+    try:
+        with open(name, "rb") as file:  # noqa: PTH123 - pathlib would add a tenth to the engine's import time
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise FileError(f"{name}: cannot be read: {error.strerror}") from None
+    if len(data) > limit:
+        raise FileError(f"{name}: is larger than the limit of {limit:,} bytes")
+    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), "utf-8-sig")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FileError(f"{name}: line {line} is not UTF-8; save the file with the encoding UTF-8") from None
+    if "\0" in text:
+        raise FileError(f"{name}: is not UTF-8 text; save the file as plain text with the encoding UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Return a TOML file's content. A syntax error is shown with its line."""
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise FileError(f"{os.fspath(path)}: is not valid TOML: {error}{_show_line(text, str(error))}") from None
+    except (ValueError, RecursionError):
+        raise FileError(f"{os.fspath(path)}: holds a number too long, or brackets nested too deep, to read") from None
+
+
+def _show_line(text: str, complaint: str) -> str:
+    number = complaint.rpartition("(at line ")[2].partition(",")[0]
+    if not number.isdigit():
+        return ""
+    line = text.split("\n")[int(number) - 1][:200]
+    shown = "\n    " + "".join(char if char.isprintable() else repr(char)[1:-1] for char in line.strip(" \t"))
+    if any(mark in line for mark in _CURLY_QUOTES):
+        return shown + '\nUse straight quotes ("), not the curly ones of a word processor.'
+    if "\u00a0" in line:
+        return shown + "\nReplace the no-break space with an ordinary one."
+    if "\\" in line:
+        return shown + "\nText with backslashes, such as a Windows path, goes in single quotes."
+    if complaint.startswith("Invalid value"):
+        return shown + "\nText goes in quotes, and true and false in lower case."
+    return shown

@@ -1,0 +1,88 @@
+"""What one seat knows, as a value, and its passage to and from JSON."""
+
+import dataclasses
+import enum
+import functools
+import types
+import typing
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from hustings.errors import ViewError, hint, quote
+
+_T = TypeVar("_T")
+_JSON_NAMES = {int: "a whole number", bool: "true or false", str: "text"}
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class View:
+    """All that one seat knows. A game's view is a frozen dataclass under this one.
+
+    Its fields are `int`, `bool`, `str`, string enums, frozen dataclasses, `tuple[X, ...]` or `X | None` of those.
+    """
+
+    seat: int | None
+    """Whose view it is; `None` for a spectator's, which holds only public facts."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the view as JSON holds it. `Game.parse_view` reads that back."""
+        plain: dict[str, Any] = _to_plain(self)
+        return plain
+
+
+def from_plain(kind: type[_T], data: object, where: str = "view") -> _T:
+    """Return JSON data as a value of that type, or raise `ViewError` naming the field that does not fit."""
+    return typing.cast(_T, _from_plain(kind, data, where))
+
+
+def _to_plain(value: object) -> Any:
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, tuple | list):
+        return [_to_plain(item) for item in value]
+    if dataclasses.is_dataclass(value):
+        return {field.name: _to_plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    return value
+
+
+def _from_plain(kind: Any, data: object, where: str) -> object:
+    if kind in _JSON_NAMES:
+        if type(data) is not kind:
+            raise ViewError(f"{where} must be {_JSON_NAMES[kind]}, not {quote(data)}")
+        return data
+    origin = typing.get_origin(kind)
+    if origin in (types.UnionType, typing.Union):
+        (present,) = (member for member in typing.get_args(kind) if member is not types.NoneType)
+        return None if data is None else _from_plain(present, data, where)
+    if origin is tuple:
+        if not isinstance(data, list | tuple):
+            raise ViewError(f"{where} must be a list, not {quote(data)}")
+        member = typing.get_args(kind)[0]
+        return tuple(_from_plain(member, item, f"{where}[{index}]") for index, item in enumerate(data))
+    if isinstance(kind, enum.EnumType):
+        choices: list[str] = [member.value for member in typing.cast(type[enum.Enum], kind)]
+        if data not in choices:
+            raise ViewError(f"{where} cannot be {quote(data)}; {hint(data, choices)}")
+        return kind(data)
+    if dataclasses.is_dataclass(kind):
+        return _from_fields(kind, data, where)
+    raise TypeError(f"{where} has the type {kind}, which a view cannot hold; see hustings.View")
+
+
+def _from_fields(kind: Any, data: object, where: str) -> object:
+    if not isinstance(data, Mapping):
+        raise ViewError(f"{where} must be an object, not {quote(data)}")
+    fields = _field_types(kind)
+    for name in data:
+        if name not in fields:
+            raise ViewError(f"{where} has no field {quote(name)}; {hint(name, fields)}")
+    for name in fields:
+        if name not in data:
+            raise ViewError(f"{where}.{name} is missing")
+    return kind(**{name: _from_plain(member, data[name], f"{where}.{name}") for name, member in fields.items()})
+
+
+@functools.cache
+def _field_types(kind: Any) -> dict[str, Any]:
+    hints = typing.get_type_hints(kind)
+    return {field.name: hints[field.name] for field in dataclasses.fields(kind)}

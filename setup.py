@@ -1,0 +1,84 @@
+"""The build's two steps: generate the gRPC stubs, and compile the engine."""
+
+import os
+import runpy
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from Cython.Build import cythonize
+from grpc_tools import protoc
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+ENGINE = Path("engine")
+DIRECTIVES = {
+    "language_level": 3,
+    # C types come from the .pxd files, so that annotations can stay ordinary Python for mypy.
+    "annotation_typing": False,
+    "infer_types": True,
+    # Input is checked before it reaches an array, and the tests check every index by running uncompiled.
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
+
+
+def generate_stubs() -> None:
+    """Write the Python for each .proto file beside it."""
+    protos = sorted(path.as_posix() for path in Path("proto").rglob("*.proto"))
+    outputs = [f"--{kind}_out=proto" for kind in ("python", "pyi", "grpc_python")]
+    if protos and protoc.main(["protoc", "-Iproto", f"-I{files('grpc_tools') / '_proto'}", *outputs, *protos]):
+        raise SystemExit("protoc could not compile the protocol")
+
+
+def generate_constants() -> None:
+    """Write each codes.py again as a C enum, which the compiler can fold and switch on."""
+    for source in ENGINE.rglob("codes.py"):
+        constants = [f"    {name} = {value}\n" for name, value in runpy.run_path(str(source)).items() if name.isupper()]
+        text = "".join(["# Generated from codes.py by setup.py.\ncdef enum:\n", *constants])
+        target = source.with_suffix(".pxd")
+        if not target.exists() or target.read_text() != text:
+            target.write_text(text)
+
+
+def extensions() -> list[Extension]:
+    """Return a C extension for each module that has a .pxd, but for those whose .pxd is all the C there is."""
+    sources = [path.with_suffix(".py") for path in sorted(ENGINE.rglob("_*.pxd")) if path.stem != "_native"]
+    flags = [] if sys.platform == "win32" else ["-O3", "-g0"]
+    modules = [
+        Extension(".".join(path.relative_to(ENGINE).with_suffix("").parts), [path.as_posix()], extra_compile_args=flags)
+        for path in sources
+    ]
+    # Forced, because Cython misses a change to a .pxd that is reached as `from package cimport module`.
+    return cythonize(
+        modules, force=True, build_dir="build/cython", include_path=[str(ENGINE)], compiler_directives=DIRECTIVES
+    )
+
+
+class BuildAllOrNone(build_ext):
+    """Compiles in parallel. With no C compiler it leaves the engine as Python, which warns when it is imported."""
+
+    def build_extensions(self) -> None:
+        self.parallel = os.cpu_count()
+        probe = Path(self.build_temp, "probe.c")
+        probe.parent.mkdir(parents=True, exist_ok=True)
+        probe.write_text("#include <Python.h>\n")
+        try:
+            self.compiler.compile([str(probe)], output_dir=self.build_temp)
+        except (CCompilerError, ExecError, PlatformError, OSError) as error:
+            self.warn(f"no working C compiler with Python's headers ({error}); the engine will run uncompiled")
+            self.extensions = []
+        else:
+            super().build_extensions()
+
+    def run(self) -> None:
+        super().run()
+        self.distribution.ext_modules = self.extensions
+
+
+generate_stubs()
+generate_constants()
+setup(ext_modules=extensions(), cmdclass={"build_ext": BuildAllOrNone})
