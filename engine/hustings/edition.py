@@ -135,6 +135,15 @@ class Section:
             return default
         return self._chosen(key, self._data[key], choices)
 
+    def words(self, key: str, choices: Collection[str]) -> tuple[str, ...]:
+        """Return a list of choices, none of them twice."""
+        words: list[str] = []
+        for at, item in enumerate(self._list(key, None)):
+            if self._chosen(f"{key}[{at}]", item, choices) in words:
+                self.fail(key, f"has {quote(item)} twice")
+            words.append(item)
+        return tuple(words)
+
     def table(self, key: str, keys: Collection[str] | None) -> "Section":
         """Return a table within this one; an empty one if the key is missing."""
         return Section(self._data.get(key, {}), self._source, self._name(key), keys)
@@ -147,11 +156,11 @@ class Section:
     def _name(self, key: str) -> str:
         return ".".join(part for part in (self._path, key) if part)
 
-    def _list(self, key: str, most: int) -> list[Any]:
+    def _list(self, key: str, most: int | None) -> list[Any]:
         value = self._data.get(key, [])
         if not isinstance(value, list):
             self.fail(key, "must be a list in square brackets", value)
-        if len(value) > most:
+        if most is not None and len(value) > most:
             self.fail(key, f"has {len(value)} entries; the limit is {most}")
         return value
 

@@ -1,10 +1,11 @@
 """Checks on what comes from outside, before any of it reaches London's arrays: deals, views and beliefs."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from hustings.errors import DealError, ViewError, hint, quote
+from hustings.checks import check_keys, check_number, check_pile, require
+from hustings.errors import DealError, ViewError, quote
 from hustings.london import codes as c
 from hustings.london.bounds import Bounds
 from hustings.london.edition import MAX_DRAW, Box
@@ -28,15 +29,7 @@ def check_deal(box: Box, deal: Mapping[str, Any]) -> None:
         "boroughs": Counter(key for key, borough in box.boroughs.items() if not borough.start),
     }
     for name, wanted in piles.items():
-        pile = deal[name]
-        if not isinstance(pile, list | tuple) or not all(isinstance(key, str) for key in pile):
-            raise DealError(f"the deal's {name} must be a list of keys, top first, not {quote(pile)}")
-        found = Counter(pile)
-        for key in (*found, *wanted):
-            if key not in wanted:
-                raise DealError(f"the deal's {name} cannot hold {quote(key)}; {hint(key, wanted)}")
-            if found[key] != wanted[key]:
-                raise DealError(f"the deal's {name} must hold {wanted[key]} of {key!r}, not {found[key]}")
+        check_pile(deal[name], f"the deal's {name}", wanted)
 
 
 def check_view(box: Box, bounds: Bounds, players: int, view: LondonView) -> None:
@@ -45,16 +38,16 @@ def check_view(box: Box, bounds: Bounds, players: int, view: LondonView) -> None
         raise ViewError(f"view.players must be a tuple with an entry for each of {players} seats")
     for name in ("seat", "to_move"):
         if getattr(view, name) is not None:
-            _check_number(getattr(view, name), f"view.{name}", 0, players - 1)
+            check_number(getattr(view, name), f"view.{name}", 0, players - 1)
     for seat, player in enumerate(view.players):
         _check_player(box, bounds, player, f"view.players[{seat}]", own=seat == view.seat)
-    _check_keys(view.top_row, "view.top_row", box.cards, players + 1)
-    _check_keys(view.bottom_row, "view.bottom_row", box.cards, players + 1)
-    _check_keys(view.gone, "view.gone", box.cards)
-    _check_number(view.deck_size, "view.deck_size", 0, box.size)
-    _check_number(view.round, "view.round", 1, _MAX_ROUND)
-    _check_number(view.draws, "view.draws", 0, _MAX_DRAWS)
-    _check_number(view.free_builds, "view.free_builds", 0, bounds.money)
+    check_keys(view.top_row, "view.top_row", box.cards, players + 1)
+    check_keys(view.bottom_row, "view.bottom_row", box.cards, players + 1)
+    check_keys(view.gone, "view.gone", box.cards)
+    check_number(view.deck_size, "view.deck_size", 0, box.size)
+    check_number(view.round, "view.round", 1, _MAX_ROUND)
+    check_number(view.draws, "view.draws", 0, _MAX_DRAWS)
+    check_number(view.free_builds, "view.free_builds", 0, bounds.money)
     _check_boroughs(box, view)
     _check_phase(players, view)
     _check_card_in_play(box, view)
@@ -65,20 +58,20 @@ def check_hands(box: Box, view: LondonView, hands: object) -> None:
     if not isinstance(hands, Mapping):
         raise ViewError(f'`hands` maps seats to cards, as in {{1: ["paupers"]}}, not {quote(hands)}')
     for seat, cards in hands.items():
-        _check_number(seat, "a seat in `hands`", 0, len(view.players) - 1)
+        check_number(seat, "a seat in `hands`", 0, len(view.players) - 1)
         player = view.players[seat]
         keys = tuple(cards) if isinstance(cards, list) else cards
-        _check_keys(keys, f"hands[{seat}]", box.cards, player.hand_size - len(player.hand))
+        check_keys(keys, f"hands[{seat}]", box.cards, player.hand_size - len(player.hand))
 
 
 def _check_player(box: Box, bounds: Bounds, player: Player, where: str, own: bool) -> None:
     if not isinstance(player, Player):
         raise ViewError(f"{where} must be a Player, not {quote(player)}")
     for name, most in zip(bounds._fields, bounds, strict=True):
-        _check_number(getattr(player, name), f"{where}.{name}", 0, most)
-    _check_number(player.hand_size, f"{where}.hand_size", 0, box.size)
-    _check_keys(player.hand, f"{where}.hand", box.cards, player.hand_size)
-    _check_keys(player.shown, f"{where}.shown", box.cards)
+        check_number(getattr(player, name), f"{where}.{name}", 0, most)
+    check_number(player.hand_size, f"{where}.hand_size", 0, box.size)
+    check_keys(player.hand, f"{where}.hand", box.cards, player.hand_size)
+    check_keys(player.shown, f"{where}.shown", box.cards)
     if Counter(player.shown) - Counter(player.hand):
         raise ViewError(f"{where}.shown has a card that is not in its hand")
     if len(player.hand) != (player.hand_size if own else len(player.shown)):
@@ -86,83 +79,62 @@ def _check_player(box: Box, bounds: Bounds, player: Player, where: str, own: boo
     if not isinstance(player.stacks, tuple) or not all(isinstance(stack, Stack) for stack in player.stacks):
         raise ViewError(f"{where}.stacks must be a tuple of Stack, not {quote(player.stacks)}")
     tops = tuple(stack.card for stack in player.stacks)
-    _check_keys(tops, f"{where}.stacks", box.cards)
-    _check_keys(player.covered, f"{where}.covered", box.cards)
+    check_keys(tops, f"{where}.stacks", box.cards)
+    check_keys(player.covered, f"{where}.covered", box.cards)
     for key in (*tops, *player.covered):
-        _require(box.cards[key].type == "building", f"{where} has built {key!r}, which is not a building")
+        require(box.cards[key].type == "building", f"{where} has built {key!r}, which is not a building")
     for stack in player.stacks:
-        _require(type(stack.face_up) is type(stack.busy) is bool, f"{where}.stacks' face_up and busy are true or false")
-        _require(stack.face_up or not stack.busy, f"{where} has a stack that is both busy and face down")
-    _require(bool(tops) or not player.covered, f"{where} has covered buildings but no stack")
-    _check_keys(player.boroughs, f"{where}.boroughs", box.boroughs)
+        require(type(stack.face_up) is type(stack.busy) is bool, f"{where}.stacks' face_up and busy are true or false")
+        require(stack.face_up or not stack.busy, f"{where} has a stack that is both busy and face down")
+    require(bool(tops) or not player.covered, f"{where} has covered buildings but no stack")
+    check_keys(player.boroughs, f"{where}.boroughs", box.boroughs)
 
 
 def _check_boroughs(box: Box, view: LondonView) -> None:
-    _check_keys(view.market, "view.market", box.boroughs)
+    check_keys(view.market, "view.market", box.boroughs)
     sold = [key for player in view.players for key in player.boroughs]
     seen = Counter((*sold, *view.market))
     for key, borough in box.boroughs.items():
-        _require(seen[key] <= 1, f"the borough {key!r} is in the view more than once")
-        _require(seen[key] == 1 or not borough.start, f"the starting borough {key!r} is neither for sale nor sold")
+        require(seen[key] <= 1, f"the borough {key!r} is in the view more than once")
+        require(seen[key] == 1 or not borough.start, f"the starting borough {key!r} is neither for sale nor sold")
     for_sale = min(sum(borough.start for borough in box.boroughs.values()), len(box.boroughs) - len(sold))
-    _require(len(view.market) == for_sale, f"view.market must have {for_sale} boroughs, not {len(view.market)}")
+    require(len(view.market) == for_sale, f"view.market must have {for_sale} boroughs, not {len(view.market)}")
 
 
 def _check_phase(players: int, view: LondonView) -> None:
     phase, action = view.phase, view.action
-    _require(isinstance(phase, Phase), f"view.phase must be a Phase, not {quote(phase)}")
-    _require(isinstance(action, Action), f"view.action must be an Action, not {quote(action)}")
-    _require(action in _ACTIONS_OF_PHASE.get(phase, (Action.NONE,)), f"the action {action} has no phase {phase}")
+    require(isinstance(phase, Phase), f"view.phase must be a Phase, not {quote(phase)}")
+    require(isinstance(action, Action), f"view.action must be an Action, not {quote(action)}")
+    require(action in _ACTIONS_OF_PHASE.get(phase, (Action.NONE,)), f"the action {action} has no phase {phase}")
     over = phase is Phase.OVER
-    _require(over == (view.to_move is None), "view.to_move must be None when the match is over, and only then")
+    require(over == (view.to_move is None), "view.to_move must be None when the match is over, and only then")
     if over or view.turns_left is not None:
-        _check_number(view.turns_left, "view.turns_left", 0 if over else 1, 0 if over else players - 1)
-        _require(view.deck_size == 0, "the last turns cannot begin until view.deck_size is 0")
+        check_number(view.turns_left, "view.turns_left", 0 if over else 1, 0 if over else players - 1)
+        require(view.deck_size == 0, "the last turns cannot begin until view.deck_size is 0")
     if phase is not Phase.FLIPPING:
-        _require((view.draws > 0) == (phase is Phase.DRAWING), f"view.draws cannot be {view.draws} while {phase}")
+        require((view.draws > 0) == (phase is Phase.DRAWING), f"view.draws cannot be {view.draws} while {phase}")
     in_action = action in (Action.DEVELOP, Action.RUN_CITY)
-    _require(in_action or not view.free_builds, f"there can be no free builds while {phase}")
-    _require(type(view.borough_used) is bool, "view.borough_used must be true or false")
-    _require(action is Action.RUN_CITY or not view.borough_used, "a borough is used only during a run")
+    require(in_action or not view.free_builds, f"there can be no free builds while {phase}")
+    require(type(view.borough_used) is bool, "view.borough_used must be true or false")
+    require(action is Action.RUN_CITY or not view.borough_used, "a borough is used only during a run")
     for seat, player in enumerate(view.players):
         busy = any(stack.busy for stack in player.stacks)
-        _require(not busy or (in_action and seat == view.to_move), f"seat {seat} has a busy stack outside its action")
+        require(not busy or (in_action and seat == view.to_move), f"seat {seat} has a busy stack outside its action")
         if seat == view.to_move and phase in (Phase.PAYING_TO_BUILD, Phase.PAYING_TO_ACTIVATE, Phase.OVER_HAND_LIMIT):
-            _require(player.hand_size > 0, f"seat {seat} is to discard, but has no card")
+            require(player.hand_size > 0, f"seat {seat} is to discard, but has no card")
 
 
 def _check_card_in_play(box: Box, view: LondonView) -> None:
     if view.phase in (Phase.PAYING_TO_BUILD, Phase.PLACING):
-        _check_keys((view.building,), "view.building", box.cards)
-        _require(box.cards[str(view.building)].type == "building", f"{view.building!r} is not a building")
+        check_keys((view.building,), "view.building", box.cards)
+        require(box.cards[str(view.building)].type == "building", f"{view.building!r} is not a building")
     else:
-        _require(view.building is None, f"view.building must be None while {view.phase}")
+        require(view.building is None, f"view.building must be None while {view.phase}")
     if view.to_move is not None and view.phase in (Phase.PAYING_TO_ACTIVATE, Phase.FLIPPING):
         stacks = view.players[view.to_move].stacks
-        stack = stacks[_check_number(view.using, "view.using", 0, len(stacks) - 1)]
+        stack = stacks[check_number(view.using, "view.using", 0, len(stacks) - 1)]
         use = box.cards[stack.card].activation
         fits = use is not None and (use.flips if view.phase is Phase.FLIPPING else use.card)
-        _require(fits and stack.busy, f"view.using names {stack.card!r}, which cannot be in use while {view.phase}")
+        require(fits and stack.busy, f"view.using names {stack.card!r}, which cannot be in use while {view.phase}")
     else:
-        _require(view.using is None, f"view.using must be None while {view.phase}")
-
-
-def _check_number(value: object, where: str, low: int, high: int) -> int:
-    if type(value) is not int or not low <= value <= high:
-        raise ViewError(f"{where} must be a whole number from {low} to {high}, not {quote(value)}")
-    return value
-
-
-def _check_keys(keys: Sequence[object], where: str, known: Collection[str], most: int = c.MAX_CARDS) -> None:
-    if not isinstance(keys, tuple):
-        raise ViewError(f"{where} must be a tuple of keys, not {quote(keys)}")
-    if len(keys) > most:
-        raise ViewError(f"{where} has {len(keys)} entries, but has room for {most}")
-    for key in keys:
-        if type(key) is not str or key not in known:
-            raise ViewError(f"{where} cannot hold {quote(key)}; {hint(key, known)}")
-
-
-def _require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise ViewError(otherwise)
+        require(view.using is None, f"view.using must be None while {view.phase}")
