@@ -4,7 +4,7 @@ import copy
 import functools
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from hustings._position import Position, check_hooks
@@ -12,6 +12,7 @@ from hustings._state import State, begin
 from hustings.chance import Chance, Seed, seed_word
 from hustings.edition import Edition, EditionSource
 from hustings.errors import DealError, EditionError, MalformedMoveError, PlayerCountError, ViewError, hint, quote
+from hustings.events import Event
 from hustings.moves import Move
 from hustings.view import View, from_plain
 
@@ -74,7 +75,10 @@ class Game(ABC, Generic[V]):
         elif not isinstance(deal, Mapping):
             raise DealError(f"a deal is a mapping like `state.deal`, not {quote(deal)}")
         else:
-            dealt = copy.deepcopy(dict(deal))
+            try:
+                dealt = copy.deepcopy(dict(deal))
+            except RecursionError:
+                raise DealError("the deal's lists are nested too deep") from None
         return begin(self, self.start(dealt), dealt)
 
     def sample(self, view: V, seed: Seed | None = None, **beliefs: Any) -> State:
@@ -147,6 +151,17 @@ class Game(ABC, Generic[V]):
     def why_illegal(self, view: V, move: Move) -> str:
         """Hook: say, from the mover's own view, why a move is not allowed."""
         return "the rules do not allow it now"
+
+    def introduce(self, view: V) -> str:
+        """Hook: say what a seat alone knows at the start, such as its hand. The view is never a spectator's."""
+        return f"Seat {view.seat} starts with this view: {view}"
+
+    def tell(self, before: V, events: Sequence[Event], after: V) -> str:
+        """Hook: put one move in plain sentences, with what it cost and brought; after the last, how the scores arose.
+
+        The views are one seat's, or a spectator's. The events are that move's, and may show more than that seat saw.
+        """
+        return " ".join(f"{text[:1].upper()}{text[1:]}." for text in map(str, events))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).load, (self.players, self.edition.content if self.edition.custom else None)

@@ -1,5 +1,6 @@
 """All that a match is, and its file format."""
 
+import copy
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,7 +19,7 @@ VERSION = 1
 MAX_BYTES = 16 << 20
 
 _T = TypeVar("_T")
-_KIND_NAMES: dict[type, str] = {int: "whole number", str: "text", list: "list", dict: "object"}
+_KIND_NAMES: dict[type, str] = {int: "a whole number", str: "text", list: "a list", dict: "an object"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,35 +42,42 @@ class Replay:
         deal = state.deal
         if deal is None:
             raise ReplayError("a sampled state has no deal behind it, so it has no replay")
-        forfeited = tuple(sorted(forfeits))
         table = state.game.moves
         moves = tuple([table[move].text for move in state.moves])
+        marks = {"referee_moves": sorted(set(referee_moves)), "forfeits": sorted(set(forfeits))}
+        forfeited = _get_numbers(marks, "forfeits", state.game.players)
         outcome = state.outcome.with_forfeits(forfeited) if state.over else None
-        return cls(state.game, deal, moves, tuple(referee_moves), forfeited, outcome)
+        return cls(state.game, deal, moves, _get_numbers(marks, "referee_moves", len(moves)), forfeited, outcome)
 
     def states(self) -> Iterator[State]:
         """Yield the first state, and the one after each move. Each is your own to keep or play on from.
 
         Raises `ReplayError` at the first move that the rules do not allow, or at the end if the outcome is not theirs.
         """
+        return (state.clone() for state in self.walk())
+
+    def walk(self) -> Iterator[State]:
+        """Like `states`, but yield one state again and again as it advances, so that its events come cheaply."""
         try:
             state = self.game.new_state(deal=self.deal)
         except ValueError as error:
             raise ReplayError(f"the replay's deal is wrong: {error}") from None
-        yield state.clone()
+        yield state
         for number, move in enumerate(self.moves):
             try:
                 state.apply(move)
             except ValueError as error:
                 raise ReplayError(f"move {number} of the replay is wrong: {error}") from None
-            yield state.clone()
+            yield state
+        if self.outcome is not None and not state.over:
+            raise ReplayError(f"move {len(self.moves)} of the replay is missing: it has a result, but play goes on")
         true = state.outcome.with_forfeits(self.forfeits) if state.over else None
         if self.outcome != true:
             raise ReplayError(f"the replay records {_describe(self.outcome)}, but its moves give {_describe(true)}")
 
     def verify(self) -> State:
         """Check the whole replay against the rules, and return its last state."""
-        *_, last = self.states()
+        *_, last = self.walk()
         return last
 
     def to_dict(self) -> dict[str, Any]:
@@ -83,7 +91,7 @@ class Replay:
             "rules_version": self.game.rules_version,
             "players": self.game.players,
             "edition": {"hash": edition.hash, **({"content": edition.content} if edition.custom else {})},
-            "deal": dict(self.deal),
+            "deal": copy.deepcopy(dict(self.deal)),
             "moves": list(self.moves),
             "referee_moves": list(self.referee_moves),
             "forfeits": list(self.forfeits),
@@ -110,7 +118,7 @@ class Replay:
             advice = "upgrade hustings to read it" if version > VERSION else "no release wrote that"
             raise ReplayError(f"the replay is of format version {quote(version)}, not {VERSION}; {advice}")
         game = _read_game(data)
-        moves = _get_list(data, "moves", str)
+        moves = _get_list(data, "moves", str, entry="move")
         outcome = None
         if data.get("outcome") is not None:
             result = _get(data, "outcome", dict)
@@ -150,7 +158,7 @@ def _read_game(data: dict[str, Any]) -> Game[Any]:
     if (rules := _get(data, "rules_version", int)) != game.rules_version:
         raise ReplayError(f"the replay follows version {quote(rules)} of {name}'s rules, not {game.rules_version}")
     if _get(edition, "hash", str) != game.edition.hash:
-        which = "the edition that it carries" if content else f"the house edition of {name}"
+        which = "the edition that it carries" if content is not None else f"the house edition of {name}"
         raise ReplayError(f"the replay's edition hash is not that of {which}")
     return game
 
@@ -160,15 +168,15 @@ def _get(data: dict[str, Any], key: str, kind: type[_T]) -> _T:
         raise ReplayError(f"the replay has no {key!r}")
     value = data[key]
     if type(value) is not kind:
-        raise ReplayError(f"the replay's {key!r} must be a {_KIND_NAMES[kind]}, not {quote(value)}")
+        raise ReplayError(f"the replay's {key!r} must be {_KIND_NAMES[kind]}, not {quote(value)}")
     return value
 
 
-def _get_list(data: dict[str, Any], key: str, kind: type[_T]) -> tuple[_T, ...]:
+def _get_list(data: dict[str, Any], key: str, kind: type[_T], entry: str = "entry") -> tuple[_T, ...]:
     items = tuple(_get(data, key, list))
     for index, item in enumerate(items):
         if type(item) is not kind:
-            raise ReplayError(f"entry {index} of the replay's {key!r} must be a {_KIND_NAMES[kind]}, not {quote(item)}")
+            raise ReplayError(f"{entry} {index} of the replay's {key!r} must be {_KIND_NAMES[kind]}, not {quote(item)}")
     return items
 
 

@@ -2,9 +2,8 @@ from hustings.london cimport _pieces as pieces
 from hustings.london cimport codes as c
 from hustings.london._table cimport Table
 
-cdef int score(Table t, int seat) noexcept nogil
+cpdef object score(Table t, int seat)
 cdef int final_poverty(Table t, int seat) noexcept nogil
 cdef int poverty_penalty(Table t, int poverty) noexcept nogil
-cdef int purse_prestige(Table t, int seat) noexcept nogil
 cdef int building_prestige(Table t, int seat, bint only_best) noexcept nogil
 cpdef object outcome(Table t)

@@ -3,6 +3,7 @@
 from hustings.london import _pieces as pieces
 from hustings.london import codes as c
 from hustings.london._table import Table
+from hustings.london.score import Score
 from hustings.outcome import Outcome
 
 
@@ -10,17 +11,28 @@ def outcome(t: Table) -> Outcome:
     """Rule 8.4: the highest score wins; ties go to less poverty, then more boroughs, then the best building."""
     seats = range(t.look.players)
     return Outcome.from_scores(
-        [score(t, seat) for seat in seats],
+        [score(t, seat).total for seat in seats],
         [-final_poverty(t, seat) for seat in seats],
         [t.counts[seat * c.COUNTS + c.PER_BOROUGH] for seat in seats],
         [building_prestige(t, seat, True) for seat in seats],
     )
 
 
-def score(t: Table, seat: int) -> int:
-    """Rule 8.3."""
-    earned = t.prestige[seat] + building_prestige(t, seat, False)
-    return earned + purse_prestige(t, seat) - poverty_penalty(t, final_poverty(t, seat))
+def score(t: Table, seat: int) -> Score:
+    """Rule 8.3. Money first repays as many loans as it can."""
+    price = pieces.repayment_price(t, seat)
+    repaid = min(t.loans[seat], t.money[seat] // price)
+    unpaid = t.loans[seat] - repaid
+    poverty = final_poverty(t, seat)
+    return Score(
+        t.prestige[seat],
+        building_prestige(t, seat, False),
+        (t.money[seat] - repaid * price) // t.look.money_per_prestige,
+        unpaid,
+        unpaid * t.look.unpaid_loan_penalty,
+        poverty,
+        poverty_penalty(t, poverty),
+    )
 
 
 def final_poverty(t: Table, seat: int) -> int:
@@ -35,14 +47,6 @@ def poverty_penalty(t: Table, poverty: int) -> int:
     """Return the prestige lost by the edition's table, and at a flat rate beyond its end."""
     listed = min(poverty, t.look.penalty_count - 1)
     return t.look.penalty[listed] + (poverty - listed) * t.look.penalty_beyond
-
-
-def purse_prestige(t: Table, seat: int) -> int:
-    """Return what money is worth after repaying as many loans as it allows, less the penalty for those left."""
-    price = pieces.repayment_price(t, seat)
-    repaid = min(t.loans[seat], t.money[seat] // price)
-    left = t.money[seat] - repaid * price
-    return left // t.look.money_per_prestige - (t.loans[seat] - repaid) * t.look.unpaid_loan_penalty
 
 
 def building_prestige(t: Table, seat: int, only_best: bool) -> int:

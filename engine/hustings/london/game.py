@@ -6,10 +6,12 @@ from typing import Any
 
 from hustings._position import Position
 from hustings.chance import Chance
+from hustings.events import Event
 from hustings.game import Game
-from hustings.london import words
+from hustings.london import story, words
 from hustings.london._position import set_up
 from hustings.london._sampling import Sampler
+from hustings.london._scoring import score
 from hustings.london._table import Lookup
 from hustings.london.bounds import find_bounds
 from hustings.london.checks import check_deal, check_hands, check_view
@@ -75,6 +77,17 @@ class London(Game[LondonView]):
 
     def why_illegal(self, view: LondonView, move: Move) -> str:
         return words.why_illegal(self._box, view, move)
+
+    def introduce(self, view: LondonView) -> str:
+        return story.introduce(self._box, view)
+
+    def tell(self, before: LondonView, events: Sequence[Event], after: LondonView) -> str:
+        told = story.tell(self._box, before, events, after)
+        if after.to_move is not None:
+            return told
+        # A score rests on public facts, so any position that gives the view has the true ones.
+        end = self._sampler(after, {}).draw(0)
+        return f"{told}\n  {story.tell_scores([score(end, seat) for seat in range(self.players)])}"
 
     def _sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]]) -> Sampler:
         check_view(self._box, self._bounds, self.players, view)
