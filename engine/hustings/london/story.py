@@ -7,6 +7,7 @@ from hustings.events import HIDDEN, Event
 from hustings.london.edition import Box
 from hustings.london.score import Score
 from hustings.london.view import Action, LondonView, Phase
+from hustings.phrases import counted, joined
 
 _DEEDS = {
     "repay": "repays a loan",
@@ -33,10 +34,10 @@ def tell(box: Box, before: LondonView, events: Sequence[Event], after: LondonVie
     mover = int(move.seat or 0)
     sentences = [f"Seat {mover} {_deed(box, before, mover, move)}"]
     rivals = [seat for seat in range(len(before.players)) if seat != mover]
-    if own := _join([*_changes(box, before, after, mover, _price(box, move)), *_dues(before, after)]):
+    if own := joined([*_changes(box, before, after, mover, _price(box, move)), *_dues(before, after)]):
         sentences.append(f"It {own}")
     for seat in rivals:
-        if theirs := _join(_changes(box, before, after, seat, 0)):
+        if theirs := joined(_changes(box, before, after, seat, 0)):
             sentences.append(f"Seat {seat} {theirs}")
     for event in sequels:
         if event.verb == "offer":
@@ -51,7 +52,7 @@ def tell_scores(scores: Sequence[Score]) -> str:
     """Return a line for each seat on how its score came about, and one on ties if there are any."""
     lines = [
         f"Seat {seat} scores {score.total}: {score.prestige} prestige gained in play, {score.buildings} from buildings "
-        f"and {score.money} from money, less {score.loan_penalty} for {_count(score.loans, 'unpaid loan')} "
+        f"and {score.money} from money, less {score.loan_penalty} for {counted(score.loans, 'unpaid loan')} "
         f"and {score.poverty_penalty} for {score.poverty} poverty."
         for seat, score in enumerate(scores)
     ]
@@ -100,7 +101,7 @@ def _changes(box: Box, before: LondonView, after: LondonView, seat: int, price: 
     loans = max(0, new.loans - old.loans)
     income = new.money - old.money - loans * box.figures.loan + price
     if loans:
-        yield f"takes {_count(loans, 'loan')}"
+        yield f"takes {counted(loans, 'loan')}"
     if paid := price - min(0, income):
         yield f"pays £{paid}"
     if income > 0:
@@ -113,9 +114,9 @@ def _changes(box: Box, before: LondonView, after: LondonView, seat: int, price: 
 
 def _dues(before: LondonView, after: LondonView) -> Iterator[str]:
     if (builds := after.free_builds - before.free_builds) > 0:
-        yield f"gains {_count(builds, 'free build')}"
+        yield f"gains {counted(builds, 'free build')}"
     if after.draws > before.draws and after.action is not Action.DRAW_THREE:
-        yield f"is to draw {_count(after.draws, 'card')}"
+        yield f"is to draw {counted(after.draws, 'card')}"
 
 
 def _aftermath(box: Box, before: LondonView, after: LondonView, mover: int, move: Event) -> Iterator[str]:
@@ -132,13 +133,4 @@ def _aftermath(box: Box, before: LondonView, after: LondonView, mover: int, move
 
 
 def _cards(box: Box, keys: Iterable[str]) -> str:
-    return _join(box.cards[key].name for key in keys)
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"
-
-
-def _join(phrases: Iterable[str]) -> str:
-    items = list(phrases)
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+    return joined(box.cards[key].name for key in keys)
