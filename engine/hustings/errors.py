@@ -60,6 +60,7 @@ def hint(wrong: object, right: Iterable[str]) -> str:
 
     right = list(right)
     typed = wrong[: 2 * _LONGEST_QUOTE].lower() if isinstance(wrong, str) else ""
-    if nearest := get_close_matches(typed, right, n=1):
-        return f"did you mean {nearest[0]!r}?"
+    by_lower_case = {word.lower(): word for word in right}
+    if nearest := get_close_matches(typed, by_lower_case, n=1):
+        return f"did you mean {by_lower_case[nearest[0]]!r}?"
     return f"use one of: {listing(right)}" if right else "none is allowed here"

@@ -29,6 +29,8 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
             data = file.read(limit + 1)
     except OSError as error:
         raise FileError(f"{name}: cannot be read: {error.strerror}") from None
+    except ValueError:
+        raise FileError(f"{name!r}: is not a path that a file can have") from None
     if len(data) > limit:
         raise FileError(f"{name}: is larger than the limit of {limit:,} bytes")
     encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), "utf-8-sig")

@@ -6,9 +6,8 @@ from typing import Any
 
 from hustings.checks import check_keys, check_number, check_pile, require
 from hustings.errors import DealError, ViewError, quote
-from hustings.london import codes as c
-from hustings.london.bounds import Bounds
-from hustings.london.edition import MAX_DRAW, Box
+from hustings.london.bounds import MAX_DRAWS, Bounds
+from hustings.london.edition import Box
 from hustings.london.view import Action, LondonView, Phase, Player, Stack
 
 _ACTIONS_OF_PHASE = {
@@ -16,7 +15,6 @@ _ACTIONS_OF_PHASE = {
     **dict.fromkeys((Phase.DEVELOPING, Phase.PAYING_TO_BUILD, Phase.PLACING), (Action.DEVELOP,)),
     **dict.fromkeys((Phase.RUNNING, Phase.PAYING_TO_ACTIVATE, Phase.FLIPPING), (Action.RUN_CITY,)),
 }
-_MAX_DRAWS = MAX_DRAW * c.MAX_EFFECTS * c.MAX_CARDS
 _MAX_ROUND = 1_000_000
 
 
@@ -46,7 +44,7 @@ def check_view(box: Box, bounds: Bounds, players: int, view: LondonView) -> None
     check_keys(view.gone, "view.gone", box.cards)
     check_number(view.deck_size, "view.deck_size", 0, box.size)
     check_number(view.round, "view.round", 1, _MAX_ROUND)
-    check_number(view.draws, "view.draws", 0, _MAX_DRAWS)
+    check_number(view.draws, "view.draws", 0, MAX_DRAWS)
     check_number(view.free_builds, "view.free_builds", 0, bounds.money)
     _check_boroughs(box, view)
     _check_phase(players, view)
