@@ -1,0 +1,113 @@
+"""How a client reaches a server: an address, a token, and whether to use TLS."""
+
+import ipaddress
+import os
+import ssl
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import grpc
+
+from hustings.errors import quote
+
+KEEPALIVE_SECONDS = 10
+"""How often each end pings a quiet connection."""
+KEEPALIVE_PATIENCE_SECONDS = 20
+"""How long it then waits before it takes the other for dead."""
+
+
+class EndpointError(ValueError):
+    """An address, token or TLS setting is missing or wrong."""
+
+
+def split_address(address: str) -> tuple[str, int]:
+    """Return the host, without brackets, and the port of `host:port`."""
+    host, _, port = address.rpartition(":")
+    bare = host.removeprefix("[").removesuffix("]")
+    misshapen = not bare or "/" in bare or " " in bare or (":" in bare and bare == host)
+    if misshapen or not (port.isascii() and port.isdigit() and len(port) <= 5 and int(port) <= 65535):
+        raise EndpointError(f"must be HOST:PORT, such as 127.0.0.1:50051 or [::1]:50051, not {quote(address)}")
+    return bare, int(port)
+
+
+def is_loopback(host: str) -> bool:
+    """Return whether a host is this machine's own, out of the network's reach."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def keepalive_options(seconds: float, patience: float) -> list[tuple[str, int]]:
+    """Return the gRPC options that find a dead peer."""
+    return [
+        ("grpc.keepalive_time_ms", round(seconds * 1000)),
+        ("grpc.keepalive_timeout_ms", round(patience * 1000)),
+        # It is this one, and not the last, that bounds the wait for a ping's answer.
+        ("grpc.http2.ping_timeout_ms", round(patience * 1000)),
+        ("grpc.keepalive_permit_without_calls", 1),
+        ("grpc.http2.max_pings_without_data", 0),
+    ]
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """A server, and who is calling it."""
+
+    address: str
+    token: str = field(repr=False)
+    tls: bool
+    certificate: bytes | None = field(repr=False)
+    """What to trust in place of the system's authorities."""
+    local: bool
+
+    @classmethod
+    def find(cls, address: str | None = None, token: str | None = None, tls: str | None = None) -> Self:
+        """Check the settings, taking any that is not given from `HUSTINGS_ADDRESS`, `HUSTINGS_TOKEN` or `HUSTINGS_TLS`.
+
+        `tls` is "on", "off" or a certificate's path. By default it is on for any address beyond this machine.
+        """
+        address = (address or os.environ.get("HUSTINGS_ADDRESS", "")).strip()
+        token = (token or os.environ.get("HUSTINGS_TOKEN", "")).strip()
+        tls = (tls or os.environ.get("HUSTINGS_TLS", "")).strip()
+        if not address or not token:
+            raise EndpointError(
+                f"{'HUSTINGS_TOKEN' if address else 'HUSTINGS_ADDRESS'} is not set. `hustings run` sets it for a bot "
+                "that it launches; for a remote bot, the organiser gives you the address and a token"
+            )
+        if not (token.isascii() and token.isprintable()):
+            raise EndpointError("the token holds a character that no token has; copy it again")
+        try:
+            local = address.startswith("unix:") or is_loopback(split_address(address)[0])
+        except EndpointError as error:
+            raise EndpointError(f"the address {error}") from None
+        if tls.lower() in ("", "on", "off"):
+            return cls(address, token, tls.lower() == "on" if tls else not local, None, local)
+        return cls(address, token, True, _read_certificate(tls), local)
+
+    @property
+    def metadata(self) -> tuple[tuple[str, str], ...]:
+        """What each call must carry."""
+        return (("authorization", f"Bearer {self.token}"),)
+
+    def open(self) -> grpc.Channel:
+        """Return a channel with a connection of its own, so that one stream's trouble is no other's."""
+        options = [("grpc.use_local_subchannel_pool", 1)]
+        if not self.address.startswith("unix:"):
+            options += keepalive_options(KEEPALIVE_SECONDS, KEEPALIVE_PATIENCE_SECONDS)
+        if self.local:
+            # gRPC would send even loopback through `http_proxy`.
+            options.append(("grpc.enable_http_proxy", 0))
+        if self.tls:
+            return grpc.secure_channel(self.address, grpc.ssl_channel_credentials(self.certificate), options)
+        return grpc.insecure_channel(self.address, options)
+
+
+def _read_certificate(path: str) -> bytes:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+        return Path(path).read_bytes()
+    except OSError as error:
+        cause = "is not a certificate in PEM form" if isinstance(error, ssl.SSLError) else "cannot be read"
+        raise EndpointError(f'TLS must be "on", "off" or a certificate\'s path, and {quote(path)} {cause}') from None

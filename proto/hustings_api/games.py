@@ -1,0 +1,35 @@
+"""Which codec goes with a game, and which game goes with a `MatchStart`."""
+
+import functools
+import json
+from collections.abc import Callable
+from typing import Any
+
+import hustings
+from hustings_api.codec import Codec
+from hustings_api.london import LondonCodec
+from hustings_api.v1 import arena_pb2
+
+_TYPED: dict[str, Callable[[Any], Codec]] = {"london": LondonCodec}
+
+
+@functools.lru_cache(maxsize=64)
+def codec_for(game: hustings.Game[Any]) -> Codec:
+    """Return the codec of a game."""
+    return _TYPED.get(game.name, Codec)(game)
+
+
+def load_game(start: arena_pb2.MatchStart) -> hustings.Game[Any]:
+    """Return the game that a match is of, or raise `ValueError` if what is installed here would play it otherwise."""
+    game = _load(start.game, start.players, start.edition.json)
+    if (game.rules_version, game.moves_version) != (start.rules_version, start.moves_version):
+        raise ValueError(
+            f"the server plays {game.name} with rules {start.rules_version} and moves {start.moves_version}, but here "
+            f"they are {game.rules_version} and {game.moves_version}; install the release that the server runs"
+        )
+    return game
+
+
+@functools.lru_cache(maxsize=16)
+def _load(name: str, players: int, edition: str) -> hustings.Game[Any]:
+    return hustings.load(name, players, json.loads(edition))
