@@ -10,7 +10,7 @@ from hustings.game import Game
 ENTRY_POINT = "hustings.games"
 
 # These are entry points too. Naming them here spares a scan of every installed package, which is slow.
-_BUILT_IN = {"london": "hustings.london:London"}
+_BUILT_IN = {"election": "hustings.election:Election", "london": "hustings.london:London"}
 
 
 def games() -> list[str]:

@@ -1,0 +1,28 @@
+cimport cython
+from hustings cimport _native as native
+from hustings._position cimport Choices, Position
+from hustings.election cimport _greedy as greedy
+from hustings.election cimport _legal as legal
+from hustings.election cimport _rules as rules
+from hustings.election cimport codes as c
+from hustings.election._table cimport Lookup, Packs, Table
+
+
+cdef class ElectionPosition(Table):
+    @cython.locals(twin=ElectionPosition)
+    cpdef Position copy(self)
+    cdef void list_legal(self, Choices out) noexcept nogil
+    cdef void step(self, int move) noexcept nogil
+    cdef int choose_greedily(self, Choices moves) noexcept nogil
+    cdef object _player(self, int seat, bint own)
+    cdef object _ward(self, int district)
+    cdef object _vote(self, int laid, object viewer)
+    cdef list _announce_count(self)
+    cdef list _announce_round(self)
+    cdef tuple _hand(self, int seat)
+    @cython.locals(after=ElectionPosition)
+    cdef list _announce_pass(self)
+
+
+@cython.locals(t=ElectionPosition)
+cpdef ElectionPosition set_up(Lookup look, list parties, Packs packs)

@@ -1,0 +1,166 @@
+"""Election as the engine sees it: the set-up, the hooks, and what each seat is shown (section 6)."""
+
+import functools
+
+from hustings import _native as native
+from hustings._position import Choices, Position
+from hustings.election import _greedy as greedy
+from hustings.election import _legal as legal
+from hustings.election import _rules as rules
+from hustings.election import codes as c
+from hustings.election._table import Lookup, Packs, Table
+from hustings.election.view import ElectionView, Militants, Phase, Player, Standing, Vote, Ward
+from hustings.events import HIDDEN, Announcement
+from hustings.moves import Move
+from hustings.outcome import Outcome
+
+_PHASES = tuple(Phase)
+
+# A move changes few of a view's small values, and finding one again costs a fraction of making it.
+_militants = functools.lru_cache(maxsize=1024)(Militants)
+_standing = functools.lru_cache(maxsize=1024)(Standing)
+
+
+def set_up(look: Lookup, parties: list[int], packs: Packs) -> "ElectionPosition":
+    """Section 1: lay out a checked deal, with the party that each seat backs, and begin the first round."""
+    t = ElectionPosition(look, packs)
+    rules.place_militants(t)
+    for seat in range(look.players):
+        t.backs[seat] = parties[seat]
+    rules.begin_round(t)
+    return t
+
+
+class ElectionPosition(Table):
+    """A table with the rules attached."""
+
+    def copy(self) -> Position:
+        twin = ElectionPosition.__new__(ElectionPosition)
+        twin.look = self.look
+        twin.packs = self.packs
+        native.copy_fields(twin, self)
+        return twin
+
+    def list_legal(self, out: Choices) -> None:
+        legal.list_legal(self, out)
+
+    def step(self, move: int) -> None:
+        rules.play(self, move)
+
+    def choose_greedily(self, moves: Choices) -> int:
+        return greedy.choose(self, moves)
+
+    def outcome(self) -> Outcome:
+        """Rule 5.2: a player scores the worth of their party's districts, and ties go to more districts."""
+        seats = range(self.look.players)
+        return Outcome.from_scores(
+            [self.worth_won[self.backs[seat]] for seat in seats],
+            [self.districts_won[self.backs[seat]] for seat in seats],
+        )
+
+    def is_forced(self) -> bool:
+        # A hand leaves only `pass` just when it is empty, or is the joker alone in the movements. Its size shows both.
+        return len(self.legal_moves()) == 1
+
+    def view(self, seat: int | None) -> ElectionView:
+        look = self.look
+        return ElectionView(
+            seat=seat,
+            to_move=self.to_move(),
+            phase=_PHASES[self.phase],
+            round=self.round,
+            players=tuple([self._player(each, each == seat) for each in range(look.players)]),
+            wards=tuple([self._ward(district) for district in range(look.districts)]),
+            standings=tuple(
+                [_standing(key, self.worth_won[at], self.districts_won[at]) for at, key in enumerate(look.party_keys)]
+            ),
+            caller=self.caller,
+            has_played=self.has_played != 0,
+            idle_turns=self.idle_turns,
+            playing=None if self.playing == c.NONE else look.card_keys[self.playing],
+            picked=None if self.picked == c.NONE else look.party_keys[self.picked],
+            district=None if self.district == c.NONE else look.district_keys[self.district],
+            votes=tuple([self._vote(laid, seat) for laid in range(self.vote_count)]),
+        )
+
+    def _player(self, seat: int, own: bool) -> Player:
+        spent: list[str] = []
+        for card in range(self.look.joker):
+            spent += [self.look.card_keys[card]] * self.spent[seat * c.KINDS + card]
+        return Player(
+            party=self.look.party_keys[self.backs[seat]] if own or self.phase == c.OVER else None,
+            hand_size=self.hand_size[seat],
+            hand=self._hand(seat) if own else (),
+            spent=tuple(spent),
+            passed=self.passed & native.bit(seat) != 0,
+        )
+
+    def _hand(self, seat: int) -> tuple[str, ...]:
+        hand: list[str] = []
+        for card in range(self.look.joker + 1):
+            hand += [self.look.card_keys[card]] * self.hand[seat * c.KINDS + card]
+        return tuple(hand)
+
+    def _ward(self, district: int) -> Ward:
+        keys = self.look.party_keys
+        militants = []
+        for party in range(self.look.parties):
+            if count := self.militants[party * self.look.districts + district]:
+                militants.append(_militants(keys[party], count))
+        winner = self.representative[district]
+        return Ward(
+            self.look.district_keys[district],
+            tuple(militants),
+            None if winner == c.NONE else keys[winner],
+            self.tied & native.bit(district) != 0,
+            rules.due_elections(self) & native.bit(district) != 0,
+        )
+
+    def _vote(self, laid: int, viewer: int | None) -> Vote:
+        seat = self.vote_seat[laid]
+        card = self.look.card_keys[self.vote_card[laid]] if seat == viewer else None
+        return Vote(seat, self.look.party_keys[self.vote_party[laid]], card)
+
+    def announce(self, move: Move) -> list[Announcement]:
+        verb = self.look.verb[move]
+        if verb == c.VOTE:
+            return [Announcement(self.seat, move.verb, move.targets, (HIDDEN, move.targets[1]))]
+        told = [Announcement(self.seat, move.verb, move.targets)]
+        return told + self._announce_pass() if verb == c.PASS else told
+
+    def _announce_pass(self) -> list[Announcement]:
+        """What a pass brings about: it may close an election, and it may end the round or the match."""
+        after: ElectionPosition = self.copy()  # type: ignore[assignment]
+        after.step(c.PASS)
+        told = self._announce_count() if self.phase == c.VOTING and after.phase != c.VOTING else []
+        if after.round != self.round:
+            told += after._announce_round()
+        if after.phase == c.OVER:
+            for seat in range(self.look.players):
+                told.append(Announcement(seat, "backed", (self.look.party_keys[self.backs[seat]],)))
+        return told
+
+    def _announce_count(self) -> list[Announcement]:
+        """The votes turned up in the order laid, each party's result, and who won."""
+        cards, parties = self.look.card_keys, self.look.party_keys
+        told = []
+        for laid in range(self.vote_count):
+            shown = (cards[self.vote_card[laid]], parties[self.vote_party[laid]])
+            told.append(Announcement(self.vote_seat[laid], "reveal", shown))
+        for party in range(self.look.parties):
+            if militants := self.militants[party * self.look.districts + self.district]:
+                votes = rules.votes_for(self, party)
+                figures = (str(votes), str(militants), str(votes * militants))
+                told.append(Announcement(None, "result", (parties[party], *figures)))
+        district, winner = self.look.district_keys[self.district], rules.count_votes(self)
+        if winner == c.NONE:
+            return [*told, Announcement(None, "tie", (district,))]
+        return [*told, Announcement(None, "elect", (parties[winner], district))]
+
+    def _announce_round(self) -> list[Announcement]:
+        """The round that has just begun, and the cards dealt for it."""
+        told = [Announcement(None, "round", (str(self.round),))]
+        for seat in range(self.look.players):
+            dealt = self._hand(seat)[: self.look.share]
+            told.append(Announcement(seat, "dealt", dealt, (HIDDEN,) * self.look.share))
+        return told

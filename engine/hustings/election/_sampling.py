@@ -1,0 +1,130 @@
+"""Dealing what a seat cannot know, at random, around what it does."""
+
+from collections.abc import Sequence
+
+from hustings import _native as native
+from hustings import codes as engine
+from hustings.election import _rules as rules
+from hustings.election import codes as c
+from hustings.election._position import ElectionPosition
+from hustings.election._table import Lookup, Table
+from hustings.election.beliefs import Beliefs
+from hustings.election.view import ElectionView, Phase, Player
+
+APART = 0x2545F4914F6CDD1D
+"""Mixed into the seed, so that a sample and a playout with the same seed do not share their chance."""
+
+
+class Sampler:
+    """A checked view laid out once, from which any number of positions can be drawn.
+
+    Until a draw, an unknown party or face-down card is `NONE`, and every unseen card counts as undealt.
+    """
+
+    known: ElectionPosition
+    hidden: list[int]
+    """By seat, how many of its cards are left to chance, face down or in hand."""
+    joker_hidden: list[int]
+    """By seat, whether its joker is one of those."""
+    unbacked: int
+    """One bit for each party that no one is known to back."""
+    unbacked_count: int
+
+    def __init__(self, look: Lookup, view: ElectionView, beliefs: Beliefs) -> None:
+        native.allocate(self)
+        self.known = ElectionPosition(look, None)
+        self.unbacked_count = self.known.look.parties
+        self.unbacked = native.bit(self.unbacked_count) - 1
+        self._lay_out_turn(view)
+        self._lay_out_map(view)
+        for seat, player in enumerate(view.players):
+            self._lay_out_player(seat, player, beliefs.parties[seat], beliefs.hands[seat])
+        self._lay_out_votes(view)
+        for key, count in beliefs.unseen.items():
+            self.known.undealt[look.card_ids[key]] = count
+            self.known.undealt_count += count
+
+    def draw(self, seed: int) -> ElectionPosition:
+        """Return one position that gives the view, each as likely as a shuffle would make it."""
+        t: ElectionPosition = self.known.copy()  # type: ignore[assignment]
+        t.stream = seed ^ APART
+        self._draw_parties(t)
+        for seat in range(t.look.players):
+            if self.hidden[seat]:
+                self._draw_cards(t, seat)
+        return t
+
+    def _draw_parties(self, t: Table) -> None:
+        unbacked, count = self.unbacked, self.unbacked_count
+        for seat in range(t.look.players):
+            if t.backs[seat] == c.NONE:
+                rest = unbacked
+                for _ in range(self._below(t, count)):
+                    rest &= rest - 1
+                t.backs[seat] = native.lowest_bit(rest)
+                unbacked ^= native.bit(t.backs[seat])
+                count -= 1
+
+    def _draw_cards(self, t: Table, seat: int) -> None:
+        """Fill a seat's face-down votes, and then its hand. With no vote or no hand, the joker is in the other."""
+        joker_place = self._below(t, self.hidden[seat]) if self.joker_hidden[seat] else c.NONE
+        filled = 0
+        for laid in range(t.vote_count):
+            if t.vote_seat[laid] == seat:
+                t.vote_card[laid] = self._draw_card(t, filled == joker_place)
+                filled += 1
+        for place in range(filled, self.hidden[seat]):
+            rules.add_to_hand(t, seat, self._draw_card(t, place == joker_place))
+
+    def _draw_card(self, t: Table, is_joker: bool) -> int:
+        return t.look.joker if is_joker else rules.take_undealt(t, rules.random_undealt(t))
+
+    def _below(self, t: Table, limit: int) -> int:
+        t.stream = native.advance(t.stream)
+        return native.below(t.stream, limit)
+
+    def _lay_out_turn(self, view: ElectionView) -> None:
+        t = self.known
+        t.seat = engine.NO_SEAT if view.to_move is None else view.to_move
+        t.phase = tuple(Phase).index(view.phase)
+        t.round = view.round
+        t.caller = view.caller
+        t.has_played = view.has_played
+        t.idle_turns = view.idle_turns
+        t.playing = c.NONE if view.playing is None else t.look.card_ids[view.playing]
+        t.picked = c.NONE if view.picked is None else t.look.party_ids[view.picked]
+        t.district = c.NONE if view.district is None else t.look.district_ids[view.district]
+
+    def _lay_out_map(self, view: ElectionView) -> None:
+        t = self.known
+        for district, ward in enumerate(view.wards):
+            for group in ward.militants:
+                rules.add_militants(t, t.look.party_ids[group.party], district, group.count)
+            if ward.representative is not None:
+                rules.seat_representative(t, t.look.party_ids[ward.representative], district)
+            if ward.tied:
+                t.tied |= native.bit(district)
+
+    def _lay_out_player(self, seat: int, player: Player, party: str | None, hand: Sequence[str]) -> None:
+        t = self.known
+        t.backs[seat] = c.NONE if party is None else t.look.party_ids[party]
+        if party is not None:
+            self.unbacked ^= native.bit(t.backs[seat])
+            self.unbacked_count -= 1
+        for key in hand:
+            rules.add_to_hand(t, seat, t.look.card_ids[key])
+        for key in player.spent:
+            t.spent[seat * c.KINDS + t.look.card_ids[key]] += 1
+        if player.passed:
+            t.passed |= native.bit(seat)
+        self.hidden[seat] = player.hand_size - len(hand)
+        self.joker_hidden[seat] = t.hand[seat * c.KINDS + t.look.joker] == 0
+
+    def _lay_out_votes(self, view: ElectionView) -> None:
+        t = self.known
+        t.vote_count = len(view.votes)
+        for laid, vote in enumerate(view.votes):
+            t.vote_seat[laid] = vote.seat
+            t.vote_party[laid] = t.look.party_ids[vote.party]
+            t.vote_card[laid] = c.NONE if vote.card is None else t.look.card_ids[vote.card]
+            self.hidden[vote.seat] += vote.card is None

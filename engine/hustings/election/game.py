@@ -1,0 +1,89 @@
+"""Election's `Game`: the hooks that join its edition, its checks and its compiled rules."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hustings._position import Position
+from hustings.chance import Chance
+from hustings.election import story, words
+from hustings.election._position import set_up
+from hustings.election._sampling import Sampler
+from hustings.election._table import Lookup, Packs
+from hustings.election.beliefs import believe
+from hustings.election.checks import check_deal, check_view
+from hustings.election.edition import JOKER, Card, District, Figures, Party, read_box
+from hustings.election.view import ElectionView
+from hustings.events import Event
+from hustings.game import Game
+from hustings.moves import Move
+
+
+class Election(Game[ElectionView]):
+    """Election for two to six players."""
+
+    name = "election"
+    player_counts = range(2, 7)
+    view_type = ElectionView
+    house_edition = Path(__file__).with_name("house.toml")
+    policies = ("random", "greedy")
+
+    cards: Mapping[str, Card]
+    """By key, in the order of their ids, with the joker last."""
+    parties: Mapping[str, Party]
+    """By key, in the order of their ids."""
+    districts: Mapping[str, District]
+    """By key, in the order of their ids."""
+    figures: Figures
+
+    @property
+    def rules(self) -> str:
+        return words.rules(self._box, self.players, self.edition)
+
+    def set_up(self) -> Iterator[str]:
+        self._box = box = read_box(self.edition, self.players)
+        self.cards, self.parties, self.districts, self.figures = box.cards, box.parties, box.districts, box.figures
+        self._look = Lookup(box, self.players)
+        self._checked: tuple[ElectionView, Sampler] | None = None
+        # In the order of the verbs in `codes`.
+        yield "pass"
+        yield from (f"play {card}" for card in box.cards if card != JOKER)
+        yield from (f"pick {party} {district}" for party in box.parties for district in box.districts)
+        yield from (f"{verb} {district}" for verb in ("send", "call") for district in box.districts)
+        yield from (f"vote {card} {party}" for card in box.cards for party in box.parties)
+
+    def shuffle(self, chance: Chance) -> dict[str, Any]:
+        parties, pack = chance.shuffled(self.parties)[: self.players], self._box.pack
+        return {"parties": parties, "packs": [chance.shuffled(pack) for _ in range(self.figures.max_rounds)]}
+
+    def start(self, deal: dict[str, Any]) -> Position:
+        check_deal(self._box, self.players, deal)
+        look = self._look
+        packs = Packs([look.card_ids[key] for pack in deal["packs"] for key in pack])
+        return set_up(look, [look.party_ids[key] for key in deal["parties"]], packs)
+
+    def imagine(
+        self,
+        view: ElectionView,
+        seed: int,
+        parties: Mapping[int, str] | None = None,
+        hands: Mapping[int, Sequence[str]] | None = None,
+    ) -> Position:
+        """By seat, `parties` gives the party believed to be backed, and `hands` cards believed to be in hand."""
+        # A search samples one view many times, and a draw costs far less than checking it.
+        checked = self._checked
+        if checked is None or checked[0] is not view:
+            check_view(self._box, self.players, view)
+            checked = self._checked = view, Sampler(self._look, view, believe(self._box, view))
+        if parties is None and hands is None:
+            return checked[1].draw(seed)
+        return Sampler(self._look, view, believe(self._box, view, parties, hands)).draw(seed)
+
+    def why_illegal(self, view: ElectionView, move: Move) -> str:
+        return words.why_illegal(self._box, view, move)
+
+    def introduce(self, view: ElectionView) -> str:
+        return story.introduce(self._box, view)
+
+    def tell(self, before: ElectionView, events: Sequence[Event], after: ElectionView) -> str:
+        return story.tell(self._box, before, events, after)
