@@ -7,10 +7,11 @@ from typing import Any
 
 import hustings
 from hustings_api.codec import Codec
+from hustings_api.election import ElectionCodec
 from hustings_api.london import LondonCodec
 from hustings_api.v1 import arena_pb2
 
-_TYPED: dict[str, Callable[[Any], Codec]] = {"london": LondonCodec}
+_TYPED: dict[str, Callable[[Any], Codec]] = {"election": ElectionCodec, "london": LondonCodec}
 
 
 @functools.lru_cache(maxsize=64)

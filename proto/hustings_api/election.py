@@ -1,0 +1,131 @@
+"""Election's view and edition as typed messages."""
+
+import functools
+from dataclasses import asdict
+
+from hustings.election import Election, ElectionView, Militants, Phase, Player, Standing, Vote, Ward
+from hustings_api.codec import Codec
+from hustings_api.v1 import election_pb2, game_pb2
+
+_NONE = -1
+"""In a packed list: no representative, or a card that lies face down."""
+
+_PHASES = {phase: election_pb2.ElectionPhase.Value(f"ELECTION_PHASE_{phase.name}") for phase in Phase}
+_PHASE_OF = {number: phase for phase, number in _PHASES.items()}
+
+
+class ElectionCodec(Codec):
+    """Cards, parties and districts travel as their places in the edition."""
+
+    game: Election
+
+    def __init__(self, game: Election) -> None:
+        super().__init__(game)
+        self._cards, self._parties, self._districts = tuple(game.cards), tuple(game.parties), tuple(game.districts)
+        self._card_ids, self._party_ids = _ids(self._cards), _ids(self._parties)
+        self._district_ids = _ids(self._districts)
+        # Few districts change from one turn to the next, and making them is most of the cost of reading a view.
+        self._ward = functools.lru_cache(maxsize=1024)(self._make_ward)
+
+    def write_typed_edition(self, message: game_pb2.Edition) -> None:
+        game, out = self.game, message.election
+        out.figures.CopyFrom(election_pb2.ElectionFigures(**asdict(game.figures)))
+        for card in game.cards.values():
+            out.cards.add(**asdict(card))
+        for party in game.parties.values():
+            militants = [party.militants.get(district, 0) for district in game.districts]
+            out.parties.add(key=party.key, name=party.name, militants=militants)
+        for district in game.districts.values():
+            borders = [self._district_ids[key] for key in district.borders]
+            out.districts.add(key=district.key, name=district.name, worth=district.worth, borders=borders)
+
+    def write_view(self, view: ElectionView, message: game_pb2.View) -> None:
+        card, party = self._card_ids, self._party_ids
+        out = message.election
+        out.phase = _PHASES[view.phase]  # type: ignore[assignment]
+        out.round = view.round
+        out.caller = view.caller
+        out.has_played = view.has_played
+        out.idle_turns = view.idle_turns
+        if view.seat is not None:
+            out.seat = view.seat
+        if view.to_move is not None:
+            out.to_move = view.to_move
+        if view.playing is not None:
+            out.playing = card[view.playing]
+        if view.picked is not None:
+            out.picked = party[view.picked]
+        if view.district is not None:
+            out.district = self._district_ids[view.district]
+        self._write_map(view, out)
+        for vote in view.votes:
+            out.vote_seats.append(vote.seat)
+            out.vote_parties.append(party[vote.party])
+            out.vote_cards.append(card[vote.card])
+        for player in view.players:
+            out.players.add(
+                party=None if player.party is None else party[player.party],
+                hand_size=player.hand_size,
+                hand=[card[key] for key in player.hand],
+                spent=[card[key] for key in player.spent],
+                passed=player.passed,
+            )
+
+    def _write_map(self, view: ElectionView, out: election_pb2.ElectionView) -> None:
+        party, width = self._party_ids, len(self._parties)
+        militants = [0] * (width * len(view.wards))
+        for district, ward in enumerate(view.wards):
+            for group in ward.militants:
+                militants[district * width + party[group.party]] = group.count
+            if ward.due:
+                out.due.append(district)
+            if ward.tied:
+                out.tied.append(district)
+        out.militants.extend(militants)
+        out.representatives.extend([party[ward.representative] for ward in view.wards])
+        out.worth_won.extend([standing.worth for standing in view.standings])
+        out.districts_won.extend([standing.districts for standing in view.standings])
+
+    def read_view(self, message: game_pb2.View) -> ElectionView:
+        cards, parties, view = self._cards, self._parties, message.election
+        votes = zip(view.vote_seats, view.vote_parties, view.vote_cards, strict=True)
+        return ElectionView(
+            seat=view.seat if view.HasField("seat") else None,
+            to_move=view.to_move if view.HasField("to_move") else None,
+            phase=_PHASE_OF[view.phase],
+            round=view.round,
+            players=tuple(map(self._read_player, view.players)),
+            wards=self._read_wards(view),
+            standings=tuple(map(Standing, parties, view.worth_won, view.districts_won)),
+            caller=view.caller,
+            has_played=view.has_played,
+            idle_turns=view.idle_turns,
+            playing=cards[view.playing] if view.HasField("playing") else None,
+            picked=parties[view.picked] if view.HasField("picked") else None,
+            district=self._districts[view.district] if view.HasField("district") else None,
+            votes=tuple([Vote(seat, parties[on], None if card == _NONE else cards[card]) for seat, on, card in votes]),
+        )
+
+    def _read_player(self, player: election_pb2.ElectionPlayer) -> Player:
+        return Player(
+            party=self._parties[player.party] if player.HasField("party") else None,
+            hand_size=player.hand_size,
+            hand=tuple([self._cards[card] for card in player.hand]),
+            spent=tuple([self._cards[card] for card in player.spent]),
+            passed=player.passed,
+        )
+
+    def _read_wards(self, view: election_pb2.ElectionView) -> tuple[Ward, ...]:
+        militants, width, tied, due = tuple(view.militants), len(self._parties), set(view.tied), set(view.due)
+        return tuple(
+            self._ward(at, militants[at * width : (at + 1) * width], winner, at in tied, at in due)
+            for at, winner in enumerate(view.representatives)
+        )
+
+    def _make_ward(self, district: int, counts: tuple[int, ...], winner: int, tied: bool, due: bool) -> Ward:
+        militants = tuple(Militants(party, count) for party, count in zip(self._parties, counts, strict=True) if count)
+        return Ward(self._districts[district], militants, None if winner == _NONE else self._parties[winner], tied, due)
+
+
+def _ids(keys: tuple[str, ...]) -> dict[str | None, int]:
+    return {None: _NONE, **{key: number for number, key in enumerate(keys)}}
