@@ -83,7 +83,7 @@ class Section:
         """`keys` are the ones that the table may have; `None` lets the edition's author choose them."""
         self._source, self._path = source, path
         if not isinstance(data, dict):
-            self.fail("", "must be a table, as in { key = value }", data)
+            self.fail("", f"must be a table, as in {{ {next(iter(keys or ['key']))} = ... }}", data)
         self._data: dict[str, Any] = data
         for key in data:
             if keys is not None and key not in keys:

@@ -1,0 +1,67 @@
+import codecs
+
+import pytest
+
+import hustings
+from hustings.london import London
+
+TEXT = London.house_edition.read_text(encoding="utf-8").replace('"Tannery"', '"Café £"')
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(data):
+        path = tmp_path / "mine.toml"
+        path.write_bytes(data if isinstance(data, bytes) else data.encode())
+        return hustings.load("london", edition=path)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        codecs.BOM_UTF8 + TEXT.encode(),
+        TEXT.replace("\n", "\r\n"),
+        TEXT.replace("\n", "\r"),
+        TEXT.encode("utf-16"),
+        codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"),
+        TEXT.encode("utf-32"),
+        "# Mine\n" + TEXT.replace("loan = 10\nrepayment = 15", "repayment=15\n  loan = 10  # pounds"),
+    ],
+    ids=["marked UTF-8", "CRLF", "CR", "UTF-16", "UTF-16 BE", "UTF-32", "other layout"],
+)
+def test_a_file_as_people_save_it_is_the_same_edition(load, data):
+    game = load(data)
+    assert (game.edition.hash, game.cards["tannery"].name) == (load(TEXT).edition.hash, "Café £")
+
+
+@pytest.mark.parametrize(
+    ("data", "complaint"),
+    [
+        (TEXT.encode("cp1252"), "line 48 is not UTF-8; save the file with the encoding UTF-8"),
+        (TEXT.replace("Café £", "Cafe").encode("utf-16-le"), "is not UTF-8 text"),
+        (TEXT.replace('"Café £"', "“Café”"), "Use straight quotes"),
+        (TEXT.replace("cost = 1", "cost =\u00a01"), "no-break space"),
+        (TEXT.replace('"brown"', "brown"), "colour = brown\nText goes in quotes"),
+        (TEXT + "[cards.tannery]\n", r"twice.*\n +\[cards.tannery\]"),
+        (TEXT.replace("cost = 1\n", "cost = 1666-09-02\n"), "cost must be a whole number"),
+        (TEXT + "#" * 2**20, "larger than the limit"),
+        ("", 'game must be "london"'),
+    ],
+    ids=["Windows-1252", "bare UTF-16", "curly", "no-break", "unquoted", "repeated", "date", "huge", "empty"],
+)
+def test_a_file_that_cannot_be_read_is_named_with_the_cause(load, data, complaint):
+    with pytest.raises(hustings.EditionError, match=rf"(?s)mine\.toml: .*{complaint}"):
+        load(data)
+
+
+@pytest.mark.parametrize(("path", "complaint"), [("absent.toml", "cannot be read"), ("a\0b", "is not a path")])
+def test_a_path_with_no_file_is_an_edition_error(path, complaint):
+    with pytest.raises(hustings.EditionError, match=complaint):
+        hustings.load("london", edition=path)
+
+
+def test_a_copy_of_the_house_edition_is_the_house_edition(load):
+    assert not load(London.house_edition.read_bytes()).edition.custom
+    assert load(TEXT).edition.custom
