@@ -113,7 +113,7 @@ def read_box(edition: Edition, players: int) -> Box:
     if size > c.MAX_CARDS:
         top.fail("cards", f"has {size} cards, counting copies; the limit is {c.MAX_CARDS}")
     if size < players:
-        top.fail("cards", f"has {size} cards, counting copies, too few to deal one each to {players} players")
+        top.fail("cards", f"must have a card for each of {players} players, counting copies", size)
     cards[JOKER] = Card(JOKER, "Joker", copies=0, value=figures.joker, moves="", reach=0)
     return Box(figures, MappingProxyType(cards), MappingProxyType(parties), MappingProxyType(districts))
 
