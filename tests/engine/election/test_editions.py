@@ -1,3 +1,7 @@
+import re
+import tomllib
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -75,6 +79,14 @@ def ring(districts):
 def test_a_mistake_names_its_key_and_what_would_be_right(path, value, complaint):
     with pytest.raises(hustings.EditionError, match=complaint):
         hustings.load("election", 3, changed(path, value))
+
+
+def test_the_edition_on_the_rules_page_can_be_played():
+    page = (Path(__file__).parents[3] / "docs" / "election.md").read_text(encoding="utf-8")
+    (example,) = re.findall("```toml\n(.*?)```", page, re.DOTALL)
+    state = hustings.load("election", edition=tomllib.loads(example)).new_state(1)
+    state.playout(1, "greedy")
+    assert sum(state.outcome.scores) > 0
 
 
 def test_ids_follow_sorted_keys_whatever_the_order_in_the_file():

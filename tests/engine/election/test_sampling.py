@@ -198,6 +198,26 @@ def test_a_view_that_does_not_add_up_is_refused_with_what_is_wrong(path, value, 
         state.game.parse_view(data)
 
 
+@pytest.mark.parametrize(
+    ("moves", "changes", "complaint"),
+    [
+        ([], {"phase": Phase.CALLING}, "none is due"),
+        ([], {"phase": Phase.VOTING, "district": "hill"}, "no election is due in hill"),
+        ([], {"phase": Phase.OVER}, "view.to_move must be None"),
+        ([], {"phase": Phase.PICKING, "has_played": True, "playing": "joker"}, "among the mover's spent cards"),
+        ([], {"idle_turns": 2}, "view.idle_turns must be a whole number from 0 to 1"),
+        (["play walk"], {"caller": 1}, "view.caller must be the mover"),
+        (["play walk", "pick red dock"], {"picked": "gold"}, "gold have no militants in dock"),
+        (["pass"] * 6, {"round": 2}, "cannot be over with a round or an election still to come"),
+    ],
+)
+def test_a_view_of_a_turn_that_the_rules_could_not_reach_is_refused(moves, changes, complaint):
+    state = begin("walk", "walk")
+    view = dataclasses.replace(play(state, *moves), **changes)
+    with pytest.raises(hustings.ViewError, match=complaint):
+        state.game.sample(view)
+
+
 def untyped(data):
     """Return plain data in the view's own classes, which check no type."""
     if isinstance(data, list):
