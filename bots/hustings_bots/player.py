@@ -1,0 +1,124 @@
+"""The loop that turns a link's messages into calls on a bot."""
+
+import json
+import logging
+import time
+from collections.abc import Iterable
+
+from hustings import Outcome
+from hustings_api import Codec, codec_for, load_game
+from hustings_api.v1 import arena_pb2, game_pb2
+from hustings_bots.bot import Bot, seated
+from hustings_bots.link import Arrival, Link
+from hustings_bots.turn import Fault, Result, Turn
+
+log = logging.getLogger("hustings_bots")
+
+
+class Player:
+    """Plays one stream's matches. What a bot raises is logged, and costs it only that move."""
+
+    def __init__(self, kind: type[Bot], link: Link) -> None:
+        self._kind, self._link = kind, link
+        self._bot: Bot | None = None
+        self._codec: Codec
+        self._handle = ""
+        self._events: list[game_pb2.Event] = []
+        """Those that the bot has not yet been given; likewise the strikes."""
+        self._strikes: list[Fault] = []
+        self._logged: set[Fault] = set()
+
+    def play(self) -> None:
+        """Return at `Goodbye`, or raise what stopped the link."""
+        while True:
+            arrival = self._link.inbox.get()
+            if isinstance(arrival, Exception):
+                raise arrival
+            match arrival.message.WhichOneof("message"):
+                case "turn":
+                    self._take_turn(arrival)
+                case "match_start":
+                    self._start(arrival)
+                case "match_end":
+                    self._end(arrival.message.match_end)
+                case "goodbye":
+                    return
+
+    def _start(self, arrival: Arrival) -> None:
+        start = arrival.message.match_start
+        game = load_game(start)
+        self._codec, self._handle = codec_for(game), start.handle
+        self._events, self._strikes, self._logged = [], [], set()
+        try:
+            self._bot = seated(self._kind, game, start.seat, json.loads(start.params_json), start.bot_seed)
+        except Exception:
+            log.exception("the bot failed to start, so it will make no move in this match")
+        ready = arena_pb2.Ready(handle=start.handle, thinking_seconds=time.monotonic() - arrival.time)
+        self._link.reply((start.handle, 0), arena_pb2.PlayRequest(ready=ready))
+
+    def _take_turn(self, arrival: Arrival) -> None:
+        turn = arrival.message.turn
+        self._events += turn.events
+        self._strikes += self._new_faults(turn.strikes)
+        if self._link.is_past(self._handle, turn.turn_id):
+            return
+        move = self._choose(turn, time.monotonic() - arrival.time)
+        answer = arena_pb2.Move(turn_id=turn.turn_id, move=move, thinking_seconds=time.monotonic() - arrival.time)
+        self._link.reply((self._handle, turn.turn_id), arena_pb2.PlayRequest(move=answer))
+
+    def _choose(self, message: arena_pb2.Turn, waited: float) -> int | None:
+        if self._bot is None:
+            return None
+        codec, game = self._codec, self._codec.game
+        events, strikes = self._events, self._strikes
+        self._events, self._strikes = [], []
+        turn = Turn(
+            game,
+            tuple([game.moves[move] for move in message.legal_moves]),
+            message.move_number,
+            lambda: codec.read_view(message.view),
+            lambda: codec.read_events(events),
+            self._bot.random,
+            seconds=max(0.0, message.move_seconds + message.bank_seconds - waited),
+            free_seconds=max(0.0, message.move_seconds - waited),
+            round_trip=message.round_trip_seconds,
+            strikes=tuple(strikes),
+        )
+        try:
+            return int(game.parse_move(self._bot.move(turn)))
+        except Exception:
+            log.exception("the bot gave no move at move %d", message.move_number)
+            return None
+
+    def _end(self, end: arena_pb2.MatchEnd) -> None:
+        bot, self._bot = self._bot, None
+        self._new_faults(end.faults)
+        if bot is None:
+            return
+        played = end.HasField("view")
+        result = Result(
+            ranks=tuple(end.ranks),
+            outcome=Outcome(tuple(end.scores), tuple(end.ranks)) if played else None,
+            view=self._codec.read_view(end.view) if played else None,
+            events=self._codec.read_events([*self._events, *end.events]),
+            faults=tuple(map(_read_fault, end.faults)),
+            forfeited=end.forfeited,
+        )
+        try:
+            bot.end(result)
+        except Exception:
+            log.exception("the bot failed at the end of a match")
+
+    def _new_faults(self, messages: Iterable[arena_pb2.Fault]) -> list[Fault]:
+        """Log, and return, those that have not come before."""
+        faults = [fault for fault in map(_read_fault, messages) if fault not in self._logged]
+        for fault in faults:
+            log.warning("fault at move %d (%s): %s", fault.move_number, fault.kind, fault.detail)
+        self._logged.update(faults)
+        return faults
+
+
+def _read_fault(message: arena_pb2.Fault) -> Fault:
+    known = message.kind in arena_pb2.FaultKind.values()
+    kind = arena_pb2.FaultKind.Name(message.kind).removeprefix("FAULT_KIND_").lower() if known else "unknown"
+    return Fault(kind, message.move_number, message.detail)
