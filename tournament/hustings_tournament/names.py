@@ -1,5 +1,7 @@
 """What a bot or a tournament may be called. Any script is fine; what could deceive a reader or a terminal is not."""
 
+import hashlib
+import os
 import re
 import unicodedata
 
@@ -10,6 +12,8 @@ LONGEST_NAME = 64
 _CONTROL_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 # Joiners and variation selectors, which Persian, Indic scripts and emoji need, though they may show as nothing.
 _SHAPING = re.compile("[\u200c\u200d\ufe00-\ufe0f]")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com.|lpt.)", re.IGNORECASE)
+_LONGEST_FILE_NAME = 160
 
 
 def check_name(name: object) -> str:
@@ -30,3 +34,25 @@ def name_key(name: str) -> str:
     """The same for names that differ only by case, Unicode form or spacing, which people and disks take for one."""
     folded = unicodedata.normalize("NFKC", _SHAPING.sub("", name)).casefold()
     return " ".join(unicodedata.normalize("NFKC", folded).split())
+
+
+def file_name(name: str) -> str:
+    """A name as one part of a path, on any system: its own, and readable. What is not safe is spelt as in a URL."""
+    spelt = "".join(character if _is_safe(character) else _escape(character) for character in name)
+    if _WINDOWS_DEVICE.fullmatch(spelt):
+        spelt = _escape(spelt[0]) + spelt[1:]
+    if len(os.fsencode(spelt)) > _LONGEST_FILE_NAME:
+        return f"{spelt[:32]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+    return spelt
+
+
+def _is_safe(character: str) -> bool:
+    try:
+        os.fsencode(character)
+    except UnicodeEncodeError:
+        return False
+    return character.isalnum() or character in " -_"
+
+
+def _escape(character: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in character.encode())

@@ -37,7 +37,7 @@ class Clock:
     """How far past its time an answer still counts. Bots are not told to use it."""
     ready: float = 10.0
     """To get ready for the match."""
-    reconnect: float = 5.0
+    reconnect: float = 2.0
     """For the whole match: time spent without a connection that is not charged."""
 
 

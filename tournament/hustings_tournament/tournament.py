@@ -11,9 +11,11 @@ from hustings_tournament.records import Clock
 
 Kind: TypeAlias = Literal["builtin", "command", "folder", "remote"]
 Format: TypeAlias = Literal["round-robin"]
+SandboxKind: TypeAlias = Literal["bubblewrap"]
 
 DEFAULT_START = 30.0
 DEFAULT_ABSENT = 300.0
+DEFAULT_MAX_CRASHES = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,6 +38,14 @@ class Entrant:
     """Seconds to launch and connect."""
     absent: float = DEFAULT_ABSENT
     """Seconds for which a remote bot may be away before its matches are forfeits."""
+    memory: int | None = None
+    """Bytes, for a launched bot and all that it starts."""
+    env: tuple[str, ...] = ()
+    """The names of the organiser's variables that a launched bot is given."""
+    network: bool = False
+    """Whether the sandbox leaves it the network."""
+    wrapper: tuple[str, ...] = ()
+    """Words that go before its command."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,16 +67,31 @@ class Tournament:
     cores: int | None
     """`None` for as many as the machine has."""
     bots: tuple[Entrant, ...]
+    sandbox: SandboxKind | None = None
+    fresh_process: bool = False
+    """Whether a launched bot gets a new process for each match."""
+    max_crashes: int = DEFAULT_MAX_CRASHES
+    """How many failures in a row withdraw a launched bot."""
 
     def load_game(self) -> hustings.Game[Any]:
         """The game, for this table size and edition."""
         return hustings.load(self.game, players=self.players, edition=self.edition)
 
     @property
+    def could_remember(self) -> list[str]:
+        """The bots that could carry a deal from one match to the next."""
+        sealed = self.sandbox is not None and self.fresh_process
+        return [
+            bot.name
+            for bot in self.bots
+            if bot.kind == "remote" or (bot.kind != "builtin" and (bot.network or not sealed))
+        ]
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """What is allowed, but lets a bot cheat."""
         remote = [bot.name for bot in self.bots if bot.kind == "remote"]
-        outside = [bot.name for bot in self.bots if bot.kind != "builtin"]
+        outside = self.could_remember
         if self.seed is not None and remote:
             return (
                 f"seed is set, so a remote bot ({listing(remote)}) could work out every deal from its own cards; "

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -11,6 +12,10 @@ from hustings_tournament.durations import format_duration, parse_duration
 LARGEST_PARAMS = 16 * 1024
 """Bytes, as JSON. They are sent and stored with every match."""
 DEEPEST_PARAMS = 16
+
+_SIZE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*([mg]i?b)")
+_BYTES = {"mb": 10**6, "gb": 10**9, "mib": 2**20, "gib": 2**30}
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
 
 
 def text(value: object) -> str:
@@ -51,6 +56,24 @@ def duration(shortest: str, longest: str) -> Callable[[object], float]:
         return seconds
 
     return check
+
+
+def memory(value: object) -> int:
+    """A size that a bot could run in, as bytes."""
+    found = _SIZE.fullmatch(value.strip().lower()) if isinstance(value, str) else None
+    if found is None:
+        raise ValueError(f'must be a size such as "512MiB" or "1GiB", not {quote(value)}')
+    size = round(float(found[1]) * _BYTES[found[2]])
+    if not 64 * 2**20 <= size <= 2**40:
+        raise ValueError(f'must be from "64MiB" to "1024GiB", not {quote(value)}')
+    return size
+
+
+def variable_names(value: object) -> tuple[str, ...]:
+    """Names, and no values. What is wrong is not shown, since it may be a secret."""
+    if not isinstance(value, list) or not all(isinstance(name, str) and _VARIABLE.fullmatch(name) for name in value):
+        raise ValueError('must list the names of variables to pass on, without their values, as in ["OPENAI_API_KEY"]')
+    return tuple(value)
 
 
 def one_of(*choices: str) -> Callable[[object], str]:

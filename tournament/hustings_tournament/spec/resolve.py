@@ -1,5 +1,6 @@
 """From a file to a `Tournament`: the checks that need the game, the disk or more than one key."""
 
+import dataclasses
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from hustings_tournament.names import name_key
 from hustings_tournament.pairings import LARGEST_TABLE, MOST_MATCHES, count_matches
 from hustings_tournament.records import Clock
 from hustings_tournament.spec.mistakes import TournamentFileError, validate
-from hustings_tournament.spec.tables import BotFile, BotTable, ClockTable, TournamentFile
+from hustings_tournament.spec.tables import BotFile, BotTable, TournamentFile
 from hustings_tournament.tournament import DEFAULT_ABSENT, DEFAULT_START, Entrant, Tournament
 
 BOT_FILE = "bot.toml"
@@ -39,7 +40,6 @@ def parse_tournament(mapping: Mapping[str, Any], *, folder: Path, source: str) -
     with _within(source):
         game = _load_game(file, folder)
         _check_field(file.bots, game.players)
-        safe_to_repeat = file.seed is not None or all(bot.builtin for bot in file.bots)
         tournament = Tournament(
             name=file.name,
             game=game.name,
@@ -48,11 +48,16 @@ def parse_tournament(mapping: Mapping[str, Any], *, folder: Path, source: str) -
             deals=file.deals,
             edition=game.edition.content if game.edition.custom else None,
             seed=file.seed,
-            duplicate=safe_to_repeat if file.duplicate is None else file.duplicate,
+            duplicate=bool(file.duplicate),
             max_strikes=file.max_strikes,
             cores=file.cores,
-            bots=tuple(_entrant(bot, file.clock, game, folder) for bot in file.bots),
+            bots=tuple(_entrant(bot, file, game, folder) for bot in file.bots),
+            sandbox=file.sandbox,
+            fresh_process=file.fresh_process,
+            max_crashes=file.max_crashes,
         )
+        if file.duplicate is None and (file.seed is not None or not tournament.could_remember):
+            tournament = dataclasses.replace(tournament, duplicate=True)
         _check_length(tournament)
     return tournament
 
@@ -119,7 +124,7 @@ def _check_length(tournament: Tournament) -> None:
         )
 
 
-def _entrant(bot: BotTable, shared_clock: ClockTable, game: hustings.Game[Any], folder: Path) -> Entrant:
+def _entrant(bot: BotTable, file: TournamentFile, game: hustings.Game[Any], folder: Path) -> Entrant:
     command, build, cwd = bot.command, None, None
     with _within(f"bot {quote(bot.name)}"):
         if bot.builtin and bot.builtin not in game.policies:
@@ -132,7 +137,7 @@ def _entrant(bot: BotTable, shared_clock: ClockTable, game: hustings.Game[Any], 
                 bot_file = read_bot_file(cwd)
             command, build = bot_file.command, bot_file.build
 
-        times = shared_clock.model_dump(exclude_none=True) | bot.clock.model_dump(exclude_none=True)
+        times = file.clock.model_dump(exclude_none=True) | bot.clock.model_dump(exclude_none=True)
         start, absent = times.pop("start", DEFAULT_START), times.pop("absent", DEFAULT_ABSENT)
         clock = Clock(**times)
         if not clock.move and not clock.bank:
@@ -148,6 +153,10 @@ def _entrant(bot: BotTable, shared_clock: ClockTable, game: hustings.Game[Any], 
         clock=clock,
         start=start,
         absent=absent,
+        memory=None if bot.remote else bot.memory or file.memory,
+        env=bot.env,
+        network=bot.network,
+        wrapper=bot.wrapper or (command and file.wrapper) or (),
     )
 
 

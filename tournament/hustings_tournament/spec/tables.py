@@ -10,12 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validat
 from hustings_tournament.names import check_name
 from hustings_tournament.pairings import LARGEST_TABLE, MOST_MATCHES
 from hustings_tournament.spec import checks, commands
-from hustings_tournament.tournament import Format, Kind
+from hustings_tournament.tournament import DEFAULT_MAX_CRASHES, Format, Kind, SandboxKind
 
 Name = Annotated[str, PlainValidator(check_name)]
 Text = Annotated[str, PlainValidator(checks.text)]
 Flag = Annotated[bool, PlainValidator(checks.flag)]
 Command = Annotated[tuple[str, ...], PlainValidator(commands.command)]
+Memory = Annotated[int, PlainValidator(checks.memory)]
 Allowance = Annotated[float, PlainValidator(checks.duration("0s", "24h"))]
 Limit = Annotated[float, PlainValidator(checks.duration("1ms", "24h"))]
 
@@ -50,6 +51,10 @@ class BotTable(Table):
     remote: Flag = False
     params: Annotated[dict[str, Any], PlainValidator(checks.params)] = Field(default_factory=dict)
     clock: ClockTable = ClockTable()
+    memory: Memory | None = None
+    env: Annotated[tuple[str, ...], PlainValidator(checks.variable_names)] = ()
+    network: Flag = False
+    wrapper: Command | None = None
 
     @property
     def kinds(self) -> list[Kind]:
@@ -64,6 +69,9 @@ class BotTable(Table):
             raise ValueError(f"has {' and '.join(self.kinds)}; keep only one (a command's folder is given by cwd)")
         if self.cwd and not self.command:
             raise ValueError("has cwd, which goes only with command; remove it")
+        for key in ("memory", "env", "network", "wrapper"):
+            if self.remote and getattr(self, key):
+                raise ValueError(f"has {key}, which is only for a bot that is launched; remove it")
         return self
 
 
@@ -81,6 +89,11 @@ class TournamentFile(Table):
     duplicate: Flag | None = None
     max_strikes: Annotated[int, PlainValidator(checks.whole(1, 1_000_000))] = 3
     cores: Annotated[int, PlainValidator(checks.whole(1, 4096))] | None = None
+    max_crashes: Annotated[int, PlainValidator(checks.whole(1, 1_000_000))] = DEFAULT_MAX_CRASHES
+    memory: Memory | None = None
+    sandbox: Annotated[SandboxKind, PlainValidator(checks.one_of(*get_args(SandboxKind)))] | None = None
+    wrapper: Command | None = None
+    fresh_process: Flag = False
     clock: ClockTable = ClockTable()
     bots: list[BotTable] = Field(default_factory=list, fail_fast=True)
 

@@ -1,0 +1,98 @@
+"""All of a server's streams, and who may open one."""
+
+from collections import OrderedDict
+from collections.abc import Iterable
+
+from grpc import StatusCode
+
+from hustings_service.arena.entrance import Entrance
+from hustings_service.arena.limits import Limits
+from hustings_service.arena.seat import StreamSeat
+from hustings_service.arena.stream import Stream
+from hustings_service.arena.tokens import Tokens
+
+
+class Organiser:
+    """The owner of the tokens that open the organiser's API, and can play nothing."""
+
+
+class RefusedError(Exception):
+    """A call is turned away."""
+
+    def __init__(self, code: StatusCode, detail: str) -> None:
+        super().__init__(detail)
+        self.code, self.detail = code, detail
+
+
+class Arena:
+    """Admits streams within the limits, and ends them all when play does."""
+
+    def __init__(self, games: Iterable[str], limits: Limits) -> None:
+        self.games = frozenset(games)
+        self.limits = limits
+        self.organiser = Organiser()
+        self.tokens: Tokens[Entrance | Organiser] = Tokens()
+        self.streams: set[Stream] = set()
+        self._silent: set[Stream] = set()
+        self._ended: OrderedDict[str, StreamSeat] = OrderedDict()
+        self._shut = False
+
+    def identify(self, metadata: Iterable[tuple[str, str | bytes]] | None) -> Entrance | Organiser:
+        """Return whose token a call carries, or raise `RefusedError`."""
+        owner = self.tokens.owner(metadata)
+        if owner is None:
+            detail = "the token is missing, wrong or revoked; send it as the metadata `authorization: Bearer TOKEN`"
+            raise RefusedError(StatusCode.UNAUTHENTICATED, detail)
+        return owner
+
+    def admit(self, metadata: Iterable[tuple[str, str | bytes]] | None) -> Stream:
+        """Return a new stream for the caller, or raise `RefusedError`. The caller must lower `entrance.calls` again."""
+        if self._shut:
+            raise RefusedError(StatusCode.UNAVAILABLE, "the server is stopping")
+        entrance = self.identify(metadata)
+        if not isinstance(entrance, Entrance):
+            raise RefusedError(StatusCode.PERMISSION_DENIED, "the organiser's token cannot play; use a bot's")
+        if entrance.calls >= entrance.most_streams:
+            raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, f"this token has its limit of {entrance.calls} streams")
+        if len(self._silent) >= self.limits.streams_before_hello:
+            raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, "too many streams have yet to say Hello; try again soon")
+        entrance.calls += 1
+        stream = Stream(self, entrance)
+        self.streams.add(stream)
+        self._silent.add(stream)
+        return stream
+
+    def greeted(self, stream: Stream) -> None:
+        """A stream has said Hello."""
+        self._silent.discard(stream)
+
+    def forget(self, stream: Stream) -> None:
+        """A stream has closed."""
+        self.streams.discard(stream)
+        self._silent.discard(stream)
+
+    def remember(self, seat: StreamSeat) -> None:
+        """Keep an ended seat for a while, in case its bot has missed the end."""
+        self._ended[seat.handle] = seat
+        if len(self._ended) > self.limits.ended_seats:
+            self._ended.popitem(last=False)
+
+    def find_seat(self, entrance: Entrance, handle: str) -> StreamSeat | None:
+        """Return the seat with that handle, if it is this caller's own."""
+        seat = entrance.seats.get(handle) or self._ended.get(handle)
+        return seat if seat is not None and seat.entrance is entrance else None
+
+    def revoke(self, owner: Entrance | Organiser, code: StatusCode = StatusCode.UNAUTHENTICATED) -> None:
+        """Stop an owner's tokens, and end the streams that they opened."""
+        self.tokens.revoke(owner)
+        for stream in [stream for stream in self.streams if stream.entrance is owner]:
+            stream.close(code, "the token has been revoked")
+
+    def shut(self, *, goodbye: str | None) -> None:
+        """End every stream: for good, with that reason, or else so that its bot comes back after a restart."""
+        self._shut = True
+        for stream in list(self.streams):
+            if goodbye is None:
+                stream.close(StatusCode.UNAVAILABLE, "the server is stopping; connect again when it is back")
+            else:
+                stream.say_goodbye(goodbye)

@@ -1,0 +1,41 @@
+"""Where the streams opened with one token arrive: a remote bot's, or one launched process's."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hustings_service.arena.seat import StreamSeat
+    from hustings_service.arena.stream import Stream
+
+
+class Entrance:
+    """Keeps track of its streams and seats, and calls `on_change` when one comes, goes or falls idle."""
+
+    def __init__(self, bot: str, most_streams: int, on_change: Callable[[], None]) -> None:
+        self.bot = bot
+        self.most_streams = most_streams
+        self.on_change = on_change
+        self.calls = 0
+        """Streams that gRPC still holds, from before Hello until their last word has gone."""
+        self.streams: set[Stream] = set()
+        """Those that have said Hello and are not closed."""
+        self.idle: list[Stream] = []
+        """The newest last, which is the least likely to have died unnoticed."""
+        self.seats: dict[str, StreamSeat] = {}
+        """By handle."""
+
+    def offer(self, stream: "Stream") -> None:
+        """Find work for a stream: a seat whose own was lost before it began, or else a wait for the next match."""
+        orphan = next((seat for seat in self.seats.values() if seat.is_orphan), None)
+        if orphan is None:
+            self.idle.append(stream)
+        else:
+            orphan.attach(stream)
+        self.on_change()
+
+    def remove(self, stream: "Stream") -> None:
+        """Forget a stream that has closed."""
+        self.streams.discard(stream)
+        if stream in self.idle:
+            self.idle.remove(stream)
+        self.on_change()

@@ -1,0 +1,154 @@
+"""The gRPC servers: one on the network, and one that only launched bots can reach."""
+
+import asyncio
+import ssl
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
+
+from hustings_api.channel import keepalive_options
+from hustings_api.v1 import arena_pb2, arena_pb2_grpc, tournaments_pb2, tournaments_pb2_grpc
+from hustings_service.arena.arena import Arena
+from hustings_service.arena.limits import Limits
+from hustings_service.arena.servicer import LAST_WORDS, PlayServicer
+from hustings_service.errors import SetupError
+
+SERVICES = (
+    arena_pb2.DESCRIPTOR.services_by_name["Arena"].full_name,
+    tournaments_pb2.DESCRIPTOR.services_by_name["Tournaments"].full_name,
+)
+_SHORTEST_PING_MS = 5000
+"""Half of what clients are told that they may use, so that jitter never costs one its connection."""
+
+
+@dataclass(frozen=True, slots=True)
+class Certificate:
+    """A server's certificate and private key."""
+
+    certificate: Path
+    key: Path
+
+    @classmethod
+    def checked(cls, certificate: Path, key: Path) -> Self:
+        """Raise `SetupError` unless the two belong together. gRPC would say only that it cannot bind."""
+        for flag, path in (("--tls-cert", certificate), ("--tls-key", key)):
+            if not path.is_file():
+                raise SetupError(f"{flag}: there is no file {path}")
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password=lambda: b"")
+        except OSError as error:
+            raise SetupError(
+                f"--tls-cert and --tls-key must be a certificate and its own key, as PEM with no password: {error}"
+            ) from None
+        return cls(certificate.resolve(), key.resolve())
+
+
+class Servers:
+    """Both servers of one arena."""
+
+    def __init__(self, arena: Arena, admin: tournaments_pb2_grpc.TournamentsServicer) -> None:
+        limits = arena.limits
+        shared = [
+            # Or a second server would bind the same port in silence, and take half of the bots.
+            ("grpc.so_reuseport", 0),
+            ("grpc.max_receive_message_length", limits.message_bytes),
+            ("grpc.max_concurrent_streams", 2 * limits.streams_per_bot),
+            ("grpc.max_allowed_incoming_connections", limits.connections),
+            ("grpc.server_handshake_timeout_ms", round(limits.hello * 1000)),
+            ("grpc.max_connection_idle_ms", 60_000),
+            ("grpc.http2.min_ping_interval_without_data_ms", _SHORTEST_PING_MS),
+            # Left to grow, the window would let a flood queue megabytes on each stream.
+            ("grpc.http2.bdp_probe", 0),
+        ]
+        self._public = grpc.aio.server(options=shared + keepalive_options(limits.keepalive, limits.keepalive_patience))
+        # A launched bot's death is seen directly, and one that thinks on its only thread could not answer a ping.
+        self._private = grpc.aio.server(options=[*shared, ("grpc.keepalive_permit_without_calls", 1)])
+        gate = _Gate(limits)
+        self._health = _Health(gate)
+        names = (*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME)
+        add: Sequence[tuple[Any, object, grpc.aio.Server]] = (
+            (arena_pb2_grpc.add_ArenaServicer_to_server, PlayServicer(arena), self._private),
+            (arena_pb2_grpc.add_ArenaServicer_to_server, PlayServicer(arena), self._public),
+            (tournaments_pb2_grpc.add_TournamentsServicer_to_server, admin, self._public),
+            (health_pb2_grpc.add_HealthServicer_to_server, self._health, self._public),
+            (reflection_pb2_grpc.add_ServerReflectionServicer_to_server, _Reflection(gate, names), self._public),
+        )
+        for add_to, servicer, server in add:
+            add_to(servicer, server)
+
+    def listen(self, address: str, certificate: Certificate | None) -> int:
+        """Bind the public server, and return its port."""
+        try:
+            if certificate is None:
+                return self._public.add_insecure_port(address)
+            pair = certificate.key.read_bytes(), certificate.certificate.read_bytes()
+            return self._public.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+        except RuntimeError:
+            raise SetupError(f"cannot listen on {address}; choose another address with --listen") from None
+
+    def listen_privately(self, socket: Path | None) -> str:
+        """Bind the launched bots' server to a unix socket, or to loopback if there is none, and return its address."""
+        if socket is None:
+            return f"127.0.0.1:{self._private.add_insecure_port('127.0.0.1:0')}"
+        self._private.add_insecure_port(f"unix://{socket}")
+        return f"unix://{socket}"
+
+    async def start(self) -> None:
+        """Take calls."""
+        for name in ("", *SERVICES):
+            await self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
+        await self._public.start()
+        await self._private.start()
+
+    def drain(self) -> None:
+        """Answer health checks with NOT_SERVING from now on."""
+        self._draining = asyncio.ensure_future(self._health.enter_graceful_shutdown())
+
+    async def stop(self) -> None:
+        """Let closed streams have their last word, and stop."""
+        await self._public.stop(LAST_WORDS)
+        await self._private.stop(LAST_WORDS)
+
+
+class _Gate:
+    """Limits the streams that need no token."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._room = limits.anonymous_streams
+
+    @asynccontextmanager
+    async def entered(self, context: grpc.aio.ServicerContext[Any, Any]) -> AsyncIterator[None]:
+        if not self._room:
+            await context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "too many health and reflection streams are open")
+        self._room -= 1
+        try:
+            yield
+        finally:
+            self._room += 1
+
+
+class _Health(health.aio.HealthServicer):
+    def __init__(self, gate: _Gate) -> None:
+        super().__init__()
+        self._gate = gate
+
+    async def Watch(self, request: Any, context: Any) -> None:  # noqa: N802 - named by the protocol
+        async with self._gate.entered(context):
+            await super().Watch(request, context)
+
+
+class _Reflection(reflection.aio.ReflectionServicer):
+    def __init__(self, gate: _Gate, names: Sequence[str]) -> None:
+        super().__init__(names)
+        self._gate = gate
+
+    async def ServerReflectionInfo(self, requests: Any, context: Any) -> None:  # type: ignore[override]  # noqa: N802
+        async with self._gate.entered(context):
+            async for response in super().ServerReflectionInfo(requests, context):  # type: ignore[attr-defined]
+                await context.write(response)

@@ -1,0 +1,48 @@
+"""The list of subcommands."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from hustings_service.cli import admin, bot, replay, run
+
+app = typer.Typer(
+    name="hustings",
+    help="Run bot-programming competitions for card games with hidden information. Try: hustings demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.demo)
+app.command()(run.run)
+app.command()(bot.bot)
+app.command()(replay.replay)
+app.add_typer(admin.app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        import hustings
+
+        print(f"hustings {hustings.__version__} ({'compiled' if hustings.compiled else 'uncompiled'})")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the release.")] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    """Run the command line."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A bot's name in another script must not crash a terminal that cannot show it.
+            stream.reconfigure(errors="backslashreplace")
+    app(prog_name="hustings")

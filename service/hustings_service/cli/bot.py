@@ -1,0 +1,29 @@
+"""`hustings bot`."""
+
+from typing import Annotated
+
+import typer
+
+from hustings_service.cli import connection
+from hustings_service.cli.exits import fail
+
+
+def bot(
+    name: Annotated[str, typer.Argument(help="A built-in bot, such as random or greedy.", metavar="NAME")],
+    address: connection.Address = None,
+    token: connection.Token = None,
+    tls: connection.Tls = None,
+    streams: Annotated[int | None, typer.Option(metavar="N", help="How many matches to play at once.")] = None,
+) -> None:
+    """Connect a built-in bot to a server, as a remote bot.
+
+    Example: HUSTINGS_TOKEN=... hustings bot greedy --address 127.0.0.1:50051
+    """
+    import hustings
+    import hustings_bots
+    from hustings.errors import hint, quote
+
+    known = sorted({policy for game in hustings.games() for policy in hustings.load(game).policies})
+    if name not in known:
+        fail(f"there is no built-in bot {quote(name)}; {hint(name, known)}")
+    hustings_bots.run(hustings_bots.builtin(name), address=address, token=token, tls=tls, streams=streams)

@@ -1,0 +1,94 @@
+"""`hustings replay`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hustings_service.cli.exits import FAILED, fail
+
+if TYPE_CHECKING:
+    from hustings import Replay
+
+
+def replay(
+    file: Annotated[
+        Path, typer.Argument(help="A replay, or with --match a tournament file.", metavar="FILE", show_default=False)
+    ],
+    seat: Annotated[int | None, typer.Option(metavar="N", help="Tell only what this seat saw.")] = None,
+    spectator: Annotated[bool, typer.Option("--spectator", help="Tell only what everyone saw.")] = False,
+    match: Annotated[int | None, typer.Option(metavar="N", help="Take this match from the tournament's store.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="With --match, as for run.  [default: hustings-data, by FILE]")
+    ] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the replay there, as JSON, instead.")] = None,
+) -> None:
+    """Check a match against the rules, and tell it move by move. By default every card is shown.
+
+    Exits with 1 at the first move that is wrong. Example: hustings replay cup.toml --match 12 --seat 0
+    """
+    from hustings import Replay, ReplayError
+    from hustings.telling import tell
+
+    if spectator and seat is not None:
+        fail("give --seat or --spectator, not both")
+    if match is None and (data is not None or file.suffix.lower() == ".toml"):
+        fail("to tell a tournament's match, give its number with --match")
+    try:
+        found, names = (Replay.load(file), ()) if match is None else _stored(file, data, match)
+    except ReplayError as error:
+        fail(error)
+    if seat is not None and not 0 <= seat < found.game.players:
+        fail(f"--seat must be from 0 to {found.game.players - 1}, not {seat}")
+    if save is not None:
+        _save(found, save)
+        return
+    try:
+        for place, name in enumerate(names):
+            print(f"Seat {place} is {name}.")
+        for passage in tell(found, seat, everything=seat is None and not spectator):
+            print(passage)
+        sys.stdout.flush()
+    except ReplayError as error:
+        fail(f"{file}: {error}", FAILED)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _stored(file: Path, data: Path | None, number: int) -> "tuple[Replay, tuple[str, ...]]":
+    from hustings.errors import quote
+    from hustings.textfile import FileError, read_toml
+    from hustings_service.schedule.folders import data_folder, store_file
+    from hustings_tournament.pairings import MOST_MATCHES
+    from hustings_tournament.store import Store, StoreError
+
+    path = store_file(data or data_folder(file))
+    if not 1 <= number <= MOST_MATCHES:
+        fail(f"--match must be from 1 to {MOST_MATCHES:,}, not {quote(number)}")
+    try:
+        name = str(read_toml(file).get("name", ""))
+        if not path.is_file():
+            fail(f"there is no store {path}; give the --data that the tournament was run with")
+        with Store.open(path) as store:
+            stored = store.find_tournament(name)
+            if stored is None:
+                fail(f"{path} has no tournament called {quote(name)}")
+            record = store.match(stored.id, number)
+    except (FileError, StoreError) as error:
+        fail(error)
+    if record.replay is None:
+        faults = "; ".join(f"{seat.bot} {fault.detail}" for seat in record.seats for fault in seat.faults)
+        fail(f"match {number} has no replay, since forfeits settled it before a card was dealt: {faults}", FAILED)
+    return record.replay, record.pairing.bots
+
+
+def _save(found: "Replay", path: Path) -> None:
+    if os.path.lexists(path):
+        fail(f"--save: {path} already exists; choose another name")
+    try:
+        found.save(path)
+    except OSError as error:
+        fail(f"--save: cannot write {path}: {error.strerror}")

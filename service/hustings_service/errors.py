@@ -1,0 +1,9 @@
+"""The ways in which the service gives up. Each has a message that is fit to show to the organiser."""
+
+
+class SetupError(Exception):
+    """Something that the organiser asked for cannot be done as asked. No match has been played."""
+
+
+class PlayError(Exception):
+    """A tournament cannot go on. What had finished is stored, and the same command resumes it."""

@@ -1,0 +1,97 @@
+"""A bot's output, kept in a file for each match, within a size for each file and one for the bot."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import IO
+
+HEAD_BYTES = 128 << 10
+TAIL_BYTES = 128 << 10
+FOLDER_BYTES = 16 << 20
+LAST_WORDS = 2000
+_BLOCK = 4096
+
+
+class Output:
+    """Writes to each log that is open. Two are, between one match's end and the bot's Ready for the next."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._open: dict[str, _Log] = {}
+        self._latest = b""
+
+    @property
+    def last_words(self) -> str:
+        """The end of all the output, as text that is safe to print."""
+        text = self._latest.decode(errors="replace").replace("\r\n", "\n").expandtabs(4)
+        return "".join(char if char.isprintable() or char == "\n" else "\ufffd" for char in text).strip()
+
+    def open(self, name: str) -> None:
+        """Begin a log. Its file is made only if there is something to put in it."""
+        if name not in self._open:
+            self._open[name] = _Log(self._folder / f"{name}.log")
+
+    def close_all_but(self, name: str | None) -> None:
+        """End the other logs, and remove the oldest files if the bot now has too many."""
+        if any([self._open.pop(other).close() for other in list(self._open) if other != name]):  # noqa: C419
+            self._prune()
+
+    def write(self, data: bytes) -> None:
+        """Take any bytes at all."""
+        self._latest = (self._latest + data[-LAST_WORDS:])[-LAST_WORDS:]
+        for log in self._open.values():
+            log.write(data)
+
+    def note(self, text: str) -> None:
+        """Add a line of the referee's own."""
+        for log in self._open.values():
+            log.write(f"\n[hustings] {text}\n".encode(errors="replace"))
+
+    def _prune(self) -> None:
+        files = []
+        with contextlib.suppress(OSError), os.scandir(self._folder) as entries:
+            for entry in entries:
+                with contextlib.suppress(OSError):
+                    facts = entry.stat()
+                    files.append((facts.st_mtime_ns, max(facts.st_size, _BLOCK), entry.path))
+        total = 0
+        for _, size, path in sorted(files, reverse=True):
+            total += size
+            if total > FOLDER_BYTES:
+                with contextlib.suppress(OSError):
+                    Path(path).unlink()
+
+
+class _Log:
+    """Keeps the beginning and the end. A full disk loses output, and never stops the bot."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file: IO[bytes] | None = None
+        self._size = 0
+        self._tail = bytearray()
+
+    def write(self, data: bytes) -> None:
+        room = max(0, HEAD_BYTES - self._size)
+        self._size += len(data)
+        if room:
+            self._append(data[:room])
+        self._tail += data[room:]
+        del self._tail[:-TAIL_BYTES]
+
+    def close(self) -> bool:
+        """Return whether anything was written."""
+        if (dropped := self._size - HEAD_BYTES - len(self._tail)) > 0:
+            self._append(f"\n[hustings] {dropped:,} bytes left out\n".encode())
+        if self._tail:
+            self._append(bytes(self._tail))
+        if self._file is not None:
+            self._file.close()
+        return self._size > 0
+
+    def _append(self, data: bytes) -> None:
+        with contextlib.suppress(OSError):
+            if self._file is None:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                self._file = self._path.open("wb", buffering=0)
+            self._file.write(data)

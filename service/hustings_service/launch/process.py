@@ -1,0 +1,110 @@
+"""A command that runs under a keeper, as the referee holds it."""
+
+import asyncio
+import contextlib
+import json
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hustings_service.launch import system
+from hustings_service.launch.environment import shared_variables
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """What to run, and within what."""
+
+    command: Sequence[str]
+    folder: Path
+    environment: Mapping[str, str]
+    memory: int | None
+    logs: Path
+    first_log: str
+
+
+@dataclass(frozen=True, slots=True)
+class Exit:
+    """How a command ended. By now, all that it started has ended too."""
+
+    code: int | None
+    cause: str
+    """In words that follow its name."""
+    last_words: str
+
+
+class Process:
+    """Nothing here blocks the event loop."""
+
+    def __init__(self, job: Job) -> None:
+        loop = asyncio.get_running_loop()
+        self.exit: asyncio.Future[Exit] = loop.create_future()
+        # No `preexec_fn`, and not the loop's own spawn: either would fork the referee, which is slow and upsets gRPC.
+        self._keeper = subprocess.Popen(
+            [sys.executable, "-P", "-m", "hustings_service.launch.keeper"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            env=shared_variables(),
+            **system.OWN_SESSION,
+        )
+        assert self._keeper.stdin is not None
+        self._orders = self._keeper.stdin
+        self._send(
+            {
+                "command": list(job.command),
+                "folder": str(job.folder),
+                "environment": dict(job.environment),
+                "memory": job.memory,
+                "logs": str(job.logs),
+                "first_log": job.first_log,
+            }
+        )
+        system.never_block(self._orders)
+        threading.Thread(target=self._await_report, args=(loop,), name="hustings keeper", daemon=True).start()
+
+    def open_log(self, name: str) -> None:
+        """From now on, write the output to this log as well."""
+        self._send(["open", name])
+
+    def keep_only_log(self, name: str) -> None:
+        """Close the others."""
+        self._send(["only", name])
+
+    def note(self, text: str) -> None:
+        """Put a line in the open logs."""
+        self._send(["note", text[:500]])
+
+    def stop(self) -> None:
+        """Have the command ended. `exit` says when it has been."""
+        self._orders.close()
+
+    def _send(self, order: object) -> None:
+        if not self._orders.closed:
+            with contextlib.suppress(OSError):
+                self._orders.write(json.dumps(order).encode() + b"\n")
+
+    def _await_report(self, loop: asyncio.AbstractEventLoop) -> None:
+        assert self._keeper.stdout is not None
+        said: dict[str, Any] = {}
+        with self._keeper.stdout as pipe:
+            for line in pipe.read().splitlines():
+                with contextlib.suppress(ValueError, TypeError):
+                    said.update(json.loads(line))
+        code = self._keeper.wait()
+        if "cause" in said:
+            ending = Exit(said["code"], said["cause"], said["last_words"])
+        else:
+            if "pid" in said:
+                system.kill_group(said["pid"])
+            ending = Exit(None, f"lost its keeper, which {system.describe_exit(code)}", "")
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(self._finish, ending)
+
+    def _finish(self, ending: Exit) -> None:
+        self.stop()
+        self.exit.set_result(ending)

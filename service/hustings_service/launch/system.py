@@ -1,0 +1,131 @@
+"""Every call that differs between POSIX and Windows."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+OWN_SESSION: dict[str, Any]
+"""For `Popen`: out of reach of the terminal's Ctrl-C, and of a child that signals its whole group."""
+
+if sys.platform == "win32":
+    import _winapi
+    import msvcrt
+    import time
+
+    HAS_UNIX_SOCKETS = False
+    OWN_SESSION = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
+    def readable(pipes: Sequence[int], timeout: float) -> list[int]:
+        """Wait until some of the pipes can be read without blocking, and return them."""
+        deadline = time.monotonic() + timeout
+        while not (ready := [pipe for pipe in pipes if _has_input(pipe)]) and time.monotonic() < deadline:
+            time.sleep(0.002)
+        return ready
+
+    def _has_input(pipe: int) -> bool:
+        try:
+            return _winapi.PeekNamedPipe(msvcrt.get_osfhandle(pipe), 0)[-2] != 0
+        except OSError:
+            return True
+
+    def adopt_orphans() -> None:
+        """Windows has no way to."""
+
+    def reap(child: "subprocess.Popen[bytes]") -> int | None:
+        """Return the child's exit code, if it has ended."""
+        return child.poll()
+
+    def kill_group(leader: int) -> None:
+        """Windows has no such groups."""
+
+    def never_block(pipe: IO[bytes]) -> None:
+        """Windows' pipes always may."""
+
+    def raise_file_limit() -> None:
+        """Windows' is high enough."""
+
+    def try_lock(file: IO[bytes]) -> bool:
+        """Lock a file until it is closed, or return false if another process has."""
+        try:
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        except OSError:
+            return False
+        return True
+
+else:
+    import fcntl
+    import resource
+    import select
+
+    HAS_UNIX_SOCKETS = True
+    OWN_SESSION = {"start_new_session": True}
+    _PR_SET_CHILD_SUBREAPER = 36
+    _ENOUGH_FILES = 16384
+
+    def readable(pipes: Sequence[int], timeout: float) -> list[int]:
+        """Wait until some of the pipes can be read without blocking, and return them."""
+        return select.select(pipes, [], [], timeout)[0]
+
+    def adopt_orphans() -> None:
+        """On Linux, become the parent of any descendant whose own has ended, so that none can slip away."""
+        if sys.platform == "linux":
+            import ctypes
+
+            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+    def reap(child: "subprocess.Popen[bytes]") -> int | None:
+        """Collect every child that has ended, adopted ones too. Return that one's exit code, if it is among them."""
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == child.pid:
+                    child.returncode = os.waitstatus_to_exitcode(ended[1])
+        return child.returncode
+
+    def kill_group(leader: int) -> None:
+        """End a process group at one stroke, which no amount of forking outruns."""
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL)
+
+    def never_block(pipe: IO[bytes]) -> None:
+        """Make a write to a full pipe fail instead of waiting."""
+        os.set_blocking(pipe.fileno(), False)
+
+    def raise_file_limit() -> None:
+        """Each connection takes a file descriptor, and the usual soft limit is 1,024 or less."""
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _ENOUGH_FILES if hard == resource.RLIM_INFINITY else min(hard, _ENOUGH_FILES)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            with contextlib.suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+    def try_lock(file: IO[bytes]) -> bool:
+        """Lock a file until it is closed, or return false if another process has."""
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+
+def locate(command: Sequence[str], folder: str, environment: Mapping[str, str]) -> list[str]:
+    """Return the command as the system needs it. Windows looks neither in `cwd` nor for `npm.cmd` and its like."""
+    if os.name != "nt":
+        return list(command)
+    in_folder = shutil.which(str(Path(folder, command[0])))
+    return [in_folder or shutil.which(command[0], path=environment.get("PATH")) or command[0], *command[1:]]
+
+
+def describe_exit(code: int) -> str:
+    """Return how a process ended, in words that follow its name."""
+    if code >= 0:
+        return f"exited with status {code}"
+    try:
+        return f"was ended by {signal.Signals(-code).name}"
+    except ValueError:
+        return f"was ended by signal {-code}"

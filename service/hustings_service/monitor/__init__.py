@@ -1,0 +1,1 @@
+"""Watching the service: logs, metrics and live ratings."""

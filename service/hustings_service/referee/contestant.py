@@ -1,0 +1,202 @@
+"""One bot through one match: its clock, its faults, and the waits for its answers."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Protocol
+
+import structlog
+
+from hustings import State
+from hustings_service.referee.fair_time import FairTime
+from hustings_service.referee.seat import End, Seat, Start, Turn
+from hustings_service.referee.timepiece import Timepiece
+from hustings_tournament.durations import format_duration
+from hustings_tournament.records import Fault, FaultKind, Outage, SeatRecord
+
+MAX_OUTAGES = 100
+REREAD = 0.05
+"""After a stall, the time to read what piled up during it, before anyone is called late."""
+
+
+class Observer(Protocol):
+    """Whoever counts what happens in matches."""
+
+    def moved(self, seconds: float | None) -> None:
+        """A move was made; without asking a bot, if there is no time."""
+
+    def faulted(self, fault: Fault) -> None:
+        """A bot did something wrong."""
+
+
+class Contestant:
+    """The referee's side of a `Seat`."""
+
+    def __init__(self, bot: str, start: Start, state: State, time: FairTime, observer: Observer) -> None:
+        self.forfeited = False
+        self.lag = 0.0
+        """The referee's own, while this bot's clock ran."""
+        self._bot, self._start, self._state, self._time, self._observer = bot, start, state, time, observer
+        self._log = structlog.get_logger(**structlog.contextvars.get_contextvars(), bot=bot)
+        self._seat: Seat | None = None
+        self._timepiece = Timepiece(start.clock)
+        self._faults: list[Fault] = []
+        self._outages: list[Outage] = []
+        self._dropped_at: float | None = None
+        self._ready = False
+        self._turns = 0
+        self._turn_open = False
+        self._move: int | None = None
+        self._charged = 0.0
+        self._moves_told = 0
+        self._faults_told = 0
+        self._over = False
+        self._waiter: asyncio.Future[None] | None = None
+
+    async def get_ready(self, seat: Seat) -> None:
+        """Tell the bot of the match, and wait until it is ready or has forfeited."""
+        limit = self._start.clock.ready
+        deadline = self._time.now() + limit
+        self._seat = seat
+        seat.start(self._start, self)
+        if not await self._wait(lambda: self._ready, lambda now: deadline - now):
+            self.failed(FaultKind.NOT_READY, f"did not answer MatchStart with Ready within {format_duration(limit)}")
+
+    async def choose(self, legal: list[int]) -> tuple[int | None, float]:
+        """Ask for a move. Return it, or `None` after a fault, with the seconds charged."""
+        assert self._seat is not None
+        state, place = self._state, self._start.seat
+        self._turns += 1
+        events, strikes = state.events(place, self._moves_told), self._faults[self._faults_told :]
+        self._moves_told, self._faults_told = state.move_number, len(self._faults)
+        allowed = sum(self.time_left())
+        self._turn_open, lag = True, self._time.lag()
+        self._seat.ask(Turn(self._turns, state.move_number, state.view(place), events, strikes, legal))
+        self._timepiece.start(self._time.now())
+        answered = await self._wait(lambda: not self._turn_open, self._timepiece.until_late)
+        self.lag += self._time.lag() - lag
+        if not answered:
+            self._close_turn(None, in_time=False)
+            if self._dropped_at is None:
+                self._strike(FaultKind.LATE, f"gave no answer within {format_duration(round(allowed, 3))}")
+            else:
+                self._strike(FaultKind.MISSING, "had no connection when its time ran out")
+        elif self._move is None:
+            self._strike(FaultKind.MISSING, "answered without a move")
+        elif self._move not in legal:
+            self._strike(FaultKind.ILLEGAL, self._why_illegal(self._move))
+        else:
+            return self._move, self._charged
+        return None, self._charged
+
+    def finish(self, ranks: tuple[int, ...] = (), scores: tuple[int, ...] = ()) -> None:
+        """Tell the bot the result, or with no ranks that there is none. After the first call this does nothing."""
+        if self._seat is not None and not self._over:
+            self._over = True
+            state, place = self._state, self._start.seat
+            view, events = (state.view(place), state.events(place, self._moves_told)) if scores else (None, [])
+            self._seat.end(End(ranks, scores, view, events, self._faults, self.forfeited) if ranks else End())
+
+    def record(self, rank: int, score: int | None) -> SeatRecord:
+        """Return this bot's part of the match record."""
+        return SeatRecord(
+            bot=self._bot,
+            version="" if self._seat is None else self._seat.version,
+            rank=rank,
+            score=score,
+            forfeited=self.forfeited,
+            clock=self._start.clock,
+            params=self._start.params,
+            faults=tuple(self._faults),
+            outages=tuple(self._outages),
+        )
+
+    # The `Listener` that the seat calls.
+
+    def ready(self) -> None:
+        self._ready = True
+        self._wake()
+
+    def answer(self, turn: int, move: int | None) -> None:
+        if self._turn_open and turn == self._turns:
+            self._close_turn(move, in_time=True)
+            self._wake()
+
+    def dropped(self) -> None:
+        if self._dropped_at is None and not self.forfeited:
+            self._dropped_at = self._time.clock()
+            self._timepiece.set_connected(False, self._time.now())
+            self._outages.append(Outage(self._state.move_number, None))
+            if len(self._outages) > MAX_OUTAGES:
+                self.failed(FaultKind.PROTOCOL, f"lost its connection more than {MAX_OUTAGES} times in one match")
+
+    def rejoined(self) -> None:
+        if self._dropped_at is not None:
+            self._outages[-1] = Outage(self._outages[-1].move, self._time.clock() - self._dropped_at)
+            self._dropped_at = None
+            self._timepiece.set_connected(True, self._time.now())
+            self._wake()
+
+    def failed(self, kind: FaultKind, detail: str) -> None:
+        if not self.forfeited and not self._over:
+            self._forfeit(self._add_fault(kind, detail))
+
+    def is_waiting(self) -> bool:
+        return self._turn_open
+
+    def time_left(self) -> tuple[float, float]:
+        return self._timepiece.left(self._time.now())
+
+    async def _wait(self, is_done: Callable[[], bool], until_late: Callable[[float], float]) -> bool:
+        """Return whether it was done in time. A forfeit ends the wait."""
+        loop = asyncio.get_running_loop()
+        lag, has_reread = self._time.lag(), False
+        while not is_done():
+            if self.forfeited:
+                return False
+            remaining = until_late(self._time.now())
+            if remaining <= 0:
+                if has_reread or self._time.lag() == lag:
+                    return False
+                remaining, has_reread = REREAD, True
+            self._waiter = loop.create_future()
+            timer = loop.call_later(max(remaining, 0.001), self._wake)
+            try:
+                await self._waiter
+            finally:
+                timer.cancel()
+        return True
+
+    def _wake(self) -> None:
+        if self._waiter is not None and not self._waiter.done():
+            self._waiter.set_result(None)
+
+    def _close_turn(self, move: int | None, *, in_time: bool) -> None:
+        self._turn_open, self._move = False, move
+        self._charged = self._timepiece.stop(self._time.now(), in_time=in_time)
+
+    def _why_illegal(self, move: int) -> str:
+        try:
+            self._state.clone().apply(move)
+        except ValueError as error:
+            return str(error)
+        raise RuntimeError(f"{self._state.game.name} allows move {move}, but does not list it as legal")
+
+    def _strike(self, kind: FaultKind, detail: str) -> None:
+        if not self.forfeited:
+            fault = self._add_fault(kind, detail)
+            if len(self._faults) >= self._start.max_strikes:
+                self._forfeit(fault)
+
+    def _add_fault(self, kind: FaultKind, detail: str) -> Fault:
+        fault = Fault(kind, self._state.move_number, detail)
+        self._faults.append(fault)
+        self._observer.faulted(fault)
+        # A seat may report from outside the match's task, so the match's own log context is carried here.
+        self._log.info("fault", kind=kind.value, move=fault.move, routine=True)
+        return fault
+
+    def _forfeit(self, fault: Fault) -> None:
+        self.forfeited = True
+        self._wake()
+        if self._seat is not None:
+            self._seat.dismiss(fault)

@@ -1,0 +1,101 @@
+"""Refereeing a match, from a pairing to its record."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from hustings import Chance, Game, Replay, State
+from hustings.outcome import rank
+from hustings_service.referee.contestant import Contestant, Observer
+from hustings_service.referee.fair_time import FairTime
+from hustings_service.referee.seat import Seat, Start
+from hustings_tournament.records import Fault, MatchRecord, Pairing
+from hustings_tournament.secret import Secret
+from hustings_tournament.tournament import Entrant
+
+MAX_MOVES = 1_000_000
+"""A game that goes on longer than this is taken to be broken."""
+_MOVES_BETWEEN_PAUSES = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Referee:
+    """Plays any number of one tournament's matches at once."""
+
+    game: Game[Any]
+    secret: Secret
+    max_strikes: int
+    time: FairTime
+    observer: Observer
+
+    async def play(self, pairing: Pairing, table: Sequence[tuple[Entrant, Seat | Fault]]) -> MatchRecord:
+        """Play a match. A fault in place of a seat is a bot that forfeits before it begins.
+
+        Whatever is raised is the referee's own failure. Then, and on cancellation, the bots are told that it is off.
+        """
+        started, began = datetime.now(UTC), self.time.clock()
+        state = self.game.new_state(self.secret.deal_seed(pairing))
+        contestants = [self._contestant(pairing, place, entrant, state) for place, (entrant, _) in enumerate(table)]
+        try:
+            await self._get_ready(contestants, [seat for _, seat in table])
+            replay: Replay | None = None
+            scores: tuple[int, ...] = ()
+            times: list[float | None] = []
+            if sum(not contestant.forfeited for contestant in contestants) < 2:
+                ranks = rank([(not contestant.forfeited,) for contestant in contestants])
+            else:
+                times, made = await self._play_out(state, contestants, Chance(self.secret.strike_seed(pairing)))
+                forfeits = [place for place, contestant in enumerate(contestants) if contestant.forfeited]
+                replay = Replay.of(state, referee_moves=made, forfeits=forfeits)
+                assert replay.outcome is not None
+                ranks, scores = replay.outcome.ranks, replay.outcome.scores
+            seats = tuple(it.record(ranks[at], scores[at] if scores else None) for at, it in enumerate(contestants))
+            for contestant in contestants:
+                contestant.finish(ranks, scores)
+        finally:
+            for contestant in contestants:
+                contestant.finish()
+        lag = sum(contestant.lag for contestant in contestants)
+        return MatchRecord(pairing, seats, replay, tuple(times), started, self.time.clock() - began, lag)
+
+    def _contestant(self, pairing: Pairing, place: int, entrant: Entrant, state: State) -> Contestant:
+        seed = self.secret.bot_seed(pairing, place)
+        start = Start(self.game, place, entrant.clock, self.max_strikes, entrant.params, seed)
+        return Contestant(entrant.name, start, state, self.time, self.observer)
+
+    @staticmethod
+    async def _get_ready(contestants: Sequence[Contestant], seats: Sequence[Seat | Fault]) -> None:
+        # In turn, like the moves, so that a table never needs more than one core.
+        for contestant, seat in zip(contestants, seats, strict=True):
+            if isinstance(seat, Fault):
+                contestant.failed(seat.kind, seat.detail)
+            else:
+                await contestant.get_ready(seat)
+
+    async def _play_out(
+        self, state: State, contestants: Sequence[Contestant], chance: Chance
+    ) -> tuple[list[float | None], list[int]]:
+        """Return each move's time, and the numbers of the moves that the referee had to choose."""
+        times: list[float | None] = []
+        made: list[int] = []
+        while (place := state.seat) is not None:
+            if state.move_number >= MAX_MOVES:
+                raise RuntimeError(f"a match of {self.game.name} has not ended after {MAX_MOVES:,} moves")
+            legal = state.legal_moves()
+            move: int | None = None
+            seconds: float | None = None
+            if state.forced:
+                move = legal[0]
+            elif not contestants[place].forfeited:
+                move, seconds = await contestants[place].choose(legal)
+            if move is None:
+                made.append(state.move_number)
+                move = chance.choice(legal)
+            state.apply(move)
+            times.append(seconds)
+            self.observer.moved(seconds)
+            if seconds is None and state.move_number % _MOVES_BETWEEN_PAUSES == 0:
+                await asyncio.sleep(0)
+        return times, made

@@ -1,0 +1,25 @@
+"""Where a tournament's files are kept."""
+
+from pathlib import Path
+
+from hustings_tournament.names import file_name
+
+
+def data_folder(tournament_file: Path) -> Path:
+    """Return the default for `--data`."""
+    return tournament_file.parent / "hustings-data"
+
+
+def tokens_folder(tournament_file: Path) -> Path:
+    """Return the default for `--tokens`. It is apart from the data, so that no backup of that holds a token."""
+    return tournament_file.parent / "hustings-tokens"
+
+
+def store_file(data: Path) -> Path:
+    """Return the SQLite file."""
+    return data / "hustings.db"
+
+
+def logs_folder(data: Path, tournament: str) -> Path:
+    """Return the folder that has one of logs for each launched bot."""
+    return data / "logs" / file_name(tournament)

@@ -1,0 +1,65 @@
+"""How one run of a tournament is set up on this machine, as against what its file decides."""
+
+import os
+import socket
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hustings_api.channel import is_loopback
+from hustings_service.arena.limits import Limits
+from hustings_service.arena.server import Certificate
+from hustings_service.errors import SetupError
+
+LOOPBACK = "127.0.0.1"
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """Where to listen. Port 0 is any free one."""
+
+    host: str = LOOPBACK
+    port: int = 0
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
+    def public(self) -> str:
+        """What a client should call, which for "every interface" is the machine's name."""
+        return f"{socket.gethostname()}:{self.port}" if self.host in ("0.0.0.0", "::") else str(self)
+
+    def bind(self, flag: str) -> socket.socket:
+        """Return a socket that listens here, or raise `SetupError` naming the flag that chooses another place."""
+        try:
+            family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+            return socket.create_server((self.host, self.port), family=family)
+        except (OSError, TypeError) as error:
+            number = getattr(error, "errno", None)
+            cause = os.strerror(number) if number and number > 0 else "there is no such host"
+            raise SetupError(f"cannot listen on {self}: {cause.lower()}; choose another address with {flag}") from None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    """Raises `SetupError` if they would send tokens over a network unprotected, unless `insecure` allows that."""
+
+    data: Path
+    tokens: Path
+    """The folder for the files that are handed to remote bots' owners."""
+    listen: Address | None = None
+    """`None` for loopback, on the port of the last run if that is free."""
+    http: Address = field(default_factory=Address)
+    certificate: Certificate | None = None
+    insecure: bool = False
+    drain: float = 30.0
+    """Seconds for which matches may go on after a request to stop."""
+    source: Path | None = None
+    """The tournament file, which a sandbox hides."""
+    limits: Limits = field(default_factory=Limits)
+
+    def __post_init__(self) -> None:
+        if self.listen and not (is_loopback(self.listen.host) or self.certificate or self.insecure):
+            raise SetupError(
+                f"--listen {self.listen} is beyond loopback, where tokens and cards would travel in the clear; "
+                "give --tls-cert and --tls-key, or --insecure if you trust the network"
+            )

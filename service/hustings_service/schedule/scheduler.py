@@ -1,0 +1,106 @@
+"""Getting each of a list of pairings played and kept, exactly once."""
+
+import asyncio
+import heapq
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable
+
+import structlog
+
+from hustings_service.arena.lobby import PostponedError
+from hustings_service.errors import PlayError
+from hustings_tournament.records import FaultKind, MatchRecord, Pairing
+
+MOST_TRIES = 3
+"""How often the referee may fail at one match before the tournament stops."""
+_STARTS_BETWEEN_PAUSES = 64
+
+log = structlog.get_logger()
+
+
+class Scheduler:
+    """Only `window` matches are in hand at once. One that waits for an absent bot is not, so it holds up no other."""
+
+    def __init__(
+        self,
+        pairings: Iterable[Pairing],
+        play: Callable[[Pairing], Awaitable[MatchRecord]],
+        keep: Callable[[MatchRecord], Awaitable[None]],
+        again: Callable[[Pairing], Awaitable[Pairing]],
+        window: int,
+    ) -> None:
+        """`again` gives the pairing to play in place of one that the referee failed at."""
+        self._queue = sorted((pairing.number, pairing) for pairing in pairings)
+        self.remaining = len(self._queue)
+        self._play, self._keep, self._again, self._window = play, keep, again, window
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._postponed: dict[asyncio.Future[None], list[Pairing]] = {}
+        self._failures = Counter[int]()
+        self._error: BaseException | None = None
+        self._draining = False
+        self._changed = asyncio.Event()
+
+    async def run(self) -> None:
+        """Return when all are kept, or after `drain` when those under way are. Cancel it to call those off."""
+        try:
+            while self.remaining and self._error is None and (self._tasks or not self._draining):
+                self._changed.clear()
+                if self._start_some() == _STARTS_BETWEEN_PAUSES:
+                    await asyncio.sleep(0)
+                else:
+                    await self._changed.wait()
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self._error is not None:
+            raise self._error
+
+    def drain(self) -> None:
+        """Start no more."""
+        self._draining = True
+        self._changed.set()
+
+    def _start_some(self) -> int:
+        count = 0 if self._draining else min(len(self._queue), self._window - len(self._tasks), _STARTS_BETWEEN_PAUSES)
+        for _ in range(count):
+            task = asyncio.create_task(self._see_through(heapq.heappop(self._queue)[1]))
+            self._tasks.add(task)
+            task.add_done_callback(self._on_done)
+        return count
+
+    async def _see_through(self, pairing: Pairing) -> None:
+        structlog.contextvars.bind_contextvars(match=pairing.number)
+        try:
+            record = await self._play(pairing)
+        except PostponedError as postponed:
+            if postponed.until not in self._postponed:
+                self._postponed[postponed.until] = []
+                postponed.until.add_done_callback(lambda until: self._queue_up(self._postponed.pop(until)))
+            self._postponed[postponed.until].append(pairing)
+        except Exception as error:
+            self._failures[pairing.number] += 1
+            log.exception("the referee failed, which is no bot's fault", tries=self._failures[pairing.number])
+            if self._failures[pairing.number] >= MOST_TRIES:
+                raise PlayError(f"the referee failed {MOST_TRIES} times at match {pairing.number}: {error}") from error
+            self._queue_up([await self._again(pairing)])
+        else:
+            # Whatever is stopping the service, such as systemd, may have signalled its bots too.
+            if not (self._draining and _has_crash(record)):
+                await self._keep(record)
+                self.remaining -= 1
+
+    def _queue_up(self, pairings: Iterable[Pairing]) -> None:
+        for pairing in pairings:
+            heapq.heappush(self._queue, (pairing.number, pairing))
+        self._changed.set()
+
+    def _on_done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            self._error = self._error or task.exception()
+        self._changed.set()
+
+
+def _has_crash(record: MatchRecord) -> bool:
+    return any(fault.kind is FaultKind.CRASHED for seat in record.seats for fault in seat.faults)
