@@ -24,7 +24,7 @@ from hustings.errors import (
     ViewError,
 )
 from hustings.events import HIDDEN, Announcement, Event
-from hustings.game import Game
+from hustings.game import Game, Place
 from hustings.moves import Move
 from hustings.outcome import Outcome
 from hustings.registry import games, load
@@ -44,6 +44,7 @@ __all__ = [
     "MalformedMoveError",
     "Move",
     "Outcome",
+    "Place",
     "PlayerCountError",
     "Position",
     "Replay",

@@ -5,7 +5,7 @@ import functools
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 from hustings._position import Position, check_hooks
 from hustings._state import State, begin
@@ -14,9 +14,12 @@ from hustings.edition import Edition, EditionSource
 from hustings.errors import DealError, EditionError, MalformedMoveError, PlayerCountError, ViewError, hint, quote
 from hustings.events import Event
 from hustings.moves import Move
-from hustings.view import View, from_plain
+from hustings.view import View, check_same_facts, from_plain
 
 V = TypeVar("V", bound=View)
+
+Place: TypeAlias = tuple[str | int, ...]
+"""The way to one entry of a deal: `("deck", 3)` is `deal["deck"][3]`."""
 
 
 class Game(ABC, Generic[V]):
@@ -99,6 +102,8 @@ class Game(ABC, Generic[V]):
         if view.seat is not None and not 0 <= view.seat < self.players:
             raise ViewError(f"view.seat must be from 0 to {self.players - 1}, not {quote(view.seat)}")
         possible: V = self.imagine(view, 0).view(view.seat)
+        if possible != view:
+            check_same_facts(view, possible)
         return possible
 
     def move_name(self, move: int) -> str:
@@ -151,6 +156,14 @@ class Game(ABC, Generic[V]):
     def why_illegal(self, view: V, move: Move) -> str:
         """Hook: say, from the mover's own view, why a move is not allowed."""
         return "the rules do not allow it now"
+
+    def secrets(self, state: State, seat: int | None) -> Iterable[Place] | None:
+        """Hook for `check_game`: name entries of `state.deal` that the seat, or a spectator, cannot have seen so far.
+
+        If changing only those leaves the match's moves legal, nothing that the seat is shown may change. It is safe to
+        name too few. `None` declares nothing.
+        """
+        return None
 
     def introduce(self, view: V) -> str:
         """Hook: say what a seat alone knows at the start, such as its hand. The view is never a spectator's."""

@@ -35,13 +35,30 @@ def from_plain(kind: type[_T], data: object, where: str = "view") -> _T:
     return typing.cast(_T, _from_plain(kind, data, where))
 
 
+def check_same_facts(claimed: View, possible: View) -> None:
+    """Raise `ViewError` if a view differs from the one that a state made from it gives, but for the order of lists."""
+    true = possible.to_dict()
+    for name, value in claimed.to_dict().items():
+        if _unordered(value) != _unordered(true[name]):
+            raise ViewError(f"view.{name} does not fit the rest of the view, which makes it {quote(true[name])}")
+
+
+def _unordered(data: object) -> object:
+    if isinstance(data, list):
+        return sorted(map(_unordered, data), key=repr)
+    return {key: _unordered(item) for key, item in data.items()} if isinstance(data, dict) else data
+
+
 def _to_plain(value: object) -> Any:
+    kind: Any = type(value)
+    if kind in _JSON_NAMES or value is None:
+        return value
+    if isinstance(value, (tuple, list)):
+        return [_to_plain(item) for item in value]
     if isinstance(value, enum.Enum):
         return value.value
-    if isinstance(value, tuple | list):
-        return [_to_plain(item) for item in value]
-    if dataclasses.is_dataclass(value):
-        return {field.name: _to_plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if (names := _field_names(kind)) is not None:
+        return {name: _to_plain(getattr(value, name)) for name in names}
     return value
 
 
@@ -80,6 +97,11 @@ def _from_fields(kind: Any, data: object, where: str) -> object:
         if name not in data:
             raise ViewError(f"{where}.{name} is missing")
     return kind(**{name: _from_plain(member, data[name], f"{where}.{name}") for name, member in fields.items()})
+
+
+@functools.cache
+def _field_names(kind: Any) -> tuple[str, ...] | None:
+    return tuple(field.name for field in dataclasses.fields(kind)) if dataclasses.is_dataclass(kind) else None
 
 
 @functools.cache

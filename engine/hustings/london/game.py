@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from hustings._position import Position
+from hustings._state import State
 from hustings.chance import Chance
 from hustings.events import Event
-from hustings.game import Game
+from hustings.game import Game, Place
 from hustings.london import story, words
 from hustings.london._position import set_up
 from hustings.london._sampling import Sampler
@@ -77,6 +78,18 @@ class London(Game[LondonView]):
 
     def why_illegal(self, view: LondonView, move: Move) -> str:
         return words.why_illegal(self._box, view, move)
+
+    def secrets(self, state: State, seat: int | None) -> Iterator[Place]:
+        deal, events = state.deal or {}, state.events(None)
+        holders = [each for each in range(self.players) for _ in range(self.figures.starting_hand)]
+        drawers = [event.seat for event in events if event.verb == "draw" and event.targets]
+        own = {place for place, holder in enumerate([*holders, *drawers]) if holder == seat}
+        for place, key in enumerate(deal["deck"]):
+            # Paupers can come out of a hand with no move that names them.
+            if place not in own and self.cards[key].type != "paupers":
+                yield "deck", place
+        offered = sum(event.verb == "offer" for event in events)
+        yield from (("boroughs", place) for place in range(offered, len(deal["boroughs"])))
 
     def introduce(self, view: LondonView) -> str:
         return story.introduce(self._box, view)
