@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hustings._position import Position
+from hustings._state import State
 from hustings.chance import Chance
 from hustings.election import story, words
 from hustings.election._position import set_up
@@ -15,7 +16,7 @@ from hustings.election.checks import check_deal, check_view
 from hustings.election.edition import JOKER, Card, District, Figures, Party, read_box
 from hustings.election.view import ElectionView
 from hustings.events import Event
-from hustings.game import Game
+from hustings.game import Game, Place
 from hustings.moves import Move
 
 
@@ -81,6 +82,13 @@ class Election(Game[ElectionView]):
 
     def why_illegal(self, view: ElectionView, move: Move) -> str:
         return words.why_illegal(self._box, view, move)
+
+    def secrets(self, state: State, seat: int | None) -> Iterator[Place]:
+        if not state.over:
+            yield from (("parties", each) for each in range(self.players) if each != seat)
+        rounds, share, size = state.view(None).round, self._box.share(self.players), len(self._box.pack)
+        for pack in range(self.figures.max_rounds):
+            yield from (("packs", pack, place) for place in range(size) if pack >= rounds or place // share != seat)
 
     def introduce(self, view: ElectionView) -> str:
         return story.introduce(self._box, view)
