@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks.ratings import Field
-from hustings_tournament.ratings import Edge, Rating, Result, rate, tally
+from benchmarks.fields import Field
+from hustings_tournament.ratings import Anchor, Bounded, Edge, Rating, Record, Result, arrays, rate
 
 ELO = 400 / math.log(10)
 
@@ -88,8 +88,17 @@ class TestFit:
         results = [*Field(6, 3, 30, luck=0.5).play(seed=1), *Field(6, 2, 30).play(seed=2)]
         expected = figures(rate(results))
         random.Random(0).shuffle(results)
-        monkeypatch.setattr(tally, "_PAIRS_AT_ONCE", 50)
+        for limit, value in [("_READ_AT_ONCE", 7), ("_BLOCK_PAIRS", 50), ("_BATCH_PAIRS", 10)]:
+            monkeypatch.setattr(arrays, limit, value)
         assert figures(rate(iter(results))) == pytest.approx(expected)
+
+    def test_a_strict_order_of_many_bots_is_fitted_to_the_end(self):
+        names = [f"bot{n:03}" for n in range(120)]
+        ratings = rate(result for pair in itertools.pairwise(names) for result in wins(*pair, 300)).by_bot
+        strengths = np.array([ratings[name].elo for name in names]) / ELO
+        # At the top of the hill, the upsets that each link expects balance the prior's pull on all the bots above it.
+        expected_upsets = 300 / (1 + np.exp(-np.diff(strengths)))
+        assert expected_upsets == pytest.approx(np.cumsum(strengths)[:-1] * (ELO / 1000) ** 2, rel=1e-6)
 
     def test_a_result_without_a_rank_for_each_bot_is_refused(self):
         with pytest.raises(ValueError, match="one rank for each bot"):
@@ -147,6 +156,134 @@ class TestInterval:
         assert ratings.notes == (("Provisional, with fewer than 10 deals: a, b.",) if provisional else ())
 
 
+class TestAnchor:
+    def test_it_shifts_every_elo_and_has_no_interval_of_its_own(self):
+        results = list(Field(5, 3, 60).play(seed=0))
+        centred, fixed = rate(results).by_bot, rate(results, anchor=Anchor("bot1", 1000)).by_bot
+        assert (fixed["bot1"].low, fixed["bot1"].elo, fixed["bot1"].high) == (1000, 1000, 1000)
+        assert [r.elo for r in fixed.values()] == pytest.approx(
+            [r.elo - centred["bot1"].elo + 1000 for r in centred.values()]
+        )
+
+    def test_intervals_widen_with_each_link_from_it(self):
+        chain = even("ab", 200) + even("bc", 200) + even("cd", 200)
+        ratings = rate(chain, prior=False, anchor=Anchor("a")).by_bot
+        one_link = 2 * 1.96 * ELO / math.sqrt(400 / 4)
+        assert [width(ratings[bot]) for bot in "bcd"] == pytest.approx(one_link * np.sqrt([1, 2, 3]), rel=0.01)
+
+    def test_from_a_winless_anchor_the_rest_have_only_a_lower_bound(self):
+        ratings = rate(even("ab", 20) + wins("a", "z", 20) + wins("b", "z", 20), anchor=Anchor("z"))
+        assert [rating.bounded for rating in ratings.by_bot.values()] == [Bounded.BELOW, Bounded.BELOW, Bounded.BOTH]
+        assert 0 < ratings.by_bot["a"].low < elo_gap(0.025 ** (1 / 40))
+        assert ratings.notes[0].startswith("The anchor, z, has only one-sided results")
+
+    def test_an_unbeaten_bot_elsewhere_does_not_blur_the_distance_from_it(self):
+        pair = wins("a", "b", 60) + wins("b", "a", 40)
+        alone, beside = (rate(r, anchor=Anchor("b")).by_bot["a"] for r in (pair, pair + wins("top", "a", 20)))
+        assert (beside.low, beside.high) == pytest.approx((alone.low, alone.high), abs=3)
+
+    def test_between_two_bots_one_sweep_is_counted_once(self):
+        centred, fixed = (rate(wins("a", "b", 50), anchor=anchor).by_bot["a"] for anchor in (None, Anchor("b")))
+        assert fixed.low == pytest.approx(2 * centred.low)
+
+    def test_two_unbeaten_bots_that_never_met_have_no_bound_on_their_gap(self):
+        ratings = rate(even("xyz", 5) + wins("a", "x", 20) + wins("b", "x", 20), anchor=Anchor("a"))
+        assert ratings.by_bot["b"].bounded is Bounded.NEITHER
+
+    def test_it_fixes_only_its_own_group(self):
+        ratings = rate(even("ab", 10) + even("cd", 10), anchor=Anchor("a", 1500))
+        assert [rating.elo for rating in ratings.by_bot.values()] == [1500, 1500, 0, 0]
+        assert "fixes only its own group" in ratings.notes[1]
+
+    def test_until_it_has_played_elo_averages_0(self):
+        ratings = rate(even("ab", 10), bots=["c"], anchor=Anchor("c", 1500))
+        assert [rating.elo for rating in ratings.by_bot.values()] == [0, 0, None]
+        assert ratings.notes == ("The anchor, c, has no rated match, so Elo averages 0.",)
+
+    def test_it_must_be_one_of_the_bots(self):
+        with pytest.raises(ValueError, match="did you mean 'greedy'"):
+            rate(wins("greedy", "b"), anchor=Anchor("gredy"))
+
+
+class TestPairs:
+    def test_between_two_bots_the_chance_is_that_of_a_t_test(self):
+        first, second = rate(wins("a", "b", 56) + wins("b", "a", 44), prior=False).by_bot.values()
+        test = stats.ttest_1samp([1] * 56 + [0] * 44, 0.5, alternative="less")
+        assert first.better_than_next == pytest.approx(test.pvalue, abs=0.005)
+        assert second.better_than_next is None
+
+    def test_two_bots_can_be_told_apart_though_their_intervals_overlap(self):
+        ratings = rate(wins("a", "b", 560) + wins("b", "a", 440) + even("bc", 3))
+        assert ratings.by_bot["a"].low < ratings.by_bot["b"].elo
+        assert ratings.pairs.chance_better("a", "b") > 0.999
+
+    def test_the_chance_agrees_with_the_interval_from_an_anchor(self):
+        results = list(Field(6, 3, 80, luck=0.5).play(seed=3))
+        pairs, fixed = rate(results).pairs, rate(results, anchor=Anchor("bot3")).by_bot
+        clear = {bot: pairs.chance_better(bot, "bot3") > 0.975 for bot in fixed.keys() - {"bot3"}}
+        assert clear == {bot: fixed[bot].low > 0 for bot in clear}
+        assert set(clear.values()) == {True, False}
+
+    def test_bots_that_no_matches_link_have_no_chance_either_way(self):
+        ratings = rate(wins("a", "b", 9) + wins("b", "a") + even("cd", 5), bots=["idle"])
+        assert [ratings.pairs.chance_better("a", other) for other in ("c", "idle", "a")] == [None] * 3
+        assert list(ratings.by_bot) == ["a", "c", "d", "b", "idle"]
+        assert ratings.by_bot["a"].better_than_next == ratings.pairs.chance_better("a", "b")
+
+    def test_head_to_head_counts_every_pair_at_every_size_of_table(self):
+        pairs = rate([Result("abc", (1, 2, 2)), Result("cba", (1, 3, 2)), Result("ba", (1, 2))], bots="d").pairs
+        assert (pairs.record("a", "b"), pairs.record("b", "c")) == (Record(2, 0, 1), Record(0, 1, 1))
+        assert (pairs.record("c", "b").score, pairs.record("a", "d").score) == (0.75, None)
+
+
+class TestSeats:
+    def test_a_seat_that_wins_three_in_four_between_equals_leads_by_191_elo(self):
+        results = [Result(seats, ranks) for seats in ("ab", "ba") for ranks in [(1, 2), (1, 2), (1, 2), (2, 1)] * 100]
+        first, second = rate(results, seats=True).seats
+        assert (first.elo, second.elo) == pytest.approx((95.4, -95.4), abs=0.05)
+        assert first.high - first.elo == pytest.approx(1.96 * ELO / math.sqrt(800 * 0.75 * 0.25) / 2, rel=0.01)
+
+    def test_a_seat_gets_no_credit_for_the_strong_bots_that_held_it(self):
+        results = list(Field(6, 3, 3000, spread=600, seeded=0.8).play(seed=0))
+        assert np.mean([result.ranks[0] == 1 for result in results]) > 0.55
+        assert all(seat.low < 0 < seat.high and width(seat) < 60 for seat in rate(results, seats=True).seats)
+
+    def test_where_bots_never_change_seats_there_is_no_figure(self):
+        ratings = rate([Result("ab", (1, 2))] * 70 + [Result("ab", (2, 1))] * 30, seats=True)
+        assert [seat.elo for seat in ratings.seats] == [None, None]
+        assert "not changed seats enough" in ratings.notes[0]
+
+    def test_each_size_of_table_has_its_own_seats(self):
+        results = [*Field(5, 2, 1500, first_seat=200).play(seed=1), *Field(5, 3, 1500, first_seat=-150).play(seed=2)]
+        seats = rate((Result(result.bots, result.ranks) for result in results), seats=True).seats
+        assert [(seat.players, seat.seat) for seat in seats] == [(2, 0), (2, 1), (3, 0), (3, 1), (3, 2)]
+        assert [seat.elo for seat in seats] == pytest.approx([100, -100, -100, 50, 50], abs=20)
+
+    def test_figures_and_intervals_are_those_of_a_clustered_logistic_regression(self):
+        results = list(Field(4, 3, 100, luck=0.5, first_seat=80, coarse=100).play(seed=0))
+        rows, scores, deals = [], [], []
+        for result in results:
+            seated = [np.eye(7)[int(bot[3:])] + np.eye(7)[4 + seat] for seat, bot in enumerate(result.bots)]
+            for one, other in itertools.combinations(range(3), 2):
+                rows.append(seated[one] - seated[other])
+                scores.append((1 + np.sign(result.ranks[other] - result.ranks[one])) / 2)
+                deals.append(result.deal)
+        rows, values = np.array(rows), np.zeros(7)
+        for _ in range(10):
+            chance = 1 / (1 + np.exp(-rows @ values))
+            bread = np.linalg.pinv(rows.T * chance * (1 - chance) @ rows, rcond=1e-9)
+            values += bread @ rows.T @ (scores - chance)
+        pulls = np.eye(100)[deals].T @ (rows * (scores - chance)[:, None]) @ bread
+        half = stats.t.ppf(0.975, 99) * np.sqrt(100 / 95 * np.square(pulls).sum(axis=0))
+        seats = rate(results, seats=True).seats
+        assert [seat.elo for seat in seats] == pytest.approx(ELO * values[4:], abs=0.05)
+        assert [width(seat) / 2 for seat in seats] == pytest.approx(ELO * half[4:], abs=0.05)
+
+    def test_nothing_but_draws_leaves_room_for_an_advantage(self):
+        first, _ = rate(draws("a", "b", 10) + draws("b", "a", 10), seats=True).seats
+        assert first.high > elo_gap(0.5 + (1 - 0.05 ** (1 / 20)) / 2) / 2
+
+
 class TestEdges:
     def test_no_results_and_no_bots_give_an_empty_table(self):
         assert rate([]).by_bot == {}
@@ -155,7 +292,7 @@ class TestEdges:
         alone = [Result(("b", "b"), (1, 2)), Result(("c",), (1,))]
         ratings = rate(alone + wins("z", "y"), bots=["a"]).by_bot
         assert list(ratings) == ["z", "y", "a", "b", "c"]
-        assert [ratings[bot] for bot in "abc"] == [Rating("a"), Rating("b"), Rating("c")]
+        assert [ratings[bot] for bot in "abc"] == [Rating("a"), Rating("b", matches=1, wins=1), Rating("c", matches=1)]
 
     def test_one_win_does_not_show_who_is_stronger(self):
         winner, loser = rate(wins("a", "b")).by_bot.values()
@@ -201,7 +338,7 @@ class TestEdges:
             "2 groups of bots never met, so Elo compares bots only within a group: (s, t, u, v, w and 2 more), (a, b).",
         )
 
-    @settings(max_examples=150, derandomize=True, deadline=None)
+    @settings(max_examples=100, derandomize=True, deadline=None)
     @given(
         st.lists(
             st.tuples(
@@ -215,6 +352,12 @@ class TestEdges:
     )
     def test_any_results_give_finite_centred_ratings_inside_their_intervals(self, matches, prior):
         results = [Result(*zip(*seats, strict=True), deal) for seats, deal, times in matches for _ in range(times)]
-        rated = [rating for rating in rate(results, prior=prior).by_bot.values() if rating.elo is not None]
-        assert all(-math.inf < rating.low < rating.elo < rating.high < math.inf for rating in rated)
+        ratings = rate(results, prior=prior, seats=True)
+        rated = [rating for rating in ratings.by_bot.values() if rating.elo is not None]
+        fixed = rate(results, bots="a", prior=prior, anchor=Anchor("a")).by_bot
+        others = [
+            each for each in (*ratings.seats, *(fixed[bot] for bot in fixed.keys() - {"a"})) if each.elo is not None
+        ]
+        assert all(-math.inf < each.low < each.elo < each.high < math.inf for each in rated + others)
+        assert all(0.499 < rating.better_than_next <= 1 for rating in rated if rating.better_than_next is not None)
         assert sum(rating.elo for rating in rated) == pytest.approx(0, abs=1e-6)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from hustings_tournament.ratings import Edge, Result, rate
+from hustings_tournament.ratings import Anchor, Edge, Result, rate
 
 DATA = Path(__file__).resolve().parents[2].parent / "shared" / "ratings"
 
@@ -40,6 +40,14 @@ def test_intervals_are_the_expected_sandwich_errors_corrected_for_a_small_sample
         rating = ratings[row["bot"]]
         expected = stats.t.ppf(0.975, rating.deals - 1) * correction * float(row["calc_se_sandwich"])
         assert rating.high - rating.elo == pytest.approx(expected, abs=0.1)
+
+
+def test_errors_from_an_anchor_are_near_the_published_ones_from_baltimore():
+    ratings = rate(results("baseball1987"), prior=False, anchor=Anchor("Baltimore")).by_bot
+    found = {bot: (r.high - r.elo) / stats.t.ppf(0.975, r.deals - 1) for bot, r in ratings.items()}
+    # Those assume the model, where ours are measured from the scatter.
+    published = {row["bot"]: float(row["se_vs_baltimore"]) for row in rows("baseball1987.expected")}
+    assert found == pytest.approx(published, rel=0.06)
 
 
 @pytest.mark.parametrize("prior", [False, True])

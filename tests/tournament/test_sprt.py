@@ -84,7 +84,7 @@ def test_a_clean_sweep_has_the_exact_binomial_bound():
 def test_no_deals_decide_nothing():
     verdict = Sprt(0, 20).judge([])
     assert (verdict.llr, verdict.decision, verdict.elo, verdict.deals) == (0, None, 0, 0)
-    assert (verdict.low, verdict.high) == pytest.approx((-1960, 1960))
+    assert (verdict.low, verdict.high) == pytest.approx((-2772, 2772), abs=1)
 
 
 @pytest.mark.parametrize("comparisons", [2, 6])

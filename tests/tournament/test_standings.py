@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 
 from hustings_tournament.records import Fault, FaultKind
-from hustings_tournament.standings import MatchSummary, standings
+from hustings_tournament.standings import Anchor, MatchSummary, standings
 from tests.tournament.samples import walkover
 
 
@@ -65,19 +65,34 @@ def test_the_figures_are_identical_in_any_order():
 def test_the_json_object_has_the_count_and_a_line_for_each_bot():
     table = standings([match(1, "ab", (1, 2))], "abc")
     printed = json.loads(json.dumps(table.to_dict(), allow_nan=False))
-    assert printed.keys() == {"matches", "standings"}
+    assert printed.keys() == {"matches", "standings", "anchor", "seats", "head_to_head", "notes"}
     assert [line["edge"] for line in printed["standings"]] == ["unbeaten", "winless", None]
     assert printed["standings"][-1] == {
         "bot": "c",
-        **dict.fromkeys(["elo", "low", "high", "edge", "group"]),
+        **dict.fromkeys(["elo", "low", "high", "better_than_next", "edge", "bounded", "group"]),
         **dict.fromkeys(["matches", "wins", "strikes", "forfeits", "deals"], 0),
         "provisional": True,
     }
 
 
+def test_head_to_head_is_in_the_json_for_a_small_field_or_on_request():
+    played = [match(1, "ab", (1, 2)), match(2, "ba", (1, 1))]
+    records = {"a": {"b": {"ahead": 1, "tied": 1, "behind": 0}}, "b": {"a": {"ahead": 0, "tied": 1, "behind": 1}}}
+    assert standings(played, "ab").to_dict()["head_to_head"] == records
+    assert standings(played, "abcdefghi").to_dict()["head_to_head"] is None
+    assert standings(played, "abcdefghi").to_dict(head_to_head=True)["head_to_head"]["a"] == records["a"]
+
+
+def test_the_table_names_its_anchor_only_once_that_has_played():
+    played = [match(1, "ab", (1, 2))]
+    assert standings(played, "abc", anchor=Anchor("b", 1000)).to_dict()["anchor"] == {"bot": "b", "elo": 1000}
+    assert standings(played, "abc", anchor=Anchor("c", 1000)).to_dict()["anchor"] is None
+
+
 def test_the_light_modules_import_no_heavy_library():
     script = (
         "import sys; from hustings_tournament import durations, names, pairings, records, secret, summary, tournament;"
+        "from hustings_tournament import sprt;"
         "print(sorted({'numpy', 'scipy', 'sqlalchemy', 'pydantic'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"

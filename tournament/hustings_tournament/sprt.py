@@ -11,7 +11,7 @@ from numbers import Real
 from statistics import NormalDist
 from typing import Literal, TypeAlias
 
-from hustings_tournament.elo import ELO_PER_UNIT, PRIOR_REACH, PRIOR_SD, TAIL
+from hustings_tournament.elo import ELO_PER_UNIT, GAP_REACH, PRIOR_SD, TAIL
 
 Decision: TypeAlias = Literal["stronger", "not-stronger"]
 
@@ -81,7 +81,7 @@ class Sprt:
             if not 0 <= score <= 1:
                 raise ValueError(f"a deal's score must be from 0 to 1, not {score!r}")
         if not counts:
-            return Verdict(0.0, None, 0.0, -PRIOR_REACH * ELO_PER_UNIT, PRIOR_REACH * ELO_PER_UNIT, 0)
+            return Verdict(0.0, None, 0.0, -GAP_REACH * ELO_PER_UNIT, GAP_REACH * ELO_PER_UNIT, 0)
         sample = _Sample(counts)
         llr = sample.support(self.elo1) - sample.support(self.elo0)
         decision: Decision | None = "stronger" if llr >= self.upper else "not-stronger" if llr <= self.lower else None
@@ -121,7 +121,7 @@ class _Sample:
         # A kind of deal with this share could have been missed altogether, and might be all losses or all wins.
         unseen = 1 - TAIL ** (1 / self.deals)
         low, high = min(low, self._mean * (1 - unseen)), max(high, self._mean * (1 - unseen) + unseen)
-        floor, ceiling = lead - PRIOR_REACH, lead + PRIOR_REACH
+        floor, ceiling = lead - GAP_REACH, lead + GAP_REACH
         return (
             lead,
             floor if low <= _expected_score(floor) else _log_odds(low),

@@ -2,13 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
-from hustings_tournament.ratings import Edge, Result, rate
+from hustings_tournament.ratings import Anchor, Bounded, Edge, Pairs, Ratings, Result, SeatAdvantage, rate
 from hustings_tournament.summary import MatchSummary
 
-__all__ = ["MatchSummary", "Row", "Standings", "standings"]
+__all__ = ["Anchor", "MatchSummary", "Row", "Standings", "standings", "standings_of_results"]
+
+SMALL_FIELD = 8
+
+_FAULTS = ("strikes", "forfeits")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +30,11 @@ class Row:
     wins: int
     strikes: int
     forfeits: int
+    better_than_next: float | None
     deals: int
     provisional: bool
     edge: Edge | None
+    bounded: Bounded | None
     group: int | None
 
 
@@ -39,37 +47,85 @@ class Standings:
     """Best first."""
     notes: tuple[str, ...]
     """Warnings to show with it, in plain words."""
+    anchor: Anchor | None
+    """`None` too while the anchor has no rated match."""
+    seats: tuple[SeatAdvantage, ...]
+    pairs: Pairs = field(compare=False, repr=False)
+    """For any two bots, their head-to-head record and the chance that one is better."""
+    knows_faults: bool = True
+    """False for results from elsewhere, whose rows show no strikes or forfeits."""
 
-    def to_dict(self) -> dict[str, Any]:
-        """The object that `--json` prints."""
-        return {"matches": self.matches, "standings": [asdict(row) for row in self.rows]}
+    @property
+    def small(self) -> bool:
+        """Whether the field is small enough for its head-to-head table to be given unasked."""
+        return len(self.rows) <= SMALL_FIELD
+
+    def to_dict(self, *, head_to_head: bool = False) -> dict[str, Any]:
+        """The object that `--json` prints. Past a small field, its head-to-head table is `None` unless asked for."""
+        hidden = () if self.knows_faults else _FAULTS
+        return {
+            "matches": self.matches,
+            "standings": [{key: value for key, value in asdict(row).items() if key not in hidden} for row in self.rows],
+            "anchor": self.anchor and asdict(self.anchor),
+            "seats": [asdict(seat) for seat in self.seats],
+            "head_to_head": self._head_to_head() if head_to_head or self.small else None,
+            "notes": list(self.notes),
+        }
+
+    def _head_to_head(self) -> dict[str, dict[str, dict[str, int]]]:
+        return {
+            row.bot: {
+                other.bot: {"ahead": record.ahead, "tied": record.tied, "behind": record.behind}
+                for other in self.rows
+                if (record := self.pairs.record(row.bot, other.bot)).meetings
+            }
+            for row in self.rows
+        }
 
 
-def standings(summaries: Iterable[MatchSummary], bots: Iterable[str]) -> Standings:
-    """Ranks `bots`, and any others that played. The figures are the same to the last bit in any order of matches."""
-    ordered = sorted(summaries)
-    matches, wins, strikes, forfeits = (Counter[str]() for _ in range(4))
+def standings(summaries: Iterable[MatchSummary], bots: Iterable[str], *, anchor: Anchor | None = None) -> Standings:
+    """Ranks `bots`, and any others that played. The figures are the same to the last bit in any order of matches.
+
+    Raises `ValueError` if the anchor is not among them.
+    """
+    ordered = sorted(summaries, key=attrgetter("number"))
+    rated = []
+    unrated, strikes, forfeits = (Counter[str]() for _ in range(3))
     for match in ordered:
-        matches.update(set(match.bots))
-        wins.update(match.winners)
+        if any(match.strikes):
+            for bot, count in zip(match.bots, match.strikes, strict=True):
+                strikes[bot] += count
         if any(match.forfeits):
-            forfeits.update({bot for bot, forfeited in zip(match.bots, match.forfeits, strict=True) if forfeited})
-        for bot, count in zip(match.bots, match.strikes, strict=True):
-            strikes[bot] += count
+            forfeits.update(set(compress(match.bots, match.forfeits)))
+            if not match.rated:
+                unrated.update(set(match.bots))
+                continue
+        rated.append(match)
 
-    ratings = rate((Result(m.bots, m.ranks, m.deal) for m in ordered if m.rated), bots=[*bots, *matches])
+    table = _table(rate(rated, bots=[*bots, *unrated], anchor=anchor, seats=True), len(ordered), anchor)
     rows = tuple(
-        Row(
-            **asdict(rating),
-            provisional=rating.provisional,
-            matches=matches[bot],
-            wins=wins[bot],
-            strikes=strikes[bot],
-            forfeits=forfeits[bot],
-        )
-        for bot, rating in ratings.by_bot.items()
+        replace(row, matches=row.matches + unrated[row.bot], strikes=strikes[row.bot], forfeits=forfeits[row.bot])
+        for row in table.rows
     )
-    notes = ratings.notes
-    if unrated := sum(not match.rated for match in ordered):
-        notes += (f"Not rated, because every bot forfeited: {unrated:,} of {len(ordered):,} matches.",)
-    return Standings(len(ordered), rows, notes)
+    notes = table.notes
+    if left_out := len(ordered) - len(rated):
+        notes += (f"Not rated, because every bot forfeited: {left_out:,} of {len(ordered):,} matches.",)
+    return replace(table, rows=rows, notes=notes, knows_faults=True)
+
+
+def standings_of_results(
+    results: Iterable[Result], *, prior: bool = True, anchor: Anchor | None = None, seats: bool = False
+) -> Standings:
+    """The table for results from elsewhere, which record no faults. The options are those of `ratings.rate`."""
+    played = list(results)
+    return _table(rate(played, prior=prior, anchor=anchor, seats=seats), len(played), anchor)
+
+
+def _table(ratings: Ratings, matches: int, anchor: Anchor | None) -> Standings:
+    rows = tuple(
+        Row(**asdict(rating), provisional=rating.provisional, strikes=0, forfeits=0)
+        for rating in ratings.by_bot.values()
+    )
+    if anchor is not None and ratings.by_bot[anchor.bot].elo is None:
+        anchor = None
+    return Standings(matches, rows, ratings.notes, anchor, ratings.seats, ratings.pairs, knows_faults=False)

@@ -34,11 +34,3 @@ class MatchSummary:
     def rated(self) -> bool:
         """Whether anyone played the match to its end."""
         return not all(self.forfeits)
-
-    @property
-    def winners(self) -> set[str]:
-        """The bots in first place, alone or jointly; nobody if the match is unrated or the whole table tied."""
-        best = min(self.ranks)
-        if not self.rated or best == max(self.ranks):
-            return set()
-        return {bot for bot, rank in zip(self.bots, self.ranks, strict=True) if rank == best}

@@ -1,8 +1,11 @@
-"""The standings, for people."""
+"""The standings, for people. Names go through `Text`, so that none is taken for markup."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rich import box
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -10,43 +13,98 @@ from rich.text import Text
 from hustings_tournament.tournament import Tournament
 
 if TYPE_CHECKING:
+    from hustings_tournament.ratings import SeatAdvantage
     from hustings_tournament.standings import Row, Standings
 
 _UNLIMITED = 10_000
+_CELL = 5
+_LONGEST_LABEL = 24
 
 
 def print_standings(tournament: Tournament, standings: "Standings", total: int) -> None:
-    """Print the table and its notes. Names go through `Text`, so that none is taken for markup."""
+    """Print the table of a tournament that has `total` matches in all."""
+    played = f"{total:,}" if standings.matches == total else f"{standings.matches:,} of {total:,}"
+    print_table(f"{tournament.name}: {tournament.game} for {tournament.players}, {played} matches", standings)
+    if standings.matches < total:
+        print("The tournament was stopped. The same command resumes it.")
+
+
+def print_table(title: str, standings: "Standings", *, head_to_head: bool = False) -> None:
+    """Print the ranking, the head-to-head scores of a small field or if asked, the seats and the notes."""
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = _UNLIMITED
-    table = Table(box=box.SIMPLE_HEAD)
-    table.add_column("#", justify="right")
-    table.add_column("Bot", overflow="fold")
-    for heading in ("Elo", "95% interval", "Matches", "Wins", "Strikes", "Forfeits"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    for place, row in enumerate(standings.rows, 1):
-        elo = "-" if row.elo is None else f"{round(row.elo):+}{'?' if row.provisional else ''}"
-        counts = (f"{count:,}" for count in (row.matches, row.wins, row.strikes, row.forfeits))
-        table.add_row(str(place), Text(row.bot, style="bold"), elo, _interval(row), *counts)
-
-    played = f"{total:,}" if standings.matches == total else f"{standings.matches:,} of {total:,}"
-    console.print(Text(f"\n{tournament.name}: {tournament.game} for {tournament.players}, {played} matches", "bold"))
-    console.print(table)
-    notes = list(standings.notes)
-    if any(row.elo is not None and row.provisional for row in standings.rows):
-        notes.append("? marks a provisional rating, from few deals.")
-    if standings.matches < total:
-        notes.append("The tournament was stopped. The same command resumes it.")
-    for note in notes:
+    console.print(Text(f"\n{title}\n", "bold"))
+    console.print(_ranking(standings))
+    if (head_to_head or standings.small) and any(row.elo is not None for row in standings.rows):
+        console.out("", *_head_to_head(standings, console.width), sep="\n")
+    if any(seat.elo is not None for seat in standings.seats):
+        console.out("", *_seats(standings.seats), sep="\n")
+    console.line()
+    for note in _notes(standings):
         console.print(Text(note))
 
 
-def _interval(row: "Row") -> str:
-    if row.low is None or row.high is None:
+def _ranking(standings: "Standings") -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
+    table.add_column("#", justify="right", no_wrap=True)
+    table.add_column("Bot", overflow="fold")
+    faults = ("Strikes", "Forfeits") if standings.knows_faults else ()
+    for heading in ("Elo", "95% interval", "> next", "Matches", "Wins", *faults):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for place, row in enumerate(standings.rows, 1):
+        counts = (row.matches, row.wins, *((row.strikes, row.forfeits) if faults else ()))
+        cells = (*_elo_and_interval(row, standings), _chance(row.better_than_next), *(f"{n:,}" for n in counts))
+        table.add_row(str(place), Text(row.bot, style="bold"), *cells)
+    return table
+
+
+def _elo_and_interval(row: "Row", standings: "Standings") -> tuple[str, str]:
+    if row.elo is None or row.low is None or row.high is None:
+        return "-", "-"
+    # A sign says that a figure is a distance from the average.
+    elo, low, high = (format(round(each), "" if standings.anchor else "+") for each in (row.elo, row.low, row.high))
+    if standings.anchor and standings.anchor.bot == row.bot:
+        return elo, "anchor"
+    open_ended = {"below": f"{low} or more", "above": f"{high} or less", "neither": "unknown"}
+    return elo + "?" * row.provisional, open_ended.get(str(row.bounded), f"{low} to {high}")
+
+
+def _chance(chance: float | None) -> str:
+    if chance is None:
         return "-"
-    if row.edge == "unbeaten":
-        return f"{round(row.low):+} or more"
-    if row.edge == "winless":
-        return f"{round(row.high):+} or less"
-    return f"{round(row.low):+} to {round(row.high):+}"
+    return ">99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def _head_to_head(standings: "Standings", width: int) -> Iterator[str]:
+    """Plain lines, since a large field has a million cells. Columns that do not fit go in a further grid below."""
+    rated = [(place, row.bot) for place, row in enumerate(standings.rows, 1) if row.elo is not None]
+    labels = [f"{place:>{len(str(len(rated))) + 1}}  {bot}" for place, bot in rated]
+    margin = min(max(map(cell_len, labels)), _LONGEST_LABEL)
+    across = max((width - margin) // _CELL, 1)
+    yield "Head to head: each row's score against each column, with a tie as a half"
+    for first in range(0, len(rated), across):
+        columns = rated[first : first + across]
+        yield " " * margin + "".join(f"{place:>{_CELL}}" for place, _ in columns)
+        for label, (_, bot) in zip(labels, rated, strict=True):
+            scores = (standings.pairs.record(bot, other).score for _, other in columns)
+            cells = ("-" if score is None else f"{score:.0%}" for score in scores)
+            yield set_cell_size(label, margin) + "".join(f"{cell:>{_CELL}}" for cell in cells)
+
+
+def _seats(seats: "tuple[SeatAdvantage, ...]") -> Iterator[str]:
+    for players, table in groupby(seats, key=lambda seat: seat.players):
+        yield f"Each seat's advantage at a table of {players}, in Elo, with its 95% interval"
+        for seat in table:
+            figures = "unknown"
+            if seat.elo is not None and seat.low is not None and seat.high is not None:
+                figures = f"{round(seat.elo):+5}  {round(seat.low):+} to {round(seat.high):+}"
+            yield f" seat {seat.seat}  {figures}"
+
+
+def _notes(standings: "Standings") -> Iterator[str]:
+    if any(row.better_than_next is not None for row in standings.rows):
+        yield '"> next" is the chance that a bot is truly stronger than the next one down.'
+    if any(row.elo is not None and row.provisional for row in standings.rows):
+        yield "? marks a provisional rating, from few deals."
+    yield from standings.notes

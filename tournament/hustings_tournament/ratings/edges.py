@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 from scipy.special import log_expit
 
-from hustings_tournament.ratings.interval import TAIL
-from hustings_tournament.ratings.tally import ByDeal, Floats, Indices
+from hustings_tournament.elo import TAIL
+from hustings_tournament.ratings.arrays import Flags, Floats, Indices
 from hustings_tournament.ratings.values import Edge
 
 
@@ -22,19 +22,24 @@ class Tier:
     edge: Edge
 
 
-def groups(points: Floats) -> list[Indices]:
-    """The sets of two or more bots that matches link, largest first."""
-    _, labels = connected_components(csr_array(points), connection="weak")
-    return [members for members in _largest_first(labels) if len(members) > 1]
+def components(points: Floats) -> tuple[Indices, Indices]:
+    """Two labels for each bot: of its group, which matches link, and of its tier within that."""
+    took = csr_array(points)
+    return connected_components(took, connection="weak")[1], connected_components(took, connection="strong")[1]
 
 
-def loose_tiers(points: Floats) -> list[Tier]:
+def largest_first(labels: Indices) -> list[Indices]:
+    """The places of each label."""
+    sets: list[Indices] = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    return sorted(sets, key=lambda members: (-len(members), members[0]))
+
+
+def loose_tiers(points: Floats, labels: Indices) -> list[Tier]:
     """The tiers of a group that only the prior can place; none if the group has a finite fit without it.
 
     A tier that is larger than all the others is the field that they are measured against, and is left out.
     """
-    _, labels = connected_components(csr_array(points), connection="strong")
-    tiers = _largest_first(labels)
+    tiers = largest_first(labels)
     if len(tiers) == 1 or len(tiers[0]) > len(tiers[1]):
         del tiers[0]
     across = (points > 0) & (labels[:, None] != labels[None, :])
@@ -42,44 +47,35 @@ def loose_tiers(points: Floats) -> list[Tier]:
     return [Tier(members, _edge(won=bool(won[members].any()), lost=bool(lost[members].any()))) for members in tiers]
 
 
-def slack(tier: Tier, points: Floats, strengths: Floats, present: ByDeal) -> tuple[float, float]:
-    """How far the tier could fall, and rise, before its clean sweeps became implausible; infinite if it has none.
+def took_points(points: Floats, bot: int) -> Flags:
+    """From whom this bot took points, itself or through a chain of others."""
+    reached = np.zeros(len(points), dtype=bool)
+    reached[breadth_first_order(csr_array(points), bot, return_predecessors=False)] = True
+    return reached
 
-    `present` says who played on each of the tier's own deals.
+
+def slack(tier: Tier, points: Floats, strengths: Floats, deals: int) -> float:
+    """How far the tier could fall before its clean sweeps, on so many deals, became implausible; infinite with none.
+
+    With `points` transposed and `strengths` negated, how far it could rise.
     """
-    inside = np.zeros(len(points), dtype=bool)
-    inside[tier.members] = True
-    leads = strengths[inside, None] - strengths[None, :]
-    # Ratings are centred, so the rest move the other way.
-    share = 1 - len(tier.members) / len(points)
-
-    def sweep_slack(taken: Floats, gaps: Floats) -> float:
-        swept = (taken > 0) & ~inside
-        if not swept.any():
-            return math.inf
-        deals = np.count_nonzero(present @ swept.sum(axis=0))
-        return share * _shrinkage(gaps[swept], deals * taken[swept] / taken[swept].sum())
-
-    return sweep_slack(points[inside], leads), sweep_slack(points.T[inside], -leads)
-
-
-def _shrinkage(gaps: Floats, deals: Floats) -> float:
-    """By how much all these gaps can shrink until winning so many deals at each has a chance of only `TAIL`."""
+    if not deals:
+        return math.inf
+    taken = points[tier.members]
+    taken[:, tier.members] = 0
+    swept = taken > 0
+    gaps = (strengths[tier.members, None] - strengths[None, :])[swept]
+    shares = deals * taken[swept] / taken.sum()
 
     def excess(shift: float) -> float:
-        return float(deals @ log_expit(gaps - shift)) - math.log(TAIL)
+        return float(shares @ log_expit(gaps - shift)) - math.log(TAIL)
 
     if excess(0) <= 0:
         return 0
-    return float(brentq(excess, 0, gaps.max() - math.log(TAIL) + 1))
+    return float(brentq(excess, 0, (shares @ gaps - math.log(TAIL)) / deals + 1, xtol=1e-6))
 
 
 def _edge(*, won: bool, lost: bool) -> Edge:
     if won and lost:
         return Edge.BETWEEN
     return Edge.UNBEATEN if won else Edge.WINLESS
-
-
-def _largest_first(labels: Indices) -> list[Indices]:
-    sets: list[Indices] = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    return sorted(sets, key=lambda members: (-len(members), members[0]))

@@ -1,30 +1,24 @@
 """The Bradley-Terry fit for one group of bots. Strengths are natural logarithms, and average 0."""
 
-import math
-
 import numpy as np
 from scipy.special import expit
 
-from hustings_tournament.ratings.tally import Floats
+from hustings_tournament.ratings.arrays import Floats
+from hustings_tournament.ratings.newton import climb
 
-ELO_PER_UNIT = 400 / math.log(10)
-PRIOR_SD = 1000 / ELO_PER_UNIT
-
-# A Newton step on a logistic likelihood cannot overshoot while it moves no gap between opponents by more than 1.79.
-_LONGEST_STEP = 1.5
-_SETTLED = 1e-9
-_MOST_STEPS = 200
+# Beyond this an upset is too rare to matter, and its chance would bring subnormal numbers, which are slow.
+_WIDEST_GAP = 50
 
 
 def chances(strengths: Floats) -> Floats:
     """Each bot's chance of beating each other."""
-    return expit(strengths[:, None] - strengths[None, :])
+    return expit(np.clip(strengths[:, None] - strengths[None, :], -_WIDEST_GAP, _WIDEST_GAP))
 
 
-def information(points: Floats, strengths: Floats) -> Floats:
+def information(points: Floats, chance: Floats) -> Floats:
     """How much the meetings of each pair say about the gap between them."""
-    chance = chances(strengths)
-    return (points + points.T) * chance * chance.T
+    one_way = points * chance * chance.T
+    return one_way + one_way.T
 
 
 def laplacian(by_pair: Floats) -> Floats:
@@ -45,14 +39,12 @@ def hessian(by_pair: Floats, precision: float) -> Floats:
 
 def fit(points: Floats, precision: float) -> Floats:
     """The most likely strengths. With a `precision` of 0, who took points from whom must be strongly connected."""
-    met = points + points.T > 0
-    strengths = np.zeros(len(points))
-    for _ in range(_MOST_STEPS):
-        upsets = points * chances(strengths).T
+
+    def slopes(strengths: Floats) -> tuple[Floats, Floats]:
+        chance = chances(strengths)
+        upsets = points * chance.T
         gradient = upsets.sum(axis=1) - upsets.sum(axis=0) - precision * strengths
-        step = np.linalg.solve(hessian(information(points, strengths), precision), gradient)
-        longest = (step[:, None] - step[None, :])[met].max()
-        strengths += step * _LONGEST_STEP / max(longest, _LONGEST_STEP)
-        if longest < _SETTLED:
-            break
+        return gradient, hessian(information(points, chance), precision)
+
+    strengths, _ = climb(slopes, np.zeros(len(points)))
     return strengths - float(strengths.mean())

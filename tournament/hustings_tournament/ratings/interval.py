@@ -1,55 +1,74 @@
-"""95% intervals for one group of bots, with the matches of one deal as one sample."""
+"""Standard errors for one group of bots, with the matches of one deal as one sample."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
 
-from hustings_tournament.ratings.fit import hessian, information, laplacian
-from hustings_tournament.ratings.tally import ByDeal, Floats
+from hustings_tournament.elo import TAIL
+from hustings_tournament.ratings.arrays import Floats
+from hustings_tournament.ratings.fit import chances, hessian, information, laplacian
 
-TAIL = 0.025
-"""The chance left outside each end of an interval."""
-
-# The rule of three: what n deals never showed may still happen three times in n.
-_UNSEEN_DEALS = 3
+UNSEEN_DEALS = 3
+"""The rule of three: what n deals never showed may still happen three times in n."""
 
 
-def half_widths(points: Floats, strengths: Floats, precision: float, surprises: ByDeal, attendance: ByDeal) -> Floats:
-    """Half of each bot's interval, from the sandwich estimator, and never less than so few deals can justify."""
-    by_pair = information(points, strengths)
+@dataclass(frozen=True, slots=True)
+class Errors:
+    """Standard errors, from the sandwich estimator, and never less than so few deals can justify."""
+
+    of_strengths: Floats
+    """By bot, measured from the group's average."""
+    of_gaps: Floats
+    """By two bots."""
+
+
+def errors(points: Floats, strengths: Floats, precision: float, scatter: Floats, shared: Floats, deals: int) -> Errors:
+    """`scatter` and `shared` are the group's part of the tallies, and `deals` is how many it played on."""
+    by_pair = information(points, chances(strengths))
     inverse = np.linalg.inv(hessian(by_pair, precision))
     centred = inverse - inverse.mean(axis=0)
     prior = precision * np.eye(len(points))
-    shared_deals = (attendance.T @ attendance).toarray()
+    seen = scatter * small_sample_factor(deals, shared.trace() - deals, fitted=len(points) - 1)
+    unseen = _unseen_scatter(points, by_pair, centred, np.maximum(shared, 1))
+    covariances = [centred @ (each + prior) @ centred.T for each in (seen, unseen)]
+    return Errors(
+        np.sqrt(np.maximum(*(each.diagonal() for each in covariances))),
+        np.sqrt(np.maximum(*map(_gap_variances, covariances))),
+    )
 
-    seen = _small_sample_factor(attendance) * (surprises.T @ surprises).toarray()
-    unseen = _unseen_scatter(points, by_pair, centred, np.maximum(shared_deals, 1))
-    variances = np.maximum(*((centred @ (scatter + prior) * centred).sum(axis=1) for scatter in (seen, unseen)))
 
-    degrees_of_freedom = np.maximum(shared_deals.diagonal() - 1, 1)
-    widths: Floats = stdtrit(degrees_of_freedom, 1 - TAIL) * np.sqrt(variances)
+def degrees_of_freedom(deals: Floats) -> Floats:
+    """For Student's t."""
+    return np.maximum(deals - 1, 1)
+
+
+def half_widths(standard_errors: Floats, deals: Floats) -> Floats:
+    """Of 95% intervals."""
+    widths: Floats = stdtrit(degrees_of_freedom(deals), 1 - TAIL) * standard_errors
     return widths
 
 
-def _small_sample_factor(attendance: ByDeal) -> float:
-    """Makes up for the scatter that the fit itself absorbs."""
-    seated = np.diff(attendance.indptr)
-    deals, fitted = int(np.count_nonzero(seated)), attendance.shape[1] - 1
+def small_sample_factor(deals: int, comparisons: float, *, fitted: int) -> float:
+    """Makes up for the scatter that the fit itself absorbs. A deal among k bots holds k - 1 comparisons."""
     by_deals = deals / max(deals - fitted, 1)
-    # With about as many bots as deals that grows without limit, though a deal among k bots holds k - 1 comparisons.
-    comparisons = seated.sum() - deals
+    # With about as many bots as deals that grows without limit, though large tables may leave plenty of comparisons.
     by_comparisons = comparisons / max(comparisons - fitted, 1)
     return float(min(by_deals, max(by_comparisons, 2)))
 
 
-def _unseen_scatter(points: Floats, by_pair: Floats, covariance: Floats, shared_deals: Floats) -> Floats:
+def _gap_variances(covariance: Floats) -> Floats:
+    own = covariance.diagonal()
+    return np.maximum(own[:, None] + own[None, :] - covariance - covariance.T, 0)
+
+
+def _unseen_scatter(points: Floats, by_pair: Floats, covariance: Floats, shared: Floats) -> Floats:
     """The least scatter to assume.
 
     Deals that agree with the fit exactly, such as draws or the only deal that links two sets of bots, show none.
     So each pair keeps a share of the model's variance, in proportion to how far one of its deals can move its gap.
     """
-    own = covariance.diagonal()
-    gap_variance = own[:, None] + own[None, :] - 2 * covariance
-    leverage = by_pair * gap_variance / shared_deals
+    leverage = by_pair * _gap_variances(covariance) / shared
     # The model takes a pair's meetings on one deal to be independent, but they may all go the same way.
-    repeats = np.maximum((points + points.T) / shared_deals, 1)
-    return laplacian(by_pair * repeats * np.minimum(_UNSEEN_DEALS * leverage, 1))
+    repeats = np.maximum((points + points.T) / shared, 1)
+    return laplacian(by_pair * repeats * np.minimum(UNSEEN_DEALS * leverage, 1))

@@ -1,88 +1,101 @@
 """From results to ratings: tally them, fit each group, and put an interval round each bot."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hustings_tournament.ratings import edges
-from hustings_tournament.ratings.fit import ELO_PER_UNIT, PRIOR_SD, chances, fit
-from hustings_tournament.ratings.interval import half_widths
+from hustings.errors import hint, quote
+from hustings_tournament.elo import ELO_PER_UNIT, Anchor
+from hustings_tournament.ratings import tally
+from hustings_tournament.ratings.arrays import gather
+from hustings_tournament.ratings.groups import Group, fit_groups
 from hustings_tournament.ratings.notes import notes
-from hustings_tournament.ratings.tally import ByDeal, Floats, Indices, Tally
-from hustings_tournament.ratings.values import Edge, Rating, Ratings, Result
+from hustings_tournament.ratings.pairs import Pairs
+from hustings_tournament.ratings.seats import seat_advantages
+from hustings_tournament.ratings.values import Bounded, Played, Rating, SeatAdvantage
 
-# The prior's own 95% reach, which is all that is known on a side where the results say nothing.
-_PRIOR_REACH = 1.96 * PRIOR_SD
-
-
-def rate(results: Iterable[Result], *, bots: Iterable[str] = (), prior: bool = True) -> Ratings:
-    """Rates every bot in `results`, and lists those in `bots` even if they have not played.
-
-    Elo averages 0 within each group of bots that matches link. With `prior=False` the fit is plain maximum likelihood,
-    except in a group where that is infinite: there the prior stays, and a note says so.
-    """
-    tally = Tally.of(results, bots)
-    found = {name: Rating(name) for name in tally.names}
-    if tally.batches:
-        found.update((rating.bot, rating) for rating in _rate_groups(tally, prior=prior))
-    # Rounding lets names, and not the last bits of a float, order bots that are level. The sort is stable.
-    ranked = sorted(found.values(), key=lambda rating: math.inf if rating.elo is None else -round(rating.elo, 6))
-    return Ratings({rating.bot: rating for rating in ranked}, tuple(notes(ranked, prior=prior)))
+_BOUNDED = {
+    (True, True): Bounded.BOTH,
+    (True, False): Bounded.BELOW,
+    (False, True): Bounded.ABOVE,
+    (False, False): Bounded.NEITHER,
+}
 
 
 @dataclass(frozen=True, slots=True)
-class _Group:
-    """Bots that matches link, fitted. Arrays and tiers are indexed by place in `members`."""
+class Ratings:
+    """Every bot's rating, and what else the results show."""
 
-    members: Indices
-    points: Floats
-    tiers: list[edges.Tier]
-    precision: float
-    strengths: Floats
-
-    @classmethod
-    def fitted(cls, members: Indices, all_points: Floats, *, prior: bool) -> Self:
-        points = all_points[np.ix_(members, members)]
-        tiers = edges.loose_tiers(points)
-        precision = PRIOR_SD**-2 if prior or tiers else 0
-        return cls(members, points, tiers, precision, fit(points, precision))
-
-    def interval(self, surprises: ByDeal, attendance: ByDeal) -> tuple[Floats, Floats]:
-        below = half_widths(self.points, self.strengths, self.precision, surprises, attendance)
-        above = below.copy()
-        deals_by_bot = attendance.tocsc()
-        for tier in self.tiers:
-            present = attendance[np.unique(deals_by_bot[:, tier.members].indices)]
-            fall, rise = edges.slack(tier, self.points, self.strengths, present)
-            below[tier.members] = np.hypot(below[tier.members], fall)
-            above[tier.members] = np.hypot(above[tier.members], rise)
-        reach = _PRIOR_REACH if self.precision else math.inf
-        return self.strengths - np.minimum(below, reach), self.strengths + np.minimum(above, reach)
+    by_bot: Mapping[str, Rating]
+    """Best first, then the bots with no rating; equals in order of name."""
+    seats: tuple[SeatAdvantage, ...]
+    """By size of table and seat, if they were asked for."""
+    notes: tuple[str, ...]
+    """What a reader of the figures must be warned of, in plain words."""
+    pairs: Pairs = field(compare=False, repr=False)
 
 
-def _rate_groups(tally: Tally, *, prior: bool) -> Iterator[Rating]:
-    points = tally.points()
-    groups = [_Group.fitted(members, points, prior=prior) for members in edges.groups(points)]
-    strengths = np.zeros(len(tally.names))
-    for group in groups:
-        strengths[group.members] = group.strengths
-    # Groups are cut out by column, which is quick only in this layout.
-    surprises, attendance = tally.surprises(chances(strengths)).tocsc(), tally.attendance().tocsc()
-    deals = np.diff(attendance.indptr)
+def rate(
+    results: Iterable[Played],
+    *,
+    bots: Iterable[str] = (),
+    prior: bool = True,
+    anchor: Anchor | None = None,
+    seats: bool = False,
+) -> Ratings:
+    """Rates every bot in `results`, and lists those in `bots` even if they have not played.
 
+    Elo averages 0 within each group of bots that matches link, except the anchor's. With `prior=False` the fit is plain
+    maximum likelihood, except in a group where that is infinite: there the prior stays, and a note says so. Ask for
+    `seats` only if each result lists its bots in the order in which they sat.
+    """
+    matches = gather(results, bots)
+    names = matches.names
+    if anchor is not None and anchor.bot not in names:
+        raise ValueError(f"the anchor, {quote(anchor.bot)}, is not one of the bots; {hint(anchor.bot, names)}")
+    meetings = tally.meetings(matches)
+    groups = fit_groups(matches, meetings.points, prior=prior)
+    pairs = Pairs(names, meetings, groups)
+
+    counts = zip(names, *tally.matches_and_wins(matches), strict=True)
+    found = {name: Rating(name, matches=int(played), wins=int(won)) for name, played, won in counts}
+    strengths = np.zeros(len(names))
     for number, group in enumerate(groups, start=1):
-        low, high = group.interval(surprises[:, group.members].tocsr(), attendance[:, group.members].tocsr())
-        marks: dict[int, Edge] = {int(place): tier.edge for tier in group.tiers for place in tier.members}
-        for place, bot in enumerate(group.members):
-            yield Rating(
-                bot=tally.names[bot],
-                elo=float(ELO_PER_UNIT * strengths[bot]),
-                low=float(ELO_PER_UNIT * low[place]),
-                high=float(ELO_PER_UNIT * high[place]),
-                deals=int(deals[bot]),
-                edge=marks.get(place),
-                group=number,
-            )
+        strengths[group.members] = group.strengths
+        rated = _best_first(_rated([found[names[bot]] for bot in group.members], group, anchor))
+        for rating, below in zip(rated, [*rated[1:], None], strict=True):
+            chance = None if below is None else pairs.chance_better(rating.bot, below.bot)
+            found[rating.bot] = replace(rating, group=number, better_than_next=chance)
+
+    ranked = _best_first(found.values())
+    advantages = tuple(seat_advantages(matches, strengths)) if seats else ()
+    warnings = tuple(notes(ranked, advantages, anchor, prior=prior))
+    return Ratings({rating.bot: rating for rating in ranked}, advantages, warnings, pairs)
+
+
+def _rated(members: Sequence[Rating], group: Group, anchor: Anchor | None) -> Iterator[Rating]:
+    names = [member.bot for member in members]
+    if anchor is not None and anchor.bot in names:
+        fixed = names.index(anchor.bot)
+        elos, spans = ELO_PER_UNIT * (group.strengths - group.strengths[fixed]) + anchor.elo, group.around(fixed)
+    else:
+        elos, spans = ELO_PER_UNIT * group.strengths, group.around_average()
+    marks = {int(place): tier.edge for tier in group.tiers for place in tier.members}
+    for place, member in enumerate(members):
+        elo, below, above = float(elos[place]), float(spans.below[place]), float(spans.above[place])
+        yield replace(
+            member,
+            elo=elo,
+            low=elo - ELO_PER_UNIT * min(below, spans.reach),
+            high=elo + ELO_PER_UNIT * min(above, spans.reach),
+            deals=int(group.deals[place]),
+            edge=marks.get(place),
+            bounded=_BOUNDED[below < spans.reach, above < spans.reach],
+        )
+
+
+def _best_first(ratings: Iterable[Rating]) -> list[Rating]:
+    # Rounding lets names, and not the last bits of a float, order bots that are level. The sort is stable.
+    return sorted(ratings, key=lambda rating: math.inf if rating.elo is None else -round(rating.elo, 4))

@@ -1,125 +1,123 @@
-"""Results as arrays, and the sums over all matches that the fit and the intervals need."""
+"""The sums over all matches that the fit, the intervals and the table need."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
-from typing import Self, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array
 
-from hustings_tournament.ratings.values import Result
+from hustings_tournament.ratings.arrays import Batch, Flags, Floats, Indices, Matches
 
-Floats: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.integer]
-ByDeal: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
-"""A row for each deal and a column for each bot."""
-
-_PAIRS_AT_ONCE = 1 << 20
+# A dense product does about this many multiplications in the time that a sparse one does one.
+_DENSE_SPEED = 100
 
 
 @dataclass(frozen=True, slots=True)
-class _Batch:
-    """Matches at tables of one size, few enough that an array of all their pairs of seats stays small."""
+class Meetings:
+    """Each bot's results against each other bot."""
 
-    bots: Indices
-    """By match and seat."""
-    ranks: Indices
-    """By match and seat."""
-    deals: Indices
-    """By match."""
-
-    @property
-    def weight(self) -> float:
-        """Of each pair, so that a seat's match is worth one point at any size of table."""
-        return 1 / (int(self.bots.shape[1]) - 1)
-
-    def scores(self) -> Floats:
-        """1, ½ or 0, by match, seat and opposing seat."""
-        mine, theirs = self.ranks[:, :, None], self.ranks[:, None, :]
-        return np.where(mine == theirs, 0.5, mine < theirs)
-
-    def cells(self, bot_count: int) -> Indices:
-        """Where each of `scores` belongs in a flattened bot-by-bot matrix."""
-        bots = self.bots.astype(np.intp)
-        return bots[:, :, None] * bot_count + bots[:, None, :]
+    ahead: Indices
+    tied: Indices
+    points: Floats
 
 
-@dataclass(frozen=True, slots=True)
-class Tally:
-    """Every match between different bots. A bot's index is its place in `names`."""
-
-    names: tuple[str, ...]
-    """Sorted."""
-    deal_count: int
-    batches: tuple[_Batch, ...]
-
-    @classmethod
-    def of(cls, results: Iterable[Result], bots: Iterable[str]) -> Self:
-        """Reads the results once and keeps none of them, so that they may come from a generator."""
-        arrival: defaultdict[str, int] = defaultdict(count().__next__)
-        next_deal = count().__next__
-        deal_index: defaultdict[Hashable, int] = defaultdict(next_deal)
-        by_size: defaultdict[int, tuple[array[int], array[int], array[int]]]
-        by_size = defaultdict(lambda: (array("i"), array("q"), array("i")))
-        for result in results:
-            if len(result.bots) != len(result.ranks):
-                raise ValueError(f"a result needs one rank for each bot, but got {result}")
-            seated, ranks, deals = by_size[len(result.bots)]
-            seated.extend(map(arrival.__getitem__, result.bots))
-            ranks.extend(result.ranks)
-            deals.append(next_deal() if result.deal is None else deal_index[result.deal])
-
-        names = tuple(sorted({*arrival, *bots}))
-        place = {name: index for index, name in enumerate(names)}
-        renumber = np.array([place[name] for name in arrival], dtype=np.int32)
-        batches: list[_Batch] = []
-        for size in sorted(by_size.keys() - {0, 1}):
-            seated, ranks, deals = by_size.pop(size)
-            batches += _batches(
-                renumber[np.reshape(seated, (-1, size))], np.reshape(ranks, (-1, size)), np.array(deals)
-            )
-        return cls(names, next_deal(), tuple(batches))
-
-    def points(self) -> Floats:
-        """The points that each bot took from each other bot."""
-        size = len(self.names)
-        flat = np.zeros(size * size)
-        for batch in self.batches:
-            flat += batch.weight * np.bincount(batch.cells(size).ravel(), batch.scores().ravel(), flat.size)
-        points = flat.reshape(size, size)
-        np.fill_diagonal(points, 0)
-        return points
-
-    def attendance(self) -> ByDeal:
-        """1 where a bot played on a deal."""
-        played = self._by_deal([np.ones(batch.bots.shape) for batch in self.batches])
-        played.data[:] = 1
-        return played
-
-    def surprises(self, chances: Floats) -> ByDeal:
-        """Points taken less points expected, given each bot's chance of beating each other: the deals' gradients."""
-        # Two seats of one bot need no special case: their surprises against each other cancel.
-        return self._by_deal(
-            [
-                batch.weight * (batch.scores() - chances.take(batch.cells(len(self.names)))).sum(axis=2)
-                for batch in self.batches
-            ]
-        )
-
-    def _by_deal(self, by_seat: list[Floats]) -> ByDeal:
-        values = np.concatenate(by_seat, axis=None)
-        deals = np.concatenate([batch.deals.repeat(batch.bots.shape[1]) for batch in self.batches])
-        bots = np.concatenate([batch.bots for batch in self.batches], axis=None)
-        return csr_array((values, (deals, bots)), shape=(self.deal_count, len(self.names)))
+def meetings(matches: Matches) -> Meetings:
+    """Counts every pair of seats that different bots held."""
+    size = len(matches.names)
+    ahead, tied = np.zeros((2, size, size), dtype=np.int64)
+    points = np.zeros((size, size))
+    for players, weight in sorted({batch.table.players: batch.table.weight for batch in matches.batches}.items()):
+        counts = np.zeros(3 * size * size, dtype=np.int32)
+        for batch in matches.batches:
+            if batch.table.players == players:
+                rows = (batch.outcomes + np.intp(1)) * size + batch.bots[batch.table.first]
+                np.add.at(counts, (rows * size + batch.bots[batch.table.second]).ravel(), np.int32(1))
+        first_lost, level, first_won = counts.reshape(3, size, size)
+        won, drawn = first_won + first_lost.T, level + level.T
+        ahead += won
+        tied += drawn
+        points += weight * (won + drawn / 2)
+    for matrix in (ahead, tied, points):
+        np.fill_diagonal(matrix, 0)
+    return Meetings(ahead, tied, points)
 
 
-def _batches(bots: Indices, ranks: Indices, deals: Indices) -> Iterator[_Batch]:
-    contested = np.flatnonzero((bots != bots[:, :1]).any(axis=1))
-    step = max(_PAIRS_AT_ONCE // bots.shape[1] ** 2, 1)
-    for start in range(0, len(contested), step):
-        rows = contested[start : start + step]
-        yield _Batch(bots[rows], ranks[rows], deals[rows])
+def matches_and_wins(matches: Matches) -> tuple[Indices, Indices]:
+    """By bot. A match counts once however many seats the bot held, and so does a win."""
+    size = len(matches.names)
+    played, won = np.zeros((2, size), dtype=np.int64)
+    for batch in matches.batches:
+        # Sorted, a bot's seats come together, a winning one first.
+        seats = np.sort((2 * batch.bots + ~batch.won).T, axis=1)
+        firsts = seats[np.diff(seats // 2, axis=1, prepend=-1) != 0]
+        counts = np.bincount(firsts, minlength=2 * size)
+        played += counts[::2] + counts[1::2]
+        won += counts[::2]
+    return played, won
+
+
+def shared_deals(matches: Matches) -> Floats:
+    """On how many deals each two bots both had an opponent; on the diagonal, each bot's own number."""
+    total = np.zeros((len(matches.names),) * 2)
+    for block in matches.blocks:
+        seats = [np.broadcast_to(_contested(batch), batch.bots.shape).astype(float) for batch in block.batches]
+        present = block.by_deal(seats, [batch.bots for batch in block.batches], len(total)).tocsr()
+        present.data = np.minimum(present.data, 1)
+        total += _cross_product(present.tocoo())
+    return total
+
+
+def scatter(matches: Matches, strengths: Floats) -> Floats:
+    """The sum over deals of the outer product of the deal's gradient with itself."""
+    total = np.zeros((len(matches.names),) * 2)
+    for block in matches.blocks:
+        surprises = [batch.surprises(np.tanh(batch.gaps(strengths[batch.bots] / 2))) for batch in block.batches]
+        total += _cross_product(block.by_deal(surprises, [batch.bots for batch in block.batches], len(total)))
+    return total
+
+
+def deals_by_group(matches: Matches, labels: Indices) -> Indices:
+    """For each label that bots bear, on how many deals one of them had an opponent."""
+
+    def bearers(batch: Batch) -> tuple[Indices, Flags]:
+        return labels[batch.bots[:1]], _contested(batch)[None, :]
+
+    return _count_deals(matches, bearers, int(labels.max()) + 1)
+
+
+def deals_swept(matches: Matches, labels: Indices, *, won: bool) -> Indices:
+    """For each label that bots bear, on how many deals one of them beat, or else lost to, a bot with another."""
+
+    def bearers(batch: Batch) -> tuple[Indices, Flags]:
+        seats = labels[batch.bots]
+        across = seats[batch.table.first] != seats[batch.table.second]
+        mine = np.where(across, batch.outcomes if won else -batch.outcomes, 0)
+        # A seat's pairs add up to minus their number only if none of them went its way.
+        signs = batch.table.signs
+        return seats, signs @ mine + abs(signs) @ np.abs(mine) > 0
+
+    return _count_deals(matches, bearers, int(labels.max()) + 1)
+
+
+def _count_deals(matches: Matches, bearers: Callable[[Batch], tuple[Indices, Flags]], width: int) -> Indices:
+    total = np.zeros(width, dtype=np.int64)
+    for block in matches.blocks:
+        labels, chosen = zip(*map(bearers, block.batches), strict=True)
+        found = block.by_deal([flags.astype(float) for flags in chosen], labels, width).tocsr()
+        total += np.bincount(found.indices[found.data > 0], minlength=width)
+    return total
+
+
+def _contested(batch: Batch) -> Flags:
+    contested: Flags = (batch.bots != batch.bots[0]).any(axis=0)
+    return contested
+
+
+def _cross_product(by_deal: "coo_array[np.float64, tuple[int, int]]") -> Floats:
+    rows = by_deal.tocsr()
+    deals, bots = rows.shape
+    if _DENSE_SPEED * np.square(np.diff(rows.indptr), dtype=float).sum() > deals * bots**2:
+        dense = rows.toarray()
+        return dense.T @ dense
+    product: Floats = (rows.T @ rows).toarray()
+    return product

@@ -1,8 +1,9 @@
 """What goes into the ratings and what comes out."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Protocol
 
 PROVISIONAL_BELOW = 10
 """A bot with fewer deals than this is provisional."""
@@ -20,6 +21,17 @@ class Result:
     """Matches with the same value here are one sample. With `None`, the match is a deal of its own."""
 
 
+class Played(Protocol):
+    """Anything that can be read as a `Result`, so that a long list of matches need not be copied."""
+
+    @property
+    def bots(self) -> Sequence[str]: ...
+    @property
+    def ranks(self) -> Sequence[int]: ...
+    @property
+    def deal(self) -> Hashable: ...
+
+
 class Edge(StrEnum):
     """Why the results alone give a bot no finite rating, so that its Elo comes from the prior.
 
@@ -27,11 +39,20 @@ class Edge(StrEnum):
     """
 
     UNBEATEN = "unbeaten"
-    """It gave up no point: only `low` comes from the results."""
+    """It gave up no point."""
     WINLESS = "winless"
-    """It took no point: only `high` comes from the results."""
+    """It took no point."""
     BETWEEN = "between"
     """It lost every time to some bots, and beat the others every time."""
+
+
+class Bounded(StrEnum):
+    """On which sides the results limit a rating. On any other, its interval ends only where the prior does."""
+
+    BOTH = "both"
+    BELOW = "below"
+    ABOVE = "above"
+    NEITHER = "neither"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +63,16 @@ class Rating:
     elo: float | None = None
     low: float | None = None
     high: float | None = None
+    better_than_next: float | None = None
+    """The chance that it is truly stronger than the next bot down in its group; `None` for the last."""
+    matches: int = 0
+    """A match counts once however many seats the bot held, and so does a win."""
+    wins: int = 0
+    """First places, alone or jointly, unless the whole table tied."""
     deals: int = 0
     """How many samples the figures rest on."""
     edge: Edge | None = None
+    bounded: Bounded | None = None
     group: int | None = None
     """Counts from 1, largest first. Bots in different groups have no opponent in common, however remote."""
 
@@ -55,10 +83,15 @@ class Rating:
 
 
 @dataclass(frozen=True, slots=True)
-class Ratings:
-    """Every bot's rating."""
+class SeatAdvantage:
+    """What one seat is worth to whoever sits there, in Elo above the table's average, with a 95% interval.
 
-    by_bot: Mapping[str, Rating]
-    """Best first, then the bots with no rating; equals in order of name."""
-    notes: tuple[str, ...]
-    """What a reader of the figures must be warned of, in plain words."""
+    The figures are `None` if the results cannot tell the seat from the bots that held it.
+    """
+
+    players: int
+    seat: int
+    """Counts from 0."""
+    elo: float | None
+    low: float | None
+    high: float | None
