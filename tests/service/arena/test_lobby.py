@@ -1,0 +1,129 @@
+import asyncio
+
+import pytest
+from grpc import StatusCode
+
+from hustings_service.arena.arena import Arena
+from hustings_service.arena.limits import Limits
+from hustings_service.arena.lobby import Lobby, PostponedError
+from hustings_tournament.records import FaultKind
+from tests.service.arena.inside import connect
+from tests.service.virtual_time import in_virtual_time
+
+
+class Hall:
+    """Bots a to d are remote, and any other is launched."""
+
+    def __init__(self, present, cores=1):
+        self.arena = Arena(["london"], Limits())
+        self.lobby = Lobby(self.arena, dict.fromkeys("abcd", 60.0), cores, lambda bot, seconds: None)
+        self.streams = [self.connect(bot) for bot in present]
+
+    def connect(self, bot):
+        return connect(self.arena, self.lobby.entrances[bot])
+
+    async def ask(self, *tables):
+        tasks = [asyncio.create_task(self.lobby.seat(age, bots)) for age, bots in tables]
+        await asyncio.sleep(0.001)
+        return tasks
+
+    async def leave(self, task):
+        self.lobby.leave(task.result())
+        await asyncio.sleep(0.001)
+
+    async def wait_out(self, bots):
+        """Return the seconds for which the table was postponed, and its seats."""
+        began = asyncio.get_running_loop().time()
+        while True:
+            try:
+                seating = await self.lobby.seat(1, bots)
+            except PostponedError as postponed:
+                await postponed.until
+            else:
+                return asyncio.get_running_loop().time() - began, seating
+
+
+def seated(tasks):
+    return [task.done() for task in tasks]
+
+
+@in_virtual_time
+async def test_a_table_takes_all_of_its_streams_or_none_and_the_oldest_goes_first():
+    hall = Hall("abcd")
+    tasks = await hall.ask((4, "ba"), (1, "ab"), (2, "bc"), (3, "cd"))
+    assert seated(tasks) == [False, True, False, True]
+    await hall.leave(tasks[3])
+    assert seated(tasks) == [False, True, False, True]
+    await hall.leave(tasks[1])
+    assert seated(tasks) == [False, True, True, True]
+
+
+@in_virtual_time
+async def test_tables_with_launched_bots_share_the_cores_and_others_need_none():
+    hall = Hall("abc", cores=2)
+    tasks = await hall.ask((1, "xy"), (2, "xz"), (3, "ax"), (4, "ab"))
+    assert seated(tasks) == [True, True, False, True]
+    await hall.leave(tasks[3])
+    assert not tasks[2].done()
+    await hall.leave(tasks[0])
+    assert tasks[2].result().seats[1] is None
+
+
+@in_virtual_time
+async def test_a_bot_that_holds_two_seats_is_absent_until_it_has_two_streams():
+    hall = Hall("ab")
+    asyncio.get_running_loop().call_later(5, hall.connect, "a")
+    seconds, seating = await hall.wait_out("aba")
+    assert seconds == pytest.approx(5)
+    assert len({seat.handle for seat in seating.seats}) == 3
+
+
+@in_virtual_time
+async def test_absent_bots_are_waited_for_once_and_together_and_then_forfeit():
+    hall = Hall("a")
+    seconds, seating = await hall.wait_out("abc")
+    assert seconds == pytest.approx(60)
+    assert [(fault.kind, fault.detail) for fault in seating.seats[1:]] == [
+        (FaultKind.ABSENT, "was not connected, and had been waited for 1m")
+    ] * 2
+    hall.lobby.leave(seating)
+    assert (await hall.wait_out("ba"))[0] == 0
+
+
+@in_virtual_time
+async def test_connecting_and_leaving_again_does_not_renew_the_wait():
+    hall = Hall("a")
+    for moment in range(10, 1000, 10):
+        asyncio.get_running_loop().call_later(moment, lambda: hall.connect("b").close(StatusCode.UNAVAILABLE, ""))
+    assert (await hall.wait_out("ab"))[0] == pytest.approx(60)
+
+
+@in_virtual_time
+async def test_playing_a_match_through_renews_the_wait():
+    hall = Hall("a")
+    hall.lobby.leave((await hall.wait_out("ab"))[1])
+    stream = hall.connect("b")
+    _, seating = await hall.wait_out("ab")
+    seating.seats[1].is_ready = True
+    hall.lobby.leave(seating)
+    stream.close(StatusCode.UNAVAILABLE, "")
+    assert (await hall.wait_out("ab"))[0] == pytest.approx(60)
+
+
+@in_virtual_time
+async def test_a_waiting_table_is_postponed_when_one_of_its_bots_leaves():
+    hall = Hall("abc")
+    _, waiting = await hall.ask((1, "ab"), (2, "ac"))
+    hall.streams[2].close(StatusCode.UNAVAILABLE, "")
+    with pytest.raises(PostponedError):
+        await waiting
+
+
+@in_virtual_time
+async def test_a_table_that_is_cancelled_just_as_it_is_seated_gives_everything_back():
+    hall = Hall("a")
+    first, second = await hall.ask((1, "ax"), (2, "ay"))
+    hall.lobby.leave(first.result())
+    asyncio.get_running_loop().call_soon(second.cancel)
+    third = await hall.ask((3, "az"))
+    assert (second.cancelled(), seated(third)) == (True, [True])
