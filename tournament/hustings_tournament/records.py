@@ -21,6 +21,10 @@ class Pairing:
     """Counts from 1. Matches with the same number here are played on the same cards."""
     attempt: int = 0
     """Goes into the deal's seed, so that a match which is played again can have cards that no bot has seen."""
+    round: int = 1
+    """Of a Swiss or a knockout; 1 in any other format."""
+    period: int = 1
+    """Which of the tournament's secrets its chance comes from. Only a ladder has more than one."""
 
 
 @dataclass(frozen=True, slots=True)

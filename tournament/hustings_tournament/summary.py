@@ -17,6 +17,7 @@ class MatchSummary:
     ranks: tuple[int, ...]
     strikes: tuple[int, ...]
     forfeits: tuple[bool, ...]
+    versions: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, record: MatchRecord) -> Self:
