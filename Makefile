@@ -20,6 +20,7 @@ lint: $(NEEDS_UV)
 	$(UV) run --no-sync ruff check
 	$(UV) run --no-sync ruff format --check
 	$(UV) run --no-sync mypy
+	$(UV) run --no-sync mypy --platform win32
 	$(UV) run --no-sync lint-imports
 	$(BUF) lint
 

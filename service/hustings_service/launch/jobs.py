@@ -11,6 +11,8 @@ from hustings_service.launch.sandbox import Sandbox
 from hustings_tournament.names import file_name
 from hustings_tournament.tournament import Entrant
 
+START_LOG = "start"
+
 
 @dataclass(frozen=True, slots=True)
 class Jobs:
@@ -33,7 +35,7 @@ class Jobs:
             command = self.sandbox.wrap(command, bot.cwd, self.socket, network=bot.network)
             address = f"unix://{sandbox.SOCKET}"
         variables = bot_variables(bot.env, bot.memory) | {"HUSTINGS_ADDRESS": address, "HUSTINGS_TOKEN": token}
-        return self._job(bot, command, variables, bot.memory, "start")
+        return self._job(bot, command, variables, bot.memory, START_LOG)
 
     def build(self, bot: Entrant) -> Job:
         """Return the job that builds a bot. That is the entrant's code too, so it is confined to its folder."""

@@ -19,27 +19,31 @@ import psutil
 
 from hustings_service.launch import system
 from hustings_service.launch.output import Output
+from hustings_service.launch.scales import Scales
 
 POLL = 0.1
-MEMORY_POLL = 0.2
 TIME_TO_TERMINATE = 0.5
+TIME_TO_DIE = 5.0
+"""After SIGKILL. A process that is another user's, or stuck in the kernel, may never."""
 _CHUNK = 1 << 16
+"""What a pipe holds."""
 _INPUT = 0
 
 
 class Keeper:
     """Runs one job."""
 
-    def __init__(self) -> None:
+    def __init__(self, job: dict[str, Any]) -> None:
+        self._job = job
         self._unread = b""
         self._released = False
-        while b"\n" not in self._unread and not self._released:
-            self._read_input()
-        line, _, self._unread = self._unread.partition(b"\n")
-        self._job: dict[str, Any] = json.loads(line)
-        self._output = Output(Path(self._job["logs"]))
-        self._output.open(self._job["first_log"])
+        self._output = Output(Path(job["logs"]))
+        self._output.open(job["first_log"])
+        self._orders: list[list[str]] = []
+        """Those that must wait for the output that came before them."""
+        self._closing: set[str] = set()
         self._pipes: list[int] = []
+        self._notice = TIME_TO_TERMINATE
 
     def run(self) -> None:
         """Return once nothing of the command is left."""
@@ -54,6 +58,7 @@ class Keeper:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 **system.OWN_SESSION,
+                **system.as_dependant(),
             )
         except OSError as error:
             self._report(None, f"could not be started: {error.filename or command[0]}: {error.strerror}")
@@ -69,84 +74,85 @@ class Keeper:
 
     def _watch(self, child: "subprocess.Popen[bytes]") -> str | None:
         """Return why the command must end, or `None` if the referee has let it go."""
-        limit, next_weighing = self._job["memory"], 0.0
+        scales, next_weighing = self._job["memory"] and Scales(self._job["memory"]), 0.0
         while not self._released:
             # Once its output has closed, the command is most likely about to end.
-            ready = system.readable([_INPUT, *self._pipes], POLL if self._pipes else POLL / 10)
-            if _INPUT in ready:
-                self._read_input()
-            self._obey()
-            self._drain(1)
+            system.readable([_INPUT, *self._pipes], 0 if self._orders else POLL if self._pipes else POLL / 10)
+            self._attend()
             if (code := system.reap(child)) is not None:
                 return system.describe_exit(code)
-            if limit and time.monotonic() >= next_weighing:
-                next_weighing = time.monotonic() + MEMORY_POLL
-                if (used := _resident_bytes()) > limit:
-                    return f"used {used >> 20:,} MiB of memory, which is over its limit of {limit >> 20:,} MiB"
+            if scales and time.monotonic() >= next_weighing:
+                next_weighing = time.monotonic() + POLL
+                if used := scales.overweight():
+                    self._notice = 0.0
+                    return f"used {used >> 20:,} MiB of memory, which is over its limit of {scales.limit >> 20:,} MiB"
         return None
 
-    def _read_input(self) -> None:
-        data = os.read(_INPUT, _CHUNK)
-        self._unread += data
-        self._released = not data
+    def _attend(self) -> bool:
+        """Take one pipeful of output, and obey the orders given before it was read. Return whether there was any.
 
-    def _obey(self) -> None:
-        *lines, self._unread = self._unread.split(b"\n")
+        However far behind the keeper falls, a match's log is open before its output is written, and closed after.
+        """
+        self._read_orders()
+        due, self._orders = self._orders, []
+        data = b""
+        if self._pipes and system.readable(self._pipes, 0) and not (data := os.read(self._pipes[0], _CHUNK)):
+            self._pipes = []
+        self._read_orders()
+        self._output.write(data)
+        for order, text in due:
+            if order == "note":
+                self._output.note(text)
+            elif text in self._closing:
+                self._closing.remove(text)
+                self._output.close(text)
+        return bool(data or due)
+
+    def _read_orders(self) -> None:
+        if self._released or not system.readable([_INPUT], 0):
+            return
+        data = os.read(_INPUT, _CHUNK)
+        self._released = not data
+        *lines, self._unread = (self._unread + data).split(b"\n")
         for order, text in map(json.loads, lines):
             if order == "open":
+                self._closing.discard(text)
                 self._output.open(text)
                 continue
-            # What was printed before the order was given belongs before it.
-            self._drain(2)
-            if order == "only":
-                self._output.close_all_but(text)
-            else:
-                self._output.note(text)
-
-    def _drain(self, most_chunks: int) -> None:
-        for _ in range(most_chunks):
-            if not self._pipes or not system.readable(self._pipes, 0):
-                return
-            if data := os.read(self._pipes[0], _CHUNK):
-                self._output.write(data)
-            else:
-                self._pipes = []
+            if order == "close":
+                self._closing.add(text)
+            self._orders.append([order, text])
 
     def _end_all(self, child: "subprocess.Popen[bytes]") -> None:
-        deadline = time.monotonic() + TIME_TO_TERMINATE
-        for process in _descendants():
+        deadline = time.monotonic() + self._notice
+        left = _descendants()
+        for process in left:
             with contextlib.suppress(psutil.Error):
                 process.terminate()
-        while _descendants() and time.monotonic() < deadline:
-            time.sleep(0.005)
-            self._drain(4)
+        while any(process.is_running() for process in left) and time.monotonic() < deadline:
+            if not self._attend():
+                time.sleep(0.005)
             system.reap(child)
         system.kill_group(child.pid)
-        while left := _descendants():
+        deadline = time.monotonic() + TIME_TO_DIE
+        while (left := _descendants()) and time.monotonic() < deadline:
             for process in left:
-                with contextlib.suppress(psutil.NoSuchProcess):
+                with contextlib.suppress(psutil.Error):
                     process.kill()
             time.sleep(0.005)
             system.reap(child)
-        self._drain(32)
+        while self._attend() and time.monotonic() < deadline:
+            pass
 
     def _report(self, code: int | None, cause: str | None) -> None:
         if cause is not None and code != 0:
             self._output.note(f"the command {cause}")
-        self._output.close_all_but(None)
+        self._output.close_all()
         _say({"code": code, "cause": cause or "was stopped", "last_words": self._output.last_words})
 
 
 def _descendants() -> list[psutil.Process]:
     return psutil.Process().children(recursive=True)
-
-
-def _resident_bytes() -> int:
-    total = 0
-    for process in _descendants():
-        with contextlib.suppress(psutil.Error):
-            total += process.memory_info().rss
-    return total
 
 
 def _say(message: dict[str, Any]) -> None:
@@ -158,4 +164,8 @@ if __name__ == "__main__":
     # A signal to the whole service is the referee's to act on. Unlike SIG_IGN, a handler is not passed on to the bot.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: None)
-    Keeper().run()
+    # Unbuffered, so that no order behind the job is read with it. It is cut short only if the referee has died.
+    with open(_INPUT, "rb", buffering=0, closefd=False) as orders:
+        line = orders.readline()
+    if line.endswith(b"\n"):
+        Keeper(json.loads(line)).run()

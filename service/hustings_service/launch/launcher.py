@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from typing import Any
 
 import structlog
 
@@ -13,11 +14,13 @@ from hustings_service.launch.running import RunningBot
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.seat import End
 from hustings_tournament.durations import format_duration
-from hustings_tournament.records import Fault, FaultKind
+from hustings_tournament.records import Fault, FaultKind, MatchRecord
 from hustings_tournament.tournament import Entrant, Tournament
 
 BUILD_SECONDS = 600.0
 FEWEST_KEPT = 12
+DOUBT = 0.5
+"""Seconds by which a signal to the whole service may reach its bots before it reaches the runner."""
 
 log = structlog.get_logger()
 
@@ -28,34 +31,41 @@ class Launcher:
     def __init__(self, tournament: Tournament, cores: int, arena: Arena, jobs: Jobs, time: FairTime) -> None:
         self._tournament, self._cores, self._arena, self._jobs, self._time = tournament, cores, arena, jobs, time
         self._most_kept = max(FEWEST_KEPT, cores * tournament.players)
+        self._most_processes = self._most_kept + cores * tournament.players
         self._processes: set[Process] = set()
         self._kept: list[RunningBot] = []
         """Between matches; the longest unused first."""
         self._failures = Counter[str]()
         self._withdrawn: dict[str, str] = {}
+        self._withdrawn_at: dict[str, float] = {}
 
     async def prepare(self) -> None:
         """Build each folder, and start each command once, so that what cannot work is reported before play."""
+        if self._jobs.sandbox is not None:
+            for warning in self._jobs.sandbox.warnings(self._tournament.bots):
+                log.warning(warning)
         own_code = [bot for bot in self._tournament.bots if bot.command]
         builds: dict[object, list[Entrant]] = {}
         for bot in own_code:
             if bot.build:
                 builds.setdefault((bot.cwd, bot.build), []).append(bot)
         cores = asyncio.Semaphore(self._cores)
-        await asyncio.gather(*(self._build(bots, cores) for bots in builds.values()))
-        await asyncio.gather(*(self._try(bot, cores) for bot in own_code))
+        await _together(self._build(bots, cores) for bots in builds.values())
+        await _together(self._try(bot, cores) for bot in own_code)
 
-    async def take(self, entrant: Entrant, match: int, when_stale: Callable[[], None]) -> RunningBot | Fault:
+    async def take(
+        self, entrant: Entrant, match: int, when_stale: Callable[[], None], *, new: bool
+    ) -> RunningBot | Fault:
         """Return a process of this bot, seated, or why there is none. Hand it back to `release`."""
         if entrant.name in self._withdrawn:
             return Fault(FaultKind.ABSENT, 0, f"was withdrawn: {self._withdrawn[entrant.name]}")
-        bot = self._take_kept(entrant) or await self._start(entrant)
+        bot = (None if new else self._take_kept(entrant)) or await self._start(entrant)
         if bot.failure is not None:
             return Fault(FaultKind.CRASHED, 0, bot.failure)
         bot.sit(match, when_stale)
         return bot
 
-    def release(self, bot: RunningBot) -> None:
+    def release(self, bot: RunningBot, *, was_late: bool = False) -> None:
         """Take back a process whose match is over, or off."""
         seat, bot.seat = bot.seat, None
         if seat is not None:
@@ -66,12 +76,29 @@ class Launcher:
                 del self._failures[bot.entrant.name]
         if not bot.is_free:
             bot.kill()
+        elif was_late:
+            # It may be thinking still, and would take another table's core and miss its own next match.
+            bot.retire("it was late, so its next match has a new process")
         elif seat is not None and self._tournament.fresh_process:
             bot.retire("each match has a new process")
+        elif bot.entrant.name in self._withdrawn:
+            bot.retire("it has been withdrawn")
         else:
             self._kept.append(bot)
             if len(self._kept) > self._most_kept:
                 self._kept.pop(0).retire("it is not needed for now")
+
+    async def outwait_doubt(self, record: MatchRecord) -> None:
+        """Return once the failures that decided a match can no longer be the first sign of a shutdown."""
+        now = self._time.clock()
+        failed_at = [
+            now if fault.kind is FaultKind.CRASHED else self._withdrawn_at[seat.bot]
+            for seat in record.seats
+            for fault in seat.faults
+            if fault.kind is FaultKind.CRASHED or (fault.kind is FaultKind.ABSENT and seat.bot in self._withdrawn)
+        ]
+        if failed_at:
+            await asyncio.sleep(max(failed_at) + DOUBT - now)
 
     async def close(self) -> None:
         """Return once every process has ended."""
@@ -90,6 +117,9 @@ class Launcher:
         return None
 
     async def _start(self, entrant: Entrant) -> RunningBot:
+        # Only those that are on their way out can make it so many, and they do not take long.
+        while len(self._processes) >= self._most_processes:
+            await asyncio.wait([process.exit for process in self._processes], return_when=asyncio.FIRST_COMPLETED)
         bot = RunningBot(entrant, self._arena, self._jobs)
         self._track(bot.process)
         try:
@@ -126,17 +156,32 @@ class Launcher:
         return process
 
     def _count_failure(self, bot: RunningBot) -> None:
-        entrant, ended = bot.entrant, bot.process.exit
-        self._report("bot failed", entrant, str(bot.failure), ended.result() if ended.done() else None)
+        entrant, ended, cause = bot.entrant, bot.process.exit, str(bot.failure)
+        if ended.done():
+            self._report("bot failed", entrant, cause, ended.result())
+        else:
+            ended.add_done_callback(lambda _: self._report("bot failed", entrant, cause, ended.result()))
         self._failures[entrant.name] += 1
         if (count := self._failures[entrant.name]) >= self._tournament.max_crashes:
-            self._withdraw(entrant, f"it failed {count} times in a row, and the last time {bot.failure}")
+            how_often = f"it failed {count} times in a row, and the last time" if count > 1 else "it"
+            self._withdraw(entrant, f"{how_often} {cause}")
 
-    def _report(self, event: str, entrant: Entrant, cause: str, ending: Exit | None) -> None:
-        output = {"output": ending.last_words} if ending is not None and ending.last_words else {}
+    def _report(self, event: str, entrant: Entrant, cause: str, ending: Exit) -> None:
+        output = {"output": ending.last_words} if ending.last_words else {}
         log.warning(event, bot=entrant.name, cause=cause, logs=str(self._jobs.log_folder(entrant)), **output)
 
     def _withdraw(self, entrant: Entrant, reason: str) -> None:
         if entrant.name not in self._withdrawn:
             self._withdrawn[entrant.name] = reason
+            self._withdrawn_at[entrant.name] = self._time.clock()
             log.warning("bot withdrawn, so its other matches are forfeits", bot=entrant.name, reason=reason)
+
+
+async def _together(work: Iterable[Coroutine[Any, Any, None]]) -> None:
+    """If one fails, stop the rest, and raise its error as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for each in work:
+                group.create_task(each)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None

@@ -9,6 +9,8 @@ HEAD_BYTES = 128 << 10
 TAIL_BYTES = 128 << 10
 FOLDER_BYTES = 16 << 20
 LAST_WORDS = 2000
+MATCH = "match-"
+"""How the name of a match's log begins."""
 _BLOCK = 4096
 
 
@@ -31,10 +33,16 @@ class Output:
         if name not in self._open:
             self._open[name] = _Log(self._folder / f"{name}.log")
 
-    def close_all_but(self, name: str | None) -> None:
-        """End the other logs, and remove the oldest files if the bot now has too many."""
-        if any([self._open.pop(other).close() for other in list(self._open) if other != name]):  # noqa: C419
+    def close(self, name: str) -> None:
+        """End a log, and remove the oldest matches' if the bot now has too many."""
+        log = self._open.pop(name, None)
+        if log is not None and log.close():
             self._prune()
+
+    def close_all(self) -> None:
+        """End every log."""
+        for name in list(self._open):
+            self.close(name)
 
     def write(self, data: bytes) -> None:
         """Take any bytes at all."""
@@ -53,9 +61,10 @@ class Output:
             for entry in entries:
                 with contextlib.suppress(OSError):
                     facts = entry.stat()
-                    files.append((facts.st_mtime_ns, max(facts.st_size, _BLOCK), entry.path))
+                    is_kept = not entry.name.startswith(MATCH)
+                    files.append((is_kept, facts.st_mtime_ns, max(facts.st_size, _BLOCK), entry.path))
         total = 0
-        for _, size, path in sorted(files, reverse=True):
+        for _, _, size, path in sorted(files, reverse=True):
             total += size
             if total > FOLDER_BYTES:
                 with contextlib.suppress(OSError):
@@ -74,7 +83,7 @@ class _Log:
     def write(self, data: bytes) -> None:
         room = max(0, HEAD_BYTES - self._size)
         self._size += len(data)
-        if room:
+        if room and data:
             self._append(data[:room])
         self._tail += data[room:]
         del self._tail[:-TAIL_BYTES]
@@ -93,5 +102,7 @@ class _Log:
         with contextlib.suppress(OSError):
             if self._file is None:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
+                # Another process of the bot may be writing a file of this name, and the two must not be mixed.
+                self._path.unlink(missing_ok=True)
                 self._file = self._path.open("wb", buffering=0)
             self._file.write(data)

@@ -11,8 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hustings_service.errors import PlayError
 from hustings_service.launch import system
 from hustings_service.launch.environment import shared_variables
+
+KEEPER_SECONDS = 15.0
+"""How long a keeper may take to end its command, before it is itself killed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,17 +45,28 @@ class Process:
     """Nothing here blocks the event loop."""
 
     def __init__(self, job: Job) -> None:
+        """Raises `PlayError` if the machine will not start a process, which is no fault of the command's."""
         loop = asyncio.get_running_loop()
         self.exit: asyncio.Future[Exit] = loop.create_future()
-        # No `preexec_fn`, and not the loop's own spawn: either would fork the referee, which is slow and upsets gRPC.
-        self._keeper = subprocess.Popen(
-            [sys.executable, "-P", "-m", "hustings_service.launch.keeper"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            env=shared_variables(),
-            **system.OWN_SESSION,
-        )
+        """Wait for it with `asyncio.wait`, which never cancels it."""
+        try:
+            # No `preexec_fn`, and not the loop's own spawn: either would fork the referee, which upsets gRPC.
+            self._keeper = subprocess.Popen(
+                [sys.executable, "-P", "-m", "hustings_service.launch.keeper"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                bufsize=0,
+                env=shared_variables(),
+                **system.OWN_SESSION,
+            )
+        except OSError as error:
+            raise PlayError(f"this machine will not start another process: {error.strerror}") from None
+        try:
+            threading.Thread(target=self._await_report, args=(loop,), name="hustings keeper", daemon=True).start()
+        except RuntimeError:
+            with self._keeper:
+                self._keeper.kill()
+            raise PlayError("this machine will not start another thread") from None
         assert self._keeper.stdin is not None
         self._orders = self._keeper.stdin
         self._send(
@@ -65,15 +80,14 @@ class Process:
             }
         )
         system.never_block(self._orders)
-        threading.Thread(target=self._await_report, args=(loop,), name="hustings keeper", daemon=True).start()
 
     def open_log(self, name: str) -> None:
         """From now on, write the output to this log as well."""
         self._send(["open", name])
 
-    def keep_only_log(self, name: str) -> None:
-        """Close the others."""
-        self._send(["only", name])
+    def close_log(self, name: str) -> None:
+        """End a log, once it has all that was printed so far."""
+        self._send(["close", name])
 
     def note(self, text: str) -> None:
         """Put a line in the open logs."""
@@ -81,7 +95,10 @@ class Process:
 
     def stop(self) -> None:
         """Have the command ended. `exit` says when it has been."""
-        self._orders.close()
+        if not self._orders.closed:
+            self._orders.close()
+            timer = self.exit.get_loop().call_later(KEEPER_SECONDS, self._keeper.kill)
+            self.exit.add_done_callback(lambda _: timer.cancel())
 
     def _send(self, order: object) -> None:
         if not self._orders.closed:
@@ -106,5 +123,5 @@ class Process:
             loop.call_soon_threadsafe(self._finish, ending)
 
     def _finish(self, ending: Exit) -> None:
-        self.stop()
+        self._orders.close()
         self.exit.set_result(ending)

@@ -9,7 +9,8 @@ from hustings_service.arena.arena import Arena
 from hustings_service.arena.entrance import Entrance
 from hustings_service.arena.seat import StreamSeat
 from hustings_service.arena.tokens import new_token
-from hustings_service.launch.jobs import Jobs
+from hustings_service.launch.jobs import START_LOG, Jobs
+from hustings_service.launch.output import MATCH
 from hustings_service.launch.process import Exit, Process
 from hustings_service.referee.fair_time import FairTime
 from hustings_tournament.durations import format_duration
@@ -31,7 +32,8 @@ class RunningBot:
         self._arena = arena
         self._changed = asyncio.Event()
         self._entrance = Entrance(entrant.name, arena.limits.streams_per_process, self._changed.set)
-        self._matches = 0
+        self._logs = [START_LOG]
+        self._has_played = False
         self._stopping = False
         self._when_stale: Callable[[], None] = lambda: None
         token, digest = new_token()
@@ -66,12 +68,12 @@ class RunningBot:
 
     def sit(self, match: int, when_stale: Callable[[], None]) -> StreamSeat:
         """Take a seat. `when_stale` is called, in place of a fault, if it turns out to have died of its last match."""
-        log = f"match-{match}"
-        self._matches += 1
+        log = f"{MATCH}{match}"
         self._when_stale = when_stale
         self.seat = seat = StreamSeat(self._arena, self._entrance.idle[-1])
         self.process.open_log(log)
-        seat.when_ready = lambda: self.process.keep_only_log(log)
+        self._logs = [*(other for other in self._logs if other != log), log]
+        seat.when_ready = self._on_ready
         seat.when_dismissed = self._on_dismissal
         return seat
 
@@ -91,9 +93,16 @@ class RunningBot:
         self._stopping = True
         self.process.stop()
 
+    def _on_ready(self) -> None:
+        self._has_played = True
+        while len(self._logs) > 1:
+            self.process.close_log(self._logs.pop(0))
+
     def _on_dismissal(self, fault: Fault) -> None:
         self.process.note(f"forfeited at move {fault.move} ({fault.kind}): {fault.detail}")
-        if fault.kind in (FaultKind.NOT_READY, FaultKind.PROTOCOL):
+        # A script that outlives the bot which it started leaves no other sign of the crash.
+        has_hung_up = fault.kind is FaultKind.MISSING and not self._entrance.streams
+        if has_hung_up or fault.kind in (FaultKind.NOT_READY, FaultKind.PROTOCOL):
             self.failure = fault.detail
         if fault.kind not in (FaultKind.ILLEGAL, FaultKind.MISSING):
             # It may be thinking still, on the core that its table needs.
@@ -102,7 +111,7 @@ class RunningBot:
     def _on_exit(self, ending: Exit) -> None:
         seat = self.seat
         if seat is not None and not self._stopping:
-            if self._matches > 1 and not seat.is_ready:
+            if self._has_played and not seat.is_ready:
                 self._when_stale()
             else:
                 self.failure = ending.cause

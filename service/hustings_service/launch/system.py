@@ -1,8 +1,8 @@
 """Every call that differs between POSIX and Windows."""
 
 import contextlib
+import ctypes
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -20,6 +20,8 @@ if sys.platform == "win32":
 
     HAS_UNIX_SOCKETS = False
     OWN_SESSION = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    _JOB_EXTENDED_LIMITS = 9
+    _KILL_ON_JOB_CLOSE = 0x2000
 
     def readable(pipes: Sequence[int], timeout: float) -> list[int]:
         """Wait until some of the pipes can be read without blocking, and return them."""
@@ -35,7 +37,19 @@ if sys.platform == "win32":
             return True
 
     def adopt_orphans() -> None:
-        """Windows has no way to."""
+        """Enter a job object, so that Windows ends every descendant when this process ends, however it does."""
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = kernel.GetCurrentProcess.restype = ctypes.c_void_p
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose LimitFlags follow two 64-bit times.
+        limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()
+        limits[4] = _KILL_ON_JOB_CLOSE
+        kernel.SetInformationJobObject(job, _JOB_EXTENDED_LIMITS, limits, ctypes.sizeof(limits))
+        kernel.AssignProcessToJobObject(job, ctypes.c_void_p(kernel.GetCurrentProcess()))
+
+    def as_dependant() -> dict[str, Any]:
+        """Return more for a keeper's `Popen`. The job object leaves nothing to add."""
+        return {}
 
     def reap(child: "subprocess.Popen[bytes]") -> int | None:
         """Return the child's exit code, if it has ended."""
@@ -65,6 +79,7 @@ else:
 
     HAS_UNIX_SOCKETS = True
     OWN_SESSION = {"start_new_session": True}
+    _PR_SET_PDEATHSIG = 1
     _PR_SET_CHILD_SUBREAPER = 36
     _ENOUGH_FILES = 16384
 
@@ -75,9 +90,17 @@ else:
     def adopt_orphans() -> None:
         """On Linux, become the parent of any descendant whose own has ended, so that none can slip away."""
         if sys.platform == "linux":
-            import ctypes
-
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+    def as_dependant() -> dict[str, Any]:
+        """Return more for a keeper's `Popen`: on Linux the child dies with it, and goes first if memory is short."""
+
+        def depend() -> None:
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+            with contextlib.suppress(OSError):
+                Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+
+        return {"preexec_fn": depend} if sys.platform == "linux" else {}
 
     def reap(child: "subprocess.Popen[bytes]") -> int | None:
         """Collect every child that has ended, adopted ones too. Return that one's exit code, if it is among them."""
@@ -113,12 +136,26 @@ else:
         return True
 
 
-def locate(command: Sequence[str], folder: str, environment: Mapping[str, str]) -> list[str]:
+def locate(
+    command: Sequence[str], folder: str, environment: Mapping[str, str], *, windows: bool = os.name == "nt"
+) -> list[str]:
     """Return the command as the system needs it. Windows looks neither in `cwd` nor for `npm.cmd` and its like."""
-    if os.name != "nt":
+    if not windows:
         return list(command)
-    in_folder = shutil.which(str(Path(folder, command[0])))
-    return [in_folder or shutil.which(command[0], path=environment.get("PATH")) or command[0], *command[1:]]
+    program = command[0]
+    endings = [ending for ending in environment.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";") if ending]
+    # Never the bare name: beside `npm.cmd` or `gradlew.bat` lies a shell script that Windows cannot run.
+    names = [program] if program.lower().endswith(tuple(endings)) else [program + ending for ending in endings]
+    places = [] if "/" in program or "\\" in program else environment.get("PATH", "").split(";")
+    paths = (Path(folder, place.strip('"'), name) for place in ("", *places) for name in names)
+    return [str(next(filter(os.path.isfile, paths), program)), *command[1:]]
+
+
+def count_cores() -> int:
+    """Return how many this process may use."""
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def describe_exit(code: int) -> str:

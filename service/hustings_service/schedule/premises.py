@@ -1,8 +1,6 @@
 """What a run takes hold of before play: its lock, its store, its ports and its socket."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,9 +16,6 @@ from hustings_tournament.names import file_name
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import Store, StoredTournament, changes
 from hustings_tournament.tournament import Tournament
-
-_LONGEST_TEMPORARY_PATH = 60
-"""A unix socket's whole path must fit in about a hundred bytes."""
 
 
 def check_bots(tournament: Tournament, options: Options) -> None:
@@ -40,8 +35,8 @@ def find_sandbox(tournament: Tournament, options: Options) -> Sandbox | None:
     if tournament.sandbox is None:
         return None
     key = options.certificate.key if options.certificate else None
-    private = [options.data, options.tokens, options.source, key, *(bot.cwd for bot in tournament.bots)]
-    return Sandbox.find(type(tournament.load_game()).__module__, [path for path in private if path])
+    private = [options.data, options.tokens, options.source, key]
+    return Sandbox.find(type(tournament.load_game()).__module__, [path for path in private if path], tournament.bots)
 
 
 def private_folder(path: Path, flag: str) -> None:
@@ -95,20 +90,3 @@ def choose_address(options: Options, stored: StoredTournament) -> Address:
             return Address()
         return last
     return Address()
-
-
-@contextmanager
-def socket_path() -> Iterator[Path | None]:
-    """Yield a private place for a unix socket, on a path that every language's gRPC can be given as it is."""
-    if not system.HAS_UNIX_SOCKETS:
-        yield None
-        return
-    usual = tempfile.gettempdir()
-    plain = usual.isascii() and all(char.isalnum() or char in "/_-." for char in usual)
-    folder = tempfile.mkdtemp(
-        prefix="hustings-", dir=usual if plain and len(usual) <= _LONGEST_TEMPORARY_PATH else "/tmp"
-    )
-    try:
-        yield Path(folder, "referee.sock")
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)

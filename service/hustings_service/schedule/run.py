@@ -2,7 +2,6 @@
 
 import asyncio
 import dataclasses
-import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -17,6 +16,7 @@ from hustings_service.launch import system
 from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.sandbox import Sandbox
+from hustings_service.launch.socket_folder import socket_path
 from hustings_service.monitor.live_ratings import live_ratings
 from hustings_service.monitor.metrics import Metrics
 from hustings_service.referee.fair_time import FairTime
@@ -139,7 +139,7 @@ class Run:
         """The store is called directly here, since no clock runs yet."""
         tournament, options = self.tournament, self.options
         system.raise_file_limit()
-        cores = tournament.cores or _count_cores()
+        cores = tournament.cores or system.count_cores()
         self.arena = arena = Arena([tournament.game], options.limits)
         patience = {bot.name: bot.absent for bot in tournament.bots if bot.kind == "remote"}
         self._lobby = Lobby(arena, patience, cores, _log_absence)
@@ -147,7 +147,7 @@ class Run:
         self._servers = servers = Servers(arena, AdminServicer(arena, self.access))
         wanted = premises.choose_address(options, stored)
         self.address = Address(wanted.host, servers.listen(str(wanted), options.certificate))
-        socket = stack.enter_context(premises.socket_path())
+        socket = stack.enter_context(socket_path())
         jobs = Jobs(
             servers.listen_privately(socket), socket, logs_folder(options.data, tournament.name).resolve(), sandbox
         )
@@ -210,7 +210,3 @@ class Run:
 
 def _log_absence(bot: str, seconds: float) -> None:
     log.warning("waiting for a remote bot to connect", bot=bot, forfeits_in=format_duration(round(seconds, 1)))
-
-
-def _count_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

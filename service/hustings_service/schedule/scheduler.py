@@ -14,6 +14,7 @@ from hustings_tournament.records import FaultKind, MatchRecord, Pairing
 MOST_TRIES = 3
 """How often the referee may fail at one match before the tournament stops."""
 _STARTS_BETWEEN_PAUSES = 64
+_SIGNS_OF_BEING_STOPPED = (FaultKind.CRASHED, FaultKind.MISSING, FaultKind.NOT_READY, FaultKind.ABSENT)
 
 log = structlog.get_logger()
 
@@ -86,7 +87,7 @@ class Scheduler:
             self._queue_up([await self._again(pairing)])
         else:
             # Whatever is stopping the service, such as systemd, may have signalled its bots too.
-            if not (self._draining and _has_crash(record)):
+            if not (self._draining and _has_lost_a_bot(record)):
                 await self._keep(record)
                 self.remaining -= 1
 
@@ -102,5 +103,5 @@ class Scheduler:
         self._changed.set()
 
 
-def _has_crash(record: MatchRecord) -> bool:
-    return any(fault.kind is FaultKind.CRASHED for seat in record.seats for fault in seat.faults)
+def _has_lost_a_bot(record: MatchRecord) -> bool:
+    return any(fault.kind in _SIGNS_OF_BEING_STOPPED for seat in record.seats for fault in seat.faults)

@@ -1,13 +1,14 @@
 """Playing a pairing on this machine: the lobby, then the launcher, then the referee."""
 
 import asyncio
+from functools import partial
 
 from hustings_service.arena.lobby import Lobby, Seating
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.running import RunningBot
 from hustings_service.referee.match import Referee
 from hustings_service.referee.seat import Seat
-from hustings_tournament.records import Fault, MatchRecord, Pairing
+from hustings_tournament.records import Fault, FaultKind, MatchRecord, Pairing
 from hustings_tournament.tournament import Entrant, Tournament
 
 
@@ -21,41 +22,53 @@ class Venue:
 
     async def play(self, pairing: Pairing) -> MatchRecord:
         """Wait for the table, and play. Raises the lobby's `PostponedError` if one of its bots is away."""
-        while True:
+        stale: set[int] = set()
+        record = None
+        while record is None:
             seating = await self._lobby.seat(pairing.number, pairing.bots)
             self.running += 1
             try:
-                if record := await self._play_seated(pairing, seating):
-                    return record
+                record = await self._play_seated(pairing, seating, stale)
             finally:
                 self.running -= 1
                 self._lobby.leave(seating)
+        await self._launcher.outwait_doubt(record)
+        return record
 
-    async def _play_seated(self, pairing: Pairing, seating: Seating) -> MatchRecord | None:
-        """Return `None` if a kept process turned out to be dead. No card has been seen then, so no one is to blame."""
-        launched: list[RunningBot] = []
+    async def _play_seated(self, pairing: Pairing, seating: Seating, stale: set[int]) -> MatchRecord | None:
+        """Return `None` if a kept process turned out to be dead. No card has been seen then, so no one is to blame.
+
+        Its seat is added to `stale`, and gets a new process next time, so that no bot can put a match off twice.
+        """
+        launched: dict[int, RunningBot] = {}
         table: list[tuple[Entrant, Seat | Fault]] = []
+        late: set[int] = set()
         scope = asyncio.timeout(None)
 
-        def call_off() -> None:
+        def call_off(place: int) -> None:
+            stale.add(place)
             if not scope.expired():
                 scope.reschedule(0)
 
         try:
             async with scope:
-                for name, given in zip(pairing.bots, seating.seats, strict=True):
+                for place, (name, given) in enumerate(zip(pairing.bots, seating.seats, strict=True)):
                     entrant = self._entrants[name]
-                    seat = given or await self._launcher.take(entrant, pairing.number, call_off)
+                    seat = given or await self._launcher.take(
+                        entrant, pairing.number, partial(call_off, place), new=place in stale
+                    )
                     if isinstance(seat, RunningBot):
-                        launched.append(seat)
+                        launched[place] = seat
                         assert seat.seat is not None
                         seat = seat.seat
                     table.append((entrant, seat))
-                return await self._referee.play(pairing, table)
+                record = await self._referee.play(pairing, table)
+            late = {place for place, it in enumerate(record.seats) if FaultKind.LATE in (f.kind for f in it.faults)}
+            return record
         except TimeoutError:
             if not scope.expired():
                 raise
             return None
         finally:
-            for bot in launched:
-                self._launcher.release(bot)
+            for place, bot in launched.items():
+                self._launcher.release(bot, was_late=place in late)
