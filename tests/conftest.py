@@ -1,0 +1,18 @@
+import os
+import shutil
+
+import pytest
+
+
+@pytest.fixture
+def tool(request):
+    """Gives a program's path. Without it the test is skipped, but in CI, which must run every test, it fails."""
+    assert request.node.get_closest_marker("tools"), "a test that needs another program must be marked `tools`"
+
+    def find(name):
+        path = shutil.which(name)
+        if path is None:
+            (pytest.fail if "CI" in os.environ else pytest.skip)(f"{name} is not installed")
+        return path
+
+    return find

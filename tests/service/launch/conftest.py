@@ -1,0 +1,16 @@
+import psutil
+import pytest
+from structlog.testing import capture_logs
+
+
+@pytest.fixture
+def logs():
+    with capture_logs() as lines:
+        yield lines
+
+
+@pytest.fixture(autouse=True)
+def _no_process_is_left():
+    before = set(psutil.Process().children(recursive=True))
+    yield
+    assert set(psutil.Process().children(recursive=True)) <= before
