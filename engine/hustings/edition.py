@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn, Self, TypeAlias
@@ -14,6 +15,8 @@ from hustings.textfile import MAX_BYTES, FileError, read_toml
 MAX_KEY = 48
 MAX_TEXT = 80
 _KEY = re.compile(r"\w[\w-]*")
+_JOINERS = dict.fromkeys(map(ord, "\u00a0\u202f\u200c\u200d"))
+"""No-break spaces, and the joiners of emoji and some scripts: a name may hold them, though Python cannot print them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +48,9 @@ class Edition:
             raise EditionError(f"an edition is a path or a mapping, not {quote(origin)}")
         try:
             # A date is valid TOML. As text it reaches the game's own check, which can name its key.
-            text = json.dumps(content, sort_keys=True, separators=(",", ":"), default=str)
+            text = json.dumps(content, ensure_ascii=False, default=str)
+            # Some editors save é as e and an accent. Both spellings are one edition.
+            text = json.dumps(json.loads(unicodedata.normalize("NFC", text)), sort_keys=True, separators=(",", ":"))
         except (TypeError, ValueError, RecursionError) as error:
             raise EditionError(f"{source}: holds something that TOML could not: {error}") from None
         if len(text) > MAX_BYTES:
@@ -123,7 +128,7 @@ class Section:
     def text(self, key: str, default: str = "") -> str:
         """Return one short line of text."""
         value = self._data.get(key, default)
-        if not isinstance(value, str) or len(value) > MAX_TEXT or not value.replace("\u00a0", " ").isprintable():
+        if not isinstance(value, str) or len(value) > MAX_TEXT or not value.translate(_JOINERS).isprintable():
             self.fail(key, f"must be one line of text in quotes, of up to {MAX_TEXT} characters", value)
         return value
 

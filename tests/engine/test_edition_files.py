@@ -27,9 +27,10 @@ def load(tmp_path):
         TEXT.encode("utf-16"),
         codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"),
         TEXT.encode("utf-32"),
+        TEXT.replace("é", "e\u0301"),
         "# Mine\n" + TEXT.replace("loan = 10\nrepayment = 15", "repayment=15\n  loan = 10  # pounds"),
     ],
-    ids=["marked UTF-8", "CRLF", "CR", "UTF-16", "UTF-16 BE", "UTF-32", "other layout"],
+    ids=["marked UTF-8", "CRLF", "CR", "UTF-16", "UTF-16 BE", "UTF-32", "separate accent", "other layout"],
 )
 def test_a_file_as_people_save_it_is_the_same_edition(load, data):
     game = load(data)
@@ -65,3 +66,8 @@ def test_a_path_with_no_file_is_an_edition_error(path, complaint):
 def test_a_copy_of_the_house_edition_is_the_house_edition(load):
     assert not load(London.house_edition.read_bytes()).edition.custom
     assert load(TEXT).edition.custom
+
+
+@pytest.mark.parametrize("name", ["Tour\u202fEiffel", "\U0001f469\u200d\U0001f527", "酒場"])
+def test_a_name_may_be_in_any_script(load, name):
+    assert load(TEXT.replace("Café £", name)).cards["tannery"].name == name

@@ -41,7 +41,7 @@ def find_bounds(box: Box, players: int, source: str) -> Bounds:
     figures = box.figures
     runs = figures.free_draw_rounds + box.size // players + 3
     counts = _most_counted(box)
-    gains, loans, draws = Counter[str](), Counter[str](), Counter[str]()
+    gains, burdens, loans, draws = (Counter[str]() for _ in range(4))
     for use in _uses(box, runs):
         gains[use.where] += use.times * use.prestige
         loans[use.where] += use.times * _loans_for(box, use.price)
@@ -51,12 +51,15 @@ def find_bounds(box: Box, players: int, source: str) -> Bounds:
             gains[use.where] += times * amount
             if effect.kind == "rivals_pay":
                 loans[use.where] += times * _loans_for(box, amount)
+            elif effect.kind in ("poverty", "rivals_poverty") and effect.amount > 0:
+                burdens[use.where] += times * amount
             elif effect.kind == "draw":
                 # Draws can outrun the cards only in the last turns, in which each card is used once.
                 draws[use.where] += sum(box.cards[use.where.removeprefix("cards.")].copies) * amount
 
     def refuse(danger: str, shares: Counter[str], remedy: str) -> EditionError:
-        return EditionError(f"{source}: {danger}, and {shares.most_common(1)[0][0]} adds the most; {remedy}")
+        worst = max(shares, key=shares.__getitem__, default="rules")
+        return EditionError(f"{source}: {danger}, and {worst} adds the most; {remedy}")
 
     if draws.total() > MAX_DRAWS:
         raise refuse(f"the cards could call for more than {MAX_DRAWS:,} draws at once", draws, "lower its `draw`")
@@ -64,7 +67,7 @@ def find_bounds(box: Box, players: int, source: str) -> Bounds:
         remedy = "lower its `fee` or `rivals_pay`, or rules.free_draw_rounds, or raise rules.loan"
         raise refuse(f"a match could need more than {MAX_LOANS:,} loans", loans, remedy)
     most = figures.starting_money + figures.loan + gains.total()
-    bounds = Bounds(most, loans.total(), most + runs * (loans.total() + box.size), most)
+    bounds = Bounds(most, loans.total(), burdens.total() + runs * (loans.total() + box.size), most)
     # A sample may start at the bounds, and then play as long as a whole match does.
     poverty = 2 * bounds.poverty + runs * bounds.loans + box.size
     penalty = 2 * bounds.loans * figures.unpaid_loan_penalty + poverty * max(1, figures.poverty_penalty_beyond)
@@ -72,8 +75,8 @@ def find_bounds(box: Box, players: int, source: str) -> Bounds:
         remedy = "lower its largest figures and those with `per`, or rules.free_draw_rounds"
         raise refuse(f"a score could pass the limit of {MAX_SCORE:,}", gains, remedy)
     if penalty + MAX_FIGURE > MAX_SCORE:
-        remedy = "lower its figures, rules.poverty_penalty_beyond or rules.free_draw_rounds"
-        raise refuse(f"a score could fall below the limit of -{MAX_SCORE:,}", gains + loans, remedy)
+        remedy = "lower its figures, or rules.poverty_penalty_beyond or rules.free_draw_rounds"
+        raise refuse(f"a score could fall below the limit of -{MAX_SCORE:,}", burdens + loans, remedy)
     return bounds
 
 

@@ -1,8 +1,10 @@
 """Small changes to a deal that give another which the game could have dealt."""
 
 import functools
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Collection
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from hustings.chance import Chance
 from hustings.errors import DealError, quote
@@ -16,7 +18,7 @@ _SHUFFLES = 60
 class DealEditor:
     """Exchanges two entries of a deal, or replaces one.
 
-    It puts at a place only what `shuffle` has been seen to put there, and so keeps to any layers that a deck has.
+    It puts at a place only what `shuffle` has been seen to put there, and keeps to any layers that a deck has.
     """
 
     def __init__(self, trial: Trial) -> None:
@@ -25,16 +27,17 @@ class DealEditor:
     @property
     def places(self) -> list[Place]:
         """The places in a deal at which chance has a say."""
-        return [place for place, values in _values_seen(self._game).items() if len(values) > 1]
+        return [place for place, values in _habits(self._game).values.items() if len(values) > 1]
 
     def edit(self, deal: dict[str, Any], place: Place, within: Collection[Place]) -> dict[str, Any] | None:
         """Return the deal with something else at that place and no change outside `within`, if one is found."""
-        now, seen = dict(entries(deal)), _values_seen(self._game)
+        now, (seen, layers) = dict(entries(deal)), _habits(self._game)
         others = [value for value in seen.get(place, ()) if value != now.get(place)]
         if place not in now or not others:
             return None
         old, new = now[place], self._chance.choice(others)
         holders = [at for at, value in now.items() if value == new and old in seen.get(at, ()) and at in within]
+        holders = [at for at in holders if at[0] != place[0] or layers[at] == layers[place]]
         neighbours = [at for at in holders if at[:-1] == place[:-1]]
         partners = [self._chance.choice(group) for group in (holders, neighbours) if group]
         for changes in [*({place: new, partner: old} for partner in partners), {place: new}]:
@@ -54,10 +57,25 @@ def describe_edit(deal: dict[str, Any], edited: dict[str, Any]) -> str:
     return "with " + ", ".join(changes[:4]) + (f" and {len(changes) - 4} more changes" if changes[4:] else "")
 
 
+class _Habits(NamedTuple):
+    """What a game's `shuffle` has been seen to do."""
+
+    values: dict[Place, list[Any]]
+    layers: dict[Place, int]
+    """A layer is a run of entries that always holds the same values, in some order."""
+
+
 @functools.lru_cache(maxsize=1)
-def _values_seen(game: Game[Any]) -> dict[Place, Sequence[Any]]:
-    seen: dict[Place, dict[Any, None]] = {}
-    for seed in range(_SHUFFLES):
-        for place, value in entries(game.shuffle(Chance(seed))):
-            seen.setdefault(place, {})[value] = None
-    return {place: list(values) for place, values in seen.items()}
+def _habits(game: Game[Any]) -> _Habits:
+    deals = [dict(entries(game.shuffle(Chance(seed)))) for seed in range(_SHUFFLES)]
+    places = dict.fromkeys(place for deal in deals for place in deal)
+    values = {place: list(dict.fromkeys(deal[place] for deal in deals if place in deal)) for place in places}
+    layers, layer = {}, 0
+    for _, pile in groupby(places, key=lambda place: place[0]):
+        so_far: list[Counter[Any]] = [Counter() for _ in deals]
+        for place in pile:
+            layers[place] = layer
+            for counts, deal in zip(so_far, deals, strict=True):
+                counts[deal.get(place)] += 1
+            layer += all(counts == so_far[0] for counts in so_far)
+    return _Habits(values, layers)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hustings.errors import quote
+from hustings.events import Event
 from hustings.game import Place
 from hustings.view import View
 
@@ -46,7 +47,7 @@ def contrast(one: object, other: object) -> str:
         return f"{spell('view', first)} is {quote(facts(one).get(first))} or {quote(facts(other).get(first))}"
     if isinstance(one, list) and isinstance(other, list) and len(one) == len(other) and one != other:
         return contrast(*next(pair for pair in zip(one, other, strict=True) if pair[0] != pair[1]))
-    ours, theirs = repr(one), repr(other)
+    ours, theirs = (repr(str(value) if isinstance(value, Event) else value) for value in (one, other))
     same = next((at for at, pair in enumerate(zip(ours, theirs, strict=False)) if pair[0] != pair[1]), len(ours))
     start = max(0, same - 60)
     return " or ".join(f"{'...' * bool(start)}{text[start : same + 40]}" for text in (ours, theirs))
