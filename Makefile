@@ -13,7 +13,7 @@ test: setup
 	$(UV) run --no-sync pytest -m "not tools"
 
 test-all: setup
-	$(UV) run --no-sync pytest
+	$(UV) run --no-sync pytest $(TESTS)
 
 lint: $(NEEDS_UV)
 	$(UV) sync --inexact --group lint
@@ -30,6 +30,8 @@ format: $(NEEDS_UV)
 
 bench: $(NEEDS_UV)
 	$(UV) run --group bench python -m benchmarks.engine
+	$(UV) run --group bench python -m benchmarks.clocks
+	$(UV) run --group bench --group test python -m benchmarks.ratings
 
 setup: $(NEEDS_UV)
 	@$(UV) sync --inexact --compile-bytecode

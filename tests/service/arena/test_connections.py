@@ -258,7 +258,7 @@ async def test_a_tournament_ends_even_if_no_bot_ever_comes(tmp_path):
 
 @pytest.mark.tools
 async def test_a_client_that_pings_every_ten_seconds_while_idle_is_not_thrown_off(tmp_path):
-    # By default gRPC ends the connection at the fourth such ping. The server's own are off, as they would put these off.
+    # By default gRPC ends the connection at the fourth such ping. The server's own would put these off.
     options = [("grpc.keepalive_time_ms", 10_000), ("grpc.http2.max_pings_without_data", 0)]
     async with (
         running(tmp_path, ["ada", "bob"], limits={"keepalive": 3600}) as rig,
