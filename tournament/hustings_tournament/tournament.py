@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 import hustings
 from hustings.errors import listing
+from hustings_tournament.elo import Anchor
 from hustings_tournament.records import Clock
 
 Kind: TypeAlias = Literal["builtin", "command", "folder", "remote"]
@@ -72,6 +73,8 @@ class Tournament:
     """Whether a launched bot gets a new process for each match."""
     max_crashes: int = DEFAULT_MAX_CRASHES
     """How many failures in a row withdraw a launched bot."""
+    anchor: Anchor | None = None
+    """It decides no result, so it may change between runs."""
 
     def load_game(self) -> hustings.Game[Any]:
         """The game, for this table size and edition."""

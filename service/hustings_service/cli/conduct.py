@@ -38,7 +38,7 @@ def conduct(tournament: Tournament, options: Options, *, as_json: bool, log_leve
     # scipy is slow to load and large, so the referee does without it until play is over.
     from hustings_tournament.standings import standings
 
-    table = standings(run.summaries, [bot.name for bot in tournament.bots])
+    table = standings(run.summaries, [bot.name for bot in tournament.bots], anchor=tournament.anchor)
     if as_json:
         print(json.dumps(table.to_dict()))
     else:

@@ -14,6 +14,7 @@ from typing import Any
 import structlog
 
 from hustings_service.launch import system
+from hustings_tournament.elo import Anchor
 
 SHORTEST_PAUSE = 1.0
 PAUSE_FOR_EACH_SECOND = 4
@@ -27,11 +28,13 @@ async def live_ratings(
     store: Path,
     tournament_id: int,
     bots: Sequence[str],
+    anchor: Anchor | None,
     count_matches: Callable[[], int],
     on_rows: Callable[[list[dict[str, Any]]], None],
 ) -> AsyncIterator[None]:
     """While this is open, hand the standings to `on_rows` some time after each change in the number of matches."""
-    request = json.dumps({"store": str(store), "tournament": tournament_id, "bots": list(bots)}) + "\n"
+    fixed = anchor and (anchor.bot, anchor.elo)
+    request = json.dumps({"store": str(store), "tournament": tournament_id, "bots": list(bots), "anchor": fixed}) + "\n"
     rater: subprocess.Popen[bytes] = subprocess.Popen(  # noqa: ASYNC220 - the loop's own spawn would fork the referee
         [sys.executable, "-P", "-m", "hustings_service.monitor.rater"],
         stdin=subprocess.PIPE,

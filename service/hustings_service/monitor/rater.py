@@ -9,7 +9,7 @@ import sys
 
 import psutil
 
-from hustings_tournament.standings import standings
+from hustings_tournament.standings import Anchor, standings
 from hustings_tournament.store import Store, StoreError
 
 
@@ -21,7 +21,9 @@ def main() -> None:
         request = json.loads(line)
         try:
             with Store.open(request["store"]) as store:
-                rows = standings(store.summaries(request["tournament"]), request["bots"]).to_dict()["standings"]
+                played = store.summaries(request["tournament"])
+            anchor = Anchor(*request["anchor"]) if request["anchor"] else None
+            rows = standings(played, request["bots"], anchor=anchor).to_dict()["standings"]
         except StoreError:
             rows = []
         print(json.dumps(rows), flush=True)

@@ -92,7 +92,12 @@ class Run:
                 await stack.enter_async_context(serve_pages(http, self.metrics, self._status))
                 names = [bot.name for bot in tournament.bots]
                 rater = live_ratings(
-                    store_file(options.data), stored.id, names, lambda: len(self.summaries), self.metrics.rated
+                    store_file(options.data),
+                    stored.id,
+                    names,
+                    tournament.anchor,
+                    lambda: len(self.summaries),
+                    self.metrics.rated,
                 )
                 await stack.enter_async_context(rater)
             yield

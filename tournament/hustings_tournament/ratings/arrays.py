@@ -63,7 +63,7 @@ class Batch:
     def surprises(self, margins: Floats) -> Floats:
         """Points taken less points expected, by seat and match, given the expected `outcomes`."""
         # Two seats of one bot need no special case: their surprises against each other cancel.
-        return np.asarray(self.table.signs @ (self.outcomes - margins)) * (self.table.weight / 2)
+        return np.asarray(self.table.signs @ (self.outcomes - margins) * (self.table.weight / 2))
 
 
 @dataclass(frozen=True, slots=True)

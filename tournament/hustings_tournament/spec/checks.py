@@ -8,6 +8,7 @@ from typing import Any
 
 from hustings.errors import hint, quote
 from hustings_tournament.durations import format_duration, parse_duration
+from hustings_tournament.elo import LARGEST_ANCHOR
 
 LARGEST_PARAMS = 16 * 1024
 """Bytes, as JSON. They are sent and stored with every match."""
@@ -44,6 +45,13 @@ def whole(low: int, high: int) -> Callable[[object], int]:
         return value
 
     return check
+
+
+def elo(value: object) -> float:
+    """A rating, whole or not."""
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= LARGEST_ANCHOR:
+        raise ValueError(f"must be a number from {-LARGEST_ANCHOR:_} to {LARGEST_ANCHOR:_}, not {quote(value)}")
+    return float(value)
 
 
 def duration(shortest: str, longest: str) -> Callable[[object], float]:

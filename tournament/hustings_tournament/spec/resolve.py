@@ -10,6 +10,7 @@ from typing import Any
 import hustings
 from hustings.errors import hint, quote
 from hustings.textfile import FileError, read_toml
+from hustings_tournament.elo import Anchor
 from hustings_tournament.names import name_key
 from hustings_tournament.pairings import LARGEST_TABLE, MOST_MATCHES, count_matches
 from hustings_tournament.records import Clock
@@ -55,6 +56,7 @@ def parse_tournament(mapping: Mapping[str, Any], *, folder: Path, source: str) -
             sandbox=file.sandbox,
             fresh_process=file.fresh_process,
             max_crashes=file.max_crashes,
+            anchor=_anchor(file),
         )
         if file.duplicate is None and (file.seed is not None or not tournament.could_remember):
             tournament = dataclasses.replace(tournament, duplicate=True)
@@ -111,6 +113,15 @@ def _check_field(bots: Sequence[BotTable], players: int) -> None:
                 clash = f"differs from {quote(rival)} only by case, spacing or Unicode form"
             raise TournamentFileError(f"bot {quote(bot.name)}: name {clash}; give each bot a name of its own")
         taken[key] = bot.name
+
+
+def _anchor(file: TournamentFile) -> Anchor | None:
+    if file.anchor is None:
+        return None
+    names = {name_key(bot.name): bot.name for bot in file.bots}
+    if name := names.get(name_key(file.anchor.bot)):
+        return Anchor(name, file.anchor.elo)
+    raise TournamentFileError(f"anchor.bot cannot be {quote(file.anchor.bot)}; {hint(file.anchor.bot, names.values())}")
 
 
 def _check_length(tournament: Tournament) -> None:

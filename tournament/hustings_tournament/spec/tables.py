@@ -40,6 +40,13 @@ class ClockTable(Table):
     absent: Annotated[float, PlainValidator(checks.duration("0s", "720h"))] | None = None
 
 
+class AnchorTable(Table):
+    """`anchor`: the bot whose Elo is fixed."""
+
+    bot: Name = Field(examples=['"greedy"'])
+    elo: Annotated[float, PlainValidator(checks.elo)] = 0.0
+
+
 class BotTable(Table):
     """One `[[bots]]`."""
 
@@ -94,6 +101,7 @@ class TournamentFile(Table):
     sandbox: Annotated[SandboxKind, PlainValidator(checks.one_of(*get_args(SandboxKind)))] | None = None
     wrapper: Command | None = None
     fresh_process: Flag = False
+    anchor: AnchorTable | None = None
     clock: ClockTable = ClockTable()
     bots: list[BotTable] = Field(default_factory=list, fail_fast=True)
 
