@@ -1,5 +1,6 @@
 """Whole matches for tests to look into: recorded ones, and random ones."""
 
+import functools
 import gzip
 import json
 import random
@@ -8,6 +9,7 @@ from pathlib import Path
 PLAYTHROUGHS = Path(__file__).with_name("playthroughs")
 
 
+@functools.cache
 def recorded(name):
     """Return each match that an independent implementation of that game's rules recorded."""
     with gzip.open(PLAYTHROUGHS / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:

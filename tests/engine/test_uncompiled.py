@@ -34,8 +34,8 @@ def run_uncompiled(tmp_path_factory):
 
 @pytest.mark.parametrize("name", registry._BUILT_IN)
 def test_a_games_own_tests_pass_uncompiled_with_every_index_checked(run_uncompiled, name):
-    # A policy's strength takes hundreds of matches to show, and follows from the next test.
-    options = ["-qx", "-p", "no:cacheprovider", "-k", "not beats_random"]
+    # These repeat one path many times, and what they show follows from the next test.
+    options = ["-qx", "-p", "no:cacheprovider", "-k", "not (beats_random or about_as_likely or test_secrets)"]
     report = run_uncompiled("tests.engine.uncompiled", f"tests/engine/{name}", *options)
     assert " passed" in report
 

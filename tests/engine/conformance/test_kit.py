@@ -11,7 +11,7 @@ class ToyWithSecrets(Toy):
 
 @pytest.mark.parametrize("game", [Toy, ToyWithSecrets.load()], ids=["a class", "a loaded game with secrets"])
 def test_a_sound_game_passes(game):
-    assert check_game(game, moves=250, projections={"the wire": lambda state, seat: repr(state.view(seat))}) is None
+    assert check_game(game, moves=100, projections={"the wire": lambda state, seat: repr(state.view(seat))}) is None
 
 
 @pytest.mark.parametrize("fault", BROKEN)

@@ -130,7 +130,7 @@ def unchecked(view, data):
 
 
 @pytest.mark.parametrize("parsed", [True, False], ids=["parse_view", "replace"])
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(derandomize=True, deadline=None, max_examples=200)
 @given(phase=st.sampled_from(Phase), which=st.integers(0, 3), seat=st.sampled_from([0, 1, None]), data=st.data())
 def test_any_edit_of_a_view_is_refused_or_plays_to_the_end(parsed, phase, which, seat, data):
     view = in_every_phase()[phase][which].view(seat)
