@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+pytest_plugins = ["tests.postgres"]
+
 
 @pytest.fixture
 def tool(request):

@@ -29,6 +29,7 @@ class MatchSummary:
             ranks=tuple(seat.rank for seat in record.seats),
             strikes=tuple(seat.strikes for seat in record.seats),
             forfeits=tuple(seat.forfeited for seat in record.seats),
+            versions=tuple(seat.version for seat in record.seats),
         )
 
     @property

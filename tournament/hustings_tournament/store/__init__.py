@@ -1,8 +1,20 @@
 """Where tournaments, matches and tokens outlive the process. `docs/store.md` describes the tables."""
 
-from hustings_tournament.store.failures import StoreError
-from hustings_tournament.store.queries import Store
+from hustings_tournament.store.failures import ClaimLostError, NoSuchMatchError, RefusalError, StoreError
+from hustings_tournament.store.opening import Store
 from hustings_tournament.store.settings import changes
-from hustings_tournament.store.values import StoredToken, StoredTournament
+from hustings_tournament.store.values import Period, State, StoredRun, StoredToken, StoredTournament
 
-__all__ = ["Store", "StoreError", "StoredToken", "StoredTournament", "changes"]
+__all__ = [
+    "ClaimLostError",
+    "NoSuchMatchError",
+    "Period",
+    "RefusalError",
+    "State",
+    "Store",
+    "StoreError",
+    "StoredRun",
+    "StoredToken",
+    "StoredTournament",
+    "changes",
+]

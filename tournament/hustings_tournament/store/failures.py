@@ -22,6 +22,7 @@ _SQLITE_CAUSES = {
 }
 _SYSTEM_CAUSES: dict[int | None, str] = {
     errno.ENOSPC: _FULL,
+    errno.EDQUOT: _FULL,
     errno.EACCES: _READ_ONLY,
     errno.EROFS: _READ_ONLY,
     errno.EEXIST: _NOT_A_FOLDER,
@@ -33,9 +34,21 @@ class StoreError(Exception):
     """The store failed or refused. The message names it and the cause, and never holds a secret or a token."""
 
 
+class RefusalError(StoreError):
+    """The store works, but will not do this, so trying again does not help."""
+
+
+class NoSuchMatchError(RefusalError):
+    """No match of that number has ended."""
+
+
+class ClaimLostError(RefusalError):
+    """Another runner took the tournament while this one was cut off from the database."""
+
+
 @contextmanager
 def explained(source: str) -> Iterator[None]:
-    """Turns a failure of the database or the disk into a `StoreError`."""
+    """Turns a failure of SQLite or the disk into a `StoreError`."""
     try:
         yield
     except DBAPIError as error:

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterable
 from dataclasses import asdict
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import RowMapping
@@ -19,6 +19,8 @@ def match_row(record: MatchRecord) -> dict[str, Any]:
         "number": record.pairing.number,
         "deal": record.pairing.deal,
         "attempt": record.pairing.attempt,
+        "round": record.pairing.round,
+        "period": record.pairing.period,
         "started": record.started.astimezone(UTC),
         "seconds": record.seconds,
         "referee_lag": record.referee_lag,
@@ -32,7 +34,8 @@ def seat_row(seat: SeatRecord) -> dict[str, Any]:
         "score": seat.score,
         "strikes": seat.strikes,
         "forfeited": seat.forfeited,
-        "version": seat.version,
+        # PostgreSQL's text cannot hold this one character, and a bot must not be able to keep a result out.
+        "version": seat.version.replace("\0", "\ufffd"),
         "clock": asdict(seat.clock),
         "params": dict(seat.params),
         "faults": [asdict(fault) for fault in seat.faults],
@@ -51,17 +54,21 @@ def replay_row(record: MatchRecord) -> dict[str, Any]:
 def match_record(match: RowMapping, seat_rows: Iterable[RowMapping]) -> MatchRecord:
     """From a row of `matches` joined to `replays`, and its `seats` in order, joined to `bots`."""
     seats = tuple(map(_seat_record, seat_rows))
-    started = match["started"]
+    bots = tuple(seat.bot for seat in seats)
     return MatchRecord(
-        pairing=Pairing(match["number"], tuple(seat.bot for seat in seats), match["deal"], match["attempt"]),
+        pairing=Pairing(match["number"], bots, match["deal"], match["attempt"], match["round"], match["period"]),
         seats=seats,
         replay=None if match["replay"] is None else Replay.from_json(zlib.decompress(match["replay"]).decode()),
         move_seconds=tuple(json.loads(zlib.decompress(match["move_seconds"]))),
-        # SQLite keeps no time zone.
-        started=started.astimezone(UTC) if started.tzinfo else started.replace(tzinfo=UTC),
+        started=in_utc(match["started"]),
         seconds=match["seconds"],
         referee_lag=match["referee_lag"],
     )
+
+
+def in_utc(moment: datetime) -> datetime:
+    """A time from either database: SQLite keeps no zone, and PostgreSQL answers in the server's."""
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _seat_record(row: RowMapping) -> SeatRecord:

@@ -34,12 +34,61 @@ tournaments = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
+    Column("definition", Text, nullable=False),
     Column("settings", JSON, nullable=False),
-    Column("secret", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("withdrawn", JSON, nullable=False),
     Column("attempts", Integer, nullable=False),
-    Column("address", Text),
     Column("created", DateTime(timezone=True), nullable=False),
-    Column("finished", DateTime(timezone=True)),
+    Column("ended", DateTime(timezone=True)),
+)
+
+periods = Table(
+    "periods",
+    metadata,
+    Column("tournament_id", ForeignKey(tournaments.c.id), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("secret", Text, nullable=False),
+    Column("began", DateTime(timezone=True), nullable=False),
+    Column("revealed", DateTime(timezone=True)),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("tournament_id", ForeignKey(tournaments.c.id), nullable=False),
+    Column("began", DateTime(timezone=True), nullable=False),
+    Column("facts", JSON, nullable=False),
+)
+
+# It has no foreign key, which PostgreSQL would check once for each of a million rows.
+pairings = Table(
+    "pairings",
+    metadata,
+    Column("tournament_id", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("bots", Text, nullable=False),
+    Column("deal", Integer, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("round", Integer, nullable=False),
+    Column("period", Integer, nullable=False),
+    Index(None, "tournament_id", "deal"),
+    sqlite_with_rowid=False,
+)
+
+claims = Table(
+    "claims",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+)
+
+server_settings = Table(
+    "server_settings",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
 )
 
 bots = Table(
@@ -67,6 +116,8 @@ matches = Table(
     Column("number", Integer, nullable=False),
     Column("deal", Integer, nullable=False),
     Column("attempt", Integer, nullable=False),
+    Column("round", Integer, nullable=False),
+    Column("period", Integer, nullable=False),
     Column("started", DateTime(timezone=True), nullable=False),
     Column("seconds", Double, nullable=False),
     Column("referee_lag", Double, nullable=False),

@@ -2,23 +2,81 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
+from hustings.errors import quote
 from hustings_tournament.secret import Secret
+from hustings_tournament.store.definition import read_definition
+from hustings_tournament.store.failures import RefusalError
+from hustings_tournament.tournament import Tournament
 
 
-@dataclass(frozen=True, slots=True)
+class State(StrEnum):
+    """Where a tournament stands. One whose runner has died is still running."""
+
+    RUNNING = "running"
+    PAUSED = "paused"
+    CANCELLED = "cancelled"
+    FINISHED = "finished"
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether no more matches will be played."""
+        return self in (State.CANCELLED, State.FINISHED)
+
+
+@dataclass(frozen=True)
 class StoredTournament:
     """A tournament as it stood when it was read."""
 
     id: int
     name: str
+    definition: str = field(repr=False)
+    """The JSON from which `tournament` is read."""
     settings: Mapping[str, Any] = field(repr=False, hash=False)
     """All that decides its results. That includes any `seed`, so it is as private as the secret."""
     secret: Secret
-    finished: bool
+    """Of its first period."""
+    state: State
+    withdrawn: frozenset[str]
+    created: datetime
+    ended: datetime | None
     address: str | None
-    """Where it last listened for bots."""
+    """Where the server last listened for bots."""
+
+    @cached_property
+    def tournament(self) -> Tournament:
+        """As it was last given, whether or not its game is installed."""
+        try:
+            return read_definition(self.definition)
+        except ValueError:
+            # The cause would quote the definition, with its seed.
+            raise RefusalError(
+                f"the stored definition of {quote(self.name)} cannot be read; a newer Hustings may have written it"
+            ) from None
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    """A spell in which all chance comes from one secret."""
+
+    number: int
+    """Counts from 1."""
+    secret: Secret
+    began: datetime
+    revealed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class StoredRun:
+    """One start of a runner on a tournament."""
+
+    began: datetime
+    facts: Mapping[str, Any] = field(hash=False)
+    """The versions and the hardware, as `provenance.facts` gives them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Tournaments, bots, tokens and matches."""
+"""Tournaments with their schedules and secrets, bots, tokens and matches."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,12 +14,47 @@ def upgrade() -> None:
         "tournaments",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("name", sa.Text, nullable=False, unique=True),
+        sa.Column("definition", sa.Text, nullable=False),
         sa.Column("settings", sa.JSON, nullable=False),
-        sa.Column("secret", sa.Text, nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("withdrawn", sa.JSON, nullable=False),
         sa.Column("attempts", sa.Integer, nullable=False),
-        sa.Column("address", sa.Text),
         sa.Column("created", moment, nullable=False),
-        sa.Column("finished", moment),
+        sa.Column("ended", moment),
+    )
+    op.create_table(
+        "periods",
+        sa.Column("tournament_id", sa.Integer, sa.ForeignKey("tournaments.id"), primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("secret", sa.Text, nullable=False),
+        sa.Column("began", moment, nullable=False),
+        sa.Column("revealed", moment),
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("tournament_id", sa.Integer, sa.ForeignKey("tournaments.id"), nullable=False),
+        sa.Column("began", moment, nullable=False),
+        sa.Column("facts", sa.JSON, nullable=False),
+    )
+    op.create_table(
+        "pairings",
+        sa.Column("tournament_id", sa.Integer, primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("bots", sa.Text, nullable=False),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("deal", "attempt", "round", "period")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_pairings_tournament_id_deal", "pairings", ["tournament_id", "deal"])
+    op.create_table(
+        "claims",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("holder", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "server_settings",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("value", sa.Text, nullable=False),
     )
     op.create_table(
         "bots",
@@ -38,9 +73,7 @@ def upgrade() -> None:
         "matches",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("tournament_id", sa.Integer, sa.ForeignKey("tournaments.id"), nullable=False),
-        sa.Column("number", sa.Integer, nullable=False),
-        sa.Column("deal", sa.Integer, nullable=False),
-        sa.Column("attempt", sa.Integer, nullable=False),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("number", "deal", "attempt", "round", "period")),
         sa.Column("started", moment, nullable=False),
         sa.Column("seconds", sa.Double, nullable=False),
         sa.Column("referee_lag", sa.Double, nullable=False),

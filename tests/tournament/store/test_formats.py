@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import inspect
+
+from hustings_tournament.store import RefusalError, Store, StoreError, schema
+from tests.tournament.store.rig import engine_on, interrupted_at, sql
+
+
+def test_migrations_build_exactly_the_tables_that_the_schema_defines(place):
+    Store.open(place).close()
+    engine = engine_on(place)
+    with engine.connect() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": schema.VERSION_TABLE})
+        assert compare_metadata(context, schema.metadata) == []
+        # Alembic compares neither primary keys nor the names of foreign keys.
+        built = inspect(connection)
+        for name, table in schema.metadata.tables.items():
+            assert built.get_pk_constraint(name)["constrained_columns"] == table.primary_key.columns.keys()
+            keys = {key["name"] for key in built.get_foreign_keys(name)}
+            assert keys == {key.name for key in table.foreign_key_constraints}
+
+
+def test_a_migration_that_is_interrupted_runs_again_from_the_start(place):
+    with interrupted_at("CREATE TABLE seats"), pytest.raises(StoreError):
+        Store.open(place)
+    assert inspect(engine_on(place)).get_table_names() == []
+    with Store.open(place) as store:
+        assert store.tokens() == []
+
+
+def contents(place):
+    return {table: sql(place, f"SELECT * FROM {table}") for table in inspect(engine_on(place)).get_table_names()}
+
+
+def test_a_newer_store_is_refused_with_every_row_as_it_was(store, place, cup_id):
+    sql(place, "UPDATE hustings_schema SET version_num = '9999'")
+    before = contents(place)
+    with pytest.raises(RefusalError, match=r"written by a newer Hustings \(schema 9999"):
+        Store.open(place)
+    assert contents(place) == before
+
+
+def test_a_store_that_must_exist_is_not_made(place):
+    with pytest.raises(RefusalError, match=r"no such store|is empty"):
+        Store.open(place, create=False)
+    assert not place.parent.exists() if isinstance(place, Path) else contents(place) == {}

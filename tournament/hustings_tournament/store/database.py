@@ -1,0 +1,46 @@
+"""What the store needs of a database, which SQLite and PostgreSQL each provide in their own way."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from sqlalchemy import Connection, Table
+
+
+class Database(ABC):
+    """Any thread may use it. Every failure, within a transaction too, comes out as a `StoreError`."""
+
+    source: str
+    """Its name in messages, which holds no password."""
+
+    @abstractmethod
+    def prepare(self, *, create: bool) -> None:
+        """Makes the tables or brings them up to date. A database that is refused is left as it was."""
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[Connection]:
+        """A transaction that sees one moment throughout, and holds up no writer."""
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[Connection]:
+        """A transaction beside which no other writes, in any process."""
+
+    @abstractmethod
+    def insert_many(self, connection: Connection, table: Table, rows: Sequence[tuple[object, ...]]) -> None:
+        """Adds whole rows of numbers and text by the database's quickest way."""
+
+    @abstractmethod
+    def claim(self, name: str) -> bool:
+        """Takes a lock that ends with the process, unless it is taken."""
+
+    @abstractmethod
+    def release(self, name: str) -> None:
+        """Gives up a claim, if there is one. It never fails."""
+
+    @abstractmethod
+    def has_lost(self, name: str) -> bool:
+        """Within `writing`: whether someone else has taken a claim that was never released."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Gives up every claim and connection."""

@@ -1,0 +1,62 @@
+"""What every group of queries builds on."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, Table, insert, select
+
+from hustings.errors import quote
+from hustings_tournament.store.database import Database
+from hustings_tournament.store.failures import ClaimLostError, RefusalError
+from hustings_tournament.store.schema import bots, tournaments
+
+
+class Queries:
+    """Holds the database."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @contextmanager
+    def _changing(self, tournament_id: int) -> Iterator[Connection]:
+        """A transaction that writes to a tournament, which must exist and must not have gone to another runner."""
+        with self._database.writing() as database:
+            name = database.scalar(select(tournaments.c.name).filter_by(id=tournament_id))
+            if name is None:
+                raise self._refusal(f"has no tournament with the id {tournament_id}")
+            self._check_claim(name)
+            yield database
+
+    def _check_claim(self, name: str) -> None:
+        if self._database.has_lost(name):
+            raise ClaimLostError(
+                f"{self._database.source}: another runner took {quote(name)} while this one was cut off from the store"
+            )
+
+    def _refusal(self, reason: str) -> RefusalError:
+        return RefusalError(f"{self._database.source}: {reason}")
+
+
+def bot_id(database: Connection, name: str) -> int:
+    """A bot joins the server with its first token or match."""
+    found: int | None = database.scalar(select(bots.c.id).filter_by(name=name))
+    return found or insert_row(database, bots, {"name": name})
+
+
+def insert_row(database: Connection, table: Table, row: Mapping[str, Any]) -> int:
+    """Returns the new row's id. Unlike RETURNING, this works on SQLite before 3.35."""
+    key = database.execute(insert(table), row).inserted_primary_key
+    assert key is not None
+    return int(key.id)
+
+
+def could_be_stored(text: str) -> bool:
+    """Whether a name from outside can be put to a database, which fails on these characters instead of finding none."""
+    return not any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text)
+
+
+def now() -> datetime:
+    """In UTC."""
+    return datetime.now(UTC)

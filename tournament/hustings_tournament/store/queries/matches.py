@@ -1,0 +1,137 @@
+"""Matches that have ended: keeping them, and reading them whole or in brief."""
+
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
+
+from sqlalchemy import ColumnElement, Connection, exists, func, insert, select
+
+from hustings.errors import ReplayError, quote
+from hustings_tournament.records import MatchRecord
+from hustings_tournament.store import rows
+from hustings_tournament.store.failures import NoSuchMatchError
+from hustings_tournament.store.queries.base import Queries, bot_id, could_be_stored, insert_row
+from hustings_tournament.store.schema import bots, matches, pairings, replays, seats, tournaments
+from hustings_tournament.summary import MatchSummary
+
+_LARGEST_NUMBER = 2**31 - 1
+_MATCHES_AT_ONCE = 10_000
+
+
+class MatchQueries(Queries):
+    """Part of `Store`."""
+
+    def add_match(self, tournament_id: int, record: MatchRecord) -> bool:
+        """Keeps a finished match. If its number is already kept, the first record stands, and this returns false."""
+        bulk = rows.replay_row(record)
+        with self._changing(tournament_id) as database:
+            kept = select(matches.c.id).filter_by(tournament_id=tournament_id, number=record.pairing.number)
+            if database.scalar(kept) is not None:
+                return False
+            match_id = insert_row(database, matches, {"tournament_id": tournament_id, **rows.match_row(record)})
+            seat_rows = [
+                {"match_id": match_id, "seat": place, "bot_id": bot_id(database, seat.bot), **rows.seat_row(seat)}
+                for place, seat in enumerate(record.seats)
+            ]
+            database.execute(insert(seats), seat_rows)
+            database.execute(insert(replays), {"match_id": match_id, **bulk})
+        return True
+
+    def count_matches(self, tournament_id: int) -> int:
+        """How many have ended."""
+        query = select(func.count()).where(matches.c.tournament_id == tournament_id)
+        with self._database.reading() as database:
+            return database.execute(query).scalar_one()
+
+    def summaries(self, tournament_id: int) -> list[MatchSummary]:
+        """The tournament's finished matches, by number."""
+        found: list[MatchSummary] = []
+        with self._database.reading() as database:
+            while part := list(_page(database, tournament_id, found[-1].number if found else 0, _MATCHES_AT_ONCE)):
+                found += part
+        return found
+
+    def page(self, tournament_id: int, *, after: int = 0, limit: int, bot: str | None = None) -> list[MatchSummary]:
+        """Up to `limit` finished matches whose numbers come next after `after`: all, or those that a bot sat in."""
+        conditions = []
+        if bot is not None:
+            if not could_be_stored(bot):
+                return []
+            theirs = select(bots.c.id).filter_by(name=bot).scalar_subquery()
+            own = seats.alias()
+            conditions.append(exists().where(own.c.match_id == matches.c.id, own.c.bot_id == theirs))
+        with self._database.reading() as database:
+            return list(_page(database, tournament_id, _in_range(after), _in_range(limit), *conditions))
+
+    def match(self, tournament_id: int, number: int) -> MatchRecord:
+        """The whole record of a match, sealed or not. Raises `NoSuchMatchError` unless it has ended."""
+        found = self.records(tournament_id, first=number, last=number)
+        if not found:
+            raise self._no_match(number)
+        return found[0]
+
+    def records(self, tournament_id: int, *, first: int, last: int) -> list[MatchRecord]:
+        """The whole records of the finished matches numbered from `first` to `last`, sealed or not, by number."""
+        wanted = matches.c.tournament_id == tournament_id, matches.c.number.between(_in_range(first), _in_range(last))
+        bulk = select(matches.join(replays)).where(*wanted).order_by(matches.c.number)
+        places = select(seats, bots.c.name).select_from(matches.join(seats).join(bots)).where(*wanted)
+        with self._database.reading() as database:
+            match_rows = database.execute(bulk).mappings().all()
+            seat_rows = database.execute(places.order_by(matches.c.number, seats.c.seat)).mappings().all()
+        tables = {match_id: list(table) for match_id, table in groupby(seat_rows, itemgetter("match_id"))}
+        found = []
+        for match in match_rows:
+            try:
+                found.append(rows.match_record(match, tables[match["id"]]))
+            except (zlib.error, ReplayError) as error:
+                raise self._refusal(f"the replay of match {match['number']} cannot be read: {error}") from error
+        return found
+
+    def is_sealed(self, tournament_id: int, number: int) -> bool:
+        """Whether a match's replay would give away a deal on which another is still to be played.
+
+        Nothing is sealed once the tournament has ended. Raises `NoSuchMatchError` unless the match has.
+        """
+        asked = select(matches.c.deal, tournaments.c.ended).join_from(matches, tournaments)
+        asked = asked.where(tournaments.c.id == tournament_id, matches.c.number == _in_range(number))
+        played = exists().where(matches.c.tournament_id == tournament_id, matches.c.number == pairings.c.number)
+        with self._database.reading() as database:
+            match = database.execute(asked).first()
+            if match is None:
+                raise self._no_match(number)
+            on_deal = select(played).select_from(pairings).filter_by(tournament_id=tournament_id, deal=match.deal)
+            return match.ended is None and not all(database.scalars(on_deal).all())
+
+    def _no_match(self, number: int) -> NoSuchMatchError:
+        return NoSuchMatchError(f"{self._database.source}: has no match {quote(number)} in that tournament")
+
+
+def _in_range(number: int) -> int:
+    """A database fails on a number that its column cannot hold, instead of finding nothing."""
+    return max(0, min(number, _LARGEST_NUMBER))
+
+
+def _page(
+    database: Connection, tournament_id: int, after: int, limit: int, *conditions: ColumnElement[bool]
+) -> Iterator[MatchSummary]:
+    chosen = (
+        select(matches.c.id, matches.c.number, matches.c.deal)
+        .where(matches.c.tournament_id == tournament_id, matches.c.number > after, *conditions)
+        .order_by(matches.c.number)
+        .limit(limit)
+        .subquery()
+    )
+    query = (
+        select(chosen.c.number, chosen.c.deal, bots.c.name, *seats.c["rank", "strikes", "forfeited", "version"])
+        .select_from(chosen.join(seats, seats.c.match_id == chosen.c.id).join(bots))
+        .order_by(chosen.c.number, seats.c.seat)
+    )
+    # One string for each bot and version, and not for each seat, keeps a long list small in memory and in a pickle.
+    shared = cache(str)
+    for (number, deal), table in groupby(database.execute(query).all(), key=itemgetter(0, 1)):
+        _, _, names, ranks, strikes, forfeits, versions = zip(*table, strict=True)
+        yield MatchSummary(
+            number, deal, tuple(map(shared, names)), ranks, strikes, forfeits, tuple(map(shared, versions))
+        )

@@ -1,0 +1,52 @@
+"""What belongs to the server and to no one tournament: tokens and settings."""
+
+from sqlalchemy import delete, insert, select, update
+
+from hustings_tournament.store.queries.base import Queries, bot_id, could_be_stored, now
+from hustings_tournament.store.schema import bots, server_settings, tokens
+from hustings_tournament.store.values import StoredToken
+
+
+class ServerQueries(Queries):
+    """Part of `Store`."""
+
+    def add_token(self, digest: str, bot: str | None) -> None:
+        """Keeps the hash of a new token: a bot's, or with `None` the organiser's."""
+        with self._database.writing() as database:
+            owner = None if bot is None else bot_id(database, bot)
+            known = database.execute(select(tokens.c.bot_id, tokens.c.revoked).filter_by(digest=digest)).first()
+            if known is None:
+                database.execute(insert(tokens), {"digest": digest, "bot_id": owner, "created": now()})
+            elif tuple(known) != (owner, None):
+                raise self._refusal("that token has been issued before")
+
+    def tokens(self) -> list[StoredToken]:
+        """Those that have not been revoked, oldest first."""
+        live = select(tokens.c.digest, bots.c.name).outerjoin_from(tokens, bots).where(tokens.c.revoked.is_(None))
+        with self._database.reading() as database:
+            return [StoredToken(digest, bot) for digest, bot in database.execute(live.order_by(tokens.c.id))]
+
+    def revoke_tokens(self, bot: str | None) -> int:
+        """Revokes all of a bot's tokens, or with `None` the organiser's, and returns how many were live."""
+        if bot is not None and not could_be_stored(bot):
+            return 0
+        owner = tokens.c.bot_id
+        theirs = owner.is_(None) if bot is None else owner.in_(select(bots.c.id).filter_by(name=bot))
+        revoke = update(tokens).where(theirs, tokens.c.revoked.is_(None)).values(revoked=now())
+        with self._database.writing() as database:
+            return database.execute(revoke).rowcount
+
+    def setting(self, key: str) -> str | None:
+        """What `set_setting` last gave, if anything."""
+        with self._database.reading() as database:
+            return database.execute(select(server_settings.c.value).filter_by(key=key)).scalar_one_or_none()
+
+    def set_setting(self, key: str, value: str) -> None:
+        """Remembers something for the next start of the server, such as its address."""
+        with self._database.writing() as database:
+            database.execute(delete(server_settings).filter_by(key=key))
+            database.execute(insert(server_settings), {"key": key, "value": value})
+
+    def set_address(self, tournament_id: int, address: str) -> None:
+        """Remembers where the server listens, so that remote bots can find it again after a restart."""
+        self.set_setting("address", address)

@@ -1,0 +1,118 @@
+"""Tournaments: what each is, where it stands, and who has run it."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+
+from hustings.errors import quote
+from hustings_tournament.secret import Secret
+from hustings_tournament.store.definition import write_definition
+from hustings_tournament.store.queries.base import Queries, could_be_stored, insert_row, now
+from hustings_tournament.store.rows import in_utc
+from hustings_tournament.store.schema import periods, runs, server_settings, tournaments
+from hustings_tournament.store.settings import settings
+from hustings_tournament.store.values import State, StoredRun, StoredTournament
+from hustings_tournament.tournament import Tournament
+
+
+class TournamentQueries(Queries):
+    """Part of `Store`."""
+
+    def tournaments(self) -> list[StoredTournament]:
+        """All of them, oldest first."""
+        with self._database.reading() as database:
+            return _read(database)
+
+    def find_tournament(self, name: str) -> StoredTournament | None:
+        """The tournament of exactly that name, if there is one."""
+        if not could_be_stored(name):
+            return None
+        with self._database.reading() as database:
+            return next(iter(_read(database, tournaments.c.name == name)), None)
+
+    def create_tournament(self, tournament: Tournament, secret: Secret) -> StoredTournament:
+        """Adds a running tournament and its first period. The name must be new, unless this very call is repeated."""
+        name, row, created = tournament.name, _describe(tournament), now()
+        with self._database.writing() as database:
+            self._check_claim(name)
+            if database.scalar(select(tournaments.c.id).filter_by(name=name)) is None:
+                fresh = {"name": name, "state": State.RUNNING.value, "withdrawn": [], "attempts": 0, "created": created}
+                new_id = insert_row(database, tournaments, row | fresh)
+                first = {"tournament_id": new_id, "number": 1, "secret": secret.reveal(), "began": created}
+                database.execute(insert(periods), first)
+            (stored,) = _read(database, tournaments.c.name == name)
+        if (stored.secret, stored.definition) != (secret, row["definition"]):
+            raise self._refusal(f"already has a tournament called {quote(name)}; choose another name")
+        return stored
+
+    def update_tournament(self, tournament_id: int, tournament: Tournament) -> None:
+        """Replaces its definition and settings, but never its name. Whether that is safe is for `changes` to say."""
+        change = update(tournaments).filter_by(id=tournament_id, name=tournament.name).values(_describe(tournament))
+        with self._changing(tournament_id) as database:
+            if not database.execute(change).rowcount:
+                raise self._refusal(f"a tournament cannot be renamed {quote(tournament.name)}")
+
+    def set_state(self, tournament_id: int, state: State) -> None:
+        """To finish or cancel a tournament also notes the time and reveals every period, all in one step."""
+        ended = func.coalesce(tournaments.c.ended, now()) if state.has_ended else None
+        with self._changing(tournament_id) as database:
+            database.execute(update(tournaments).filter_by(id=tournament_id).values(state=state.value, ended=ended))
+            if state.has_ended:
+                hidden = update(periods).filter_by(tournament_id=tournament_id, revealed=None)
+                database.execute(hidden.values(revealed=now()))
+
+    def finish(self, tournament_id: int) -> None:
+        """Marks the tournament as finished."""
+        self.set_state(tournament_id, State.FINISHED)
+
+    def set_withdrawn(self, tournament_id: int, names: Iterable[str]) -> None:
+        """Replaces the set of bots that have left."""
+        with self._changing(tournament_id) as database:
+            database.execute(update(tournaments).filter_by(id=tournament_id).values(withdrawn=sorted(set(names))))
+
+    def next_attempt(self, tournament_id: int) -> int:
+        """A number that this tournament has never been given, even before a crash. They rise from 0."""
+        with self._changing(tournament_id) as database:
+            attempt: int = database.execute(select(tournaments.c.attempts).filter_by(id=tournament_id)).scalar_one()
+            database.execute(update(tournaments).filter_by(id=tournament_id).values(attempts=attempt + 1))
+        return attempt
+
+    def add_run(self, tournament_id: int, facts: Mapping[str, Any]) -> None:
+        """Notes that a runner has started. The same facts twice in a row, time and all, are one start."""
+        plain = json.loads(json.dumps(dict(facts)))
+        latest = select(runs.c.facts).filter_by(tournament_id=tournament_id).order_by(runs.c.id.desc()).limit(1)
+        with self._changing(tournament_id) as database:
+            if database.scalar(latest) != plain:
+                database.execute(insert(runs), {"tournament_id": tournament_id, "began": now(), "facts": plain})
+
+    def runs(self, tournament_id: int) -> list[StoredRun]:
+        """Each start of a runner, oldest first."""
+        query = select(runs).filter_by(tournament_id=tournament_id).order_by(runs.c.id)
+        with self._database.reading() as database:
+            return [StoredRun(in_utc(row.began), row.facts) for row in database.execute(query)]
+
+
+def _describe(tournament: Tournament) -> dict[str, Any]:
+    return {"definition": write_definition(tournament), "settings": settings(tournament)}
+
+
+def _read(database: Connection, *conditions: ColumnElement[bool]) -> list[StoredTournament]:
+    query = select(tournaments, periods.c.secret).join(periods).where(periods.c.number == 1, *conditions)
+    address = database.scalar(select(server_settings.c.value).filter_by(key="address"))
+    return [
+        StoredTournament(
+            id=row.id,
+            name=row.name,
+            definition=row.definition,
+            settings=row.settings,
+            secret=Secret.from_hex(row.secret),
+            state=State(row.state),
+            withdrawn=frozenset(row.withdrawn),
+            created=in_utc(row.created),
+            ended=row.ended and in_utc(row.ended),
+            address=address,
+        )
+        for row in database.execute(query.order_by(tournaments.c.id))
+    ]
