@@ -19,7 +19,7 @@ from hustings_tournament.tournament import Entrant, Tournament
 
 BUILD_SECONDS = 600.0
 FEWEST_KEPT = 12
-DOUBT = 0.5
+DOUBT = 1.0
 """Seconds by which a signal to the whole service may reach its bots before it reaches the runner."""
 
 log = structlog.get_logger()

@@ -45,11 +45,12 @@ run(Scripted)
 {after}
 """
 FAMILY = """
+Path("family").write_text("")
 STUBBORN = "trap '' TERM; echo $$ >> family; exec sleep 100"
 subprocess.Popen(["sh", "-c", "sh -c 'echo $$ >> family; exec sleep 100' & wait"])
 subprocess.Popen(["sh", "-c", STUBBORN])
 subprocess.run([sys.executable, "-S", "-c", f"import subprocess as s; s.Popen(['sh', '-c', {STUBBORN!r}], start_new_session=True)"])
-wait_for(lambda: Path("family").exists() and len(Path("family").read_text().split()) % 3 == 0)
+wait_for(lambda: len(Path("family").read_text().split()) == 3)
 count("family")
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
 """  # noqa: E501

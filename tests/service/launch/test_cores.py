@@ -47,10 +47,14 @@ async def test_bots_start_when_needed_and_only_so_many_live_however_many_are_ent
 
 async def test_bots_that_will_not_leave_do_not_pile_up(tmp_path, monkeypatch):
     monkeypatch.setattr(launcher, "FEWEST_KEPT", 2)
-    monkeypatch.setattr(running_bot, "TIME_TO_LEAVE", 1.5)
-    bot = script(tmp_path, "bot", after="time.sleep(100)")
+    monkeypatch.setattr(running_bot, "TIME_TO_LEAVE", 100)
+    bot = script(tmp_path, "bot", after="wait_for(Path('leave').exists)")
     async with running(tmp_path, dict.fromkeys("ab", bot), cores=1, deals=2, fresh_process=True) as rig:
-        assert await most_keepers(rig) <= 4
+        await until(lambda: len(rig.records) == 2, 60)
+        lingering = len(keepers())
+        (tmp_path / "bot" / "leave").touch()
+        await rig.finish()
+    assert lingering == 4
     assert kinds(rig, "a") == [[]] * 4
 
 

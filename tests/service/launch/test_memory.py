@@ -18,8 +18,8 @@ CHURNS = {
     "go": (
         "churn.go",
         """package main
+        var held = make([][]byte, 2400)
         func main() {
-            held := make([][]byte, 2400)
             for i := 0; i < 32768; i++ {
                 block := make([]byte, 65536)
                 for at := 0; at < len(block); at += 4096 { block[at] = 1 }
