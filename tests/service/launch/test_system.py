@@ -27,10 +27,13 @@ def names_in(path):
                 yield name
 
 
-def test_calls_that_only_some_systems_have_are_all_in_one_module():
+def test_calls_that_only_some_systems_have_are_in_one_module_but_for_the_stores_lock():
     packages = (hustings_api, hustings_bots, hustings_service, hustings_tournament)
     files = [path for package in packages for path in Path(package.__file__).parent.rglob("*.py")]
-    assert [path for path in files if not ONE_SYSTEMS.isdisjoint(names_in(path))] == [Path(system.__file__)]
+    found = {path: names for path in files if (names := ONE_SYSTEMS.intersection(names_in(path)))}
+    assert found.pop(Path(system.__file__))
+    # The store is below the service, and so cannot import that module.
+    assert {path.name: names for path, names in found.items()} == {"sqlite.py": {"fcntl", "msvcrt"}}
 
 
 @pytest.mark.parametrize(
