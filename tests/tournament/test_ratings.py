@@ -174,7 +174,7 @@ class TestAnchor:
     def test_from_a_winless_anchor_the_rest_have_only_a_lower_bound(self):
         ratings = rate(even("ab", 20) + wins("a", "z", 20) + wins("b", "z", 20), anchor=Anchor("z"))
         assert [rating.bounded for rating in ratings.by_bot.values()] == [Bounded.BELOW, Bounded.BELOW, Bounded.BOTH]
-        assert 0 < ratings.by_bot["a"].low < elo_gap(0.025 ** (1 / 40))
+        assert ratings.by_bot["a"].low == pytest.approx(elo_gap(0.025 ** (1 / 40)))
         assert ratings.notes[0].startswith("The anchor, z, has only one-sided results")
 
     def test_an_unbeaten_bot_elsewhere_does_not_blur_the_distance_from_it(self):
@@ -303,7 +303,7 @@ class TestEdges:
         winner, loser = ratings.by_bot.values()
         exact = elo_gap(0.025 ** (1 / 50)) / 2
         assert edges(ratings) == {"a": Edge.UNBEATEN, "b": Edge.WINLESS}
-        assert exact / 2 < winner.low <= exact
+        assert winner.low == pytest.approx(exact)
         assert winner.high == pytest.approx(winner.elo + 1960)
         assert (loser.low, loser.high) == pytest.approx((-winner.high, -winner.low))
         assert ratings.notes[0].startswith("Unbeaten by the rest: a.")

@@ -42,7 +42,7 @@ class Group:
         for tier in self.tiers:
             # When a tier moves, the rest move the other way.
             share[tier.members] -= len(tier.members) / len(self.members)
-        below, above = np.hypot(half_widths(self.errors.of_strengths, self.deals), share * self.slack)
+        below, above = np.maximum(half_widths(self.errors.of_strengths, self.deals), share * self.slack)
         return Spans(below, above, PRIOR_REACH if self.precision else math.inf)
 
     def around(self, anchor: int) -> Spans:
@@ -53,7 +53,7 @@ class Group:
         # With only two tiers, the sweeps of one are the other's defeats, and count once.
         combine = np.maximum if len(self.tiers) == 2 and self.slack.any(axis=0).all() else np.hypot
         slack = np.where(limited, combine(self.slack, self.slack[::-1, anchor, None]), math.inf)
-        below, above = np.hypot(half, np.where(limited.all(axis=0), 0, slack))
+        below, above = np.maximum(half, np.where(limited.all(axis=0), 0, slack))
         return Spans(below, above, GAP_REACH if self.precision else math.inf)
 
 
