@@ -1,14 +1,14 @@
 """The fit, held against other people's results. Their data is not ours to ship, so these skip where it is absent."""
 
 import csv
-import itertools
 import math
 from pathlib import Path
 
 import pytest
 from scipy import stats
 
-from hustings_tournament.ratings import Anchor, Edge, Result, rate
+from hustings_tournament.ratings import Anchor, Edge, rate
+from hustings_tournament.results import read_results
 
 DATA = Path(__file__).resolve().parents[2].parent / "shared" / "ratings"
 
@@ -21,8 +21,7 @@ def rows(name):
 
 
 def results(name):
-    matches = [list(seats) for _, seats in itertools.groupby(rows(name), key=lambda row: row["match"])]
-    return [Result([seat["bot"] for seat in seats], [int(seat["rank"]) for seat in seats]) for seats in matches]
+    return read_results(DATA / f"{name}.csv").results
 
 
 @pytest.mark.parametrize("name", ["baseball1987", "tcec14_div1", "nascar2002", "riichi2019"])

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import admin, bot, replay, run
+from hustings_service.cli import admin, bot, rate, replay, run
 
 app = typer.Typer(
     name="hustings",
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(run.demo)
 app.command()(run.run)
 app.command()(bot.bot)
+app.command()(rate.rate)
 app.command()(replay.replay)
 app.add_typer(admin.app)
 

@@ -1,0 +1,258 @@
+import codecs
+import csv
+import io
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hustings_tournament.ratings import Result
+from hustings_tournament.results import ResultsFileError, columns, labels, read_results, reader, rows, tables
+from hustings_tournament.spreadsheet import as_text, from_text
+
+PLAIN = "match,bot,rank\n1,Zoë,1\n1,José,2\n2,José,1\n2,Zoë,1\n"
+RESULTS = [Result(("Zoë", "José"), (1, 2)), Result(("José", "Zoë"), (1, 1))]
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("results") / "results.csv"
+
+    def write_and_read(content, **options):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_results(path, **options)
+
+    return write_and_read
+
+
+def one_match(column, *cells, separator=";"):
+    lines = [("match", "bot", column), *(("1", f"bot{n}", f'"{cell}"') for n, cell in enumerate(cells))]
+    return "\n".join(map(separator.join, lines))
+
+
+def two_bots(first, second):
+    return f"match,bot,rank\n1,{first},1\n1,{second},2\n"
+
+
+SAVED_OTHERWISE = {
+    **{
+        f"parted by {mark!r}": PLAIN.replace(",", mark)
+        for mark in [";", "\t", "|", ":", "~", " ", "   ", " , ", "\uff0c"]
+    },
+    **{name: PLAIN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]},
+    "mac-roman": PLAIN.replace("\n", "\r").encode("mac-roman"),
+    "crlf": PLAIN.replace("\n", "\r\n"),
+    "doubled returns": PLAIN.replace("\n", "\r\r\n"),
+    "two marks": codecs.BOM_UTF8 * 2 + PLAIN.encode(),
+    "dos end": PLAIN + "\x1a",
+    "sep line": "sep=^\n" + PLAIN.replace(",", "^"),
+    "title": "Match rank of each bot\nWinter Cup,,\n\n" + PLAIN,
+    "blank rows": PLAIN.replace("\n", "\n,,\n\n"),
+    "trailing separators": PLAIN.replace("\n", ",,\n").replace("rank,,", "rank"),
+    "all quoted": re.sub(r"[^,\n]+", r'"\g<0>"', PLAIN),
+    "header in other words": PLAIN.replace("match,bot,rank", "Match ID, PLAYER ,Place (1 is best)"),
+    "header again": PLAIN.replace("2,José", "match,bot,rank\n2,José"),
+    "comment": PLAIN.replace("2,José", "# after lunch\n2,José"),
+    "footer": PLAIN + "Total,,5\n\nExported by the club\n",
+    "pandas index": ",match,bot,rank\n0,1.0,Zoë,1.0\n1,1,José,2.0\n2,2.0,José,1.5\n3,2.0,Zoë,1.5\n",
+    "R row names": '"match" "bot" "rank"\n"1" 1 "Zoë" 1\n"2" 1 "José" 2\n"3" 2 "José" 1\n"4" 2 "Zoë" 1\n',
+    "other order and extra columns": 'rank,note,bot,score,match\n1,"a,\nb",Zoë,0,1\n2,,José,9,1\n1,,José,,2\n1,,Zoë,,2',
+    "sorted otherwise": "match,bot,rank\n1,Zoë,1\n2,José,1\n2,Zoë,1\n1,José,2\n",
+    "merged cells": "match,bot,rank\n1,Zoë,1\n,José,2\n2,José,1\n,Zoë,1\n",
+    "markdown": "| match | bot | rank |\n|---|---|--:|\n" + re.sub(r"^|,|$", "|", PLAIN[15:-1], flags=re.MULTILINE),
+    "padded": PLAIN.replace("Zoë,", "\u00a0Zoë ,"),
+    "kept as text": PLAIN.replace("José", '"=""José"""'),
+    "full-width digit": PLAIN.replace("1,Zoë,1", "\uff11,Zoë,\uff11"),
+    "scores": "match,bot,score\n1,Zoë,30\n1,José,4\n2,José,-2\n2,Zoë,-2\n",
+}
+
+
+@pytest.mark.parametrize("content", SAVED_OTHERWISE.values(), ids=SAVED_OTHERWISE)
+def test_the_same_results_are_read_however_they_were_saved(read, content):
+    assert read(content).results == RESULTS
+
+
+@pytest.mark.parametrize("stretch", [1, 2])
+def test_reading_in_shorter_stretches_changes_nothing(read, monkeypatch, stretch):
+    monkeypatch.setattr(rows, "_ROWS_AT_ONCE", stretch)
+    assert {name: read(each).results for name, each in SAVED_OTHERWISE.items()} == dict.fromkeys(
+        SAVED_OTHERWISE, RESULTS
+    )
+    with pytest.raises(ResultsFileError, match="line 7: the rank 'x'"):
+        read('match,bot,rank,note\n1,a,1,\n1,b,2,"two\nlines"\n\n2,a,1,\n2,b,x,\n')
+
+
+def test_a_plain_file_needs_no_note_and_its_rows_are_not_taken_for_seats(read):
+    found = read(PLAIN)
+    assert (found.results, found.seated, found.notes) == (RESULTS, False, ())
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("windows-1252", ("Müller\u2019s", "Ação")),
+        ("windows-1250", ("Paweł", "Łukasz")),
+        ("windows-1251", ("Иван", "Мария")),
+        ("shift-jis", ("さくら", "ロボット")),
+    ],
+)
+def test_an_old_encoding_is_told_from_the_names_and_noted(read, encoding, names):
+    found = read(two_bots(*names).encode(encoding))
+    assert found.results[0].bots == names
+    assert encoding in found.notes[0]
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("gb2312", "机器人"), ("euc-kr", "로봇"), ("windows-1253", "Γιώργος")])
+def test_an_encoding_that_cannot_be_told_is_asked_for(read, encoding, name):
+    content = two_bots("ada", name).encode(encoding)
+    with pytest.raises(ResultsFileError, match=f"line 3: is not UTF-8, and could be .*{encoding} .*{name}.*--encoding"):
+        read(content)
+    assert read(content, encoding=encoding).results[0].bots == ("ada", name)
+
+
+@pytest.mark.parametrize(
+    ("column", "best_first"),
+    [
+        ("rank", ["1st", "2ND", "3.", "#4", "=5", "T6", "7=", "8º", "9e", "第10位", "11.0", "12,0"]),
+        ("rank", ["0", "1,5", "2", "10"]),
+        ("score", ["1,234,567", "1,234.5", "1,234", "2", ".5", "1e-3", "−1", "(2)", "3-"]),
+        ("score", ["1.234.567", "1.234", "987,5", "+2", "1,5", "–0,5"]),
+        ("score", ["12,34,567", "1\u202f235", "1'234", "$999", "12 pts", "1½", "75%", "½"]),
+        ("score", ["2,5", "2.25", "1"]),
+        ("score", ["12,345", "9,876"]),
+    ],
+)
+def test_numbers_may_be_spelt_in_any_locale(read, column, best_first):
+    ranks = read(one_match(column, *reversed(best_first))).results[0].ranks
+    assert ranks == tuple(range(len(best_first), 0, -1))
+
+
+def test_a_number_with_two_readings_is_asked_about_when_the_winner_depends_on_it(read):
+    content = one_match("score", "987", "1,234")
+    with pytest.raises(ResultsFileError, match=r"line 3: the score '1,234' could hold a decimal mark.*--decimal"):
+        read(content)
+    assert [read(content, decimal=mark).results[0].ranks for mark in ".,"] == [(2, 1), (1, 2)]
+
+
+def test_between_commas_the_decimal_mark_is_taken_to_be_a_point_with_a_note(read):
+    found = read(one_match("score", "987", "1,234", separator=","))
+    assert found.results[0].ranks == (2, 1)
+    assert "line 3: the score '1,234' is read with a point" in found.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "deals"),
+    [("7 7 7 7 8 8", ["7", "7", "8"]), ("7 - - - 8 -", ["7", "7", "8"]), ("7.0 7.0 NaN NaN 7 7", ["7", None, "7"])],
+)
+def test_a_deal_is_written_on_each_row_or_once_for_merged_cells(read, cells, deals):
+    lines = [f"{row // 2},{'ab'[row % 2]},{row % 2},{deal.strip('-')}" for row, deal in enumerate(cells.split())]
+    assert [result.deal for result in read("\n".join(["match,bot,rank,deal", *lines])).results] == deals
+
+
+def test_a_seat_column_puts_each_match_in_order(read):
+    found = read("match,bot,rank,seat\n1,a,1,2\n1,b,2,1\n")
+    assert (found.results, found.seated) == ([Result(("b", "a"), (2, 1))], True)
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        ("match,bot,rank,seat\n1,a,1,home\n1,b,2,away\n", "the seat column is left out"),
+        ("match,bot,rank\n1,a,1\n1,a,2\n1,b,3\n", "line 3: the bot 'a' is in the match '1' a second time"),
+        (two_bots("O'Neil", "O\u2019Neil"), "line 3: .* only by punctuation"),
+        (PLAIN + "Total,,5\n", "line 6 is left out, as a total"),
+        (PLAIN.replace("bot", "Team"), "the column 'Team' is read as bot"),
+    ],
+)
+def test_what_is_assumed_is_noted(read, content, note):
+    assert re.match(note, *read(content).notes)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "has no header"),
+        ("Cup\nmatch,bot,time\n1,a,3\n", "line 2: the header must name .* but has 'match', 'bot', 'time'"),
+        ("match,bot,rank,Rank\n", "line 1: columns 3 .* and 4 .* could both be the rank"),
+        (PLAIN + "3,Smith, J,1\n", "line 6: has 4 cells, and the header has 3"),
+        ("match,bot,score\n1,a,1,5\n1,b,2,5\n", "line 2: has 4 cells"),
+        (PLAIN + "3,a,DNF\n3,b,1\n", "line 6: the rank 'DNF' is not a number"),
+        (PLAIN + "3,a,1²\n3,b,1\n", "line 6: the rank '1²' is not a number"),
+        (PLAIN + "3,a,01.05.2024\n3,b,1\n", "line 6: the rank '01.05.2024' is not a number"),
+        (PLAIN + "3,a,1\n3,b\n", "line 7: the rank is empty"),
+        (PLAIN + "3,,1\n3,b,2\n", "line 6: the bot is empty"),
+        (PLAIN + ",a,1\n", "line 6: the match is empty"),
+        (PLAIN + "3,a,1\n", "line 6: the match '3' has only one row"),
+        (PLAIN + PLAIN, "line 7: the bot 'Zoë' is in the match '1' a second time, and that match's rows lie apart"),
+        (PLAIN + "3;a;1\n3;b;2\n", "line 6: '3;a;1' is not parted by ','"),
+        (PLAIN + "Round two\n3,a,1\n3,b,2\n", "line 6: 'Round two' is not a result"),
+        ('match,bot,rank,note\n1,a,1,\n1,b,2,"oops\n2,a,1,\n2,b,2,\n', "line 3: a quote .* takes in the rows below"),
+        (PLAIN + '3,"' + "x" * 200_000, "line 6: a cell is far too long"),
+        ("match,bot,rank,deal\n1,a,1,5\n1,b,2,6\n", "line 3: the match '1' is on the deal '6' here, and on '5'"),
+        (PLAIN.replace("2,Z", "1.23457E+11,Z"), "line 5: .* was rounded by a spreadsheet"),
+        (two_bots("ada", "ADA"), "line 3: the bot 'ADA' differs from 'ada' on line 2 only by case"),
+        (two_bots("Zoë", "Zoe\u0308"), r"line 3: the bot 'Zoe\\u0308' differs from 'Zo\\xeb'"),
+        (two_bots("a", "\x1b[31mb"), r"line 3: the bot's name holds the control character U\+001B"),
+        (two_bots("a", "#NAME?"), "line 3: .* a spreadsheet's error"),
+        (PLAIN.encode() + "3,Zoë,1\n".encode("cp1252"), "line 6: is not UTF-8, though other lines are"),
+        (b"PK\x03\x04", "is a workbook"),
+        (PLAIN.encode("utf-16")[:-1], "line 5: is not utf-16"),
+    ],
+    ids=lambda value: ascii(value[-30:]),
+)
+def test_what_is_wrong_or_ambiguous_is_refused_with_its_line_and_cause(read, content, message):
+    with pytest.raises(ResultsFileError, match=rf"results\.csv: {message}"):
+        read(content)
+
+
+@pytest.mark.parametrize("options", [{"encoding": "klingon"}, {"encoding": "utf-16"}, {"decimal": ";"}])
+def test_an_option_that_does_not_fit_is_refused(read, options):
+    with pytest.raises(ResultsFileError, match=next(iter(options.values()))):
+        read(PLAIN, **options)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit"),
+    [
+        (reader, "MOST_BYTES"),
+        (reader, "MOST_LINES"),
+        (columns, "_MOST_SPELLINGS"),
+        (labels, "MOST_BOTS"),
+        (tables, "MOST_MATCHES"),
+        (tables, "MOST_SEATS"),
+        (tables, "MOST_PAIRS"),
+    ],
+)
+def test_a_file_past_a_limit_is_refused(read, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 1)
+    with pytest.raises(ResultsFileError, match="the limit"):
+        read(PLAIN)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1", "-x", "@bot", "'tis", "'=x", "''", '="a"', "007", "NA", "total", "#1"])
+def test_a_name_written_for_a_spreadsheet_is_no_formula_and_reads_back(read, name):
+    file = io.StringIO()
+    csv.writer(file).writerows([("bot", "match", "rank"), (as_text(name), 1, 1), ("other", 1, 2)])
+    assert as_text(name)[0] not in "=+-@"
+    assert read(file.getvalue()).results[0].bots == (name, "other")
+
+
+def test_an_apostrophe_that_escapes_nothing_is_part_of_the_name():
+    assert [from_text(cell) for cell in ("'tis", "'")] == ["'tis", "'"]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(
+    st.sampled_from([PLAIN, "match;bot;score;deal;seat\n1;a;1,5;x;0\n1;b;2.000;x;1\n2;b;3;y;0\n2;a;4;y;1\n"]),
+    st.lists(st.tuples(st.integers(0, 80), st.integers(0, 3), st.sampled_from([*b'",;\n\r\0\xff\xe9 1.-#']))),
+)
+def test_a_damaged_file_gives_whole_matches_or_the_documented_error(read, text, edits):
+    content = bytearray(text.encode())
+    for place, length, byte in edits[:4]:
+        content[place : place + length] = [byte]
+    try:
+        results = read(bytes(content)).results
+    except ResultsFileError:
+        results = []
+    assert all(2 <= len(result.bots) == len(result.ranks) and min(result.ranks) == 1 for result in results)
