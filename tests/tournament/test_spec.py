@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hustings
-from hustings_tournament.pairings import count_matches
+from hustings_tournament.formats import count_matches
 from hustings_tournament.records import Clock
 from hustings_tournament.spec import Entrant, TournamentFileError, read_tournament
 from hustings_tournament.spec.tables import BotFile, BotTable, ClockTable, TournamentFile

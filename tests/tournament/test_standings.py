@@ -91,7 +91,7 @@ def test_the_table_names_its_anchor_only_once_that_has_played():
 
 def test_the_light_modules_import_no_heavy_library():
     script = (
-        "import sys; from hustings_tournament import durations, names, pairings, records, secret, summary, tournament;"
+        "import sys; from hustings_tournament import durations, formats, names, records, secret, summary, tournament;"
         "from hustings_tournament import sprt;"
         "print(sorted({'numpy', 'scipy', 'sqlalchemy', 'pydantic'} & sys.modules.keys()))"
     )

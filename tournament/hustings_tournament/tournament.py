@@ -11,12 +11,18 @@ from hustings_tournament.elo import Anchor
 from hustings_tournament.records import Clock
 
 Kind: TypeAlias = Literal["builtin", "command", "folder", "remote"]
-Format: TypeAlias = Literal["round-robin"]
+Format: TypeAlias = Literal["round-robin", "gauntlet", "swiss", "knockout", "ladder"]
 SandboxKind: TypeAlias = Literal["bubblewrap"]
 
 DEFAULT_START = 30.0
 DEFAULT_ABSENT = 300.0
 DEFAULT_MAX_CRASHES = 3
+OPEN_FORMATS: tuple[Format, ...] = ("ladder", "swiss")
+"""Those that a bot may join after the start."""
+
+
+class TournamentFileError(ValueError):
+    """A mistake in a tournament file or a `bot.toml`. The message names the file and key, and what would be right."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,6 +56,17 @@ class Entrant:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Shared:
+    """What the top of the file says for every bot, kept for those that join later. The fields are `Entrant`'s."""
+
+    clock: Clock = field(default_factory=Clock)
+    start: float = DEFAULT_START
+    absent: float = DEFAULT_ABSENT
+    memory: int | None = None
+    wrapper: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Tournament:
     """Who plays what, how often and under which limits."""
 
@@ -68,6 +85,7 @@ class Tournament:
     cores: int | None
     """`None` for as many as the machine has."""
     bots: tuple[Entrant, ...]
+    """With `fill` last, if there is one."""
     sandbox: SandboxKind | None = None
     fresh_process: bool = False
     """Whether a launched bot gets a new process for each match."""
@@ -75,6 +93,44 @@ class Tournament:
     """How many failures in a row withdraw a launched bot."""
     anchor: Anchor | None = None
     """It decides no result, so it may change between runs."""
+    fill: str | None = None
+    """The name, among `bots`, of the built-in that takes the seats which too few bots leave."""
+    matches_per_bot: int | None = None
+    """In a round robin, or for each challenger in a gauntlet; `None` to play every table."""
+    challengers: tuple[str, ...] = ()
+    rounds: int | None = None
+    """Of a Swiss."""
+    seeds: tuple[str, ...] = ()
+    """A knockout's bots, best first; empty until `formats.seeded` gives those of `seeds_from`."""
+    seeds_from: str | None = None
+    """The name of the tournament whose ranking seeds this one."""
+    qualifiers: int | None = None
+    """How many of the best seeds play; `None` for all."""
+    advance: int | None = None
+    """How many go through from each table of a knockout."""
+    period: float | None = None
+    """Seconds for which a ladder keeps one secret."""
+    matches: int | None = None
+    """After about how many a ladder ends; `None` if it has no end."""
+    shared: Shared = field(default_factory=Shared)
+    duplicate_while_safe: bool = False
+    """Whether play is duplicate only because no bot could remember a deal, which a late entrant may change."""
+    source: str = field(default="", repr=False, compare=False)
+    """The file's text, or JSON if it came as a mapping. It shows `seed`, and lacks the bots that joined later."""
+
+    @property
+    def contenders(self) -> list[str]:
+        """The names of all the bots but `fill`."""
+        return [bot.name for bot in self.bots if bot.name != self.fill]
+
+    @property
+    def matches_per_table(self) -> int:
+        """One for each rotation of the seats on each deal."""
+        return self.deals * self.players
+
+    def tables_for(self, matches: int) -> int:
+        """The fewest tables that play that many matches."""
+        return -(-matches // self.matches_per_table)
 
     def load_game(self) -> hustings.Game[Any]:
         """The game, for this table size and edition."""

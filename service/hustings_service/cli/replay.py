@@ -62,7 +62,7 @@ def _stored(file: Path, data: Path | None, number: int) -> "tuple[Replay, tuple[
     from hustings.errors import quote
     from hustings.textfile import FileError, read_toml
     from hustings_service.schedule.folders import data_folder, store_file
-    from hustings_tournament.pairings import MOST_MATCHES
+    from hustings_tournament.formats import MOST_MATCHES
     from hustings_tournament.store import Store, StoreError
 
     path = store_file(data or data_folder(file))

@@ -29,7 +29,7 @@ from hustings_service.schedule.scheduler import Scheduler
 from hustings_service.schedule.venue import Venue
 from hustings_service.web.server import serve_pages
 from hustings_tournament.durations import format_duration
-from hustings_tournament.pairings import count_matches, pairings
+from hustings_tournament.formats import History, count_matches, next_round
 from hustings_tournament.records import MatchRecord, Pairing
 from hustings_tournament.store import Store, StoredTournament
 from hustings_tournament.summary import MatchSummary
@@ -52,7 +52,7 @@ class Run:
 
     def __init__(self, tournament: Tournament, options: Options) -> None:
         self.tournament, self.options = tournament, options
-        self.total = count_matches(tournament)
+        self.total = count_matches(tournament) or 0
         self.on_match: Callable[[MatchRecord], None] = lambda record: None
         """Called when a match has been stored."""
         self.summaries: list[MatchSummary] = []
@@ -183,7 +183,7 @@ class Run:
     def _pending(self, attempt: int) -> list[Pairing]:
         """Bots have seen the deals that an earlier run began, so each run has its own, unless play is duplicate."""
         done = {summary.number for summary in self.summaries}
-        waiting = [pairing for pairing in pairings(self.tournament) if pairing.number not in done]
+        waiting = [pairing for pairing in next_round(self.tournament, History()) if pairing.number not in done]
         if self.tournament.duplicate or not attempt:
             return waiting
         return [dataclasses.replace(pairing, attempt=attempt) for pairing in waiting]

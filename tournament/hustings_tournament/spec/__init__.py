@@ -1,14 +1,14 @@
 """Reading and checking the tournament file and `bot.toml`. `docs/tournament-file.md` lists their keys.
 
-To add a key, give it a field in `tables`, with a check from `checks`, and carry it over in `resolve`. If it decides
-results, list it in `store.settings` too.
+To add a key, give it a field in `tables`, with a check from `checks`, and carry it over in `resolve`, or in
+`format_keys` if only some formats have it. If it decides results, list it in `store.settings` too.
 """
 
 from hustings_tournament.spec.commands import split_command
-from hustings_tournament.spec.mistakes import TournamentFileError
-from hustings_tournament.spec.resolve import parse_tournament, read_bot_file, read_tournament
+from hustings_tournament.spec.disk import read_bot_file
+from hustings_tournament.spec.resolve import parse_tournament, read_tournament, with_bot
 from hustings_tournament.spec.tables import BotFile
-from hustings_tournament.tournament import Entrant, Tournament
+from hustings_tournament.tournament import Entrant, Tournament, TournamentFileError
 
 __all__ = [
     "BotFile",
@@ -19,4 +19,5 @@ __all__ = [
     "read_bot_file",
     "read_tournament",
     "split_command",
+    "with_bot",
 ]

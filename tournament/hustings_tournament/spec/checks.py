@@ -9,6 +9,7 @@ from typing import Any
 from hustings.errors import hint, quote
 from hustings_tournament.durations import format_duration, parse_duration
 from hustings_tournament.elo import LARGEST_ANCHOR
+from hustings_tournament.names import check_name
 
 LARGEST_PARAMS = 16 * 1024
 """Bytes, as JSON. They are sent and stored with every match."""
@@ -82,6 +83,22 @@ def variable_names(value: object) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(name, str) and _VARIABLE.fullmatch(name) for name in value):
         raise ValueError('must list the names of variables to pass on, without their values, as in ["OPENAI_API_KEY"]')
     return tuple(value)
+
+
+def names(value: object) -> tuple[str, ...]:
+    """One or more texts. Whether they are bots' names is checked once the bots are known."""
+    if not isinstance(value, list | tuple) or not value or not all(isinstance(name, str) for name in value):
+        raise ValueError(f'must be a list of bots\' names, such as ["ada", "grace"], not {quote(value)}')
+    return tuple(value)
+
+
+def seeds(value: object) -> tuple[str, ...] | str:
+    """Bots' names, or one tournament's."""
+    if isinstance(value, list | tuple):
+        return names(value)
+    if not isinstance(value, str):
+        raise ValueError(f"must be a list of bots' names, or the name of an earlier tournament, not {quote(value)}")
+    return check_name(value)
 
 
 def one_of(*choices: str) -> Callable[[object], str]:

@@ -1,6 +1,7 @@
 """Saying what is wrong with a file, in our own words and not pydantic's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeGuard, TypeVar, get_args
 
 from pydantic import ValidationError
@@ -8,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from hustings.errors import hint, quote
 from hustings_tournament.spec.tables import BotTable, ClockTable, Table, TournamentFile
+from hustings_tournament.tournament import TournamentFileError
 
 _T = TypeVar("_T", bound=Table)
 
@@ -20,10 +22,6 @@ _HOMES: dict[type[Table], str] = {
 }
 
 
-class TournamentFileError(ValueError):
-    """A mistake in a tournament file or a `bot.toml`. The message names the file and key, and what would be right."""
-
-
 def validate(table: type[_T], content: Mapping[str, Any], source: str) -> _T:
     """Checks a file's content, and reports its first mistake."""
     try:
@@ -32,6 +30,15 @@ def validate(table: type[_T], content: Mapping[str, Any], source: str) -> _T:
         # A misspelt key is also a missing one, and the spelling is what to fix.
         first = min(error.errors(), key=lambda mistake: mistake["type"] not in _UNKNOWN_KEY)
         raise TournamentFileError(f"{source}: {_describe(first, table, content)}") from None
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Puts a place, such as a file or a bot, before the message of any mistake."""
+    try:
+        yield
+    except TournamentFileError as error:
+        raise TournamentFileError(f"{place}: {error}") from None
 
 
 def _describe(mistake: ErrorDetails, top: type[Table], content: Mapping[str, Any]) -> str:

@@ -1,88 +1,118 @@
 """From a file to a `Tournament`: the checks that need the game, the disk or more than one key."""
 
-import dataclasses
+import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import hustings
 from hustings.errors import hint, quote
-from hustings.textfile import FileError, read_toml
 from hustings_tournament.elo import Anchor
+from hustings_tournament.formats import LARGEST_TABLE
 from hustings_tournament.names import name_key
-from hustings_tournament.pairings import LARGEST_TABLE, MOST_MATCHES, count_matches
-from hustings_tournament.records import Clock
-from hustings_tournament.spec.mistakes import TournamentFileError, validate
-from hustings_tournament.spec.tables import BotFile, BotTable, TournamentFile
-from hustings_tournament.tournament import DEFAULT_ABSENT, DEFAULT_START, Entrant, Tournament
-
-BOT_FILE = "bot.toml"
-MOST_BOTS = 1000
+from hustings_tournament.spec.disk import locate, read_file
+from hustings_tournament.spec.entrants import check_names, entrant, filler, refuse_commands, shared_by
+from hustings_tournament.spec.format_keys import check_length, default_deals, named_bots, with_format
+from hustings_tournament.spec.mistakes import validate, within
+from hustings_tournament.spec.tables import TournamentFile
+from hustings_tournament.tournament import OPEN_FORMATS, Tournament, TournamentFileError
 
 
 def read_tournament(path: str | os.PathLike[str]) -> Tournament:
     """Reads a tournament file, and whatever it refers to. Raises `TournamentFileError` at the first mistake."""
-    return parse_tournament(_read(path), folder=Path(path).parent, source=os.fspath(path))
+    content, text = read_file(path)
+    return parse_tournament(content, folder=Path(path).parent, source=os.fspath(path), text=text)
 
 
-def read_bot_file(folder: Path) -> BotFile:
-    """Reads the `bot.toml` in a folder. Raises `TournamentFileError` if it is missing or wrong."""
-    path = folder / BOT_FILE
-    if not os.path.lexists(path):
-        raise TournamentFileError(f'{folder} has no {BOT_FILE}; add one with a line such as command = "python bot.py"')
-    return validate(BotFile, _read(path), str(path))
+def parse_tournament(
+    mapping: Mapping[str, Any],
+    *,
+    folder: Path,
+    source: str,
+    text: str | None = None,
+    edition: Mapping[str, Any] | None = None,
+    allow_commands: bool = True,
+) -> Tournament:
+    """Checks a tournament file's content. Its paths are relative to `folder`, and messages begin with `source`.
 
-
-def parse_tournament(mapping: Mapping[str, Any], *, folder: Path, source: str) -> Tournament:
-    """Checks a tournament file's content. Its paths are relative to `folder`, and messages begin with `source`."""
+    `text` is what the content was parsed from, if anything, and `edition` stands in for the file that its `edition`
+    names. Without `allow_commands`, whatever would run a program or read the disk is refused.
+    """
     file = validate(TournamentFile, mapping, source)
-    with _within(source):
-        game = _load_game(file, folder)
-        _check_field(file.bots, game.players)
+    with within(source):
+        if not allow_commands:
+            refuse_commands(file, edition_given=edition is not None)
+        game, shared = _load_game(file, folder, edition), shared_by(file)
+        bots = [*file.bots, filler(file.fill, file.bots, game)] if file.fill else file.bots
+        names = [bot.name for bot in bots]
+        check_names(names)
         tournament = Tournament(
             name=file.name,
             game=game.name,
             players=game.players,
             format=file.format,
-            deals=file.deals,
+            deals=file.deals or default_deals(file),
             edition=game.edition.content if game.edition.custom else None,
             seed=file.seed,
-            duplicate=bool(file.duplicate),
+            duplicate=file.seed is not None if file.duplicate is None else file.duplicate,
             max_strikes=file.max_strikes,
             cores=file.cores,
-            bots=tuple(_entrant(bot, file, game, folder) for bot in file.bots),
+            bots=tuple(entrant(bot, shared, game, folder) for bot in bots),
             sandbox=file.sandbox,
             fresh_process=file.fresh_process,
             max_crashes=file.max_crashes,
-            anchor=_anchor(file),
+            anchor=_anchor(file, names),
+            fill=names[-1] if file.fill else None,
+            shared=shared,
+            source=_as_json(mapping) if text is None else text,
         )
-        if file.duplicate is None and (file.seed is not None or not tournament.could_remember):
-            tournament = dataclasses.replace(tournament, duplicate=True)
-        _check_length(tournament)
+        # Who will join a ladder is not known.
+        if file.duplicate is None and file.seed is None and file.format != "ladder" and not tournament.could_remember:
+            tournament = replace(tournament, duplicate=True, duplicate_while_safe=True)
+        tournament = with_format(tournament, file)
+        check_length(tournament)
     return tournament
 
 
-@contextmanager
-def _within(place: str) -> Iterator[None]:
-    try:
-        yield
-    except TournamentFileError as error:
-        raise TournamentFileError(f"{place}: {error}") from None
+def with_bot(
+    tournament: Tournament, table: Mapping[str, Any], *, folder: Path, allow_commands: bool = True
+) -> Tournament:
+    """A ladder or a Swiss with one more `[[bots]]` table. In a ladder it replaces any bot of the same name.
+
+    Raises `TournamentFileError`, as for a file, with a message that begins with the tournament's name.
+    """
+    if tournament.format not in OPEN_FORMATS:
+        raise TournamentFileError(
+            f"{tournament.name}: a {tournament.format} is drawn for the bots that it starts with; "
+            "only a ladder or a swiss takes more"
+        )
+    file = validate(TournamentFile, {"name": tournament.name, "bots": [table]}, tournament.name)
+    with within(tournament.name):
+        if not allow_commands:
+            refuse_commands(file)
+        name, contenders = file.bots[0].name, tournament.contenders
+        replaces = tournament.format == "ladder" and name in contenders
+        if tournament.fill and name_key(name) == name_key(tournament.fill):
+            raise TournamentFileError(f"bot {quote(name)}: name belongs to the bot that fills seats; choose another")
+        if not replaces:
+            check_names([*(bot.name for bot in tournament.bots), name])
+        place = contenders.index(name) if replaces else len(contenders)
+        new = entrant(file.bots[0], tournament.shared, tournament.load_game(), folder)
+        joined = replace(tournament, bots=(*tournament.bots[:place], new, *tournament.bots[place + replaces :]))
+        if joined.duplicate_while_safe and joined.could_remember:
+            joined = replace(joined, duplicate=False, duplicate_while_safe=False)
+        check_length(joined)
+    return joined
 
 
-def _read(path: str | os.PathLike[str]) -> dict[str, Any]:
-    try:
-        return read_toml(path)
-    except FileError as error:
-        raise TournamentFileError(str(error)) from None
-
-
-def _load_game(file: TournamentFile, folder: Path) -> hustings.Game[Any]:
+def _load_game(file: TournamentFile, folder: Path, content: Mapping[str, Any] | None) -> hustings.Game[Any]:
     if file.game is None:
         raise TournamentFileError(f"game is missing; {hint(None, hustings.games())}")
-    edition = _locate(folder, file.edition) if file.edition else None
+    if content is not None and not isinstance(content, Mapping):  # The engine would take a text for a path.
+        raise TournamentFileError(f"edition must be a table of keys and values, not {quote(content)}")
+    edition = locate(folder, file.edition) if file.edition and content is None else content
     try:
         game = hustings.load(file.game, players=file.players, edition=edition)
     except hustings.UnknownGameError as error:
@@ -96,96 +126,17 @@ def _load_game(file: TournamentFile, folder: Path) -> hustings.Game[Any]:
     return game
 
 
-def _check_field(bots: Sequence[BotTable], players: int) -> None:
-    if len(bots) < players:
-        raise TournamentFileError(
-            f"bots: a table of {players} players needs at least {players} bots, and the file has {len(bots)}; "
-            "give each its own [[bots]] header"
-        )
-    if len(bots) > MOST_BOTS:
-        raise TournamentFileError(f"bots: there are {len(bots):,}, and the limit is {MOST_BOTS:,}")
-    taken: dict[str, str] = {}
-    for bot in bots:
-        key = name_key(bot.name)
-        if rival := taken.get(key):
-            clash = "is given twice"
-            if rival != bot.name:
-                clash = f"differs from {quote(rival)} only by case, spacing or Unicode form"
-            raise TournamentFileError(f"bot {quote(bot.name)}: name {clash}; give each bot a name of its own")
-        taken[key] = bot.name
-
-
-def _anchor(file: TournamentFile) -> Anchor | None:
+def _anchor(file: TournamentFile, bots: list[str]) -> Anchor | None:
     if file.anchor is None:
         return None
-    names = {name_key(bot.name): bot.name for bot in file.bots}
-    if name := names.get(name_key(file.anchor.bot)):
-        return Anchor(name, file.anchor.elo)
-    raise TournamentFileError(f"anchor.bot cannot be {quote(file.anchor.bot)}; {hint(file.anchor.bot, names.values())}")
+    (bot,) = named_bots("anchor.bot", [file.anchor.bot], bots)
+    return Anchor(bot, file.anchor.elo)
 
 
-def _check_length(tournament: Tournament) -> None:
-    matches = count_matches(tournament)
-    if matches > MOST_MATCHES:
-        most_deals = MOST_MATCHES // (matches // tournament.deals)
-        fix = f"set deals to {most_deals} or less" if most_deals else "enter fewer bots, or seat fewer players"
-        raise TournamentFileError(
-            f"deals = {tournament.deals} with {len(tournament.bots)} bots at tables of {tournament.players} makes "
-            f"{matches:,} matches, and the limit is {MOST_MATCHES:,}; {fix}"
-        )
+def _as_json(mapping: Mapping[str, Any]) -> str:
+    text = json.dumps(mapping, indent=2, ensure_ascii=False, default=_as_plain)
+    return text.encode(errors="backslashreplace").decode()  # half of a surrogate pair cannot be stored
 
 
-def _entrant(bot: BotTable, file: TournamentFile, game: hustings.Game[Any], folder: Path) -> Entrant:
-    command, build, cwd = bot.command, None, None
-    with _within(f"bot {quote(bot.name)}"):
-        if bot.builtin and bot.builtin not in game.policies:
-            raise TournamentFileError(f"builtin cannot be {quote(bot.builtin)}; {hint(bot.builtin, game.policies)}")
-        if bot.command:
-            cwd = _existing_folder("cwd", folder, bot.cwd or ".")
-        if bot.folder:
-            cwd = _existing_folder("folder", folder, bot.folder)
-            with _within("folder"):
-                bot_file = read_bot_file(cwd)
-            command, build = bot_file.command, bot_file.build
-
-        times = file.clock.model_dump(exclude_none=True) | bot.clock.model_dump(exclude_none=True)
-        start, absent = times.pop("start", DEFAULT_START), times.pop("absent", DEFAULT_ABSENT)
-        clock = Clock(**times)
-        if not clock.move and not clock.bank:
-            raise TournamentFileError('clock.move and clock.bank are both "0s", so every move would be late; raise one')
-    return Entrant(
-        name=bot.name,
-        kind=bot.kinds[0],
-        builtin=bot.builtin,
-        command=command,
-        build=build,
-        cwd=cwd,
-        params=bot.params,
-        clock=clock,
-        start=start,
-        absent=absent,
-        memory=None if bot.remote else bot.memory or file.memory,
-        env=bot.env,
-        network=bot.network,
-        wrapper=bot.wrapper or (command and file.wrapper) or (),
-    )
-
-
-def _locate(folder: Path, written: str) -> Path:
-    # `Path`'s own methods would raise for an unknown user's home, or for a loop of links.
-    return Path(os.path.realpath(folder / os.path.expanduser(written)))  # noqa: PTH111
-
-
-def _existing_folder(key: str, folder: Path, written: str) -> Path:
-    path = _locate(folder, written)
-    try:
-        if path.is_dir():
-            return path
-        beside = sorted(entry.name for entry in path.parent.iterdir() if entry.is_dir())
-    except OSError:
-        beside = []
-    if "\\" in written and os.sep != "\\":
-        advice = "write it with forward slashes, which work on every system"
-    else:
-        advice = hint(path.name, beside) if beside else "paths are relative to the tournament file"
-    raise TournamentFileError(f"{key} is {quote(written)}, but there is no folder {path}; {advice}")
+def _as_plain(value: object) -> object:
+    return dict(value) if isinstance(value, Mapping) else str(value)

@@ -7,10 +7,12 @@ from typing import Annotated, Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
+from hustings_tournament.formats import LARGEST_TABLE, MOST_MATCHES
 from hustings_tournament.names import check_name
-from hustings_tournament.pairings import LARGEST_TABLE, MOST_MATCHES
 from hustings_tournament.spec import checks, commands
 from hustings_tournament.tournament import DEFAULT_MAX_CRASHES, Format, Kind, SandboxKind
+
+MOST_BOTS = 1000
 
 Name = Annotated[str, PlainValidator(check_name)]
 Text = Annotated[str, PlainValidator(checks.text)]
@@ -18,6 +20,7 @@ Flag = Annotated[bool, PlainValidator(checks.flag)]
 Command = Annotated[tuple[str, ...], PlainValidator(commands.command)]
 Memory = Annotated[int, PlainValidator(checks.memory)]
 Allowance = Annotated[float, PlainValidator(checks.duration("0s", "24h"))]
+Matches = Annotated[int, PlainValidator(checks.whole(1, MOST_MATCHES))]
 Limit = Annotated[float, PlainValidator(checks.duration("1ms", "24h"))]
 
 
@@ -90,7 +93,16 @@ class TournamentFile(Table):
     """Required, but only `resolve` can say which games there are."""
     players: Annotated[int, PlainValidator(checks.whole(2, LARGEST_TABLE))] | None = None
     format: Annotated[Format, PlainValidator(checks.one_of(*get_args(Format)))] = "round-robin"
-    deals: Annotated[int, PlainValidator(checks.whole(1, MOST_MATCHES))] = 10
+    deals: Matches | None = None
+    fill: Text | None = None
+    matches_per_bot: Matches | None = None
+    challengers: Annotated[tuple[str, ...], PlainValidator(checks.names)] | None = None
+    rounds: Annotated[int, PlainValidator(checks.whole(1, 100))] | None = None
+    seeds: Annotated[tuple[str, ...] | str, PlainValidator(checks.seeds)] | None = None
+    qualifiers: Annotated[int, PlainValidator(checks.whole(2, MOST_BOTS))] | None = None
+    advance: Annotated[int, PlainValidator(checks.whole(1, LARGEST_TABLE - 1))] | None = None
+    period: Annotated[float, PlainValidator(checks.duration("1s", "720h"))] | None = None
+    matches: Matches | None = None
     edition: Text | None = None
     seed: Annotated[int, PlainValidator(checks.whole(-(2**63), 2**63 - 1))] | None = None
     duplicate: Flag | None = None

@@ -8,9 +8,11 @@ from typing import Any
 from hustings.errors import quote
 from hustings_tournament.durations import format_duration
 from hustings_tournament.store.values import StoredTournament
-from hustings_tournament.tournament import Entrant, Tournament
+from hustings_tournament.tournament import OPEN_FORMATS, Entrant, Tournament
 
 _PLAIN_KEYS = ("game", "players", "format", "deals", "duplicate", "max_strikes")
+_FORMAT_KEYS = ("fill", "matches_per_bot", "challengers", "rounds", "seeds_from", "qualifiers", "advance", "period")
+"""Stored only where they are set. A ladder's `matches` is not among them, so that it can be extended."""
 
 
 def settings(tournament: Tournament) -> dict[str, Any]:
@@ -18,6 +20,11 @@ def settings(tournament: Tournament) -> dict[str, Any]:
     game = tournament.load_game()
     return {
         **{key: getattr(tournament, key) for key in _PLAIN_KEYS},
+        **{
+            key: list(value) if isinstance(value, tuple) else value
+            for key in (*_FORMAT_KEYS, "seeds")
+            if (value := getattr(tournament, key))
+        },
         "seed": tournament.seed,
         "rules_version": game.rules_version,
         "edition_hash": game.edition.hash,
@@ -32,7 +39,16 @@ def settings(tournament: Tournament) -> dict[str, Any]:
 def changes(stored: StoredTournament, tournament: Tournament) -> list[str]:
     """Each difference that makes it unsafe to resume, in plain words; none if it is safe."""
     old, new = stored.settings, settings(tournament)
-    found = [_was(key, _json(old[key]), _json(new[key])) for key in _PLAIN_KEYS if old[key] != new[key]]
+    keys = [*_PLAIN_KEYS, *_FORMAT_KEYS] if old["format"] == new["format"] else list(_PLAIN_KEYS)
+    if "seeds" in old and "seeds" in new:
+        keys.append("seeds")
+    if old["format"] == "swiss" and tournament.could_remember and not tournament.duplicate:
+        keys.remove("duplicate")  # A late entrant ends it.
+    found = [
+        _was(key.removesuffix("_from"), _shown(key, old.get(key)), _shown(key, new.get(key)))
+        for key in keys
+        if old.get(key) != new.get(key)
+    ]
     if old["seed"] != new["seed"]:
         found.append(f"seed was {'added' if old['seed'] is None else 'removed' if new['seed'] is None else 'changed'}")
     if old["game"] == new["game"]:
@@ -40,7 +56,22 @@ def changes(stored: StoredTournament, tournament: Tournament) -> list[str]:
             found.append(_was("the version of the game's rules", old["rules_version"], new["rules_version"]))
         if old["edition_hash"] != new["edition_hash"]:
             found.append("the edition's cards or figures have changed")
-    return [*found, *_field_changes(*({bot["name"]: bot for bot in side["bots"]} for side in (old, new)))]
+    return [*found, *_field_changes(*_fields_to_compare(old, new))]
+
+
+def _fields_to_compare(old: Mapping[str, Any], new: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The bots of each, by name, less the differences that the format allows."""
+    before, after = (
+        {bot["name"]: bot for bot in side["bots"] if bot["name"] != side.get("fill")} for side in (old, new)
+    )
+    if old["format"] == new["format"] in OPEN_FORMATS:
+        after = {name: bot for name, bot in after.items() if name in before}
+    if old["format"] == new["format"] == "ladder":  # A bot may bring a new version, but not more time.
+        after = {name: bot | {"clock": after[name]["clock"]} for name, bot in before.items() if name in after}
+    if ("seeds" in old) != ("seeds" in new) and "qualifiers" in old:  # Only one side is down to the qualifiers.
+        seeds = old.get("seeds") or new["seeds"]
+        before, after = ({name: bot for name, bot in side.items() if name in seeds} for side in (before, after))
+    return before, after
 
 
 def _field_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
@@ -81,6 +112,12 @@ def _player(bot: Entrant) -> str:
 
 def _was(subject: str, old: object, new: object) -> str:
     return f"{subject} was {old}, and is now {new}"
+
+
+def _shown(key: str, value: Any) -> str:
+    if value is None:
+        return "not set"
+    return format_duration(value) if key == "period" else json.dumps(value, ensure_ascii=False)
 
 
 def _json(value: object) -> str:

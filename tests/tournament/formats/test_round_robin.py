@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from hustings_tournament.pairings import count_matches, pairings
+from hustings_tournament.formats import History, count_matches, next_round
 from hustings_tournament.tournament import Entrant
 from tests.tournament.samples import cup
 
@@ -17,6 +17,10 @@ def round_robin(bots, seats, deals=1, duplicate=True):
     return replace(cup(), bots=entrants, players=seats, deals=deals, duplicate=duplicate)
 
 
+def pairings(tournament):
+    return next_round(tournament, History())
+
+
 def follow_counts(matches):
     """For each ordered pair of bots, on how many deals the second sat just after the first."""
     circles = {match.deal: match.bots for match in matches}.values()
@@ -24,7 +28,7 @@ def follow_counts(matches):
     return [counts[pair] for pair in itertools.permutations({bot for bots in circles for bot in bots}, 2)]
 
 
-def test_the_schedule_never_changes_because_stored_matches_are_resumed_by_number():
+def test_the_schedule_stays_the_same_so_that_a_seeded_event_can_be_run_again():
     matches = pairings(round_robin(bots=4, seats=3, deals=2))
     assert ["".join(match.bots) for match in matches[:3]] == ["acb", "cba", "bac"]
     assert ["".join(match.bots) for match in matches[::3]] == ["acb", "abd", "bcd", "adc", "abc", "adb", "bdc", "acd"]

@@ -1,0 +1,137 @@
+"""The knockout: the best at each table go through, until one table is left."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from hustings_tournament.formats.bracket import Bracket
+from hustings_tournament.formats.history import History
+from hustings_tournament.formats.scoring import Placing, Sitting, sittings
+from hustings_tournament.formats.seating import Table, filled, shuffled
+from hustings_tournament.tournament import Tournament
+
+
+def knockout_tables(tournament: Tournament, history: History) -> list[Table]:
+    """The next round's tables, from the top of the bracket down."""
+    if not tournament.seeds:
+        raise ValueError(f"{tournament.name} takes its seeds from {tournament.seeds_from}; call `seeded` first")
+    progress = _Progress(tournament, history, sittings(history))
+    return shuffled(progress.next_tables(), progress.played)
+
+
+def knockout_plan(tournament: Tournament) -> list[int]:
+    """The number of tables in each round, which is known before the seeds are."""
+    return _bracket(tournament).plan(tournament.qualifiers or len(tournament.contenders))
+
+
+def knockout_placings(tournament: Tournament, history: History) -> list[Placing]:
+    """By how far each bot got. A round counts once all its matches have ended."""
+    rounds = sittings(history)
+    playing = bool(rounds) and not all(table.ended for table in rounds[-1])
+    seated = [bot for table in rounds.pop() for bot in table.bots] if playing else []
+    progress = _Progress(tournament, history, rounds)
+
+    if progress.final and not playing:
+        notes = dict.fromkeys(progress.final, "lost in the final") | {progress.final[0]: "won the final"}
+    elif playing or not rounds or (coming := progress.next_tables()):
+        seated = seated or [bot for table in (coming if rounds else ()) for bot in table]
+        still_in = sorted({*progress.alive, *seated} & progress.seeds.keys(), key=progress.seeds.__getitem__)
+        notes = dict.fromkeys(history.remaining(still_in), f"in round {progress.played + 1}")
+    else:
+        notes = dict.fromkeys(progress.alive, "won by walkover" if len(progress.alive) == 1 else "left without a table")
+
+    for number, (through, losers) in reversed(list(enumerate(progress.results, start=1))):
+        for bot in through:
+            notes.setdefault(bot, f"went through round {number}")
+        for bot in losers:
+            notes.setdefault(bot, f"lost in round {number}")
+    for bot in progress.seeds:
+        notes.setdefault(bot, "finished no round")
+    return [Placing(place, bot, note, bot in history.withdrawn) for place, (bot, note) in enumerate(notes.items(), 1)]
+
+
+def _bracket(tournament: Tournament) -> Bracket:
+    return Bracket(tournament.players, tournament.advance or 1)
+
+
+class _Progress:
+    """Where some rounds leave each bot.
+
+    Who sat where is read from the pairings and never worked out again, since a history does not say when a bot was
+    withdrawn.
+    """
+
+    def __init__(self, tournament: Tournament, history: History, rounds: Sequence[Sequence[Sitting]]) -> None:
+        self._tournament, self._history, self._bracket = tournament, history, _bracket(tournament)
+        self._met = Counter[tuple[str, str]]()
+        self.seeds = {bot: seed for seed, bot in enumerate(tournament.seeds or tournament.contenders)}
+        self.played = len(rounds)
+        self.alive = history.remaining(self.seeds)
+        """From the top of the bracket down."""
+        self.results: list[tuple[list[str], list[str]]] = []
+        """For each round, those that went through and those that lost, best first."""
+        self.final: list[str] = []
+        """In order of finish, once it has been played."""
+        for tables in rounds:
+            self._play(tables)
+
+    def next_tables(self) -> list[Table]:
+        """None, if the knockout is over."""
+        if self.final or len(self.alive) < (2 if self.played else 1):
+            return []
+        losers = dict.fromkeys(bot for _, losers in reversed(self.results) for bot in losers if bot not in self.alive)
+        bots = self.alive + self._history.remaining(losers)[: self._bracket.recalled(len(self.alive))]
+        if len(bots) <= self._bracket.seats:
+            return filled(self._tournament, bots)
+        count = self._bracket.tables(len(bots))
+        return self._snake(bots[-count * self._bracket.seats :], count)
+
+    def _snake(self, bots: list[str], count: int) -> list[Table]:
+        """Deals the bots to the tables and back again, keeping apart those that have met where a row allows it."""
+        tables: list[list[str]] = [[] for _ in range(count)]
+        for row in range(self._bracket.seats):
+            free = tables[:: -1 if row % 2 else 1]
+            for bot in bots[row * count : (row + 1) * count]:
+                # With one going through from each table, no two have met, and the bracket keeps its fixed shape.
+                table = min(free, key=lambda table: sum(self._met[bot, rival] for rival in table))
+                free.remove(table)
+                table.append(bot)
+        return [tuple(table) for table in tables]
+
+    def _play(self, tables: Sequence[Sitting]) -> None:
+        orders = [self._finish(table) for table in tables]
+        seated = {bot for order in orders for bot in order}
+        byes = [bot for bot in self.alive if bot not in seated]
+        self.final = orders[0] if len(orders) == 1 and not byes else []
+
+        # Those that go through take over the best places in the bracket that their table held.
+        advance = self._bracket.advance
+        through = [
+            order[row] for row in range(advance) for order in orders[:: -1 if row % 2 else 1] if row < len(order)
+        ]
+        losers = sorted(
+            (place, -table.score(bot), self.seeds[bot], bot)
+            for table, order in zip(tables, orders, strict=True)
+            for place, bot in enumerate(order[advance:])
+        )
+        self.alive = byes + self._history.remaining(through)
+        self.results.append((through, [bot for *_, bot in losers]))
+        self._met.update((bot, rival) for order in orders for bot in order for rival in order)
+
+    def _finish(self, table: Sitting) -> list[str]:
+        """The table's bots, best first and without `fill`."""
+        order = []
+        by_score = sorted(self.seeds.keys() & table.bots, key=table.score, reverse=True)
+        for _, equals in groupby(by_score, key=table.score):
+            level = list(equals)
+            order += sorted(
+                level,
+                key=lambda bot: (
+                    -table.taken(bot, level),
+                    -table.firsts[bot],
+                    table.forfeits[bot],
+                    table.strikes[bot],
+                    self.seeds[bot],
+                ),
+            )
+        return order

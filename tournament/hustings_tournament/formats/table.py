@@ -1,0 +1,68 @@
+"""A tournament's table, and its format's own order. This loads scipy, so keep it off a referee's event loop."""
+
+import math
+from collections import defaultdict
+from dataclasses import replace
+from statistics import fmean
+
+from hustings_tournament.formats.history import History
+from hustings_tournament.formats.knockout import knockout_placings
+from hustings_tournament.formats.scoring import Placing
+from hustings_tournament.formats.swiss import swiss_placings
+from hustings_tournament.formats.versions import by_version
+from hustings_tournament.standings import Row, Standings, standings
+from hustings_tournament.tournament import Tournament
+
+__all__ = ["Placing", "placings", "ranking", "table_of"]
+
+
+def table_of(tournament: Tournament, history: History) -> Standings:
+    """The ratings. A ladder shows each bot's latest version, and `fill` is shown once it has played."""
+    bots, anchor = list(tournament.contenders), tournament.anchor
+    if anchor and anchor.bot == tournament.fill:
+        bots.append(anchor.bot)
+    if anchor and anchor.bot not in bots:  # It did not qualify.
+        anchor = None
+    if tournament.format != "ladder":
+        return standings(history.summaries, bots, anchor=anchor)
+    summaries, earlier = by_version(history.summaries, bots)
+    table = standings(summaries, bots, anchor=anchor)
+    return _without(table, earlier) if earlier else table
+
+
+def placings(tournament: Tournament, history: History) -> list[Placing]:
+    """Every bot but `fill`, best first: a knockout's by how far they got, a Swiss's by points, and others' by Elo."""
+    if tournament.format == "knockout":
+        return knockout_placings(tournament, history)
+    if tournament.format == "swiss":
+        return swiss_placings(tournament, history)
+    rows = [row for row in table_of(tournament, history).rows if row.bot != tournament.fill]
+    return [
+        Placing(
+            place, row.bot, "not rated" if row.elo is None else f"{round(row.elo)} Elo", row.bot in history.withdrawn
+        )
+        for place, row in enumerate(rows, start=1)
+    ]
+
+
+def ranking(tournament: Tournament, history: History) -> list[str]:
+    """The bots that could be seeded in another tournament, best first: the placings, without those withdrawn."""
+    return [placing.bot for placing in placings(tournament, history) if not placing.withdrawn]
+
+
+def _without(table: Standings, hidden: set[str]) -> Standings:
+    groups: defaultdict[int | None, list[Row]] = defaultdict(list)
+    for row in table.rows:
+        if row.bot not in hidden:
+            groups[row.group].append(row)
+    rows = groups.pop(None, [])
+    for group in groups.values():
+        anchored = table.anchor is not None and any(row.bot == table.anchor.bot for row in group)
+        mean = 0.0 if anchored else fmean(row.elo or 0.0 for row in group)
+        for row, below in zip(group, [*group[1:], None], strict=True):
+            elo, low, high = ((figure or 0.0) - mean for figure in (row.elo, row.low, row.high))
+            chance = None if below is None else table.pairs.chance_better(row.bot, below.bot)
+            rows.append(replace(row, elo=elo, low=low, high=high, better_than_next=chance))
+    rows.sort(key=lambda row: math.inf if row.elo is None else -round(row.elo, 4))
+    note = "Each bot is shown as its latest version. Matches against earlier versions still count for their rivals."
+    return replace(table, rows=tuple(rows), notes=(*table.notes, note))

@@ -1,0 +1,51 @@
+"""The files and folders that a tournament file names."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from hustings.errors import hint, quote
+from hustings.textfile import FileError, read_text, read_toml
+from hustings_tournament.spec.mistakes import validate
+from hustings_tournament.spec.tables import BotFile
+from hustings_tournament.tournament import TournamentFileError
+
+BOT_FILE = "bot.toml"
+
+
+def read_file(path: str | os.PathLike[str]) -> tuple[dict[str, Any], str]:
+    """A TOML file's content, and its text."""
+    try:
+        return read_toml(path), read_text(path)
+    except FileError as error:
+        raise TournamentFileError(str(error)) from None
+
+
+def read_bot_file(folder: Path) -> BotFile:
+    """Reads the `bot.toml` in a folder. Raises `TournamentFileError` if it is missing or wrong."""
+    path = folder / BOT_FILE
+    if not os.path.lexists(path):
+        raise TournamentFileError(f'{folder} has no {BOT_FILE}; add one with a line such as command = "python bot.py"')
+    return validate(BotFile, read_file(path)[0], str(path))
+
+
+def locate(folder: Path, written: str) -> Path:
+    """Where a path in the file leads."""
+    # `Path`'s own methods would raise for an unknown user's home, or for a loop of links.
+    return Path(os.path.realpath(folder / os.path.expanduser(written)))  # noqa: PTH111
+
+
+def existing_folder(key: str, folder: Path, written: str) -> Path:
+    """The folder that a key names, which must be there."""
+    path = locate(folder, written)
+    try:
+        if path.is_dir():
+            return path
+        beside = sorted(entry.name for entry in path.parent.iterdir() if entry.is_dir())
+    except OSError:
+        beside = []
+    if "\\" in written and os.sep != "\\":
+        advice = "write it with forward slashes, which work on every system"
+    else:
+        advice = hint(path.name, beside) if beside else "paths are relative to the tournament file"
+    raise TournamentFileError(f"{key} is {quote(written)}, but there is no folder {path}; {advice}")

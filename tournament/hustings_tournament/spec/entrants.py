@@ -1,0 +1,103 @@
+"""From `[[bots]]` tables to entrants."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import hustings
+from hustings.errors import hint, quote
+from hustings_tournament.names import name_key
+from hustings_tournament.spec.disk import existing_folder, read_bot_file
+from hustings_tournament.spec.mistakes import within
+from hustings_tournament.spec.tables import MOST_BOTS, BotTable, ClockTable, TournamentFile
+from hustings_tournament.tournament import Entrant, Shared, TournamentFileError
+
+
+def shared_by(file: TournamentFile) -> Shared:
+    """What the top of the file gives every bot."""
+    return _with_times(Shared(memory=file.memory, wrapper=file.wrapper or ()), file.clock)
+
+
+def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Path) -> Entrant:
+    """The bot with its folders found and its defaults filled in."""
+    command, build, cwd = bot.command, None, None
+    own = _with_times(shared, bot.clock)
+    with within(f"bot {quote(bot.name)}"):
+        if bot.builtin:
+            _check_builtin("builtin", bot.builtin, game)
+        if bot.command:
+            cwd = existing_folder("cwd", folder, bot.cwd or ".")
+        if bot.folder:
+            cwd = existing_folder("folder", folder, bot.folder)
+            with within("folder"):
+                bot_file = read_bot_file(cwd)
+            command, build = bot_file.command, bot_file.build
+        if not own.clock.move and not own.clock.bank:
+            raise TournamentFileError('clock.move and clock.bank are both "0s", so every move would be late; raise one')
+    return Entrant(
+        name=bot.name,
+        kind=bot.kinds[0],
+        builtin=bot.builtin,
+        command=command,
+        build=build,
+        cwd=cwd,
+        params=bot.params,
+        clock=own.clock,
+        start=own.start,
+        absent=own.absent,
+        memory=None if bot.remote else bot.memory or shared.memory,
+        env=bot.env,
+        network=bot.network,
+        wrapper=bot.wrapper or (command and shared.wrapper) or (),
+    )
+
+
+def filler(builtin: str, others: Sequence[BotTable], game: hustings.Game[Any]) -> BotTable:
+    """The bot that `fill` asks for. It has the built-in's name, unless another bot has taken that."""
+    _check_builtin("fill", builtin, game)
+    taken = any(name_key(bot.name) == name_key(builtin) for bot in others)
+    return BotTable(name=f"{builtin} (fill)" if taken else builtin, builtin=builtin)
+
+
+def check_names(names: Sequence[str]) -> None:
+    """Refuses too many bots, and two that could be taken for each other."""
+    if len(names) > MOST_BOTS:
+        raise TournamentFileError(f"bots: there are {len(names):,}, and the limit is {MOST_BOTS:,}")
+    taken: dict[str, str] = {}
+    for name in names:
+        key = name_key(name)
+        if rival := taken.get(key):
+            clash = "is given twice"
+            if rival != name:
+                clash = f"differs from {quote(rival)} only by case, spacing or Unicode form"
+            raise TournamentFileError(f"bot {quote(name)}: name {clash}; give each bot a name of its own")
+        taken[key] = name
+
+
+def refuse_commands(file: TournamentFile, *, edition_given: bool = False) -> None:
+    """Refuses each key that would have this machine run a program, or read a file or a variable."""
+    asked = [
+        f"bot {quote(bot.name)}: {key}"
+        for bot in file.bots
+        for key in ("command", "folder", "wrapper", "env")
+        if getattr(bot, key)
+    ]
+    advice = "use remote or built-in bots"
+    if file.wrapper:
+        asked.append("wrapper")
+    if not asked and file.edition and not edition_given:
+        asked, advice = ["edition, as a path,"], "send the edition's content"
+    if asked:
+        raise TournamentFileError(f"{asked[0]} needs a server that was started with --allow-commands; or else {advice}")
+
+
+def _check_builtin(key: str, builtin: str, game: hustings.Game[Any]) -> None:
+    if builtin not in game.policies:
+        raise TournamentFileError(f"{key} cannot be {quote(builtin)}; {hint(builtin, game.policies)}")
+
+
+def _with_times(shared: Shared, table: ClockTable) -> Shared:
+    times = table.model_dump(exclude_none=True)
+    start, absent = times.pop("start", shared.start), times.pop("absent", shared.absent)
+    return replace(shared, clock=replace(shared.clock, **times), start=start, absent=absent)
