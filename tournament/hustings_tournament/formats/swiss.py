@@ -36,8 +36,8 @@ def swiss_tables(tournament: Tournament, history: History) -> list[Table]:
     cards = [card for card in _ranked(tournament, history, rounds) if card.bot not in history.withdrawn]
     # To sit with `fill` stands in for a bye, so it is shared out in the same way.
     short = Counter(bot for tables in rounds for table in tables if tournament.fill in table.bots for bot in table.bots)
-    by_claim = sorted(cards[::-1], key=lambda card: card.byes + short[card.bot])
-    odd = [card.bot for card in by_claim[: len(cards) % tournament.players]]
+    by_claim = sorted(cards, key=lambda card: -card.byes - short[card.bot])
+    odd = [card.bot for card in by_claim[len(cards) - len(cards) % tournament.players :]]
 
     playing = list(_folded([card for card in cards if card.bot not in odd], tournament.players))
     numbers = {card.bot: number for number, card in enumerate(playing)}
