@@ -1,9 +1,12 @@
+import json
 from dataclasses import replace
 
 import pytest
 
+from hustings_tournament.formats import seeded
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import Store, changes
+from hustings_tournament.store.settings import settings
 from tests.tournament.samples import builtins, cup
 
 
@@ -53,3 +56,39 @@ def test_other_cards_are_a_change(stored):
 def test_an_upgrade_that_alters_the_rules_is_a_change(stored):
     (change,) = changes(replace(stored, settings={**stored.settings, "rules_version": 0}), cup(bots=field()))
     assert change.startswith("the version of the game's rules was 0, and is now ")
+
+
+KNOCKOUT = {"format": "knockout", "seeds": "Heats", "qualifiers": 2}
+GAINED = [*builtins("a", "b", "c"), {"name": "ada", "remote": True}]
+
+
+def begun(stored, tournament):
+    return replace(stored, settings=json.loads(json.dumps(settings(tournament))))
+
+
+@pytest.mark.parametrize(
+    ("keys", "edits", "expected"),
+    [
+        ({}, {"matches_per_bot": 8}, ["matches_per_bot was not set, and is now 8"]),
+        ({}, {"fill": "greedy"}, ['fill was not set, and is now "greedy"']),
+        ({}, {"format": "swiss"}, ['format was "round-robin", and is now "swiss"']),
+        ({"format": "gauntlet", "challengers": ["a"]}, {}, []),
+        ({"format": "swiss"}, {"rounds": 5}, ["rounds was 2, and is now 5"]),
+        ({"format": "swiss"}, {"bots": GAINED}, []),
+        ({"format": "knockout"}, {"seeds": ["c"]}, ['seeds was ["a", "b", "c"], and is now ["c", "a", "b"]']),
+        (KNOCKOUT, {"seeds": "Trials"}, ['seeds was "Heats", and is now "Trials"']),
+        ({"format": "ladder"}, {"period": "2h"}, ["period was 1h, and is now 2h"]),
+        ({"format": "ladder"}, {"matches": 99, "bots": [*GAINED[:0:-1], {"name": "a", "remote": True}]}, []),
+        ({"format": "ladder"}, {"bots": builtins("a", "b")}, ["bot 'c' was removed"]),
+        ({"format": "ladder"}, {"clock": {"move": "2s"}}, ["every bot: clock.move was 1s, and is now 2s"]),
+    ],
+)
+def test_each_format_allows_only_the_changes_that_are_safe_for_it(stored, keys, edits, expected):
+    assert changes(begun(stored, cup(**keys)), cup(**keys | edits)) == expected
+
+
+def test_a_knockout_is_the_same_before_and_after_it_is_seeded_but_not_with_other_seeds(stored):
+    waiting = cup(**KNOCKOUT)
+    final = seeded(waiting, ["c", "a"])
+    assert changes(begun(stored, final), waiting) == changes(begun(stored, waiting), final) == []
+    assert changes(begun(stored, final), seeded(waiting, ["a", "c"])) == ['seeds was ["c", "a"], and is now ["a", "c"]']

@@ -13,7 +13,7 @@ def names(count):
     return [f"b{number}" for number in range(1, count + 1)]
 
 
-def event(format, bots, seats, **keys):
+def event(format, bots, seats, /, **keys):
     """The bots are b1, b2 and so on."""
     game = "london" if seats <= 4 else "election"
     return cup(**{"format": format, "game": game, "players": seats, "deals": 1, "bots": builtins(*names(bots)), **keys})

@@ -7,6 +7,9 @@ from random import Random
 
 from hustings_tournament.formats.evening import even_out
 
+_LOOK_AHEAD = 12
+"""Among how many of a bot's tables its next is chosen."""
+
 
 def balanced_tables(bots: int, seats: int, count: int) -> list[tuple[int, ...]]:
     """That many tables. The numbers of them at which the bots sit differ by one at most."""
@@ -17,7 +20,7 @@ def balanced_tables(bots: int, seats: int, count: int) -> list[tuple[int, ...]]:
         slides, odd = divmod(rest, bots)
         drawn = [*_slid_tables(bots, seats, slides, random), *_dealt_tables(bots, seats, odd, random)]
         even_out(drawn, bots, random)
-        tables += [tuple(random.sample(table, seats)) for table in _in_waves(drawn, bots)]
+        tables += [tuple(random.sample(table, seats)) for table in _in_turn(drawn, bots, random)]
     return tables
 
 
@@ -78,16 +81,27 @@ def _dealt_tables(bots: int, seats: int, count: int, random: Random) -> Iterator
         yield table
 
 
-def _in_waves(tables: list[list[int]], bots: int) -> list[list[int]]:
-    """Orders the tables in waves that share no bot, so that a tournament which is cut short is still fair."""
-    busy = [0] * bots  # a bit for each wave
-    waves = []
-    for table in tables:
-        taken = 0
-        for bot in table:
-            taken |= busy[bot]
-        first_free = ~taken & (taken + 1)
-        for bot in table:
-            busy[bot] |= first_free
-        waves.append(first_free.bit_length())
-    return [table for _, table in sorted(zip(waves, tables, strict=True))]
+def _in_turn(tables: list[list[int]], bots: int, random: Random) -> Iterator[list[int]]:
+    """Orders the tables so that no bot gets far ahead, and a tournament which is cut short is still fair."""
+    played = [0] * bots
+    own: list[list[int]] = [[] for _ in range(bots)]
+    for number in random.sample(range(len(tables)), len(tables)):
+        for bot in tables[number]:
+            own[bot].append(number)
+    done = [False] * len(tables)
+    while any(own):
+        fewest = min(played[bot] for bot in range(bots) if own[bot])
+        for bot in range(bots):
+            if played[bot] > fewest:
+                continue
+            offers = []
+            while own[bot] and len(offers) < _LOOK_AHEAD:
+                if not done[number := own[bot].pop()]:
+                    offers.append(number)
+            if offers:
+                chosen = min(offers, key=lambda number: sum([played[each] for each in tables[number]]))
+                own[bot] += [number for number in offers if number != chosen]
+                done[chosen] = True
+                for each in tables[chosen]:
+                    played[each] += 1
+                yield tables[chosen]

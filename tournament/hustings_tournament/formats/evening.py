@@ -8,6 +8,8 @@ _SWAPS = 2500
 """How many are considered at most. A count, and not a time, so that the result is the same on every machine."""
 _CHOICES = 24
 """How many places are tried for each."""
+_SCANS = 200_000
+"""About how many tables are looked through for them. A hundred pairs' counts take as long as one."""
 
 
 class Meetings:
@@ -57,7 +59,7 @@ def _cost(meetings: Meetings, table: list[int], bot: int, other: list[int], riva
 
 def _crowded(tables: list[list[int]], meetings: Meetings) -> Iterator[tuple[list[int], int]]:
     """Over and over, each bot at a table with one that it meets most often, until no two pairs differ by over one."""
-    while True:
+    for _ in range(1 + _SCANS // (len(tables) + len(meetings.counts) ** 2 // 100)):
         rows = [row[:bot] for bot, row in enumerate(meetings.counts) if bot]
         fewest, most = min(map(min, rows)), max(map(max, rows))
         if most - fewest <= 1:

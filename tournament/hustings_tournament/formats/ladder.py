@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from operator import attrgetter
 from statistics import median
 from typing import TypeAlias
@@ -29,7 +30,7 @@ class Ladder:
     def __init__(self, pairings: Iterable[Pairing] = ()) -> None:
         self.matches = self.last_match = self.last_deal = 0
         self._latest: dict[str, int] = {}
-        self._recent: defaultdict[str, deque[Table]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
+        self._recent: defaultdict[str, deque[Table]] = defaultdict(partial(deque, maxlen=_REMEMBERED))
         self.add(pairings)
 
     def add(self, pairings: Iterable[Pairing]) -> None:

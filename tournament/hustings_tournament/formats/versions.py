@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import chain
 from operator import attrgetter
 
 from hustings.errors import quote
@@ -15,14 +16,15 @@ KEPT_APART = 200
 def by_version(summaries: Iterable[MatchSummary], bots: Collection[str]) -> tuple[list[MatchSummary], set[str]]:
     """The matches with earlier versions under names of their own, and those names. The latest has the bot's name."""
     matches = sorted(summaries, key=attrgetter("number"))
+    seen = set(chain.from_iterable(zip(match.bots, match.versions, strict=False) for match in matches))
+    if len(seen) == len(dict(seen)):  # No bot has a second version, and this is far quicker to tell.
+        return matches, set()
     latest: dict[str, str] = {}
     versions = [_versions(match, latest) for match in matches]
     played = Counter(
         seat for match, seats in zip(matches, versions, strict=True) for seat in zip(match.bots, seats, strict=True)
     )
     earlier = [(bot, version) for (bot, version), _ in played.most_common() if version not in (None, latest.get(bot))]
-    if not earlier:
-        return matches, set()
 
     taken = {*bots, *(bot for bot, _ in played)}
     names: dict[tuple[str, str | None], str] = {}
