@@ -94,7 +94,7 @@ def _in_turn(tables: list[list[int]], bots: int, random: Random) -> Iterator[lis
         for bot in range(bots):
             if played[bot] > fewest:
                 continue
-            offers = []
+            offers: list[int] = []
             while own[bot] and len(offers) < _LOOK_AHEAD:
                 if not done[number := own[bot].pop()]:
                     offers.append(number)
