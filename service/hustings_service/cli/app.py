@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import admin, bot, rate, replay, run
+from hustings_service.cli import admin, audit, bot, export, rate, replay, run
 
 app = typer.Typer(
     name="hustings",
@@ -22,6 +22,8 @@ app.command()(run.run)
 app.command()(bot.bot)
 app.command()(rate.rate)
 app.command()(replay.replay)
+app.command()(export.export)
+app.command()(audit.audit)
 app.add_typer(admin.app)
 
 

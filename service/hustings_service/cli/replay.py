@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings_service.cli.exits import FAILED, fail
+from hustings_service.cli.lookup import Data, StoreUrl, stored_tournament
 
 if TYPE_CHECKING:
     from hustings import Replay
@@ -15,14 +16,16 @@ if TYPE_CHECKING:
 
 def replay(
     file: Annotated[
-        Path, typer.Argument(help="A replay, or with --match a tournament file.", metavar="FILE", show_default=False)
+        str,
+        typer.Argument(
+            help="A replay, or with --match a tournament's file or name.", metavar="FILE", show_default=False
+        ),
     ],
     seat: Annotated[int | None, typer.Option(metavar="N", help="Tell only what this seat saw.")] = None,
     spectator: Annotated[bool, typer.Option("--spectator", help="Tell only what everyone saw.")] = False,
     match: Annotated[int | None, typer.Option(metavar="N", help="Take this match from the tournament's store.")] = None,
-    data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="With --match, as for run.  [default: hustings-data, by FILE]")
-    ] = None,
+    data: Data = None,
+    store: StoreUrl = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the replay there, as JSON, instead.")] = None,
 ) -> None:
     """Check a match against the rules, and tell it move by move. By default every card is shown.
@@ -34,10 +37,10 @@ def replay(
 
     if spectator and seat is not None:
         fail("give --seat or --spectator, not both")
-    if match is None and (data is not None or file.suffix.lower() == ".toml"):
+    if match is None and (data is not None or store is not None or file.lower().endswith(".toml")):
         fail("to tell a tournament's match, give its number with --match")
     try:
-        found, names = (Replay.load(file), ()) if match is None else _stored(file, data, match)
+        found, names = (Replay.load(file), ()) if match is None else _stored(file, data, store, match)
     except ReplayError as error:
         fail(error)
     if seat is not None and not 0 <= seat < found.game.players:
@@ -58,27 +61,11 @@ def replay(
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _stored(file: Path, data: Path | None, number: int) -> "tuple[Replay, tuple[str, ...]]":
-    from hustings.errors import quote
-    from hustings.textfile import FileError, read_toml
-    from hustings_service.schedule.folders import data_folder, store_file
-    from hustings_tournament.formats import MOST_MATCHES
-    from hustings_tournament.store import Store, StoreError
-
-    path = store_file(data or data_folder(file))
-    if not 1 <= number <= MOST_MATCHES:
-        fail(f"--match must be from 1 to {MOST_MATCHES:,}, not {quote(number)}")
-    try:
-        name = str(read_toml(file).get("name", ""))
-        if not path.is_file():
-            fail(f"there is no store {path}; give the --data that the tournament was run with")
-        with Store.open(path) as store:
-            stored = store.find_tournament(name)
-            if stored is None:
-                fail(f"{path} has no tournament called {quote(name)}")
-            record = store.match(stored.id, number)
-    except (FileError, StoreError) as error:
-        fail(error)
+def _stored(tournament: str, data: Path | None, url: str | None, number: int) -> "tuple[Replay, tuple[str, ...]]":
+    with stored_tournament(tournament, data, url) as (store, stored):
+        record = store.match(stored.id, number)
+        if record.replay is not None and store.is_sealed(stored.id, number):
+            fail(f"match {number} is sealed until every match on its deal has ended, or the tournament has", FAILED)
     if record.replay is None:
         faults = "; ".join(f"{seat.bot} {fault.detail}" for seat in record.seats for fault in seat.faults)
         fail(f"match {number} has no replay, since forfeits settled it before a card was dealt: {faults}", FAILED)

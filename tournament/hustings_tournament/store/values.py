@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from hustings.errors import quote
+from hustings_tournament.json_values import from_json
 from hustings_tournament.secret import Secret
-from hustings_tournament.store.definition import read_definition
 from hustings_tournament.store.failures import RefusalError
 from hustings_tournament.tournament import Tournament
 
@@ -51,11 +51,11 @@ class StoredTournament:
     def tournament(self) -> Tournament:
         """As it was last given, whether or not its game is installed."""
         try:
-            return read_definition(self.definition)
-        except ValueError:
-            # The cause would quote the definition, with its seed.
+            return from_json(Tournament, self.definition)
+        except ValueError as error:
             raise RefusalError(
-                f"the stored definition of {quote(self.name)} cannot be read; a newer Hustings may have written it"
+                f"the stored definition of {quote(self.name)} cannot be read ({error}); "
+                "a newer Hustings may have written it"
             ) from None
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
 from hustings.errors import quote
+from hustings_tournament.json_values import to_json
 from hustings_tournament.secret import Secret
-from hustings_tournament.store.definition import write_definition
 from hustings_tournament.store.queries.base import Queries, could_be_stored, insert_row, now
 from hustings_tournament.store.rows import in_utc
 from hustings_tournament.store.schema import periods, runs, server_settings, tournaments
@@ -95,7 +95,7 @@ class TournamentQueries(Queries):
 
 
 def _describe(tournament: Tournament) -> dict[str, Any]:
-    return {"definition": write_definition(tournament), "settings": settings(tournament)}
+    return {"definition": to_json(tournament), "settings": settings(tournament)}
 
 
 def _read(database: Connection, *conditions: ColumnElement[bool]) -> list[StoredTournament]:

@@ -1,0 +1,61 @@
+"""Finding a stored tournament, for the commands that read one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hustings_service.cli.exits import FAILED, fail
+
+if TYPE_CHECKING:
+    from hustings_tournament.store import Store, StoredTournament
+
+Data = Annotated[
+    Path | None,
+    typer.Option("--data", metavar="DIR", help="As for run.  [default: hustings-data, by the file or else here]"),
+]
+StoreUrl = Annotated[str | None, typer.Option("--store", metavar="URL", help="As for run: postgresql://...")]
+
+
+@contextmanager
+def stored_tournament(wanted: str, data: Path | None, url: str | None) -> "Iterator[tuple[Store, StoredTournament]]":
+    """Open the store, and find the tournament that has this file or name. A failure of the store ends the command."""
+    from hustings.errors import hint, quote
+    from hustings_service.schedule.folders import data_folder, store_file
+    from hustings_tournament.names import name_key
+    from hustings_tournament.store import RefusalError, Store, StoreError
+
+    is_file = wanted.lower().endswith(".toml") or os.path.isfile(wanted)  # noqa: PTH113 - a name may be no path
+    name = _name_in(wanted) if is_file else wanted
+    path = store_file(data or data_folder(Path(wanted) if is_file else Path()))
+    if url is None and not os.path.isfile(path):  # noqa: PTH113
+        fail(f"there is no store {path}; give the --data or --store that the tournament was run with")
+    try:
+        with Store.open(path if url is None else url, create=False) as store:
+            everything = store.tournaments()
+            alike = [stored for stored in everything if name_key(stored.name) == name_key(name)]
+            found = [stored for stored in alike if stored.name == name or len(alike) == 1]
+            if not found:
+                advice = hint(name, [stored.name for stored in everything]) if everything else "it has none"
+                fail(f"{store.source} has no tournament called {quote(name)}; {advice}")
+            yield store, found[0]
+    except RefusalError as error:
+        fail(error)
+    except StoreError as error:
+        fail(error, FAILED)
+
+
+def _name_in(file: str) -> str:
+    """Nothing else is read, since the bots' folders may be long gone."""
+    from hustings.textfile import FileError, read_toml
+
+    try:
+        name = read_toml(file).get("name")
+    except FileError as error:
+        fail(error)
+    if not isinstance(name, str):
+        fail(f"{file} is not a tournament file: it has no name")
+    return name

@@ -1,0 +1,129 @@
+"""An audit from start to end. It holds one replay at a time."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+
+from hustings import Replay
+from hustings.errors import ReplayError, quote
+from hustings_tournament.audit import play
+from hustings_tournament.audit.commitments import check_secrets
+from hustings_tournament.audit.findings import Check, Checks, counted
+from hustings_tournament.audit.folder import Folder, Sheet
+from hustings_tournament.audit.schedule import Ledger
+from hustings_tournament.audit.table import check_table
+from hustings_tournament.export import layout, sheets
+from hustings_tournament.export.layout import MatchResult
+from hustings_tournament.formats import History
+from hustings_tournament.records import Pairing
+
+
+def audit(path: Path, published: Mapping[int, str]) -> list[Check]:
+    """Makes every check, or raises `NoExportError`. `published` has the hashes known from elsewhere, by period."""
+    return _Audit(Folder(path), published).run()
+
+
+class _Audit:
+    def __init__(self, folder: Folder, published: Mapping[int, str]) -> None:
+        self._folder, self._manifest, self._checks = folder, folder.manifest, Checks()
+        self._secrets = check_secrets(folder.manifest, published, self._checks.secrets)
+        self._counts = Counter[str]()
+        self._sealed: dict[int, int] = {}
+        self._replay_files: set[str] = set()
+
+    def run(self) -> list[Check]:
+        folder, checks = self._folder, self._checks
+        ledger = Ledger(self._manifest, self._schedule(), checks.schedule)
+        results, moves = (Sheet(folder, name, checks.files) for name in (layout.RESULTS_CSV, layout.MOVES_CSV))
+        for result in folder.values(layout.RESULTS, MatchResult, checks.results):
+            if len(result.seats) != folder.game.players:
+                checks.results.fail(f"it has {len(result.seats)} seats, not {folder.game.players}", result.number)
+                continue
+            ledger.add(result)
+            results.expect(sheets.result_rows(result), result.number)
+            self._check_match(result, moves)
+        results.expect_end()
+        moves.expect_end()
+        ledger.close()
+        history = ledger.history
+        self._check_seals(history)
+        check_table(folder, history, checks)
+        self._check_other_files(history)
+        self._describe()
+        return [getattr(checks, field.name) for field in fields(checks)]
+
+    def _schedule(self) -> Iterator[Pairing]:
+        sheet = Sheet(self._folder, layout.SCHEDULE_CSV, self._checks.files)
+        for pairing in self._folder.values(layout.SCHEDULE, Pairing, self._checks.schedule):
+            sheet.expect(sheets.schedule_rows(pairing), pairing.number)
+            yield pairing
+        sheet.expect_end()
+
+    def _check_match(self, result: MatchResult, moves: Sheet) -> None:
+        checks, number = self._checks, result.number
+        replay = None
+        if result.replay == "sealed":
+            self._sealed[number] = result.deal
+        elif result.replay == "included":
+            replay = self._lawful_replay(number)
+            if replay is None:
+                moves.abandon()
+        for fault in play.result_faults(result, replay, self._manifest.tournament.max_strikes):
+            checks.results.fail(fault, number)
+        self._counts["results"] += result.replay != "sealed"
+        if replay is None:
+            return
+        moves.expect(sheets.move_rows(result, replay), number)
+        secret = self._secrets.get(result.period)
+        if secret and not play.is_true_deal(result, replay, secret):
+            checks.deals.fail("its cards are not those that the secret deals", number)
+        # After one wrong move the rest follow from another stream of chance, so they say no more.
+        if wrong := next(play.referee_faults(result, replay, secret), None):
+            checks.referee.fail(wrong, number)
+        self._counts["deals" if secret else "hidden deals"] += 1
+        self._counts["moves" if secret else "hidden moves"] += len(replay.referee_moves)
+
+    def _lawful_replay(self, number: int) -> Replay | None:
+        name, ours = layout.replay_file(number), self._folder.game
+        self._replay_files.add(name)
+        try:
+            replay = Replay.from_json(self._folder.text(name))
+            game = replay.game
+            if (game.name, game.players, game.edition.hash) != (ours.name, ours.players, ours.edition.hash):
+                raise ReplayError("it is of another game, table size or edition than the tournament")
+            if not replay.verify().over:
+                raise ReplayError("it stops before the match is over")
+        except ValueError as error:
+            self._checks.replays.fail(f"{name}: {error}", number)
+            return None
+        return replay
+
+    def _check_seals(self, history: History) -> None:
+        still_open = set() if self._manifest.has_ended else layout.open_deals(history)
+        for number, deal in self._sealed.items():
+            if deal not in still_open:
+                self._checks.replays.fail("its replay is held back, though its deal is not to be played again", number)
+        for name in sorted(set(self._folder.replay_files()) - self._replay_files):
+            self._checks.replays.fail(f"{quote(name)} is the replay of no result")
+
+    def _check_other_files(self, history: History) -> None:
+        manifest, check = self._manifest, self._checks.files
+        for name in (layout.TOURNAMENT, layout.EDITION):
+            if self._folder.digest(name) != manifest.files.get(name):
+                check.fail(f"{name}: is not the file that {layout.MANIFEST} lists")
+        if layout.bot_versions(history.summaries) != manifest.bot_versions:
+            check.fail(f"{layout.MANIFEST}: the bots' versions are not those in the results")
+
+    def _describe(self) -> None:
+        checks, counts = self._checks, self._counts
+        checks.deals.passed = f"{counted(counts['deals'], 'match', 'matches')} dealt as the secret says"
+        checks.referee.passed = f"{counted(counts['moves'], 'move')} made for a bot at fault, as the secret says"
+        checks.replays.passed = f"{counted(len(self._replay_files), 'replay')} within the rules"
+        checks.results.passed = f"{counted(counts['results'], 'result')} as the replays and forfeits give"
+        checks.files.passed = "the CSV and TOML files agree with the JSON"
+        for check, hidden in ((checks.deals, counts["hidden deals"]), (checks.referee, counts["hidden moves"])):
+            if hidden:
+                check.unchecked = f"{hidden:,} whose secret is not yet revealed"
+        if self._sealed:
+            checks.replays.unchecked = checks.results.unchecked = f"{len(self._sealed):,} still sealed"

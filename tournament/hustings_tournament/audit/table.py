@@ -1,0 +1,53 @@
+"""The published table, against one that is fitted again from the results."""
+
+import json
+from collections.abc import Iterator
+
+from hustings.errors import quote
+from hustings_tournament.audit.findings import Checks, counted
+from hustings_tournament.audit.folder import Folder, Sheet
+from hustings_tournament.export import layout, sheets
+from hustings_tournament.export.table import published_table
+from hustings_tournament.formats import History
+from hustings_tournament.json_values import to_json
+
+TOLERANCE = 0.001
+"""Another machine's arithmetic may differ in the last places."""
+
+
+def check_table(folder: Folder, history: History, checks: Checks) -> None:
+    """Checks the JSON, and then the CSV against that."""
+    try:
+        given = json.loads(folder.text(layout.STANDINGS))
+    except (ValueError, RecursionError) as error:
+        checks.table.fail(f"{layout.STANDINGS}: {error}")
+        return
+    try:
+        true = json.loads(to_json(published_table(folder.manifest.tournament, history)))
+    except (ValueError, LookupError, ArithmeticError) as error:
+        checks.table.fail(f"no table can be made from these results: {error}")
+        return
+    for difference in _differences(given, true, layout.STANDINGS):
+        checks.table.fail(difference)
+    checks.table.passed = f"{counted(len(true['standings']), 'bot')} rated and placed as the results give"
+    if not checks.table.failures:
+        sheet = Sheet(folder, layout.STANDINGS_CSV, checks.files)
+        sheet.expect(sheets.standings_rows(given))
+        sheet.expect_end()
+
+
+def _differences(given: object, true: object, where: str) -> Iterator[str]:
+    if isinstance(given, dict) and isinstance(true, dict) and given.keys() == true.keys():
+        if given.get("bot") != true.get("bot"):
+            yield f"{where} is {quote(given['bot'])}, but the results give {quote(true['bot'])}"
+            return
+        row = f" ({quote(true['bot'])})" if isinstance(true.get("bot"), str) else ""
+        for key in true:
+            yield from _differences(given[key], true[key], f"{where}{row}: {key if key.isalnum() else quote(key)}")
+    elif isinstance(given, list) and isinstance(true, list):
+        if len(given) != len(true):
+            yield f"{where} has {counted(len(given), 'entry', 'entries')}, but the results give {len(true):,}"
+        for number, pair in enumerate(zip(given, true, strict=False), start=1):
+            yield from _differences(*pair, f"{where} {number}")
+    elif given != true and not (type(given) is type(true) is float and abs(given - true) <= TOLERANCE):
+        yield f"{where} is {quote(given)}, but the results give {quote(true)}"

@@ -1,0 +1,184 @@
+"""From a store to an export, leaving out all that is still private."""
+
+import csv
+import hashlib
+import json
+import shutil
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TextIO
+
+from hustings.errors import ReplayError
+from hustings_tournament import provenance
+from hustings_tournament.export import layout, sheets
+from hustings_tournament.export.layout import Manifest, MatchResult, PublicPeriod
+from hustings_tournament.export.table import RATING_METHOD, published_table
+from hustings_tournament.export.toml_text import to_toml
+from hustings_tournament.formats import History
+from hustings_tournament.json_values import to_json
+from hustings_tournament.records import MatchRecord
+from hustings_tournament.store import Store, StoredTournament
+from hustings_tournament.tournament import Tournament
+
+_RECORDS_AT_ONCE = 100
+
+
+class ExportError(Exception):
+    """An export could not be written, and nothing of it is left. The message says why."""
+
+
+class FolderTakenError(ExportError):
+    """Something is there already."""
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    """What an export holds."""
+
+    manifest: Manifest
+    sealed: int
+    """How many replays were left out."""
+
+
+def export(store: Store, stored: StoredTournament, folder: Path) -> Exported:
+    """Writes a tournament, which may be running, into a new or empty folder. Raises `ExportError` or `StoreError`."""
+    try:
+        existed = folder.exists() or folder.is_symlink()
+        if existed and (not folder.is_dir() or any(folder.iterdir())):
+            raise FolderTakenError(f"{folder} already exists, and an export overwrites nothing")
+        folder.mkdir(parents=True, exist_ok=existed)
+        files = _Files(folder)
+        try:
+            return _write(store, stored, files)
+        except BaseException:
+            files.remove()
+            if not existed:
+                with suppress(OSError):
+                    folder.rmdir()
+            raise
+    except OSError as error:
+        raise ExportError(f"cannot write in {folder}: {error.strerror}") from None
+
+
+class _Files:
+    """Makes new files, and can take away just those."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._made: set[Path] = set()
+
+    def open(self, name: str, encoding: str = "utf-8") -> TextIO:
+        path = self._folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("x", encoding=encoding, newline="")
+        self._made.add(self._folder / name.partition("/")[0])
+        return file
+
+    def write(self, name: str, text: str) -> None:
+        with self.open(name) as file:
+            file.write(text)
+
+    def sheet(self, stack: ExitStack, name: str) -> Callable[[Iterable[sheets.Cells]], None]:
+        writer = csv.writer(stack.enter_context(self.open(name, sheets.ENCODING)))
+        writer.writerow(sheets.HEADERS[name])
+        return writer.writerows
+
+    def remove(self) -> None:
+        for path in self._made:
+            with suppress(OSError):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _write(store: Store, stored: StoredTournament, files: _Files) -> Exported:
+    # Play may go on meanwhile. In this order, each part covers all that those before it refer to.
+    ended = stored.state.has_ended
+    pairings = store.pairings(stored.id)
+    summaries = store.summaries(stored.id)
+    latest = store.find_tournament(stored.name) or stored
+    if not ended:
+        last = pairings[-1].number if pairings else 0
+        summaries = [summary for summary in summaries if summary.number <= last]
+    history, tournament = History(pairings, summaries, latest.withdrawn), latest.tournament
+
+    table = published_table(tournament, history)
+    files.write(layout.STANDINGS, to_json(table, indent=2) + "\n")
+    with ExitStack() as stack:
+        files.sheet(stack, layout.STANDINGS_CSV)(sheets.standings_rows(table))
+        files.sheet(stack, layout.SCHEDULE_CSV)(row for pairing in pairings for row in sheets.schedule_rows(pairing))
+        stack.enter_context(files.open(layout.SCHEDULE)).writelines(to_json(pairing) + "\n" for pairing in pairings)
+    records = _records(store, stored.id, [summary.number for summary in summaries])
+    sealed = _write_matches(files, records, set() if ended else layout.open_deals(history))
+    sources = dict(_sources(tournament, ended=ended))
+    for name, text in sources.items():
+        files.write(name, text)
+
+    manifest = Manifest(
+        state=stored.state.value,
+        created=stored.created,
+        ended=stored.ended,
+        matches=len(summaries),
+        rules_version=latest.settings["rules_version"],
+        edition_hash=latest.settings["edition_hash"],
+        periods=tuple(
+            PublicPeriod(it.number, it.began, it.secret.commitment, it.secret.reveal() if it.revealed else None)
+            for it in store.periods(stored.id)
+        ),
+        withdrawn=tuple(sorted(latest.withdrawn)),
+        bot_versions=layout.bot_versions(summaries),
+        rating=RATING_METHOD,
+        runs=tuple(run.facts for run in store.runs(stored.id)),
+        exporter=provenance.facts(),
+        files={name: hashlib.sha256(text.encode()).hexdigest() for name, text in sources.items()},
+        tournament=replace(
+            tournament,
+            seed=tournament.seed if ended else None,
+            source="",
+            bots=tuple(replace(bot, cwd=None) for bot in tournament.bots),
+        ),
+    )
+    files.write(layout.MANIFEST, to_json(manifest, indent=2) + "\n")
+    return Exported(manifest, sealed)
+
+
+def _records(store: Store, tournament_id: int, numbers: list[int]) -> Iterator[MatchRecord]:
+    for start in range(0, len(numbers), _RECORDS_AT_ONCE):
+        wanted = set(numbers[start : start + _RECORDS_AT_ONCE])
+        found = store.records(tournament_id, first=min(wanted), last=max(wanted))
+        yield from (record for record in found if record.pairing.number in wanted)
+
+
+def _write_matches(files: _Files, records: Iterable[MatchRecord], sealed_deals: set[int]) -> int:
+    """Returns how many replays are sealed."""
+    sealed = 0
+    with ExitStack() as stack:
+        results = stack.enter_context(files.open(layout.RESULTS))
+        add_results, add_moves = files.sheet(stack, layout.RESULTS_CSV), files.sheet(stack, layout.MOVES_CSV)
+        for record in records:
+            result = MatchResult.of(record, sealed=record.pairing.deal in sealed_deals)
+            results.write(to_json(result) + "\n")
+            add_results(sheets.result_rows(result))
+            sealed += result.replay == "sealed"
+            if record.replay is not None and result.replay == "included":
+                files.write(layout.replay_file(result.number), record.replay.to_json() + "\n")
+                # A replay that breaks the rules is published all the same, for an audit to find.
+                with suppress(ReplayError):
+                    add_moves(sheets.move_rows(result, record.replay))
+    return sealed
+
+
+def _sources(tournament: Tournament, *, ended: bool) -> Iterator[tuple[str, str]]:
+    """The files from which it could be run again."""
+    if tournament.edition is not None:
+        yield layout.EDITION, to_toml(tournament.edition)
+    text = tournament.source
+    from_mapping, hide_seed = text.startswith("{"), tournament.seed is not None and not ended
+    if text and (from_mapping or hide_seed):
+        # The file is written afresh, since a seed has many spellings, and a comment may repeat it.
+        content = json.loads(text) if from_mapping else tomllib.loads(text)
+        note = "# The seed is left out until the tournament ends.\n" if hide_seed else ""
+        text = note + to_toml(content | {"seed": None} if hide_seed else content)
+    if text:
+        yield layout.TOURNAMENT, text
