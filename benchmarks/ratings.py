@@ -164,7 +164,7 @@ def _beside_choix(field: Field) -> None:
 def main() -> None:
     """Runs the measurement that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=["cover", "sprt", "speed"])
+    parser.add_argument("measure", choices=["cover", "sprt", "speed"], nargs="?", default="speed")
     parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--bots", type=int, default=1000)
     parser.add_argument("--matches", type=int, default=1_000_000)
