@@ -138,7 +138,8 @@ def _summaries(results: Iterable[Result]) -> list[MatchSummary]:
     found = []
     for deal, result in enumerate(results):
         bots, ranks = tuple(result.bots), tuple(result.ranks)
-        found.append(MatchSummary(deal + 1, deal, bots, ranks, (0,) * len(bots), (False,) * len(bots)))
+        strikes, forfeits, versions = (0,) * len(bots), (False,) * len(bots), ("",) * len(bots)
+        found.append(MatchSummary(deal + 1, deal, bots, ranks, strikes, forfeits, versions))
     return found
 
 

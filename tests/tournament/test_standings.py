@@ -23,7 +23,8 @@ def test_a_summary_counts_only_the_faults_that_are_strikes_and_survives_pickling
     record = walkover(7)
     faults = (Fault(FaultKind.LATE, 1, ""), Fault(FaultKind.ILLEGAL, 2, ""), Fault(FaultKind.CRASHED, 3, ""))
     summary = MatchSummary.of(replace(record, seats=(record.seats[0], replace(record.seats[1], faults=faults))))
-    assert pickle.loads(pickle.dumps(summary)) == MatchSummary(7, 7, ("a", "b"), (1, 2), (0, 2), (False, True))
+    expected = MatchSummary(7, 7, ("a", "b"), (1, 2), (0, 2), (False, True), ("", ""))
+    assert pickle.loads(pickle.dumps(summary)) == expected
 
 
 def test_rows_come_best_first_with_their_matches_wins_and_faults():
