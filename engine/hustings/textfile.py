@@ -46,13 +46,17 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
 
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
     """Return a TOML file's content. A syntax error is shown with its line."""
-    text = read_text(path)
+    return parse_toml(read_text(path), os.fspath(path))
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    """Return the content of TOML text, or raise `FileError` with a message that begins with `source`."""
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise FileError(f"{os.fspath(path)}: is not valid TOML: {error}{_show_line(text, str(error))}") from None
+        raise FileError(f"{source}: is not valid TOML: {error}{_show_line(text, str(error))}") from None
     except (ValueError, RecursionError):
-        raise FileError(f"{os.fspath(path)}: holds a number too long, or brackets nested too deep, to read") from None
+        raise FileError(f"{source}: holds a number too long, or brackets nested too deep, to read") from None
 
 
 def _show_line(text: str, complaint: str) -> str:

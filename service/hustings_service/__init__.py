@@ -1,1 +1,21 @@
 """The service: a referee, the arena that bots connect to, and all that runs a tournament round them."""
+
+from typing import TYPE_CHECKING, Any
+
+from hustings_service.errors import PlayError, SetupError
+
+if TYPE_CHECKING:
+    from hustings_service.library import run_tournament
+
+__all__ = ["PlayError", "SetupError", "run_tournament"]
+
+# Loaded on first use, since `hustings --help` and each bot's keeper import this package and need none of it.
+_HOMES = {"run_tournament": "hustings_service.library"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(_HOMES[name]), name)

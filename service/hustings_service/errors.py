@@ -7,3 +7,7 @@ class SetupError(Exception):
 
 class PlayError(Exception):
     """A tournament cannot go on. What had finished is stored, and the same command resumes it."""
+
+
+class NameTakenError(SetupError):
+    """A new tournament has the name of one that is stored."""

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 import hustings
 import hustings_bots
 from hustings_service.arena.limits import Limits
+from hustings_service.schedule.contest import Contest
 from hustings_service.schedule.options import Options
-from hustings_service.schedule.run import Run
+from hustings_service.schedule.service import Service
 from hustings_tournament.spec import parse_tournament
 
 PATIENT = {"move": "20s", "bank": "0s", "ready": "30s", "start": "60s"}
@@ -61,8 +62,9 @@ async def until(condition, seconds=30):
 
 @dataclass
 class Rig:
-    run: Run
+    service: Service
     playing: asyncio.Task
+    contest: Contest | None = None
     records: list = field(default_factory=list)
     clients: list = field(default_factory=list)
     exits: dict = field(default_factory=dict)
@@ -70,16 +72,17 @@ class Rig:
 
     @property
     def address(self):
-        return str(self.run.address)
+        return str(self.service.address)
 
     def token(self, bot):
         name = "organiser.env" if bot is None else f"bot-{bot}.env"
-        return read_token_file(self.run.options.tokens / name)["HUSTINGS_TOKEN"]
+        return read_token_file(self.service.options.tokens / name)["HUSTINGS_TOKEN"]
 
     def connect(self, name, bot="random", **settings):
         """Start the Python client in a thread. It ends at the Goodbye that follows the last match."""
         kind = hustings_bots.builtin(bot) if isinstance(bot, str) else bot
-        settings = {"address": self.address, "token": self.token(name), "patience": 5} | settings
+        settings = {"address": self.address, "patience": 5} | settings
+        settings["token"] = settings.get("token") or self.token(name)
 
         def play():
             try:
@@ -104,17 +107,35 @@ class Rig:
 
 @contextlib.asynccontextmanager
 async def running(folder, bots, *, limits=None, options=None, **keys):
+    """As under `hustings run`."""
     tournament = parse_tournament(cup(folder, bots, **keys), folder=folder, source="cup.toml")
-    settings = {"data": folder / "data", "tokens": folder / "tokens", "limits": Limits(**(limits or {}))}
-    run = Run(tournament, Options(**settings | (options or {})))
-    async with run.open():
-        rig = Rig(run, asyncio.create_task(run.play()))
-        run.on_match = rig.records.append
+    service = Service(_options(folder, limits, options), [tournament])
+    async with service.open() as (contest,):
+        rig = Rig(service, asyncio.create_task(service.wait()), contest)
+        contest.on_match = rig.records.append
         try:
             yield rig
         finally:
-            run.stop(at_once=True)
+            service.stop(at_once=True)
             await rig.playing
-    if run.finished:
+    if contest.ledger.has_ended:
         for thread in rig.clients:
             await asyncio.to_thread(thread.join, 30)
+
+
+@contextlib.asynccontextmanager
+async def serving(folder, **options):
+    """As under `hustings serve`."""
+    service = Service(_options(folder, None, options), [], stays=True)
+    async with service.open():
+        rig = Rig(service, asyncio.create_task(service.wait()))
+        try:
+            yield rig
+        finally:
+            service.stop(at_once=True)
+            await rig.playing
+
+
+def _options(folder, limits, options):
+    settings = {"data": folder / "data", "tokens": folder / "tokens", "limits": Limits(**(limits or {}))}
+    return Options(**settings | (options or {}))

@@ -10,10 +10,10 @@ from collections import Counter
 import grpc
 import psutil
 import pytest
+from hustings_tournament.pairings import pairings
 
 from hustings_api.v1.arena_pb2 import Hello, Ready
 from hustings_bots import Bot
-from hustings_tournament.pairings import pairings
 from tests.service.command import stored_records
 from tests.service.launch.scripts import RANDOM, script
 from tests.service.proxy import Proxy
@@ -113,7 +113,7 @@ def behind(proxy):
 
 
 def connected(rig):
-    return Counter(stream.entrance.bot for stream in rig.run.arena.streams if stream in stream.entrance.streams)
+    return Counter(stream.entrance.bot for stream in rig.service.arena.streams if stream in stream.entrance.streams)
 
 
 async def play(folder, seed):
@@ -125,7 +125,7 @@ async def play(folder, seed):
         RawBot(rig.address, rig.token("mute")) as mute,
         asyncio.TaskGroup() as tasks,
     ):
-        proxy = await network.enter_async_context(Proxy(rig.run.address.port, delay=0.001))
+        proxy = await network.enter_async_context(Proxy(rig.service.address.port, delay=0.001))
         rogues = [tasks.create_task(misbehave(rig, rogue)) for rogue in ROGUES]
         await deaf.send(hello=Hello())
         rig.connect("near", patience=60)
@@ -139,7 +139,7 @@ async def play(folder, seed):
         await until(lambda: connected(rig) >= Counter(far=2, farther=2))
         for rogue in rogues:
             rogue.cancel()
-    return rig.run.tournament, rig.records, rig.exits
+    return rig.service.tournament, rig.records, rig.exits
 
 
 def resources():

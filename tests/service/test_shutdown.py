@@ -99,7 +99,10 @@ def test_ctrl_c_calls_off_the_running_match_and_leaves_no_process(event):
 def test_after_kill_9_no_process_is_left_and_the_next_run_resumes_and_tidies_up(event):
     event.write(FAMILY)
     with event.run():
-        assert any("hustings_service.monitor.rater" in process.cmdline() for process in event.processes)
+        children = psutil.Process(event.runner.pid).children
+        event.processes += wait_for(
+            lambda: [it for it in children() if "hustings_service.monitor.rater" in it.cmdline()]
+        )
         event.runner.kill()
         wait_for(lambda: not alive(event.processes))
     assert len(list(event.temporary.iterdir())) == 1

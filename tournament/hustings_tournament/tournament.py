@@ -53,6 +53,10 @@ class Entrant:
     """Whether the sandbox leaves it the network."""
     wrapper: tuple[str, ...] = ()
     """Words that go before its command."""
+    joined: bool = False
+    """Whether it was entered while the tournament ran, and not by the file."""
+    entry: int = 1
+    """Rises each time that it is replaced in a ladder, which makes it a new version whatever it calls itself."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,18 +1,21 @@
 """The tokens that last: remote bots' and the organiser's."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 import structlog
 
-from hustings_service.arena.arena import Arena, Organiser
+from hustings.errors import quote
+from hustings_service.arena.arena import Organiser
 from hustings_service.arena.entrance import Entrance
+from hustings_service.arena.lobby import Lobby
 from hustings_service.arena.tokens import new_token
 from hustings_service.errors import SetupError
 from hustings_service.schedule.clerk import Clerk
-from hustings_tournament.names import file_name
+from hustings_tournament.names import file_name, name_key
 from hustings_tournament.store import StoredToken
+from hustings_tournament.tournament import Tournament
 
 log = structlog.get_logger()
 
@@ -20,18 +23,30 @@ log = structlog.get_logger()
 class Access:
     """Keeps the arena's tokens and the store's the same. An owner is a bot's name, or `None` for the organiser."""
 
-    def __init__(
-        self, arena: Arena, remotes: Mapping[str, Entrance], clerk: Clerk, stored: Iterable[StoredToken]
-    ) -> None:
-        self.bots = tuple(remotes)
-        self._arena, self._clerk = arena, clerk
-        self._owners: dict[str | None, Entrance | Organiser] = {None: arena.organiser}
-        self._owners.update(remotes.items())
-        self._had_token: set[str | None] = set()
+    def __init__(self, lobby: Lobby, clerk: Clerk, stored: Iterable[StoredToken]) -> None:
+        self._lobby, self._arena, self._clerk = lobby, lobby.arena, clerk
+        self._has_token: set[str | None] = set()
         for token in stored:
-            if token.bot in self._owners:
-                arena.tokens.add(token.digest, self._owners[token.bot])
-                self._had_token.add(token.bot)
+            self._let_in(token.digest, token.bot)
+
+    @property
+    def bots(self) -> list[str]:
+        """The remote bots that the server knows."""
+        return list(self._lobby.entrances)
+
+    def has_token(self, owner: str | None) -> bool:
+        """Return whether there is a live one."""
+        return owner in self._has_token
+
+    def check_names(self, tournament: Tournament) -> None:
+        """Raise `SetupError` if a remote bot's name could be mistaken for that of another which the server knows."""
+        known = {name_key(name): name for name in self.bots}
+        for bot in tournament.bots:
+            if bot.kind == "remote" and known.get(name_key(bot.name), bot.name) != bot.name:
+                raise SetupError(
+                    f"bot {quote(bot.name)}: name differs only by case, spacing or Unicode form from "
+                    f"{quote(known[name_key(bot.name)])}, a remote bot of this server; spell it so, or choose another"
+                )
 
     async def issue(self, owner: str | None) -> str:
         """Return a new token. Only its hash is kept."""
@@ -41,12 +56,14 @@ class Access:
 
     async def revoke(self, owner: str | None) -> int:
         """Stop all of an owner's tokens, and return how many there were."""
-        self._arena.revoke(self._owners[owner])
-        return await self._clerk.call(lambda store: store.revoke_tokens(owner))
+        count = await self._clerk.call(lambda store: store.revoke_tokens(owner))
+        self._arena.revoke(self._holder(owner))
+        self._has_token.discard(owner)
+        return count
 
-    async def hand_out(self, folder: Path, address: str, *, secure: bool) -> None:
-        """If there are remote bots, write a file with a token for each that has none, and one for the organiser."""
-        owners = [owner for owner in self._owners if owner not in self._had_token] if self.bots else []
+    async def hand_out(self, everyone: Iterable[str | None], folder: Path, address: str, *, secure: bool) -> None:
+        """Write a file with a token for each of them that has none."""
+        owners = [owner for owner in dict.fromkeys(everyone) if not self.has_token(owner)]
         for owner in owners:
             token, digest = new_token()
             path = folder / ("organiser.env" if owner is None else f"bot-{file_name(owner)}.env")
@@ -60,7 +77,14 @@ class Access:
 
     async def _admit(self, digest: str, owner: str | None) -> None:
         await self._clerk.call(lambda store: store.add_token(digest, owner))
-        self._arena.tokens.add(digest, self._owners[owner])
+        self._let_in(digest, owner)
+
+    def _let_in(self, digest: str, owner: str | None) -> None:
+        self._arena.tokens.add(digest, self._holder(owner))
+        self._has_token.add(owner)
+
+    def _holder(self, owner: str | None) -> Entrance | Organiser:
+        return self._arena.organiser if owner is None else self._lobby.entrance(owner)
 
 
 def _write_privately(path: Path, text: str) -> None:

@@ -1,60 +1,203 @@
-"""The `Tournaments` gRPC service."""
+"""The `Tournaments` gRPC service: requests in, messages and statuses out."""
+# ruff: noqa: N802 - the protocol names the methods
 
-from collections.abc import AsyncIterator
+import asyncio
+import functools
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import grpc
 import structlog
+from grpc import StatusCode
 
 from hustings.errors import hint, quote
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsServicer
-from hustings_service.admin.access import Access
-from hustings_service.arena.arena import Arena, RefusedError
-from hustings_tournament.store import StoreError
+from hustings_service.admin import messages
+from hustings_service.admin.desk import Desk
+from hustings_service.arena.arena import RefusedError
+from hustings_service.errors import NameTakenError, SetupError
+from hustings_tournament.spec import TournamentFileError
+from hustings_tournament.store import NoSuchMatchError, RefusalError, Store, StoreError
+
+if TYPE_CHECKING:
+    from hustings_service.schedule.service import Service
+
+USUAL_PAGE = 100
+LARGEST_PAGE = 1000
+_STATUSES: tuple[tuple[type[Exception], StatusCode], ...] = (
+    (NameTakenError, StatusCode.ALREADY_EXISTS),
+    (SetupError, StatusCode.INVALID_ARGUMENT),
+    (TournamentFileError, StatusCode.INVALID_ARGUMENT),
+    (NoSuchMatchError, StatusCode.NOT_FOUND),
+    (RefusalError, StatusCode.FAILED_PRECONDITION),
+    (StoreError, StatusCode.UNAVAILABLE),
+)
+_LONGEST_DETAIL = 1500
+"""A status travels in a header, escaped, and gRPC drops those past 8 KiB."""
 
 log = structlog.get_logger()
 
 Context = grpc.aio.ServicerContext[Any, Any]
+_Q = TypeVar("_Q")
+_A = TypeVar("_A")
+
+
+def _unary(
+    method: Callable[["AdminServicer", _Q], Coroutine[Any, Any, _A]],
+) -> Callable[["AdminServicer", _Q, Context], Awaitable[_A]]:
+    """Only the organiser may call it. It is seen through even if they hang up, so that nothing is left half done."""
+
+    @functools.wraps(method)
+    async def call(self: "AdminServicer", request: _Q, context: Context) -> _A:
+        async with self._as_organiser(context):
+            return await asyncio.shield(method(self, request))
+
+    return call
 
 
 class AdminServicer(TournamentsServicer):
-    """Each method works inside `_as_organiser`."""
+    """`tournaments.proto` says what each method does."""
 
-    def __init__(self, arena: Arena, access: Access) -> None:
-        self._arena, self._access = arena, access
+    def __init__(self, service: "Service") -> None:
+        self._service, self._desk = service, Desk(service)
 
-    async def IssueToken(self, request: pb.IssueTokenRequest, context: Context) -> pb.IssueTokenResponse:  # noqa: N802
+    @_unary
+    async def CreateTournament(self, request: pb.CreateTournamentRequest) -> pb.CreateTournamentResponse:
+        edition = _object(request.edition_json, "edition_json") if request.edition_json else None
+        name, tokens = await self._desk.create(request.file, edition, request.folder)
+        return pb.CreateTournamentResponse(tournament=await self._describe(name), tokens=_tokens(tokens))
+
+    @_unary
+    async def ListTournaments(self, request: pb.ListTournamentsRequest) -> pb.ListTournamentsResponse:
+        after, size = _page(request.page_token, request.page_size)
+        playing = set(self._service.contests)
+
+        def read(store: Store) -> pb.ListTournamentsResponse:
+            rest = [stored for stored in store.tournaments() if stored.id > after]
+            return pb.ListTournamentsResponse(
+                tournaments=[messages.tournament(store, stored, playing) for stored in rest[:size]],
+                next_page_token=str(rest[size - 1].id) if len(rest) > size else "",
+            )
+
+        return await self._service.clerk.call(read)
+
+    @_unary
+    async def PauseTournament(self, request: pb.PauseTournamentRequest) -> pb.PauseTournamentResponse:
+        await self._desk.pause(request.tournament)
+        return pb.PauseTournamentResponse(tournament=await self._describe(request.tournament))
+
+    @_unary
+    async def ResumeTournament(self, request: pb.ResumeTournamentRequest) -> pb.ResumeTournamentResponse:
+        await self._desk.resume(request.tournament)
+        return pb.ResumeTournamentResponse(tournament=await self._describe(request.tournament))
+
+    @_unary
+    async def CancelTournament(self, request: pb.CancelTournamentRequest) -> pb.CancelTournamentResponse:
+        await self._desk.cancel(request.tournament)
+        return pb.CancelTournamentResponse(tournament=await self._describe(request.tournament))
+
+    @_unary
+    async def AddBot(self, request: pb.AddBotRequest) -> pb.AddBotResponse:
+        tokens = await self._desk.add_bot(request.tournament, _object(request.bot_json, "bot_json"), request.folder)
+        return pb.AddBotResponse(tournament=await self._describe(request.tournament), tokens=_tokens(tokens))
+
+    @_unary
+    async def WithdrawBot(self, request: pb.WithdrawBotRequest) -> pb.WithdrawBotResponse:
+        await self._desk.withdraw(request.tournament, request.bot)
+        return pb.WithdrawBotResponse(tournament=await self._describe(request.tournament))
+
+    @_unary
+    async def GetStandings(self, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
+        stored = await self._desk.find(request.tournament)
+        return messages.standings(await self._service.rater.rate(stored.id, with_text=True))
+
+    @_unary
+    async def ListMatches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
+        after, size = _page(request.page_token, request.page_size)
+        found = await self._desk.page(await self._desk.find(request.tournament), after, size + 1, request.bot)
+        return pb.ListMatchesResponse(
+            matches=map(messages.match, found[:size]),
+            next_page_token=str(found[size - 1].number) if len(found) > size else "",
+        )
+
+    @_unary
+    async def GetReplay(self, request: pb.GetReplayRequest) -> pb.GetReplayResponse:
+        return pb.GetReplayResponse(replay_json=await self._desk.replay(request.tournament, request.match))
+
+    async def WatchResults(self, request: pb.WatchResultsRequest, context: Context) -> None:
         async with self._as_organiser(context):
-            owner = self._owner(request.owner)
-            token = await self._access.issue(owner)
+            results = self._desk.results(request.tournament, from_start=request.from_start)
+            async for summary in results:
+                self._check_organiser(context)
+                await context.write(pb.WatchResultsResponse(match=messages.match(summary)))
+
+    @_unary
+    async def IssueToken(self, request: pb.IssueTokenRequest) -> pb.IssueTokenResponse:
+        owner = self._owner(request.owner)
+        token = await self._service.access.issue(owner)
         log.info("token issued", bot=owner)
         return pb.IssueTokenResponse(token=token)
 
-    async def RevokeTokens(self, request: pb.RevokeTokensRequest, context: Context) -> pb.RevokeTokensResponse:  # noqa: N802
-        async with self._as_organiser(context):
-            owner = self._owner(request.owner)
-            count = await self._access.revoke(owner)
+    @_unary
+    async def RevokeTokens(self, request: pb.RevokeTokensRequest) -> pb.RevokeTokensResponse:
+        owner = self._owner(request.owner)
+        count = await self._service.access.revoke(owner)
         log.info("tokens revoked", bot=owner, count=count)
         return pb.RevokeTokensResponse(revoked=count)
 
     @asynccontextmanager
     async def _as_organiser(self, context: Context) -> AsyncIterator[None]:
-        """Turn away anyone else, and turn a refusal or the store's failure into the call's status."""
+        """Turn away anyone else, and turn what is raised for a known cause into the call's status."""
         try:
-            if self._arena.identify(context.invocation_metadata()) is not self._arena.organiser:
-                raise RefusedError(grpc.StatusCode.PERMISSION_DENIED, "only the organiser's token can do this")
+            self._check_organiser(context)
             yield
         except RefusedError as refusal:
-            await context.abort(refusal.code, refusal.detail)
-        except StoreError as error:
-            await context.abort(grpc.StatusCode.UNAVAILABLE, str(error))
+            await context.abort(refusal.code, refusal.detail[:_LONGEST_DETAIL])
+        except Exception as error:
+            for kind, code in _STATUSES:
+                if isinstance(error, kind):
+                    await context.abort(code, str(error)[:_LONGEST_DETAIL])
+            raise
+
+    def _check_organiser(self, context: Context) -> None:
+        arena = self._service.arena
+        if arena.identify(context.invocation_metadata()) is not arena.organiser:
+            raise RefusedError(StatusCode.PERMISSION_DENIED, "only the organiser's token can do this")
+
+    async def _describe(self, name: str) -> pb.Tournament:
+        stored, playing = await self._desk.find(name), set(self._service.contests)
+        return await self._service.clerk.call(lambda store: messages.tournament(store, stored, playing))
 
     def _owner(self, owner: pb.TokenOwner) -> str | None:
         if owner.organiser:
             return None
-        if owner.bot not in self._access.bots:
-            detail = f"there is no remote bot {quote(owner.bot)}; {hint(owner.bot, self._access.bots)}"
-            raise RefusedError(grpc.StatusCode.NOT_FOUND, detail)
+        bots = self._service.access.bots
+        if owner.bot not in bots:
+            advice = hint(owner.bot, bots) if bots else "enter it in a tournament first"
+            raise RefusedError(StatusCode.NOT_FOUND, f"there is no remote bot {quote(owner.bot)}; {advice}")
         return owner.bot
+
+
+def _page(token: str, size: int) -> tuple[int, int]:
+    if size > LARGEST_PAGE:
+        raise RefusedError(StatusCode.INVALID_ARGUMENT, f"page_size must be at most {LARGEST_PAGE:,}, not {size:,}")
+    if token and not (token.isascii() and token.isdigit() and len(token) < 10):
+        raise RefusedError(StatusCode.INVALID_ARGUMENT, "page_token must be the next_page_token of the page before")
+    return int(token or 0), size or USUAL_PAGE
+
+
+def _object(text: str, field: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise RefusedError(StatusCode.INVALID_ARGUMENT, f"{field} must be a JSON object, not {quote(text)}")
+    return value
+
+
+def _tokens(tokens: Mapping[str, str]) -> list[pb.BotToken]:
+    return [pb.BotToken(bot=bot, token=token) for bot, token in tokens.items()]

@@ -11,6 +11,7 @@ class Limits:
 
     hello: float = 10.0
     message_bytes: int = 16 * 1024
+    admin_message_bytes: int = 512 * 1024
     version_length: int = 100
     streams_per_bot: int = 64
     streams_per_process: int = 2

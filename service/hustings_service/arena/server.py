@@ -57,7 +57,8 @@ class Servers:
         shared = [
             # Or a second server would bind the same port in silence, and take half of the bots.
             ("grpc.so_reuseport", 0),
-            ("grpc.max_receive_message_length", limits.message_bytes),
+            # This is one limit for all services, so `Stream` checks a bot's smaller one.
+            ("grpc.max_receive_message_length", limits.admin_message_bytes),
             ("grpc.max_concurrent_streams", 2 * limits.streams_per_bot),
             ("grpc.max_allowed_incoming_connections", limits.connections),
             ("grpc.server_handshake_timeout_ms", round(limits.hello * 1000)),

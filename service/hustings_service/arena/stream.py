@@ -37,6 +37,7 @@ class Stream:
         """How the stream ends, once it has closed."""
         self._arena, self._limits = arena, arena.limits
         self._greeted = False
+        self._games: frozenset[str] = frozenset()
         self._spare = self._limits.spare_messages
         self._handles: deque[str] = deque(maxlen=self._limits.unread_messages)
         self._asked_at: float | None = None
@@ -55,6 +56,10 @@ class Stream:
             return 0.0
         return statistics.median(self._round_trips) if self._reports_thinking else min(self._round_trips)
 
+    def plays(self, game: str) -> bool:
+        """Return whether its Hello allows that game."""
+        return not self._games or game in self._games
+
     def receive(self, request: PlayRequest) -> None:
         """Act on a bot's message, or cut the bot off for it."""
         if not self.is_open:
@@ -63,6 +68,10 @@ class Stream:
         kind = request.WhichOneof("message")
         if self._spare < 0:
             self.close(StatusCode.RESOURCE_EXHAUSTED, "sent too many messages; answer each Turn and MatchStart once")
+        elif request.ByteSize() > self._limits.message_bytes:
+            self.close(
+                StatusCode.RESOURCE_EXHAUSTED, f"sent a message larger than {self._limits.message_bytes:,} bytes"
+            )
         elif self._greeted == (kind == "hello"):
             self.close(StatusCode.FAILED_PRECONDITION, "Hello must be the first message, and come only once")
         elif kind == "move":
@@ -123,7 +132,7 @@ class Stream:
                 StatusCode.FAILED_PRECONDITION, f"this server plays {listing(games)}, which is not in Hello.games"
             )
             return
-        self._greeted, self.version = True, hello.version
+        self._greeted, self.version, self._games = True, hello.version, games.intersection(hello.games)
         self._arena.greeted(self)
         self.entrance.streams.add(self)
         seat = self._arena.find_seat(self.entrance, hello.rejoin.handle)

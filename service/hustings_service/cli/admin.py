@@ -1,84 +1,246 @@
 """`hustings admin`: the organiser's API from a shell."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hustings_service.cli import connection
-from hustings_service.cli.exits import FAILED, MISTAKE, fail
+from hustings_service.cli.exits import fail
+from hustings_service.cli.serving import Json
 
 if TYPE_CHECKING:
-    from hustings_api.v1.tournaments_pb2 import TokenOwner
+    from hustings_service.cli.admin_client import AdminClient
 
-TIMEOUT = 30.0
+app = typer.Typer(name="admin", no_args_is_help=True)
 
-app = typer.Typer(name="admin", help="Manage a running server, with the organiser's token.", no_args_is_help=True)
-
-Bot = Annotated[str | None, typer.Argument(help="A remote bot's name.", metavar="[BOT]", show_default=False)]
+Name = Annotated[str, typer.Argument(help="The tournament's name.", metavar="TOURNAMENT", show_default=False)]
+Bot = Annotated[str, typer.Argument(help="The bot's name.", metavar="BOT", show_default=False)]
+Owner = Annotated[str | None, typer.Argument(help="A remote bot's name.", metavar="[BOT]", show_default=False)]
 Organiser = Annotated[bool, typer.Option("--organiser", help="The organiser's, in place of a bot's.")]
+JsonLines = Annotated[bool, typer.Option("--json", help="Print a JSON object for each, one a line.")]
 
 
-@app.command()
-def issue_token(
-    bot: Bot = None,
-    organiser: Organiser = False,
+@app.callback()
+def _connect(
+    context: typer.Context,
     address: connection.Address = None,
     token: connection.Token = None,
     tls: connection.Tls = None,
 ) -> None:
+    """Manage a running server. With no token set, it uses hustings-tokens/organiser.env in this folder.
+
+    Example: hustings admin --address cup.example:50051 list
+    """
+    context.obj = address, token, tls
+
+
+@app.command()
+def create(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="The tournament file.", metavar="FILE", show_default=False)],
+    as_json: Json = False,
+) -> None:
+    """Start a tournament, and print its new remote bots' tokens, which are never shown again.
+
+    Its edition is sent with it. Its other paths are on the server. Example: hustings admin create cup.toml
+    """
+    from hustings import Edition, EditionError
+    from hustings.textfile import FileError, read_text, read_toml
+
+    try:
+        path = read_toml(file).get("edition")
+        edition = Edition.read(file.parent / path).json if isinstance(path, str) else ""
+        fields = {"file": read_text(file), "edition_json": edition, "folder": str(file.parent.resolve())}
+    except (FileError, EditionError) as error:
+        fail(error)
+    _show_change(_client(context).call("CreateTournament", **fields), as_json)
+
+
+@app.command("list")
+def list_tournaments(context: typer.Context, as_json: JsonLines = False) -> None:
+    """List the server's tournaments. --json adds their bots, and their secrets' hashes.
+
+    Example: hustings admin list
+    """
+    for tournament in _client(context).pages("ListTournaments", "tournaments"):
+        print(_as_json(tournament) if as_json else _describe(tournament))
+
+
+@app.command()
+def pause(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Start no more matches until it is resumed.
+
+    Example: hustings admin pause "Winter Cup"
+    """
+    _show_change(_client(context).call("PauseTournament", tournament=name), as_json)
+
+
+@app.command()
+def resume(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Go on with a tournament that is paused or stopped.
+
+    Example: hustings admin resume "Winter Cup"
+    """
+    _show_change(_client(context).call("ResumeTournament", tournament=name), as_json)
+
+
+@app.command()
+def cancel(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """End a tournament or a ladder for good, and reveal its secret. Its results stand.
+
+    Example: hustings admin cancel "Winter Ladder"
+    """
+    _show_change(_client(context).call("CancelTournament", tournament=name), as_json)
+
+
+@app.command()
+def add_bot(
+    context: typer.Context,
+    name: Name,
+    bot: Bot,
+    builtin: Annotated[str | None, typer.Option(metavar="NAME", help="A built-in bot.")] = None,
+    command: Annotated[str | None, typer.Option(metavar="TEXT", help="A command, run in this folder.")] = None,
+    folder: Annotated[str | None, typer.Option(metavar="DIR", help="A folder with a bot.toml.")] = None,
+    keys: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any other line of a [[bots]] table.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Enter a bot in a ladder or a Swiss, or a new version in a ladder. By default it is remote, and gets a token.
+
+    Example: hustings admin add-bot "Winter Ladder" grace --set 'clock.move="5s"'
+    """
+    from hustings.textfile import FileError, parse_toml
+
+    try:
+        table = parse_toml("\n".join(keys or ()), "--set")
+    except FileError as error:
+        fail(error)
+    kinds = {key: value for key, value in (("builtin", builtin), ("command", command), ("folder", folder)) if value}
+    bot_json = json.dumps(table | {"name": bot} | kinds | {"remote": not kinds}, default=str)
+    _show_change(_client(context).call("AddBot", tournament=name, bot_json=bot_json, folder=str(Path.cwd())), as_json)
+
+
+@app.command()
+def withdraw_bot(context: typer.Context, name: Name, bot: Bot, as_json: Json = False) -> None:
+    """Take a bot out. Its results stand, and the matches already scheduled are forfeits.
+
+    Example: hustings admin withdraw-bot "Winter Cup" ada
+    """
+    _show_change(_client(context).call("WithdrawBot", tournament=name, bot=bot), as_json)
+
+
+@app.command()
+def standings(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Show the table as it stands.
+
+    Example: hustings admin standings "Winter Cup"
+    """
+    answer = _client(context).call("GetStandings", tournament=name)
+    print(answer.json if as_json else answer.text.rstrip())
+
+
+@app.command()
+def matches(
+    context: typer.Context,
+    name: Name,
+    bot: Annotated[str, typer.Option(metavar="NAME", help="Only this bot's.")] = "",
+    as_json: JsonLines = False,
+) -> None:
+    """List the finished matches.
+
+    Example: hustings admin matches "Winter Cup" --bot ada
+    """
+    for match in _client(context).pages("ListMatches", "matches", tournament=name, bot=bot):
+        _show_match(match, as_json)
+
+
+@app.command()
+def watch(
+    context: typer.Context,
+    name: Name,
+    from_start: Annotated[bool, typer.Option("--from-start", help="Begin with those already stored.")] = False,
+    as_json: JsonLines = False,
+) -> None:
+    """Print each result as it comes, until the tournament ends.
+
+    Example: hustings admin watch "Winter Cup"
+    """
+    for answer in _client(context).stream("WatchResults", tournament=name, from_start=from_start):
+        _show_match(answer.match, as_json)
+
+
+@app.command()
+def replay(
+    context: typer.Context,
+    name: Name,
+    match: Annotated[int, typer.Argument(help="The match's number.", metavar="MATCH", min=1, max=2**31 - 1)],
+) -> None:
+    """Print a match's replay, as JSON for `hustings replay`.
+
+    Example: hustings admin replay "Winter Cup" 12 > match-12.json
+    """
+    print(_client(context).call("GetReplay", tournament=name, match=match).replay_json)
+
+
+@app.command()
+def issue_token(context: typer.Context, bot: Owner = None, organiser: Organiser = False) -> None:
     """Print a new token. It is never shown again.
 
     Example: hustings admin issue-token grace
     """
-    from hustings_api.v1.tournaments_pb2 import IssueTokenRequest
-
-    request = IssueTokenRequest(owner=_owner(bot, organiser))
-    with _calling(address, token, tls) as (stub, settings):
-        print(stub.IssueToken(request, **settings).token)
+    print(_client(context).call("IssueToken", owner=_owner(bot, organiser)).token)
 
 
 @app.command()
-def revoke_tokens(
-    bot: Bot = None,
-    organiser: Organiser = False,
-    address: connection.Address = None,
-    token: connection.Token = None,
-    tls: connection.Tls = None,
-) -> None:
+def revoke_tokens(context: typer.Context, bot: Owner = None, organiser: Organiser = False) -> None:
     """Stop all of a bot's tokens, and end its streams.
 
     Example: hustings admin revoke-tokens grace
     """
-    from hustings_api.v1.tournaments_pb2 import RevokeTokensRequest
-
-    request = RevokeTokensRequest(owner=_owner(bot, organiser))
-    with _calling(address, token, tls) as (stub, settings):
-        print(f"Tokens revoked: {stub.RevokeTokens(request, **settings).revoked}")
+    print(f"Tokens revoked: {_client(context).call('RevokeTokens', owner=_owner(bot, organiser)).revoked}")
 
 
-def _owner(bot: str | None, organiser: bool) -> "TokenOwner":
-    from hustings_api.v1.tournaments_pb2 import TokenOwner
+def _client(context: typer.Context) -> "AdminClient":
+    from hustings_service.cli.admin_client import AdminClient
 
+    return AdminClient(*context.obj)
+
+
+def _owner(bot: str | None, organiser: bool) -> dict[str, object]:
     if organiser == (bot is not None):
         fail("give either a remote bot's name or --organiser")
-    return TokenOwner(organiser=True) if organiser else TokenOwner(bot=bot)
+    return {"organiser": True} if organiser else {"bot": bot}
 
 
-@contextmanager
-def _calling(address: str | None, token: str | None, tls: str | None) -> Iterator[tuple[Any, dict[str, Any]]]:
-    import grpc
+def _as_json(message: Any) -> str:
+    from hustings_service.cli.admin_client import as_dict
 
-    from hustings_api import Endpoint, EndpointError
-    from hustings_api.v1.tournaments_pb2_grpc import TournamentsStub
+    return json.dumps(as_dict(message))
 
-    try:
-        endpoint = Endpoint.find(address, token, tls)
-    except EndpointError as error:
-        fail(error)
-    with endpoint.open() as channel:
-        try:
-            yield TournamentsStub(channel), {"metadata": endpoint.metadata, "timeout": TIMEOUT}  # type: ignore[no-untyped-call]
-        except grpc.RpcError as error:
-            fail(f"{endpoint.address}: {error.details()}", MISTAKE if error.code().name == "NOT_FOUND" else FAILED)
+
+def _describe(tournament: Any) -> str:
+    state = tournament.DESCRIPTOR.fields_by_name["state"].enum_type.values_by_number[tournament.state].name
+    planned = f" of {tournament.matches_planned:,}" if tournament.HasField("matches_planned") else ""
+    return (
+        f"{tournament.name}: {state.removeprefix('TOURNAMENT_STATE_').lower()}; {tournament.format} of "
+        f"{tournament.game} for {tournament.players}; bots: {len(tournament.bots) - len(tournament.withdrawn)}; "
+        f"matches: {tournament.matches_played:,}{planned}"
+    )
+
+
+def _show_change(answer: Any, as_json: bool) -> None:
+    if as_json:
+        print(_as_json(answer))
+        return
+    print(_describe(answer.tournament))
+    for issued in getattr(answer, "tokens", ()):
+        print(f"Token for {issued.bot}, which is not shown again: {issued.token}")
+
+
+def _show_match(match: Any, as_json: bool) -> None:
+    seats = sorted(match.seats, key=lambda seat: seat.rank)
+    order = ", ".join(f"{seat.rank}. {seat.bot}{' (forfeit)' * seat.forfeited}" for seat in seats)
+    print(_as_json(match) if as_json else f"Match {match.number}: {order}", flush=True)

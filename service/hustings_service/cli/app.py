@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import admin, audit, bot, export, rate, replay, run
+from hustings_service.cli import admin, audit, bot, export, rate, replay, rules, run
 
 app = typer.Typer(
     name="hustings",
@@ -19,6 +19,8 @@ app = typer.Typer(
 )
 app.command()(run.demo)
 app.command()(run.run)
+app.command()(run.serve)
+app.command()(rules.rules)
 app.command()(bot.bot)
 app.command()(rate.rate)
 app.command()(replay.replay)

@@ -1,4 +1,4 @@
-"""Running a tournament in a terminal: signals, the progress bar, and the table at the end."""
+"""Running the service in a terminal: signals, logs, the progress bar, and the table at the end."""
 
 import asyncio
 import contextlib
@@ -6,6 +6,7 @@ import json
 import signal
 import sys
 from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import typer
 from rich import progress
@@ -13,49 +14,63 @@ from rich.console import Console
 from rich.markup import escape
 
 from hustings_service.cli.exits import FAILED, fail
-from hustings_service.cli.table import print_standings
 from hustings_service.errors import PlayError, SetupError
+from hustings_service.library import final_report
 from hustings_service.monitor.logs import logging_to
+from hustings_service.schedule.contest import Contest
+from hustings_service.schedule.loop import new_loop
 from hustings_service.schedule.options import Options
-from hustings_service.schedule.run import Run
+from hustings_service.schedule.service import Service
+from hustings_tournament.formats import count_matches
 from hustings_tournament.store import StoreError
-from hustings_tournament.tournament import Tournament
+from hustings_tournament.tournament import Tournament, TournamentFileError
+
+Display: TypeAlias = Callable[[Contest, Console], contextlib.AbstractContextManager[None]]
+"""What is shown on a terminal while a tournament is played."""
 
 
-def conduct(tournament: Tournament, options: Options, *, as_json: bool, log_level: str) -> None:
-    """Play, print the standings, and exit with 128 and its number if a signal stopped play early."""
+def run_one(tournament: Tournament, options: Options, *, as_json: bool, log_level: str) -> None:
+    """Play, print the table, and exit with 128 and its number if a signal stopped play early."""
+    (contest,), caught = conduct(Service(options, [tournament]), log_level, _progress_bar)
+    try:
+        report = final_report(options, contest.ledger.id)
+    except StoreError as error:
+        fail(error, FAILED)
+    if as_json:
+        print(json.dumps(report.to_dict()))
+    else:
+        report.print()
+    if not report.state.has_ended:
+        if not as_json:
+            print("The tournament was stopped. The same command resumes it.")
+        raise typer.Exit(128 + caught)
+
+
+def conduct(service: Service, log_level: str, display: Display | None = None) -> tuple[list[Contest], int]:
+    """Run the service until it stops, or exit if it fails. Return its given tournaments, and the signal if one came."""
     terminal = Console(stderr=True) if sys.stderr.isatty() else None
     show = None if terminal is None else lambda line: terminal.out(line, highlight=False)
-    run, signals = Run(tournament, options), list[int]()
+    signals: list[int] = []
+
+    def on_signal(number: int) -> None:
+        service.stop(at_once=number == signal.SIGINT or bool(signals))
+        signals.append(number)
+
+    async def play() -> list[Contest]:
+        with _handling_signals(on_signal):
+            async with service.open() as contests:
+                shown = terminal and display and not contests[0].ledger.has_ended and display(contests[0], terminal)
+                with shown or contextlib.nullcontext():
+                    await service.wait()
+        return contests
+
     try:
-        with logging_to(show, log_level), asyncio.Runner(loop_factory=_new_loop) as runner:
-            runner.run(_play(run, terminal, signals))
-    except SetupError as error:
+        with logging_to(show, log_level), asyncio.Runner(loop_factory=new_loop) as runner:
+            return runner.run(play()), next(iter(signals), 0)
+    except (SetupError, TournamentFileError) as error:
         fail(error)
     except (PlayError, StoreError) as error:
         fail(error, FAILED)
-
-    # scipy is slow to load and large, so the referee does without it until play is over.
-    from hustings_tournament.standings import standings
-
-    table = standings(run.summaries, [bot.name for bot in tournament.bots], anchor=tournament.anchor)
-    if as_json:
-        print(json.dumps(table.to_dict()))
-    else:
-        print_standings(tournament, table, run.total)
-    if not run.finished:
-        raise typer.Exit(128 + signals[0])
-
-
-async def _play(run: Run, terminal: Console | None, signals: list[int]) -> None:
-    def on_signal(number: int) -> None:
-        run.stop(at_once=number == signal.SIGINT or bool(signals))
-        signals.append(number)
-
-    with _handling_signals(on_signal):
-        async with run.open():
-            with contextlib.nullcontext() if terminal is None or run.finished else _progress_bar(run, terminal):
-                await run.play()
 
 
 @contextlib.contextmanager
@@ -74,7 +89,7 @@ def _handling_signals(on_signal: Callable[[int], None]) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _progress_bar(run: Run, terminal: Console) -> Iterator[None]:
+def _progress_bar(contest: Contest, terminal: Console) -> Iterator[None]:
     columns = (
         progress.TextColumn("{task.description}"),
         progress.BarColumn(),
@@ -82,15 +97,10 @@ def _progress_bar(run: Run, terminal: Console) -> Iterator[None]:
         progress.TextColumn("matches"),
         progress.TimeRemainingColumn(elapsed_when_finished=True),
     )
+    ledger = contest.ledger
     with progress.Progress(*columns, console=terminal, refresh_per_second=5, redirect_stdout=False) as bar:
-        task = bar.add_task(escape(run.tournament.name), total=run.total, completed=len(run.summaries))
-        run.on_match = lambda _: bar.advance(task)
+        task = bar.add_task(
+            escape(contest.name), total=count_matches(ledger.tournament), completed=len(ledger.summaries)
+        )
+        contest.on_match = lambda _: bar.advance(task)
         yield
-
-
-def _new_loop() -> asyncio.AbstractEventLoop:
-    try:
-        import uvloop
-    except ImportError:
-        return asyncio.new_event_loop()
-    return uvloop.new_event_loop()

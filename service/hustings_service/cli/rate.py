@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings_service.cli.exits import fail
-from hustings_service.cli.run import Json
+from hustings_service.cli.serving import Json
 
 if TYPE_CHECKING:
     from hustings_tournament.elo import Anchor
@@ -39,7 +39,7 @@ def rate(
 
     Example: hustings rate results.csv --anchor greedy=1000
     """
-    from hustings_service.cli.table import print_table
+    from hustings_service.monitor.table import print_table
     from hustings_tournament.results import ResultsFileError, read_results
     from hustings_tournament.standings import standings_of_results
 

@@ -44,7 +44,24 @@ class Launcher:
         if self._jobs.sandbox is not None:
             for warning in self._jobs.sandbox.warnings(self._tournament.bots):
                 log.warning(warning)
-        own_code = [bot for bot in self._tournament.bots if bot.command]
+        await self._prepare(self._tournament.bots)
+
+    async def admit(self, entrant: Entrant, jobs: Jobs) -> None:
+        """Prepare a bot that joins, or a new version of one, which starts with a clean record."""
+        self._jobs = jobs
+        self._withdrawn.pop(entrant.name, None)
+        del self._failures[entrant.name]
+        for bot in [bot for bot in self._kept if bot.entrant.name == entrant.name]:
+            self._kept.remove(bot)
+            bot.retire("there is a new version")
+        await self._prepare([entrant])
+
+    def has_withdrawn(self, bot: str) -> bool:
+        """Return whether a bot has failed too often to be launched again."""
+        return bot in self._withdrawn
+
+    async def _prepare(self, bots: Sequence[Entrant]) -> None:
+        own_code = [bot for bot in bots if bot.command]
         builds: dict[object, list[Entrant]] = {}
         for bot in own_code:
             if bot.build:

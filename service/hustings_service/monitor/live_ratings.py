@@ -1,4 +1,4 @@
-"""Keeping ratings fresh while a tournament runs, by asking the rater's process now and then."""
+"""Asking the rater's process for a tournament's table."""
 
 import asyncio
 import contextlib
@@ -6,36 +6,85 @@ import json
 import os
 import subprocess
 import sys
-import time
-from collections.abc import AsyncIterator, Callable, Sequence
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import structlog
+from typing import Any, Self
 
 from hustings_service.launch import system
-from hustings_tournament.elo import Anchor
-
-SHORTEST_PAUSE = 1.0
-PAUSE_FOR_EACH_SECOND = 4
-"""So that fitting takes at most a fifth of one core, however long the tournament."""
-
-log = structlog.get_logger()
+from hustings_tournament.store import StoreError
 
 
-@contextlib.asynccontextmanager
-async def live_ratings(
-    store: Path,
-    tournament_id: int,
-    bots: Sequence[str],
-    anchor: Anchor | None,
-    count_matches: Callable[[], int],
-    on_rows: Callable[[list[dict[str, Any]]], None],
-) -> AsyncIterator[None]:
-    """While this is open, hand the standings to `on_rows` some time after each change in the number of matches."""
-    fixed = anchor and (anchor.bot, anchor.elo)
-    request = json.dumps({"store": str(store), "tournament": tournament_id, "bots": list(bots), "anchor": fixed}) + "\n"
-    rater: subprocess.Popen[bytes] = subprocess.Popen(  # noqa: ASYNC220 - the loop's own spawn would fork the referee
+@dataclass(frozen=True, slots=True)
+class Rated:
+    """The rater's answer."""
+
+    standings: dict[str, Any]
+    """As `--json` prints it."""
+    ranking: list[str]
+    """The format's own order, for seeding."""
+    text: str
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """Best first."""
+        rows: list[dict[str, Any]] = self.standings["standings"]
+        return rows
+
+
+class Rater:
+    """The process starts when it is first needed, and again if it has died."""
+
+    def __init__(self, store: str | Path) -> None:
+        self._store = str(store)
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="hustings rater")
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+            if self._process is not None:
+                self._process.kill()
+        self._thread.shutdown(cancel_futures=True)
+        self._discard()
+
+    async def rate(self, tournament_id: int, *, with_text: bool = False) -> Rated:
+        """Return the table of all that is stored now, or raise `StoreError`."""
+        request = {"store": self._store, "tournament": tournament_id, "with_text": with_text}
+        answer = await asyncio.wrap_future(self._thread.submit(self._ask, request))
+        if "error" in answer:
+            raise StoreError(answer["error"])
+        return Rated(**answer)
+
+    def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        with contextlib.suppress(OSError, ValueError):
+            with self._lock:
+                if self._process is None and not self._closed:
+                    self._process = _start()
+            if self._process and self._process.stdin and self._process.stdout:
+                self._process.stdin.write(json.dumps(request).encode() + b"\n")
+                self._process.stdin.flush()
+                answer: dict[str, Any] = json.loads(self._process.stdout.readline())
+                return answer
+        self._discard()
+        return {"error": "the process that fits ratings has ended; try again"}
+
+    def _discard(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process is not None:
+            with contextlib.suppress(OSError), process:
+                process.kill()
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
         [sys.executable, "-P", "-m", "hustings_service.monitor.rater"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -43,34 +92,3 @@ async def live_ratings(
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         **system.OWN_SESSION,
     )
-
-    def ask() -> bytes:
-        assert rater.stdin is not None
-        assert rater.stdout is not None
-        with contextlib.suppress(OSError, ValueError):
-            rater.stdin.write(request.encode())
-            rater.stdin.flush()
-            return rater.stdout.readline()
-        return b""
-
-    async def keep_fresh() -> None:
-        rated, pause, warm = 0, SHORTEST_PAUSE, False
-        while True:
-            await asyncio.sleep(pause)
-            if (count := count_matches()) != rated:
-                rated, began = count, time.monotonic()
-                if not (answer := await asyncio.to_thread(ask)):
-                    log.warning("live ratings have stopped; the final table does not depend on them")
-                    return
-                on_rows(json.loads(answer))
-                pause, warm = max(SHORTEST_PAUSE, warm * PAUSE_FOR_EACH_SECOND * (time.monotonic() - began)), True
-
-    task = asyncio.create_task(keep_fresh())
-    try:
-        yield
-    finally:
-        task.cancel()
-        rater.kill()
-        await asyncio.gather(task, return_exceptions=True)
-        with contextlib.suppress(OSError):
-            rater.__exit__(None, None, None)

@@ -59,6 +59,20 @@ def logging_to(show: Callable[[str], None] | None, level: str) -> Iterator[None]
         structlog.reset_defaults()
 
 
+def log_through_the_standard_library() -> None:
+    """For a caller in Python who has not set structlog up: use `logging`, which by default shows only warnings."""
+    if not structlog.is_configured():
+        structlog.configure(
+            processors=[
+                _routine(shown=True),
+                structlog.contextvars.merge_contextvars,
+                structlog.processors.format_exc_info,
+                structlog.processors.KeyValueRenderer(key_order=["event"]),
+            ],
+            logger_factory=lambda *_: logging.getLogger("hustings"),
+        )
+
+
 def _routine(*, shown: bool) -> Processor:
     """On a terminal the progress bar stands in for the lines that every match brings."""
 

@@ -1,59 +1,77 @@
 """The service's Prometheus metrics. `docs/monitoring.md` lists them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
+from hustings_service.arena.stream import Stream
 from hustings_tournament.records import Fault, FaultKind, MatchRecord
 
-_MOVE_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
-_LAG_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 5)
+_MOVES = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+_LAGS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 5)
 
 
 class Metrics:
-    """In a registry of its own. Each label whose values are known starts at zero, so that a first rise can be seen."""
+    """A server's, in a registry of its own."""
 
-    def __init__(self, tournament: str) -> None:
+    def __init__(self) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
-        self._tournament = tournament
-        self._matches = self._counters("matches", "Matches stored.", "result", ("played", "forfeit", "unrated"))
-        self._moves = self._counters("moves", "Moves made, by a bot or by the referee.", "by", ("bot", "referee"))
-        self._faults = self._counters("faults", "Bots' faults.", "kind", FaultKind)
-        self._move_seconds = self._new(
-            Histogram, "move_seconds", "Time charged for a move.", "tournament", buckets=_MOVE_BUCKETS
-        ).labels(tournament)
-        self._lag = self._new(
-            Histogram, "event_loop_lag_seconds", "How late the referee's heartbeat was.", buckets=_LAG_BUCKETS
-        )
-        self._referee_failures = self._new(Counter, "referee_failures", "Matches that the referee itself failed at.")
-        self._store_errors = self._new(Counter, "store_errors", "Calls to the store that failed.")
-        self._ratings = {
-            key: self._new(Gauge, name, meaning, "tournament", "bot")
-            for key, name, meaning in (
-                ("elo", "rating_elo", "A bot's Elo so far."),
-                ("low", "rating_low_elo", "The low end of its 95% interval."),
-                ("high", "rating_high_elo", "The high end of its 95% interval."),
-            )
+        new = partial(_new, self.registry)
+        self.matches = new(Counter, "matches", "Matches stored.", "tournament", "result")
+        self.moves = new(Counter, "moves", "Moves made, by a bot or by the referee.", "tournament", "by")
+        self.faults = new(Counter, "faults", "Bots' faults.", "tournament", "kind")
+        self.move_seconds = new(Histogram, "move_seconds", "Time charged for a move.", "tournament", buckets=_MOVES)
+        self.running = new(Gauge, "matches_running", "Matches being played.", "tournament")
+        self.queued = new(Gauge, "queue_length", "Matches scheduled that have yet to start.", "tournament")
+        self.ratings = {
+            "elo": new(Gauge, "rating_elo", "A bot's Elo so far.", "tournament", "bot"),
+            "low": new(Gauge, "rating_low_elo", "The low end of its 95% interval.", "tournament", "bot"),
+            "high": new(Gauge, "rating_high_elo", "The high end of its 95% interval.", "tournament", "bot"),
         }
+        self._bots = new(Gauge, "connected_bots", "Bots with at least one stream.")
+        self._streams = new(Gauge, "connected_streams", "Streams of all bots.")
+        self._lag = new(Histogram, "event_loop_lag_seconds", "How late the referee's heartbeat was.", buckets=_LAGS)
+        self._referee_failures = new(Counter, "referee_failures", "Matches that the referee itself failed at.")
+        self._store_errors = new(Counter, "store_errors", "Calls to the store that failed.")
 
-    def watch(
-        self,
-        *,
-        bots: Callable[[], int],
-        streams: Callable[[], int],
-        running: Callable[[], int],
-        queued: Callable[[], int],
-    ) -> None:
-        """Add the gauges that are read at each scrape."""
-        self._new(Gauge, "connected_bots", "Bots with at least one stream.").set_function(bots)
-        self._new(Gauge, "connected_streams", "Streams of all bots.").set_function(streams)
-        for name, meaning, read in (
-            ("matches_running", "Matches being played.", running),
-            ("queue_length", "Matches that have yet to start.", queued),
-        ):
-            self._new(Gauge, name, meaning, "tournament").labels(self._tournament).set_function(read)
+    def watch(self, streams: Collection[Stream]) -> None:
+        """Count these at each scrape."""
+        self._bots.set_function(lambda: len({stream.entrance.bot for stream in streams}))
+        self._streams.set_function(lambda: len(streams))
+
+    def lagged(self, seconds: float) -> None:
+        """Note how late one beat was."""
+        self._lag.observe(seconds)
+
+    def referee_failed(self) -> None:
+        """Count a match that must be played again."""
+        self._referee_failures.inc()
+
+    def store_failed(self) -> None:
+        """Count a failed call."""
+        self._store_errors.inc()
+
+
+class TournamentMetrics:
+    """One tournament's. Each label whose values are known starts at zero, so that a first rise can be seen."""
+
+    def __init__(self, metrics: Metrics, name: str, running: Callable[[], int], queued: Callable[[], int]) -> None:
+        self._name, self._ratings = name, metrics.ratings
+        self._matches = {result: metrics.matches.labels(name, result) for result in ("played", "forfeit", "unrated")}
+        self._moves = {by: metrics.moves.labels(name, by) for by in ("bot", "referee")}
+        self._faults = {kind: metrics.faults.labels(name, kind.value) for kind in FaultKind}
+        self._move_seconds = metrics.move_seconds.labels(name)
+        self._gauges = metrics.running.labels(name), metrics.queued.labels(name)
+        for gauge, read in zip(self._gauges, (running, queued), strict=True):
+            gauge.set_function(read)
+
+    def close(self) -> None:
+        """It is no longer played, so let go of it."""
+        for gauge in self._gauges:
+            gauge.set_function(lambda: 0)
 
     def moved(self, seconds: float | None) -> None:
         """Count a move, which a bot was asked for if it has a time."""
@@ -70,28 +88,13 @@ class Metrics:
         forfeit = any(seat.forfeited for seat in record.seats)
         self._matches["unrated" if not record.rated else "forfeit" if forfeit else "played"].inc()
 
-    def lagged(self, seconds: float) -> None:
-        """Note how late one beat was."""
-        self._lag.observe(seconds)
-
-    def referee_failed(self) -> None:
-        """Count a match that must be played again."""
-        self._referee_failures.inc()
-
-    def store_failed(self) -> None:
-        """Count a failed call."""
-        self._store_errors.inc()
-
     def rated(self, rows: Iterable[Mapping[str, Any]]) -> None:
         """Take the latest standings. A bot with no rating has no series."""
         for row in rows:
             for key, gauge in self._ratings.items():
                 if row[key] is not None:
-                    gauge.labels(self._tournament, row["bot"]).set(row[key])
+                    gauge.labels(self._name, row["bot"]).set(row[key])
 
-    def _new(self, kind: Any, name: str, meaning: str, *labels: str, **settings: object) -> Any:
-        return kind(name, meaning, labels, namespace="hustings", registry=self.registry, **settings)
 
-    def _counters(self, name: str, meaning: str, label: str, values: Iterable[str]) -> dict[str, Counter]:
-        family = self._new(Counter, name, meaning, "tournament", label)
-        return {value: family.labels(self._tournament, value) for value in values}
+def _new(registry: CollectorRegistry, kind: Any, name: str, meaning: str, *labels: str, **settings: object) -> Any:
+    return kind(name, meaning, labels, namespace="hustings", registry=registry, **settings)

@@ -1,32 +1,38 @@
-"""The process that fits live ratings, so that no fit holds up a clock.
+"""The process that fits ratings for a server, so that no fit holds up a clock.
 
-Each line of input is a request, as JSON, and is answered by a line with the standings. It ends when its input does.
+Each line of input is a request, and is answered by a line; both are JSON. It ends when its input does.
 """
 
 import contextlib
+import io
 import json
 import sys
+from typing import Any
 
 import psutil
 
-from hustings_tournament.standings import Anchor, standings
+from hustings_service.monitor.report import read_report
 from hustings_tournament.store import Store, StoreError
 
 
 def main() -> None:
     """Answer requests, giving way to any bot that wants the core."""
     with contextlib.suppress(psutil.Error):
-        psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     for line in sys.stdin:
-        request = json.loads(line)
-        try:
-            with Store.open(request["store"]) as store:
-                played = store.summaries(request["tournament"])
-            anchor = Anchor(*request["anchor"]) if request["anchor"] else None
-            rows = standings(played, request["bots"], anchor=anchor).to_dict()["standings"]
-        except StoreError:
-            rows = []
-        print(json.dumps(rows), flush=True)
+        print(json.dumps(_answer(**json.loads(line))), flush=True)
+
+
+def _answer(store: str, tournament: int, with_text: bool) -> dict[str, Any]:
+    try:
+        with Store.open(store, create=False) as opened:
+            report = read_report(opened, tournament)
+    except (StoreError, ValueError) as error:
+        return {"error": str(error)}
+    with contextlib.redirect_stdout(io.StringIO()) as text:
+        if with_text:
+            report.print()
+    return {"standings": report.to_dict(), "ranking": report.ranking, "text": text.getvalue()}
 
 
 if __name__ == "__main__":

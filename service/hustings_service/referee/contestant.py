@@ -12,6 +12,7 @@ from hustings_service.referee.seat import End, Seat, Start, Turn
 from hustings_service.referee.timepiece import Timepiece
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import Fault, FaultKind, Outage, SeatRecord
+from hustings_tournament.tournament import Entrant
 
 MAX_OUTAGES = 100
 REREAD = 0.05
@@ -31,12 +32,12 @@ class Observer(Protocol):
 class Contestant:
     """The referee's side of a `Seat`."""
 
-    def __init__(self, bot: str, start: Start, state: State, time: FairTime, observer: Observer) -> None:
+    def __init__(self, entrant: Entrant, start: Start, state: State, time: FairTime, observer: Observer) -> None:
         self.forfeited = False
         self.lag = 0.0
         """The referee's own, while this bot's clock ran."""
-        self._bot, self._start, self._state, self._time, self._observer = bot, start, state, time, observer
-        self._log = structlog.get_logger(**structlog.contextvars.get_contextvars(), bot=bot)
+        self._entrant, self._start, self._state, self._time, self._observer = entrant, start, state, time, observer
+        self._log = structlog.get_logger(**structlog.contextvars.get_contextvars(), bot=entrant.name)
         self._seat: Seat | None = None
         self._timepiece = Timepiece(start.clock)
         self._faults: list[Fault] = []
@@ -98,9 +99,10 @@ class Contestant:
 
     def record(self, rank: int, score: int | None) -> SeatRecord:
         """Return this bot's part of the match record."""
+        version, entry = "" if self._seat is None else self._seat.version, self._entrant.entry
         return SeatRecord(
-            bot=self._bot,
-            version="" if self._seat is None else self._seat.version,
+            bot=self._entrant.name,
+            version=f"{version} (entry {entry})".lstrip() if entry > 1 else version,
             rank=rank,
             score=score,
             forfeited=self.forfeited,

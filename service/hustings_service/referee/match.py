@@ -1,7 +1,7 @@
 """Refereeing a match, from a pairing to its record."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -25,7 +25,8 @@ class Referee:
     """Plays any number of one tournament's matches at once."""
 
     game: Game[Any]
-    secret: Secret
+    secrets: Mapping[int, Secret]
+    """By period."""
     max_strikes: int
     time: FairTime
     observer: Observer
@@ -36,7 +37,7 @@ class Referee:
         Whatever is raised is the referee's own failure. Then, and on cancellation, the bots are told that it is off.
         """
         started, began = datetime.now(UTC), self.time.clock()
-        state = self.game.new_state(self.secret.deal_seed(pairing))
+        state = self.game.new_state(self.secrets[pairing.period].deal_seed(pairing))
         contestants = [self._contestant(pairing, place, entrant, state) for place, (entrant, _) in enumerate(table)]
         try:
             await self._get_ready(contestants, [seat for _, seat in table])
@@ -46,7 +47,9 @@ class Referee:
             if sum(not contestant.forfeited for contestant in contestants) < 2:
                 ranks = rank([(not contestant.forfeited,) for contestant in contestants])
             else:
-                times, made = await self._play_out(state, contestants, Chance(self.secret.strike_seed(pairing)))
+                times, made = await self._play_out(
+                    state, contestants, Chance(self.secrets[pairing.period].strike_seed(pairing))
+                )
                 forfeits = [place for place, contestant in enumerate(contestants) if contestant.forfeited]
                 replay = Replay.of(state, referee_moves=made, forfeits=forfeits)
                 assert replay.outcome is not None
@@ -61,9 +64,9 @@ class Referee:
         return MatchRecord(pairing, seats, replay, tuple(times), started, self.time.clock() - began, lag)
 
     def _contestant(self, pairing: Pairing, place: int, entrant: Entrant, state: State) -> Contestant:
-        seed = self.secret.bot_seed(pairing, place)
+        seed = self.secrets[pairing.period].bot_seed(pairing, place)
         start = Start(self.game, place, entrant.clock, self.max_strikes, entrant.params, seed)
-        return Contestant(entrant.name, start, state, self.time, self.observer)
+        return Contestant(entrant, start, state, self.time, self.observer)
 
     @staticmethod
     async def _get_ready(contestants: Sequence[Contestant], seats: Sequence[Seat | Fault]) -> None:

@@ -7,10 +7,10 @@ from typing import Self, TypeVar
 
 import structlog
 
-from hustings_tournament.store import Store, StoreError
+from hustings_tournament.store import RefusalError, Store, StoreError
 
 _T = TypeVar("_T")
-RETRY_SECONDS = 2.0
+RETRY_SECONDS = 1.0
 
 log = structlog.get_logger()
 
@@ -18,10 +18,10 @@ log = structlog.get_logger()
 class Clerk:
     """Calls run one at a time, in order. One that has been asked for is made, even if its caller is cancelled."""
 
-    def __init__(self, store: Store, on_error: Callable[[], None]) -> None:
-        self._store, self._on_error = store, on_error
+    def __init__(self, store: Store, on_error: Callable[[], None], hold_play: Callable[[bool], None]) -> None:
+        self._store, self._on_error, self._hold_play = store, on_error, hold_play
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="hustings store")
-        self._failing = False
+        self._waiting = 0
 
     def __enter__(self) -> Self:
         return self
@@ -31,24 +31,40 @@ class Clerk:
 
     async def call(self, action: Callable[[Store], _T]) -> _T:
         """Return what the action does, or raise its `StoreError`."""
-        try:
-            return await asyncio.shield(asyncio.wrap_future(self._thread.submit(action, self._store)))
-        except StoreError:
-            self._on_error()
-            raise
+        result = asyncio.wrap_future(self._thread.submit(action, self._store))
+        result.add_done_callback(self._count_failure)
+        return await asyncio.shield(result)
 
     async def insist(self, action: Callable[[Store], _T]) -> _T:
-        """Try until the store takes it."""
+        """Try until the store takes it. Meanwhile no match starts, so that few results wait in memory."""
+        try:
+            return await self.call(action)
+        except RefusalError:
+            raise
+        except StoreError as error:
+            if not self._waiting:
+                log.error("the store is failing, so play is paused until it works; no result is lost", cause=str(error))
+                self._hold_play(True)
+        self._waiting += 1
+        try:
+            result = await self._retry(action)
+            if self._waiting == 1:
+                log.warning("the store works again, and play goes on")
+            return result
+        finally:
+            self._waiting -= 1
+            self._hold_play(self._waiting > 0)
+
+    async def _retry(self, action: Callable[[Store], _T]) -> _T:
         while True:
+            await asyncio.sleep(RETRY_SECONDS)
             try:
-                result = await self.call(action)
+                return await self.call(action)
             except StoreError as error:
-                if not self._failing:
-                    log.error("the store is failing; results wait in memory until it works", cause=str(error))
-                self._failing = True
-                await asyncio.sleep(RETRY_SECONDS)
-            else:
-                if self._failing:
-                    log.warning("the store works again")
-                self._failing = False
-                return result
+                if isinstance(error, RefusalError):
+                    raise
+
+    def _count_failure(self, result: "asyncio.Future[_T]") -> None:
+        error = result.exception()
+        if isinstance(error, StoreError) and not isinstance(error, RefusalError):
+            self._on_error()

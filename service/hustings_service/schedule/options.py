@@ -1,4 +1,4 @@
-"""How one run of a tournament is set up on this machine, as against what its file decides."""
+"""How a server is set up on this machine, as against what tournament files decide."""
 
 import os
 import socket
@@ -9,6 +9,7 @@ from hustings_api.channel import is_loopback
 from hustings_service.arena.limits import Limits
 from hustings_service.arena.server import Certificate
 from hustings_service.errors import SetupError
+from hustings_service.schedule.folders import store_file
 
 LOOPBACK = "127.0.0.1"
 
@@ -53,8 +54,14 @@ class Options:
     insecure: bool = False
     drain: float = 30.0
     """Seconds for which matches may go on after a request to stop."""
-    source: Path | None = None
-    """The tournament file, which a sandbox hides."""
+    sources: tuple[Path, ...] = ()
+    """The tournament files, which a sandbox hides."""
+    store: str | None = field(default=None, repr=False)
+    """A PostgreSQL URL, in place of the SQLite file in `data`."""
+    cores: int | None = None
+    """For the launched bots of all tournaments together; by default the machine's."""
+    allow_commands: bool = False
+    """Whether the organiser's API may have commands launched."""
     limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
@@ -63,3 +70,8 @@ class Options:
                 f"--listen {self.listen} is beyond loopback, where tokens and cards would travel in the clear; "
                 "give --tls-cert and --tls-key, or --insecure if you trust the network"
             )
+
+    @property
+    def store_location(self) -> str | Path:
+        """What `Store.open` takes."""
+        return self.store or store_file(self.data).absolute()

@@ -1,13 +1,13 @@
-"""Getting each of a list of pairings played and kept, exactly once."""
+"""Getting each pairing played and kept, exactly once."""
 
 import asyncio
 import heapq
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 import structlog
 
-from hustings_service.arena.lobby import PostponedError
+from hustings_service.arena.line import PostponedError
 from hustings_service.errors import PlayError
 from hustings_tournament.records import FaultKind, MatchRecord, Pairing
 
@@ -24,38 +24,52 @@ class Scheduler:
 
     def __init__(
         self,
-        pairings: Iterable[Pairing],
         play: Callable[[Pairing], Awaitable[MatchRecord]],
         keep: Callable[[MatchRecord], Awaitable[None]],
         again: Callable[[Pairing], Awaitable[Pairing]],
         window: int,
     ) -> None:
         """`again` gives the pairing to play in place of one that the referee failed at."""
-        self._queue = sorted((pairing.number, pairing) for pairing in pairings)
-        self.remaining = len(self._queue)
+        self.keeping = 0
+        """How many results are on their way to the store."""
+        self._queue: list[tuple[int, Pairing]] = []
+        self._remaining = 0
         self._play, self._keep, self._again, self._window = play, keep, again, window
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Future[None]] = set()
         self._postponed: dict[asyncio.Future[None], list[Pairing]] = {}
         self._failures = Counter[int]()
         self._error: BaseException | None = None
         self._draining = False
         self._changed = asyncio.Event()
 
-    async def run(self) -> None:
-        """Return when all are kept, or after `drain` when those under way are. Cancel it to call those off."""
+    def add(self, pairings: Sequence[Pairing]) -> None:
+        """Have these played too."""
+        self._remaining += len(pairings)
+        self._queue_up(pairings)
+
+    async def run(self, plan: Awaitable[None]) -> bool:
+        """Play while the plan goes on adding pairings, and until all are kept. Cancel it to call them off.
+
+        After `drain` it returns once those under way are kept, with false if that leaves any unplayed.
+        """
+        planning = asyncio.ensure_future(plan)
+        planning.add_done_callback(self._on_done)
         try:
-            while self.remaining and self._error is None and (self._tasks or not self._draining):
+            while self._error is None and (self._remaining or not planning.done()):
+                if self._draining and not self._tasks:
+                    return False
                 self._changed.clear()
                 if self._start_some() == _STARTS_BETWEEN_PAUSES:
                     await asyncio.sleep(0)
                 else:
                     await self._changed.wait()
+            if error := self._error or planning.exception():
+                raise error
+            return True
         finally:
-            for task in self._tasks:
+            for task in (planning, *self._tasks):
                 task.cancel()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
-        if self._error is not None:
-            raise self._error
+            await asyncio.gather(planning, *self._tasks, return_exceptions=True)
 
     def drain(self) -> None:
         """Start no more."""
@@ -88,15 +102,19 @@ class Scheduler:
         else:
             # Whatever is stopping the service, such as systemd, may have signalled its bots too.
             if not (self._draining and _has_lost_a_bot(record)):
-                await self._keep(record)
-                self.remaining -= 1
+                self.keeping += 1
+                try:
+                    await self._keep(record)
+                finally:
+                    self.keeping -= 1
+                self._remaining -= 1
 
     def _queue_up(self, pairings: Iterable[Pairing]) -> None:
         for pairing in pairings:
             heapq.heappush(self._queue, (pairing.number, pairing))
         self._changed.set()
 
-    def _on_done(self, task: asyncio.Task[None]) -> None:
+    def _on_done(self, task: asyncio.Future[None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled():
             self._error = self._error or task.exception()

@@ -1,9 +1,10 @@
 """Playing a pairing on this machine: the lobby, then the launcher, then the referee."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
-from hustings_service.arena.lobby import Lobby, Seating
+from hustings_service.arena.line import Line, Seating
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.running import RunningBot
 from hustings_service.referee.match import Referee
@@ -15,23 +16,20 @@ from hustings_tournament.tournament import Entrant, Tournament
 class Venue:
     """All that the scheduler needs is `play`."""
 
-    def __init__(self, tournament: Tournament, lobby: Lobby, launcher: Launcher, referee: Referee) -> None:
-        self.running = 0
-        self._entrants = {bot.name: bot for bot in tournament.bots}
-        self._lobby, self._launcher, self._referee = lobby, launcher, referee
+    def __init__(self, tournament: Callable[[], Tournament], line: Line, launcher: Launcher, referee: Referee) -> None:
+        """The tournament is asked for afresh, since bots may join it."""
+        self._tournament, self._line, self._launcher, self._referee = tournament, line, launcher, referee
 
     async def play(self, pairing: Pairing) -> MatchRecord:
-        """Wait for the table, and play. Raises the lobby's `PostponedError` if one of its bots is away."""
+        """Wait for the table, and play. Raises `PostponedError` if one of its bots is away."""
         stale: set[int] = set()
         record = None
         while record is None:
-            seating = await self._lobby.seat(pairing.number, pairing.bots)
-            self.running += 1
+            seating = await self._line.seat(pairing.number, pairing.bots)
             try:
                 record = await self._play_seated(pairing, seating, stale)
             finally:
-                self.running -= 1
-                self._lobby.leave(seating)
+                self._line.leave(seating)
         await self._launcher.outwait_doubt(record)
         return record
 
@@ -40,6 +38,7 @@ class Venue:
 
         Its seat is added to `stale`, and gets a new process next time, so that no bot can put a match off twice.
         """
+        entrants = {bot.name: bot for bot in self._tournament().bots}
         launched: dict[int, RunningBot] = {}
         table: list[tuple[Entrant, Seat | Fault]] = []
         late: set[int] = set()
@@ -53,7 +52,7 @@ class Venue:
         try:
             async with scope:
                 for place, (name, given) in enumerate(zip(pairing.bots, seating.seats, strict=True)):
-                    entrant = self._entrants[name]
+                    entrant = entrants[name]
                     seat = given or await self._launcher.take(
                         entrant, pairing.number, partial(call_off, place), new=place in stale
                     )

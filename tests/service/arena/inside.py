@@ -2,6 +2,11 @@
 
 from hustings_api.v1.arena_pb2 import Hello, PlayRequest
 from hustings_service.arena.tokens import new_token
+from hustings_tournament.tournament import Entrant
+
+
+def remote(names, absent):
+    return [Entrant(name=name, kind="remote", absent=absent) for name in names]
 
 
 def open_stream(arena, entrance):
@@ -10,7 +15,7 @@ def open_stream(arena, entrance):
     return arena.admit([("authorization", f"Bearer {token}")])
 
 
-def connect(arena, entrance):
+def connect(arena, entrance, games=()):
     stream = open_stream(arena, entrance)
-    stream.receive(PlayRequest(hello=Hello()))
+    stream.receive(PlayRequest(hello=Hello(games=games)))
     return stream

@@ -109,7 +109,7 @@ async def test_a_bots_streams_are_limited_and_a_closed_one_makes_room(tmp_path):
         for stream in streams:
             await stream.hello()
         assert await refusal(rig, rig.token("ada")) is StatusCode.RESOURCE_EXHAUSTED
-        entrance = next(iter(rig.run.arena.streams)).entrance
+        entrance = next(iter(rig.service.arena.streams)).entrance
         await streams[0].hang_up()
         await until(lambda: entrance.calls == 1)
         await (await stack.enter_async_context(RawBot(rig.address, rig.token("ada")))).hello()
@@ -120,7 +120,7 @@ async def test_streams_that_have_not_said_hello_are_limited(tmp_path):
         running(tmp_path, BOTS, limits={"streams_before_hello": 1}) as rig,
         RawBot(rig.address, rig.token("ada")) as ada,
     ):
-        await until(lambda: rig.run.arena.streams)
+        await until(lambda: rig.service.arena.streams)
         assert await refusal(rig, rig.token("ada")) is StatusCode.RESOURCE_EXHAUSTED
         await ada.hello()
         async with RawBot(rig.address, rig.token("ada")) as second:
@@ -145,5 +145,5 @@ async def test_health_checks_and_reflection_are_on_and_their_streams_are_limited
         watch = health.Watch(arena)
         await watch.read()
         assert await health.Watch(arena).code() is StatusCode.RESOURCE_EXHAUSTED
-        rig.run.stop()
+        rig.service.stop()
         assert (await watch.read()).status == health_pb2.HealthCheckResponse.NOT_SERVING

@@ -16,7 +16,7 @@ from tests.service.rig import running, until
 
 
 def streams_of(rig, bot):
-    return [stream for stream in rig.run.arena.streams if stream.entrance.bot == bot]
+    return [stream for stream in rig.service.arena.streams if stream.entrance.bot == bot]
 
 
 async def test_a_bot_that_drops_carries_on_in_the_same_match_with_no_event_missed(tmp_path):
@@ -101,7 +101,7 @@ async def test_the_python_client_rejoins_by_itself_and_is_asked_for_each_move_on
         def end(self, result):
             self.seen += result.events
 
-    async with running(tmp_path, ["ada", "bob"], seed=1, cards=20) as rig, Proxy(rig.run.address.port) as proxy:
+    async with running(tmp_path, ["ada", "bob"], seed=1, cards=20) as rig, Proxy(rig.service.address.port) as proxy:
         rig.connect("ada", Unlucky, address=proxy.address, patience=2)
         rig.connect("bob")
         records = await rig.finish()
@@ -122,7 +122,7 @@ async def test_a_turn_gives_the_round_trip_without_the_bots_thinking(tmp_path):
             time.sleep(0.5 if len(trips) < 4 else 0)
             return turn.moves[0]
 
-    async with running(tmp_path, ["ada", "bob"]) as rig, Proxy(rig.run.address.port, delay=0.02) as proxy:
+    async with running(tmp_path, ["ada", "bob"]) as rig, Proxy(rig.service.address.port, delay=0.02) as proxy:
         rig.connect("ada", Distant, address=proxy.address, patience=0)
         rig.connect("bob")
         await until(lambda: len(trips) >= 4)
@@ -133,7 +133,7 @@ async def test_a_peer_that_falls_silent_is_noticed_by_keepalive(tmp_path):
     limits = {"keepalive": 0.2, "keepalive_patience": 0.3}
     async with (
         running(tmp_path, ["ada", "bob"], limits=limits) as rig,
-        Proxy(rig.run.address.port) as proxy,
+        Proxy(rig.service.address.port) as proxy,
         RawBot(proxy.address, rig.token("ada")) as ada,
     ):
         await ada.hello()
@@ -172,7 +172,7 @@ async def test_a_bot_that_blocks_keeps_its_connection_and_its_other_stream_plays
         ([{"hello": Hello(version="\x1b[2J")}], StatusCode.INVALID_ARGUMENT, "Hello.version"),
         ([{"hello": Hello(version="v" * 101)}], StatusCode.INVALID_ARGUMENT, "100 characters"),
         ([{"raw": b"\xff\xff\xff"}], StatusCode.INVALID_ARGUMENT, "not a PlayRequest"),
-        ([{"hello": Hello(version="v" * 20_000)}], StatusCode.RESOURCE_EXHAUSTED, "larger than max"),
+        ([{"hello": Hello(version="v" * 20_000)}], StatusCode.RESOURCE_EXHAUSTED, "larger than 16,384 bytes"),
     ],
 )
 async def test_a_bad_message_ends_the_stream_with_a_status_that_says_why(tmp_path, messages, code, words):
@@ -239,7 +239,7 @@ async def test_a_bot_that_stops_reading_cannot_make_messages_pile_up(tmp_path):
 
 
 async def test_an_absent_bot_holds_up_only_its_own_matches_however_many_they_are(tmp_path, monkeypatch):
-    monkeypatch.setattr("hustings_service.schedule.run.WINDOW", 0)
+    monkeypatch.setattr("hustings_service.schedule.contest.WINDOW", 0)
     async with running(tmp_path, ["late", "ada", "bob"], deals=4) as rig:
         rig.connect("ada")
         rig.connect("bob")

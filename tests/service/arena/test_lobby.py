@@ -5,9 +5,10 @@ from grpc import StatusCode
 
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.lobby import Lobby, PostponedError
+from hustings_service.arena.line import Line, PostponedError
+from hustings_service.arena.lobby import Lobby
 from hustings_tournament.records import FaultKind
-from tests.service.arena.inside import connect
+from tests.service.arena.inside import connect, remote
 from tests.service.virtual_time import in_virtual_time
 
 
@@ -15,20 +16,26 @@ class Hall:
     """Bots a to d are remote, and any other is launched."""
 
     def __init__(self, present, cores=1):
-        self.arena = Arena(["london"], Limits())
-        self.lobby = Lobby(self.arena, dict.fromkeys("abcd", 60.0), cores, lambda bot, seconds: None)
+        self.arena = Arena(["london", "election"], Limits())
+        self.lobby = Lobby(self.arena, cores)
+        self.line = self.new_line()
         self.streams = [self.connect(bot) for bot in present]
 
-    def connect(self, bot):
-        return connect(self.arena, self.lobby.entrances[bot])
+    def new_line(self, game="london", cores=9):
+        line = Line(self.lobby, game, cores)
+        line.set_field(remote("abcd", 60.0), ())
+        return line
+
+    def connect(self, bot, games=()):
+        return connect(self.arena, self.lobby.entrance(bot), games)
 
     async def ask(self, *tables):
-        tasks = [asyncio.create_task(self.lobby.seat(age, bots)) for age, bots in tables]
+        tasks = [asyncio.create_task(self.line.seat(age, bots)) for age, bots in tables]
         await asyncio.sleep(0.001)
         return tasks
 
     async def leave(self, task):
-        self.lobby.leave(task.result())
+        self.line.leave(task.result())
         await asyncio.sleep(0.001)
 
     async def wait_out(self, bots):
@@ -36,7 +43,7 @@ class Hall:
         began = asyncio.get_running_loop().time()
         while True:
             try:
-                seating = await self.lobby.seat(1, bots)
+                seating = await self.line.seat(1, bots)
             except PostponedError as postponed:
                 await postponed.until
             else:
@@ -86,7 +93,7 @@ async def test_absent_bots_are_waited_for_once_and_together_and_then_forfeit():
     assert [(fault.kind, fault.detail) for fault in seating.seats[1:]] == [
         (FaultKind.ABSENT, "was not connected, and had been waited for 1m")
     ] * 2
-    hall.lobby.leave(seating)
+    hall.line.leave(seating)
     assert (await hall.wait_out("ba"))[0] == 0
 
 
@@ -101,11 +108,11 @@ async def test_connecting_and_leaving_again_does_not_renew_the_wait():
 @in_virtual_time
 async def test_playing_a_match_through_renews_the_wait():
     hall = Hall("a")
-    hall.lobby.leave((await hall.wait_out("ab"))[1])
+    hall.line.leave((await hall.wait_out("ab"))[1])
     stream = hall.connect("b")
     _, seating = await hall.wait_out("ab")
     seating.seats[1].is_ready = True
-    hall.lobby.leave(seating)
+    hall.line.leave(seating)
     stream.close(StatusCode.UNAVAILABLE, "")
     assert (await hall.wait_out("ab"))[0] == pytest.approx(60)
 
@@ -123,7 +130,51 @@ async def test_a_waiting_table_is_postponed_when_one_of_its_bots_leaves():
 async def test_a_table_that_is_cancelled_just_as_it_is_seated_gives_everything_back():
     hall = Hall("a")
     first, second = await hall.ask((1, "ax"), (2, "ay"))
-    hall.lobby.leave(first.result())
+    hall.line.leave(first.result())
     asyncio.get_running_loop().call_soon(second.cancel)
     third = await hall.ask((3, "az"))
     assert (second.cancelled(), seated(third)) == (True, [True])
+
+
+@in_virtual_time
+async def test_a_core_that_falls_free_goes_to_the_tournament_with_the_fewest_matches_running():
+    hall = Hall("", cores=2)
+    tasks = await hall.ask((1, "xy"), (2, "xy"), (3, "xy"))
+    newcomer = asyncio.create_task(hall.new_line().seat(900, "xy"))
+    await asyncio.sleep(0.001)
+    await hall.leave(tasks[0])
+    assert (newcomer.done(), tasks[2].done()) == (True, False)
+
+
+@in_virtual_time
+async def test_a_tournament_keeps_to_its_own_number_of_cores():
+    hall = Hall("", cores=4)
+    hall.line = hall.new_line(cores=1)
+    assert seated(await hall.ask((1, "xy"), (2, "xy"))) == [True, False]
+
+
+@in_virtual_time
+async def test_a_stream_is_seated_only_at_the_games_that_it_plays():
+    hall = Hall("a")
+    hall.connect("b", ["election"])
+    assert (await hall.wait_out("ab"))[1].seats[1].kind is FaultKind.ABSENT
+    hall.connect("c")
+    hall.line = hall.new_line("election")
+    assert (await hall.wait_out("bc"))[0] == 0
+
+
+@in_virtual_time
+async def test_a_pause_seats_no_table_and_uses_up_no_absent_bots_time():
+    hall = Hall("a")
+    asyncio.get_running_loop().call_later(10, hall.line.pause, True)
+    asyncio.get_running_loop().call_later(510, hall.line.pause, False)
+    assert (await hall.wait_out("ab"))[0] == pytest.approx(560)
+
+
+@in_virtual_time
+async def test_a_table_that_waits_for_a_bot_goes_ahead_when_that_is_withdrawn():
+    hall = Hall("a")
+    asyncio.get_running_loop().call_later(5, hall.line.set_field, remote("abcd", 60.0), {"b", "x"})
+    seconds, seating = await hall.wait_out("abx")
+    assert (seconds, seating.has_core) == (pytest.approx(5), False)
+    assert [fault.detail for fault in seating.seats[1:]] == ["was withdrawn by the organiser"] * 2

@@ -13,13 +13,14 @@ from hustings_api import codec_for
 from hustings_api.v1.arena_pb2 import Hello, Move, PlayRequest, Ready, Rejoin
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.lobby import Lobby, PostponedError
+from hustings_service.arena.line import Line, PostponedError
+from hustings_service.arena.lobby import Lobby
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
 from hustings_tournament.records import Clock, Pairing
 from hustings_tournament.secret import Secret
 from hustings_tournament.tournament import Entrant
-from tests.service.arena.inside import connect, open_stream
+from tests.service.arena.inside import connect, open_stream, remote
 from tests.service.rig import short_edition
 from tests.service.virtual_time import VirtualLoop
 
@@ -40,7 +41,9 @@ class Protocol(RuleBasedStateMachine):
 
     def set_up(self):
         self.arena = Arena(["london"], Limits(streams_per_bot=1000))
-        self.lobby = Lobby(self.arena, {"wild": 1.0, "good": 1.0}, 1, lambda bot, seconds: None)
+        self.lobby = Lobby(self.arena, 1)
+        self.line = Line(self.lobby, "london", 1)
+        self.line.set_field(remote(["wild", "good"], 1.0), ())
         self.good = connect(self.arena, self.lobby.entrances["good"])
         self.streams.append(connect(self.arena, self.lobby.entrances["wild"]))
         self.playing = asyncio.create_task(self.play_all())
@@ -48,11 +51,11 @@ class Protocol(RuleBasedStateMachine):
     async def play_all(self):
         observer = SimpleNamespace(moved=lambda seconds: None, faulted=lambda fault: None)
         with FairTime(self.loop.time) as time:
-            referee = Referee(GAME, Secret.from_seed(1), 3, time, observer)
+            referee = Referee(GAME, {1: Secret.from_seed(1)}, 3, time, observer)
             while (number := len(self.records)) < MATCHES:
                 bots = ("wild", "good")[:: -1 if number % 2 else 1]
                 try:
-                    seating = await self.lobby.seat(number, bots)
+                    seating = await self.line.seat(number, bots)
                 except PostponedError as postponed:
                     await postponed.until
                     continue
@@ -60,7 +63,7 @@ class Protocol(RuleBasedStateMachine):
                 entrants = [Entrant(name=bot, kind="remote", clock=CLOCK) for bot in bots]
                 table = list(zip(entrants, seating.seats, strict=True))
                 self.records.append(await referee.play(Pairing(number, bots, number), table))
-                self.lobby.leave(seating)
+                self.line.leave(seating)
 
     def act(self, action=lambda: None, seconds=0.0):
         async def step():

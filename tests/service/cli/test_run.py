@@ -120,7 +120,7 @@ def test_no_secret_token_or_card_is_in_the_logs_metrics_or_page_during_play(even
 
 def test_logs_are_json_with_the_tournament_match_and_bot_bound(event):
     assert len(event.logs()) == len(event.stderr.splitlines())
-    assert {line["tournament"] for line in event.logs()} == {"Cup"}
+    assert {line["tournament"] for line in event.logs() if "new tokens" not in line["event"]} == {"Cup"}
     assert sorted(line["match"] for line in event.logs("match finished")) == list(range(1, 25))
     assert event.logs("waiting for a remote bot to connect")[0]["bot"] == "grace"
 
@@ -249,9 +249,9 @@ def test_bots_and_the_organiser_connect_over_tls_and_only_so(tmp_path):
         assert server.started
         organiser = as_remote(tmp_path, None)
         for tls in ("off", "on"):
-            assert hustings("admin", "issue-token", "grace", "--tls", tls, env=organiser).returncode == 1
-        revoked = hustings("admin", "revoke-tokens", "grace", "--tls", trusted, env=organiser)
-        token = hustings("admin", "issue-token", "grace", "--tls", trusted, env=organiser).stdout.strip()
+            assert hustings("admin", "--tls", tls, "issue-token", "grace", env=organiser).returncode == 1
+        revoked = hustings("admin", "--tls", trusted, "revoke-tokens", "grace", env=organiser)
+        token = hustings("admin", "--tls", trusted, "issue-token", "grace", env=organiser).stdout.strip()
         refused = hustings("bot", "random", "--tls", trusted, env=as_remote(tmp_path, "grace"))
         played = hustings("bot", "random", "--tls", trusted, env=as_remote(tmp_path, "grace", HUSTINGS_TOKEN=token))
         assert server.process.wait(60) == 0

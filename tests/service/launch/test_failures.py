@@ -34,7 +34,7 @@ async def test_commands_that_cannot_start_are_reported_before_play_and_the_rest_
 async def test_a_match_that_every_bot_forfeits_is_not_rated_as_a_draw(tmp_path):
     async with running(tmp_path, {"ada": {"command": "no-such"}, "bob": {"command": "no-such"}}) as rig:
         records = await rig.finish()
-    table = standings(rig.run.summaries, ["ada", "bob"])
+    table = standings(rig.contest.ledger.summaries, ["ada", "bob"])
     assert [record.rated for record in records] == [False, False]
     assert [(row.elo, row.wins, row.forfeits) for row in table.rows] == [(None, 0, 2)] * 2
 
@@ -169,7 +169,7 @@ async def test_stopping_at_any_stage_blames_no_one_and_leaves_no_process(tmp_pat
     ada = script(tmp_path, "ada", **{stage: "count('stuck'); wait_for(Path('free').exists)"})
     async with running(tmp_path, {"bob": RANDOM, "ada": ada}, cores=1) as rig:
         await until(lambda: counted(tmp_path / "ada" / "stuck"))
-        rig.run.stop(at_once=True)
+        rig.service.stop(at_once=True)
         assert await rig.finish() == []
         (tmp_path / "ada" / "free").touch()
     assert not alive(counted(tmp_path / "ada" / "stuck"))

@@ -56,7 +56,7 @@ async def play(*seats, max_strikes=3):
         for place, seat in enumerate(seats)
     ]
     with FairTime(asyncio.get_running_loop().time) as time:
-        referee = Referee(game, Secret.from_seed(1), max_strikes, time, observer)
+        referee = Referee(game, {1: Secret.from_seed(1)}, max_strikes, time, observer)
         return await referee.play(Pairing(1, tuple(entrant.name for entrant, _ in table), 1), table)
 
 

@@ -1,18 +1,14 @@
 import asyncio
 import dataclasses
-import sqlite3
 from types import SimpleNamespace
 
 import pytest
 
 from hustings_service.errors import PlayError
 from hustings_service.referee.match import Referee
-from hustings_service.schedule import clerk
 from hustings_service.schedule.scheduler import Scheduler
 from hustings_tournament.records import Pairing
-from hustings_tournament.store import Store, StoreError
-from tests.service.command import stored_records
-from tests.service.rig import running, until
+from tests.service.rig import running
 from tests.service.virtual_time import in_virtual_time
 
 
@@ -23,7 +19,9 @@ def scheduler(play, kept, count=10, window=3):
     async def again(pairing):
         return dataclasses.replace(pairing, attempt=pairing.attempt + 1)
 
-    return Scheduler([Pairing(number, ("a", "b"), number) for number in range(1, count + 1)], play, keep, again, window)
+    made = Scheduler(play, keep, again, window)
+    made.add([Pairing(number, ("a", "b"), number) for number in range(1, count + 1)])
+    return made
 
 
 async def one_second(pairing):
@@ -34,7 +32,7 @@ async def one_second(pairing):
 @in_virtual_time
 async def test_matches_are_played_in_order_a_window_at_a_time():
     kept = []
-    await scheduler(one_second, kept).run()
+    await scheduler(one_second, kept).run(asyncio.sleep(0))
     assert sorted(pairing.number for pairing in kept[:3]) == [1, 2, 3]
     assert (len(set(kept)), asyncio.get_running_loop().time()) == (10, 4)
 
@@ -44,7 +42,7 @@ async def test_draining_keeps_the_matches_under_way_and_starts_no_more():
     kept = []
     draining = scheduler(one_second, kept)
     asyncio.get_running_loop().call_later(1.5, draining.drain)
-    await draining.run()
+    assert not await draining.run(asyncio.sleep(0))
     assert len(kept) == 6
 
 
@@ -54,7 +52,7 @@ async def test_a_referee_that_keeps_failing_stops_the_tournament_with_the_cause(
         raise KeyError("no such card")
 
     with pytest.raises(PlayError, match=r"failed 3 times at match 1: .*no such card"):
-        await scheduler(broken, [], count=1).run()
+        await scheduler(broken, [], count=1).run(asyncio.sleep(0))
 
 
 @pytest.mark.parametrize("duplicate", [False, True])
@@ -76,23 +74,3 @@ async def test_a_match_that_the_referee_fails_at_is_played_again_on_a_new_deal_u
         records = await rig.finish()
     assert (records[0].replay.deal == deals[0]) is duplicate
     assert [seat.faults for record in records for seat in record.seats] == [()] * 4
-
-
-async def test_results_wait_while_the_store_fails_and_none_is_lost(tmp_path, monkeypatch):
-    add_match, failures = Store.add_match, []
-
-    def fail_at_first(self, *arguments):
-        if len(failures) < 5:
-            failures.append(arguments)
-            raise StoreError("the disk is full") from sqlite3.OperationalError()
-        return add_match(self, *arguments)
-
-    monkeypatch.setattr(Store, "add_match", fail_at_first)
-    monkeypatch.setattr(clerk, "RETRY_SECONDS", 0.05)
-    async with running(tmp_path, ["ada", "bob"], deals=2) as rig:
-        rig.connect("ada")
-        rig.connect("bob")
-        await until(lambda: failures)
-        records = await rig.finish()
-    assert stored_records(tmp_path / "data") == records
-    assert failures[0][1] in records

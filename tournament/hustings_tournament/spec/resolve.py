@@ -9,6 +9,7 @@ from typing import Any
 
 import hustings
 from hustings.errors import hint, quote
+from hustings.textfile import FileError, parse_toml
 from hustings_tournament.elo import Anchor
 from hustings_tournament.formats import LARGEST_TABLE
 from hustings_tournament.names import name_key
@@ -20,10 +21,23 @@ from hustings_tournament.spec.tables import TournamentFile
 from hustings_tournament.tournament import OPEN_FORMATS, Tournament, TournamentFileError
 
 
-def read_tournament(path: str | os.PathLike[str]) -> Tournament:
+def read_tournament(path: str | os.PathLike[str], *, edition: Path | None = None) -> Tournament:
     """Reads a tournament file, and whatever it refers to. Raises `TournamentFileError` at the first mistake."""
     content, text = read_file(path)
-    return parse_tournament(content, folder=Path(path).parent, source=os.fspath(path), text=text)
+    return parse_tournament(content, folder=Path(path).parent, source=os.fspath(path), text=text, edition=edition)
+
+
+def parse_tournament_text(
+    text: str, *, folder: Path, source: str, edition: Mapping[str, Any] | None, allow_commands: bool
+) -> Tournament:
+    """Checks a tournament file that came as text. The arguments are those of `parse_tournament`."""
+    try:
+        content = parse_toml(text.removeprefix("\ufeff"), source)
+    except FileError as error:
+        raise TournamentFileError(str(error)) from None
+    return parse_tournament(
+        content, folder=folder, source=source, text=text, edition=edition, allow_commands=allow_commands
+    )
 
 
 def parse_tournament(
@@ -32,7 +46,7 @@ def parse_tournament(
     folder: Path,
     source: str,
     text: str | None = None,
-    edition: Mapping[str, Any] | None = None,
+    edition: Mapping[str, Any] | Path | None = None,
     allow_commands: bool = True,
 ) -> Tournament:
     """Checks a tournament file's content. Its paths are relative to `folder`, and messages begin with `source`.
@@ -100,6 +114,7 @@ def with_bot(
             check_names([*(bot.name for bot in tournament.bots), name])
         place = contenders.index(name) if replaces else len(contenders)
         new = entrant(file.bots[0], tournament.shared, tournament.load_game(), folder)
+        new = replace(new, joined=True, entry=tournament.bots[place].entry + 1 if replaces else 1)
         joined = replace(tournament, bots=(*tournament.bots[:place], new, *tournament.bots[place + replaces :]))
         if joined.duplicate_while_safe and joined.could_remember:
             joined = replace(joined, duplicate=False, duplicate_while_safe=False)
@@ -107,10 +122,10 @@ def with_bot(
     return joined
 
 
-def _load_game(file: TournamentFile, folder: Path, content: Mapping[str, Any] | None) -> hustings.Game[Any]:
+def _load_game(file: TournamentFile, folder: Path, content: Mapping[str, Any] | Path | None) -> hustings.Game[Any]:
     if file.game is None:
         raise TournamentFileError(f"game is missing; {hint(None, hustings.games())}")
-    if content is not None and not isinstance(content, Mapping):  # The engine would take a text for a path.
+    if content is not None and not isinstance(content, Mapping | Path):  # The engine would take a text for a path.
         raise TournamentFileError(f"edition must be a table of keys and values, not {quote(content)}")
     edition = locate(folder, file.edition) if file.edition and content is None else content
     try:

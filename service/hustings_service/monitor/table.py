@@ -1,6 +1,6 @@
 """The standings, for people. Names go through `Text`, so that none is taken for markup."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -10,9 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from hustings_tournament.tournament import Tournament
-
 if TYPE_CHECKING:
+    from hustings_tournament.formats.table import Placing
     from hustings_tournament.ratings import SeatAdvantage
     from hustings_tournament.standings import Row, Standings
 
@@ -21,12 +20,11 @@ _CELL = 5
 _LONGEST_LABEL = 24
 
 
-def print_standings(tournament: Tournament, standings: "Standings", total: int) -> None:
-    """Print the table of a tournament that has `total` matches in all."""
-    played = f"{total:,}" if standings.matches == total else f"{standings.matches:,} of {total:,}"
-    print_table(f"{tournament.name}: {tournament.game} for {tournament.players}, {played} matches", standings)
-    if standings.matches < total:
-        print("The tournament was stopped. The same command resumes it.")
+def print_placings(placings: "Iterable[Placing]") -> None:
+    """Print a format's own order."""
+    print("Placings")
+    for placing in placings:
+        print(f"{placing.place:>3}  {placing.bot}: {placing.note}")
 
 
 def print_table(title: str, standings: "Standings", *, head_to_head: bool = False) -> None:

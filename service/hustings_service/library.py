@@ -1,0 +1,91 @@
+"""Running a tournament from Python."""
+
+import asyncio
+import contextlib
+import os
+import tempfile
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hustings_service.monitor.logs import log_through_the_standard_library
+from hustings_service.schedule.contest import Contest
+from hustings_service.schedule.folders import data_folder, tokens_folder
+from hustings_service.schedule.loop import new_loop
+from hustings_service.schedule.options import Options
+from hustings_service.schedule.service import Service
+from hustings_tournament.records import MatchRecord
+from hustings_tournament.spec import parse_tournament, read_tournament
+from hustings_tournament.store import Store
+
+if TYPE_CHECKING:
+    from hustings_service.monitor.report import Report
+
+
+def run_tournament(
+    tournament: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    data: str | os.PathLike[str] | None = None,
+    store: str | None = None,
+    on_match: Callable[[MatchRecord], None] | None = None,
+) -> "Report":
+    """Do what `hustings run` does, and return the table. It works in a notebook, and Ctrl-C stops it cleanly.
+
+    `tournament` is a file's path, or its content, whose paths are then relative to the working folder. `data` and
+    `store` are as for the command; for content with neither, nothing is kept. `on_match` is called on the referee's
+    thread as each match is stored. A mistake raises `TournamentFileError` or `SetupError`.
+    """
+    with contextlib.ExitStack() as stack:
+        if isinstance(tournament, Mapping):
+            parsed = parse_tournament(tournament, folder=Path(), source="tournament")
+            folder = Path(data or stack.enter_context(tempfile.TemporaryDirectory(prefix="hustings-")))
+            options = Options(data=folder, tokens=tokens_folder(Path("tournament")), store=store)
+        else:
+            parsed, file = read_tournament(tournament), Path(tournament)
+            folder = Path(data or data_folder(file))
+            options = Options(data=folder, tokens=tokens_folder(file), store=store, sources=(file,))
+        return final_report(options, play_in_a_thread(Service(options, [parsed]), on_match).ledger.id)
+
+
+def final_report(options: Options, tournament_id: int) -> "Report":
+    """Return a tournament's table, once its service has stopped."""
+    # scipy is slow to load and large, so the referee does without it until play is over.
+    from hustings_service.monitor.report import read_report
+
+    with Store.open(options.store_location, create=False) as store:
+        return read_report(store, tournament_id)
+
+
+def play_in_a_thread(service: Service, on_match: Callable[[MatchRecord], None] | None = None) -> Contest:
+    """Block until the service's one tournament is over. The thread leaves any event loop of the caller's alone."""
+    log_through_the_standard_library()
+    loop = new_loop()
+    done: Future[Contest] = Future()
+
+    async def play() -> Contest:
+        async with service.open() as (contest,):
+            if on_match is not None:
+                contest.on_match = on_match
+            await service.wait()
+        return contest
+
+    def run() -> None:
+        try:
+            with asyncio.Runner(loop_factory=lambda: loop) as runner:
+                contest = runner.run(play())
+        except BaseException as error:
+            done.set_exception(error)
+        else:
+            done.set_result(contest)
+
+    threading.Thread(target=run, name="hustings referee").start()
+    try:
+        done.exception()
+    except BaseException:
+        with contextlib.suppress(RuntimeError):  # it has just ended
+            loop.call_soon_threadsafe(lambda: service.stop(at_once=True))
+        done.exception()
+        raise
+    return done.result()

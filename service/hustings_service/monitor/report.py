@@ -1,0 +1,61 @@
+"""How a stored tournament stands. Reading it loads scipy and fits ratings, so keep that off a referee's event loop."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from hustings_service.monitor.table import print_placings, print_table
+from hustings_tournament.formats import History, count_matches
+from hustings_tournament.formats.table import Placing, placings, table_of
+from hustings_tournament.standings import Standings
+from hustings_tournament.store import State, Store
+from hustings_tournament.tournament import Tournament
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """A tournament's table."""
+
+    tournament: Tournament
+    state: State
+    standings: Standings
+    placings: tuple[Placing, ...]
+    """A Swiss's or a knockout's own order, best first; empty for the formats that go by Elo."""
+    withdrawn: frozenset[str]
+
+    @property
+    def ranking(self) -> list[str]:
+        """The bots that could be seeded in another tournament, best first."""
+        order = [it.bot for it in self.placings] or [row.bot for row in self.standings.rows]
+        return [bot for bot in order if bot not in self.withdrawn and bot != self.tournament.fill]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the object that `--json` prints."""
+        return self.standings.to_dict() | {
+            "state": self.state.value,
+            "placings": [asdict(placing) for placing in self.placings],
+            "withdrawn": sorted(self.withdrawn),
+        }
+
+    def print(self) -> None:
+        """Print it for people."""
+        tournament, played, planned = self.tournament, self.standings.matches, count_matches(self.tournament)
+        count = f"{played:,}" if self.state is State.FINISHED or planned is None else f"{played:,} of {planned:,}"
+        print_table(f"{tournament.name}: {tournament.game} for {tournament.players}, {count} matches", self.standings)
+        if self.placings:
+            print_placings(self.placings)
+        if self.withdrawn:
+            print(f"Withdrawn by the organiser: {', '.join(sorted(self.withdrawn))}.")
+        if self.state in (State.PAUSED, State.CANCELLED):
+            print(f"The tournament is {self.state}.")
+
+
+def read_report(store: Store, tournament_id: int) -> Report:
+    """Return the table of all that the store has of a tournament."""
+    stored = next(it for it in store.tournaments() if it.id == tournament_id)
+    tournament = stored.tournament
+    has_rounds = tournament.format in ("swiss", "knockout")
+    # The results first, so that each has its pairing even while matches go on being stored.
+    summaries = store.summaries(tournament_id)
+    history = History(store.pairings(tournament_id) if has_rounds else (), summaries, stored.withdrawn)
+    places = tuple(placings(tournament, history)) if has_rounds else ()
+    return Report(tournament, stored.state, table_of(tournament, history), places, stored.withdrawn)

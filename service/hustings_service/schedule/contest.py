@@ -1,0 +1,216 @@
+"""One tournament while a server plays it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import structlog
+
+from hustings.errors import quote
+from hustings_service.arena.line import Line
+from hustings_service.arena.lobby import Lobby
+from hustings_service.errors import SetupError
+from hustings_service.launch.jobs import Jobs
+from hustings_service.launch.launcher import Launcher
+from hustings_service.launch.sandbox import Sandbox
+from hustings_service.monitor.live_ratings import Rater
+from hustings_service.monitor.metrics import Metrics, TournamentMetrics
+from hustings_service.referee.fair_time import FairTime
+from hustings_service.referee.match import Referee
+from hustings_service.schedule.folders import logs_folder
+from hustings_service.schedule.ledger import Ledger
+from hustings_service.schedule.plans import Plan, by_ladder, by_rounds
+from hustings_service.schedule.scheduler import Scheduler
+from hustings_service.schedule.venue import Venue
+from hustings_tournament.durations import format_duration
+from hustings_tournament.records import MatchRecord, Pairing
+from hustings_tournament.store import State, StoreError
+from hustings_tournament.tournament import Entrant, Tournament
+
+WINDOW = 512
+"""Matches in hand at once, playing or waiting for a table, besides one for each bot."""
+RATING_PAUSE = 1.0
+RATING_PAUSE_FOR_EACH_SECOND = 4
+"""So that a tournament's fits take at most a fifth of one core, however long it is."""
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class Facilities:
+    """What a server lends to each of its tournaments."""
+
+    lobby: Lobby
+    time: FairTime
+    metrics: Metrics
+    rater: Rater
+    cores: int
+    data: Path
+    bot_address: str
+    socket: Path | None
+
+
+class Contest:
+    """Make it with the tournament bound in the log's context, and then await `play`."""
+
+    def __init__(self, ledger: Ledger, facilities: Facilities, sandbox: Sandbox | None, plan: Plan | None) -> None:
+        tournament = ledger.tournament
+        self.ledger = ledger
+        self.cores = min(tournament.cores or facilities.cores, facilities.cores)
+        self.ratings: dict[str, tuple[float, float, float] | None] = {}
+        """Each bot's Elo and interval, a little out of date."""
+        self.on_match: Callable[[MatchRecord], None] = lambda record: None
+        """Called when a match has been stored."""
+        self.is_over = False
+        """Whether `play` has returned."""
+        self.field_lock = asyncio.Lock()
+        """Hold it from reading who is in the tournament until `enter` or `withdraw` has changed that."""
+        self._admitting: asyncio.Task[None] | None = None
+        self._facilities = facilities
+        self._plan = plan or (by_ladder if tournament.format == "ladder" else by_rounds)
+        self._line = Line(facilities.lobby, tournament.game, self.cores)
+        self._line.set_field(tournament.bots, ledger.withdrawn)
+        self._line.pause(ledger.state is State.PAUSED)
+        self._metrics = TournamentMetrics(
+            facilities.metrics,
+            tournament.name,
+            lambda: self._line.running,
+            lambda: len(ledger.pending) - self._line.running,
+        )
+        arena, fair_time = facilities.lobby.arena, facilities.time
+        self._launcher = Launcher(tournament, self.cores, arena, self._jobs(sandbox), fair_time)
+        referee = Referee(tournament.load_game(), ledger.secrets, tournament.max_strikes, fair_time, self._metrics)
+        venue = Venue(lambda: ledger.tournament, self._line, self._launcher, referee)
+        self._scheduler = Scheduler(venue.play, self._keep, self._again, WINDOW + len(tournament.bots))
+        self._deadline = asyncio.timeout(None)
+        self._is_playing = self._stopping = self._cancelled = False
+
+    async def play(self) -> None:
+        """Return when the tournament has ended, or after `stop`. Raises `PlayError` if it cannot go on."""
+        try:
+            if not self.ledger.has_ended and not self._stopping:
+                await self._play_until_stopped()
+            if self._cancelled and not self.ledger.has_ended:
+                await self.ledger.end(State.CANCELLED)
+        finally:
+            self._line.remove()
+            self._metrics.close()
+            if self._admitting is not None:
+                self._admitting.cancel()
+                await asyncio.wait([self._admitting])
+            await self._launcher.close()
+            self.is_over = True
+            self.ledger.announce()
+        if self.ledger.has_ended:
+            log.info(f"tournament {self.ledger.state}", secret=self.ledger.secret.reveal())
+
+    def stop(self, wait: float) -> None:
+        """Start no more matches, and call off any that has not ended in that many seconds."""
+        first, self._stopping = not self._stopping, True
+        if not self._is_playing or self._deadline.expired():
+            return
+        # A result that is on its way to the store counts as a match under way.
+        wait = wait if self._line.running or self._scheduler.keeping else 0.0
+        if first:
+            log.warning("stopping", tournament=self.name, running=self._line.running, limit=format_duration(wait))
+            self._scheduler.drain()
+            self._line.close()
+        if first or not wait:
+            self._deadline.reschedule(asyncio.get_running_loop().time() + wait)
+
+    def cancel(self) -> None:
+        """End the tournament for good."""
+        self._cancelled = True
+        self.stop(0)
+
+    async def pause(self, paused: bool) -> None:
+        """Start no more matches for now, or go on."""
+        await self.ledger.set_state(State.PAUSED if paused else State.RUNNING)
+        self._line.pause(paused)
+
+    async def enter(self, tournament: Tournament, bot: Entrant, sandbox: Sandbox | None) -> None:
+        """Take the tournament as it is with a new bot, or a new version of one, which is built and tried first."""
+        self._admitting = asyncio.create_task(self._launcher.admit(bot, self._jobs(sandbox)))
+        await asyncio.wait([self._admitting])
+        if self.is_over or self._admitting.cancelled():
+            raise SetupError(f"{quote(self.name)} stopped while the bot was being prepared")
+        self._admitting.result()
+        await self._set_field(tournament, self.ledger.withdrawn - {bot.name})
+
+    async def withdraw(self, bot: str) -> None:
+        """Pair it no more, and have it forfeit what is scheduled."""
+        await self._set_field(self.ledger.tournament, self.ledger.withdrawn | {bot})
+
+    @property
+    def name(self) -> str:
+        """The tournament's."""
+        return self.ledger.tournament.name
+
+    # What a plan calls.
+
+    async def schedule(self, pairings: Sequence[Pairing]) -> None:
+        """Store these, and have them played."""
+        await self.ledger.schedule(pairings)
+        self._scheduler.add(pairings)
+
+    def capacity(self, bot: Entrant) -> int:
+        """Return how many matches a bot could play at once; none if it is offline or out."""
+        if bot.name in self.ledger.withdrawn or self._launcher.has_withdrawn(bot.name):
+            return 0
+        return self._line.streams(bot.name) if bot.kind == "remote" else self.cores
+
+    async def _play_until_stopped(self) -> None:
+        for warning in self.ledger.tournament.warnings:
+            log.warning(warning)
+        self._is_playing = True
+        rating = asyncio.create_task(self._keep_ratings_fresh())
+        try:
+            async with self._deadline:
+                await self._launcher.prepare()
+                self._scheduler.add(self.ledger.left_over())
+                if await self._scheduler.run(self._plan(self)):
+                    await self.ledger.end(State.FINISHED)
+        except TimeoutError:
+            log.warning("matches that had not ended were called off, and count for nothing")
+        finally:
+            self._is_playing = False
+            rating.cancel()
+
+    async def _keep(self, record: MatchRecord) -> None:
+        await self.ledger.keep(record)
+        self._metrics.match_kept(record)
+        ranks, done = [seat.rank for seat in record.seats], len(self.ledger.summaries)
+        log.info("match finished", bots=record.pairing.bots, ranks=ranks, done=done, routine=True)
+        self.on_match(record)
+
+    async def _again(self, pairing: Pairing) -> Pairing:
+        self._facilities.metrics.referee_failed()
+        return await self.ledger.again(pairing)
+
+    async def _set_field(self, tournament: Tournament, withdrawn: frozenset[str]) -> None:
+        await self.ledger.set_field(tournament, withdrawn)
+        self._line.set_field(tournament.bots, withdrawn)
+
+    async def _keep_ratings_fresh(self) -> None:
+        rated, pause = 0, RATING_PAUSE
+        while True:
+            await asyncio.sleep(pause)
+            if (count := len(self.ledger.summaries)) != rated:
+                began = time.monotonic()
+                try:
+                    rows = (await self._facilities.rater.rate(self.ledger.id)).rows
+                except StoreError:
+                    continue
+                self._metrics.rated(rows)
+                self.ratings = {
+                    it["bot"]: None if it["elo"] is None else (it["elo"], it["low"], it["high"]) for it in rows
+                }
+                # The first includes the rater's start.
+                busy = time.monotonic() - began if rated else 0.0
+                rated, pause = count, max(RATING_PAUSE, RATING_PAUSE_FOR_EACH_SECOND * busy)
+
+    def _jobs(self, sandbox: Sandbox | None) -> Jobs:
+        facilities = self._facilities
+        return Jobs(facilities.bot_address, facilities.socket, logs_folder(facilities.data, self.name), sandbox)

@@ -1,0 +1,116 @@
+"""Taking a tournament from the store, or putting a new one in it, so that no other runner can. These calls block."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hustings.errors import hint, quote
+from hustings_service.errors import NameTakenError, SetupError
+from hustings_tournament.names import name_key
+from hustings_tournament.secret import Secret
+from hustings_tournament.store import State, Store, StoredTournament, changes
+from hustings_tournament.tournament import Tournament
+
+
+def enter(store: Store, tournament: Tournament, *, new: bool, unpause: bool) -> StoredTournament:
+    """Claim the stored tournament of that name, which must be the same but for what may change, or else make it."""
+    name = tournament.name
+    for other in store.tournaments():
+        if name_key(other.name) == name_key(name) and (new or other.name != name):
+            raise NameTakenError(f"there is already a tournament called {quote(other.name)}; choose another name")
+    _hold(store, name)
+    with released_on_failure(store, name):
+        stored = store.find_tournament(name)
+        if stored is None:
+            secret = Secret.fresh() if tournament.seed is None else Secret.from_seed(tournament.seed)
+            return store.create_tournament(tournament, secret)
+        tournament = _with_those_who_joined(stored, tournament)
+        if differences := changes(stored, tournament):
+            listed = "".join(f"\n  - {difference}" for difference in differences)
+            raise SetupError(
+                f"{quote(name)} was begun with other settings:{listed}\n"
+                "Change them back to resume it, or give it another name or another --data to start afresh."
+            )
+        if not stored.state.has_ended:
+            store.update_tournament(stored.id, tournament)
+            if unpause:
+                store.set_state(stored.id, State.RUNNING)
+        return _read(store, name)
+
+
+def claim(store: Store, name: str) -> StoredTournament:
+    """Claim a stored tournament, and return it as it is then."""
+    _hold(store, name)
+    with released_on_failure(store, name):
+        return _read(store, name)
+
+
+def end(store: Store, tournament_id: int, state: State) -> None:
+    """Mark a tournament as finished or cancelled, and reveal its secrets."""
+    # The state first: after a crash between the two, nothing more is dealt from a secret that is out.
+    store.set_state(tournament_id, state)
+    for period in store.periods(tournament_id):
+        if not period.revealed:
+            store.reveal_period(tournament_id, period.number)
+
+
+def cancel(store: Store, name: str) -> None:
+    """End a tournament that no one is playing."""
+    stored = claim(store, name)
+    try:
+        end(store, stored.id, State.CANCELLED)
+    finally:
+        store.release(name)
+
+
+@contextmanager
+def released_on_failure(store: Store, name: str) -> Iterator[None]:
+    """Give up the claim if anything is raised."""
+    try:
+        yield
+    except BaseException:
+        store.release(name)
+        raise
+
+
+def find_seeding(store: Store, tournament: Tournament) -> StoredTournament:
+    """Return the tournament whose ranking seeds this one. It must have ended, so that the seeds cannot change."""
+    name, where = str(tournament.seeds_from), f"tournament {quote(tournament.name)}: seeds"
+    earlier = store.find_tournament(name)
+    if earlier is None:
+        names = [other.name for other in store.tournaments() if other.name != tournament.name]
+        advice = hint(name, names) if names else "run that one first, with the same --data or --store"
+        raise SetupError(f"{where} names {quote(name)}, which is not in the store; {advice}")
+    if not earlier.state.has_ended:
+        raise SetupError(f"{where} names {quote(name)}, which has not ended; let it finish, or cancel it")
+    return earlier
+
+
+def launches_commands(tournament: Tournament) -> bool:
+    """Return whether it runs anything but built-in bots as they come."""
+    return any(bot.command or bot.wrapper or bot.env for bot in tournament.bots)
+
+
+def _hold(store: Store, name: str) -> None:
+    if not store.claim(name):
+        raise SetupError(f"{quote(name)} is already being run from this store; stop that runner first")
+
+
+def _read(store: Store, name: str) -> StoredTournament:
+    stored = store.find_tournament(name)
+    assert stored is not None
+    return stored
+
+
+def _with_those_who_joined(stored: StoredTournament, tournament: Tournament) -> Tournament:
+    """Bots, and new versions, that were added while it ran are not in its file, and stay in it."""
+    joined = {bot.name: bot for bot in stored.tournament.bots if bot.joined}
+    if not joined:
+        return tournament
+    order = {name: place for place, name in enumerate(stored.tournament.contenders)}
+    bots = ({bot.name: bot for bot in tournament.bots} | joined).values()
+    ordered = sorted(bots, key=lambda bot: (bot.name == tournament.fill, order.get(bot.name, len(order))))
+    merged = dataclasses.replace(tournament, bots=tuple(ordered))
+    if merged.duplicate_while_safe and not stored.tournament.duplicate:
+        return dataclasses.replace(merged, duplicate=False, duplicate_while_safe=False)
+    return merged

@@ -1,0 +1,127 @@
+"""One tournament's schedule, results and secrets: in memory only once they are in the store."""
+
+import asyncio
+import dataclasses
+from collections.abc import Sequence
+from operator import methodcaller
+
+import structlog
+
+from hustings_service.schedule import intake
+from hustings_service.schedule.clerk import Clerk
+from hustings_tournament.formats import History
+from hustings_tournament.records import MatchRecord, Pairing
+from hustings_tournament.secret import Secret
+from hustings_tournament.store import State, Store, StoredTournament
+from hustings_tournament.summary import MatchSummary
+from hustings_tournament.tournament import Tournament
+
+log = structlog.get_logger()
+
+
+class Ledger:
+    """A pairing is stored before it is played and a result before it counts, so a crash at any moment loses neither.
+
+    What play depends on waits for a failing store. What the organiser asks for raises `StoreError` instead.
+    """
+
+    def __init__(self, store: Store, stored: StoredTournament, clerk: Clerk) -> None:
+        """Read it all. This blocks, so it is for the clerk's thread."""
+        self.id, self.state = stored.id, stored.state
+        self.tournament: Tournament = stored.tournament
+        self.withdrawn = stored.withdrawn
+        self.pairings = store.pairings(self.id)
+        self.summaries = store.summaries(self.id)
+        """Those of earlier runs, and then in the order in which they were stored."""
+        done = {summary.number for summary in self.summaries}
+        self.pending = {pairing.number: pairing for pairing in self.pairings if pairing.number not in done}
+        periods = store.periods(self.id)
+        self.secrets = {period.number: period.secret for period in periods if not period.revealed}
+        """By period, for those not yet revealed."""
+        self.period, self.period_began = periods[-1].number, periods[-1].began
+        self.secret = periods[-1].secret
+        self._clerk = clerk
+        self._attempt = store.next_attempt(self.id) if not self.has_ended else 0
+        self._changed = asyncio.Event()
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether no match will ever be played again."""
+        return self.state.has_ended
+
+    @property
+    def history(self) -> History:
+        """A copy, for a format to work from."""
+        return History(tuple(self.pairings), tuple(self.summaries), self.withdrawn)
+
+    async def change(self) -> None:
+        """Return at the next result, or other change."""
+        await self._changed.wait()
+
+    def announce(self) -> None:
+        """Wake whoever waits for a change."""
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    def left_over(self) -> list[Pairing]:
+        """Return what earlier runs scheduled and did not finish. Bots may have seen those deals, so they get others."""
+        return [self._redealt(pairing, self._attempt) for pairing in self.pending.values()]
+
+    async def again(self, pairing: Pairing) -> Pairing:
+        """Return the pairing to play in place of one that the referee failed at."""
+        return self._redealt(pairing, await self._clerk.insist(lambda store: store.next_attempt(self.id)))
+
+    async def schedule(self, pairings: Sequence[Pairing]) -> None:
+        """Commit to playing these."""
+        await self._clerk.insist(lambda store: store.add_pairings(self.id, pairings))
+        self.pairings += pairings
+        self.pending.update((pairing.number, pairing) for pairing in pairings)
+
+    async def keep(self, record: MatchRecord) -> None:
+        """Store a result."""
+        await self._clerk.insist(lambda store: store.add_match(self.id, record))
+        self.summaries.append(MatchSummary.of(record))
+        del self.pending[record.pairing.number]
+        self.announce()
+
+    async def renew_secret(self) -> None:
+        """Begin the next period."""
+        fresh, number = Secret.fresh(), self.period + 1
+        period = await self._clerk.insist(lambda store: store.add_period(self.id, number, fresh))
+        self.period, self.period_began, self.secret = number, period.began, period.secret
+        self.secrets[number] = period.secret
+        log.info("secret renewed", period=number, secret_hash=period.secret.commitment)
+
+    async def reveal_past_secrets(self) -> None:
+        """Reveal each earlier period's, once all its matches have ended."""
+        if len(self.secrets) > 1:
+            for number in sorted(self.secrets.keys() - {self.period, *(it.period for it in self.pending.values())}):
+                await self._clerk.insist(methodcaller("reveal_period", self.id, number))
+                log.info("secret revealed", period=number, secret=self.secrets.pop(number).reveal())
+
+    async def set_state(self, state: State) -> None:
+        """Pause or resume."""
+        await self._clerk.call(lambda store: store.set_state(self.id, state))
+        self.state = state
+        self.announce()
+
+    async def end(self, state: State) -> None:
+        """Finish or cancel, once no match is under way. That reveals every secret."""
+        await self._clerk.insist(lambda store: intake.end(store, self.id, state))
+        self.state = state
+        self.announce()
+
+    async def set_field(self, tournament: Tournament, withdrawn: frozenset[str]) -> None:
+        """Change who is in it."""
+
+        def write(store: Store) -> None:
+            store.update_tournament(self.id, tournament)
+            store.set_withdrawn(self.id, withdrawn)
+
+        await self._clerk.call(write)
+        self.tournament, self.withdrawn = tournament, withdrawn
+        self.announce()
+
+    def _redealt(self, pairing: Pairing, attempt: int) -> Pairing:
+        """In duplicate play the other rotations need the same cards."""
+        return pairing if self.tournament.duplicate else dataclasses.replace(pairing, attempt=attempt)

@@ -1,0 +1,73 @@
+"""When to ask a format for more pairings. A plan returns when it has no more to give."""
+
+import asyncio
+import contextlib
+import dataclasses
+import math
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, TypeAlias
+
+from hustings_tournament.formats import Ladder, ladder_table, next_round
+from hustings_tournament.store import State
+
+if TYPE_CHECKING:
+    from hustings_service.schedule.contest import Contest
+
+Plan: TypeAlias = Callable[["Contest"], Awaitable[None]]
+
+LOOK_SECONDS = 0.2
+"""How soon a ladder notices that a bot has connected."""
+TABLES_AHEAD = 2
+"""A bot may have this many waiting, so that it can be paired while it is busy, and not only with the last table's."""
+
+
+async def by_rounds(contest: "Contest") -> None:
+    """Schedule each round when the one before has ended."""
+    ledger = contest.ledger
+    while True:
+        while ledger.pending:
+            await ledger.change()
+        pairings = await asyncio.to_thread(next_round, ledger.tournament, ledger.history)
+        if not pairings:
+            return
+        await contest.schedule(pairings)
+
+
+async def by_ladder(contest: "Contest") -> None:
+    """Schedule a table whenever a stream or a core would otherwise be idle, and renew the secret each period."""
+    ledger = contest.ledger
+    ladder = await asyncio.to_thread(Ladder, tuple(ledger.pairings))
+    while ledger.tournament.matches is None or len(ledger.pairings) < ledger.tournament.matches:
+        tournament = ledger.tournament
+        is_used = bool(ledger.pairings) and ledger.pairings[-1].period == ledger.period
+        if is_used and (datetime.now(UTC) - ledger.period_began).total_seconds() >= (tournament.period or math.inf):
+            await ledger.renew_secret()
+        await ledger.reveal_past_secrets()
+        available = _available(contest) if ledger.state is State.RUNNING else []
+        if table := available and ladder_table(tournament, ladder, contest.ratings, available):
+            pairings = [dataclasses.replace(pairing, period=ledger.period) for pairing in table]
+            await contest.schedule(pairings)
+            ladder.add(pairings)
+        else:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(LOOK_SECONDS):
+                    await ledger.change()
+
+
+def _available(contest: "Contest") -> list[str]:
+    """Return the bots that can take another table, or none if all that could be playing have a match to play."""
+    tournament = contest.ledger.tournament
+    room = {bot.name: contest.capacity(bot) for bot in tournament.bots}
+    launched = {bot.name for bot in tournament.bots if bot.kind != "remote"}
+    # A match that waits for an offline bot keeps no other from being paired.
+    playable = [it.bots for it in contest.ledger.pending.values() if all(room[bot] for bot in it.bots)]
+    in_hand = Counter(bot for bots in playable for bot in set(bots))
+    idle_core = sum(not launched.isdisjoint(bots) for bots in playable) <= contest.cores
+    if not any(in_hand[bot] < most and (idle_core or bot not in launched) for bot, most in room.items()):
+        return []
+    online = [bot for bot in tournament.contenders if room[bot]]
+    available = [bot for bot in online if in_hand[bot] < room[bot] + TABLES_AHEAD * tournament.players]
+    # `fill` is for seats that no one is online to take, and not for those whose bots are busy.
+    return available if len(available) >= min(len(online), tournament.players) else []

@@ -1,0 +1,234 @@
+"""The service: one store, one arena, and any number of tournaments."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack
+from functools import partial
+
+import structlog
+
+import hustings
+from hustings.errors import quote
+from hustings_service.admin.access import Access
+from hustings_service.admin.servicer import AdminServicer
+from hustings_service.arena.arena import Arena
+from hustings_service.arena.lobby import Lobby
+from hustings_service.arena.server import Servers
+from hustings_service.errors import PlayError, SetupError
+from hustings_service.launch import system
+from hustings_service.launch.sandbox import Sandbox
+from hustings_service.launch.socket_folder import socket_path
+from hustings_service.monitor.live_ratings import Rater
+from hustings_service.monitor.metrics import Metrics
+from hustings_service.referee.fair_time import FairTime
+from hustings_service.schedule import intake, premises
+from hustings_service.schedule.clerk import Clerk
+from hustings_service.schedule.contest import Contest, Facilities
+from hustings_service.schedule.ledger import Ledger
+from hustings_service.schedule.options import Address, Options
+from hustings_service.schedule.plans import Plan
+from hustings_service.web.server import serve_pages
+from hustings_tournament.formats import count_matches, seeded
+from hustings_tournament.provenance import facts
+from hustings_tournament.store import Store, StoredTournament, StoreError
+from hustings_tournament.tournament import Tournament
+
+log = structlog.get_logger()
+
+
+class Service:
+    """Use it as `async with service.open(): await service.wait()`."""
+
+    address: Address
+    """Where bots and the organiser connect."""
+    url: str
+    arena: Arena
+    access: Access
+    clerk: Clerk
+    rater: Rater
+
+    def __init__(
+        self, options: Options, tournaments: Sequence[Tournament], *, stays: bool = False, plan: Plan | None = None
+    ) -> None:
+        """If it `stays`, it also resumes the store's unfinished tournaments, and takes new ones until it is stopped.
+
+        Otherwise it is there for one tournament, whose format `plan` can stand in for, and says goodbye at its end.
+        """
+        self.options, self.stays = options, stays
+        self.contests: dict[str, Contest] = {}
+        """Those being played, by name."""
+        self.is_stopping = False
+        self._given, self._plan = tournaments, plan
+        self._only = None if stays else tournaments[0]
+        self._metrics = Metrics()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._changed = asyncio.Event()
+        self._failure: BaseException | None = None
+        self._has_ended = False
+        self._is_open = False
+
+    @contextlib.asynccontextmanager
+    async def open(self) -> AsyncIterator[list[Contest]]:
+        """Listen, start the given tournaments, and yield them. A mistake raises `SetupError`, with nothing stored."""
+        options = self.options
+        sandboxes = [premises.check(tournament, options, self._given) for tournament in self._given]
+        if options.listen is not None:
+            options.listen.bind("--listen").close()
+        async with AsyncExitStack() as stack:
+            http = stack.enter_context(options.http.bind("--http"))
+            self.url = f"http://{Address(options.http.host, http.getsockname()[1])}"
+            if needs_tokens := self.stays or premises.needs_tokens(self._given[0]):
+                premises.private_folder(options.tokens, "--tokens")
+            premises.private_folder(options.data, "--data")
+            await self._listen(stack, stack.enter_context(Store.open(options.store_location)))
+            await stack.enter_async_context(serve_pages(http, self._metrics, self._status))
+            stack.push_async_callback(self._end_contests)
+            ledgers = [await self._enter(tournament, new=False) for tournament in self._given]
+            if needs_tokens and (self.stays or not ledgers[0].has_ended):
+                bots = [bot.name for it in ledgers for bot in it.tournament.bots if bot.kind == "remote"]
+                secure = options.certificate is not None
+                await self.access.hand_out([None, *bots], options.tokens, self.address.public, secure=secure)
+            contests = [self._launch(*each) for each in zip(ledgers, sandboxes, strict=True)]
+            if self.stays:
+                await self._restore()
+                log.info("listening", url=self.url, address=str(self.address))
+            yield contests
+
+    async def create(self, tournament: Tournament) -> Contest:
+        """Begin a new tournament."""
+        sandbox = await self.check(tournament)
+        return self._launch(await self._enter(tournament, new=True), sandbox)
+
+    async def take_up(self, stored: StoredTournament) -> Contest:
+        """Go on with a tournament just as the store has it."""
+        if not self.options.allow_commands and intake.launches_commands(stored.tournament):
+            raise SetupError(
+                f"{quote(stored.name)} launches commands; give `hustings serve` its file, or --allow-commands"
+            )
+        sandbox = await self.check(stored.tournament)
+        return self._launch(await self._open_ledger(lambda store: intake.claim(store, stored.name)), sandbox)
+
+    async def check(self, tournament: Tournament) -> Sandbox | None:
+        """Raise `SetupError` if this server cannot play it. Return its sandbox."""
+        others = [contest.ledger.tournament for contest in self.contests.values()]
+        return await asyncio.to_thread(premises.check, tournament, self.options, others)
+
+    async def wait(self) -> None:
+        """Return once it has stopped, or its only tournament is over. Raises what made that one fail."""
+        while self._tasks or (self.stays and not self.is_stopping):
+            self._changed.clear()
+            await self._changed.wait()
+        if self._failure is not None:
+            raise self._failure
+
+    def stop(self, *, at_once: bool = False) -> None:
+        """Start no more matches. Those under way have `options.drain` to end, or with `at_once` no time."""
+        if self._is_open and not self.is_stopping:
+            self._servers.drain()
+        self.is_stopping = True
+        self._changed.set()
+        for contest in self.contests.values():
+            contest.stop(0.0 if at_once else self.options.drain)
+
+    async def _listen(self, stack: AsyncExitStack, store: Store) -> None:
+        """The store is called directly here, since no clock runs yet."""
+        options, only = self.options, self._only
+        system.raise_file_limit()
+        cores = options.cores or (only and only.cores) or system.count_cores()
+        self.arena = arena = Arena([only.game] if only else hustings.games(), options.limits)
+        lobby = Lobby(arena, cores)
+        self._metrics.watch(arena.streams)
+        self.clerk = stack.enter_context(Clerk(store, self._metrics.store_failed, lobby.hold))
+        self.rater = stack.enter_context(Rater(options.store_location))
+        self.access = Access(lobby, self.clerk, store.tokens())
+        self._servers = Servers(arena, AdminServicer(self))
+        stack.push_async_callback(self._stop_servers)
+        self._address_key = "address" if only is None else f"address of {only.name}"
+        wanted = options.listen or premises.last_address(store.setting(self._address_key))
+        self.address = Address(wanted.host, self._servers.listen(str(wanted), options.certificate))
+        if only is None:
+            store.set_setting(self._address_key, str(self.address))
+        socket = stack.enter_context(socket_path())
+        time = stack.enter_context(FairTime(on_beat=self._metrics.lagged))
+        private = self._servers.listen_privately(socket)
+        self._facilities = Facilities(
+            lobby, time, self._metrics, self.rater, cores, options.data.resolve(), private, socket
+        )
+        await self._servers.start()
+        self._is_open = True
+
+    async def _restore(self) -> None:
+        for stored in await self.clerk.call(Store.tournaments):
+            if not stored.state.has_ended and stored.name not in self.contests:
+                try:
+                    await self.take_up(stored)
+                except (SetupError, StoreError, ValueError) as error:
+                    log.warning("tournament not resumed", tournament=stored.name, cause=str(error))
+
+    async def _enter(self, tournament: Tournament, *, new: bool) -> Ledger:
+        if tournament.seeds_from is not None:
+            earlier = await self.clerk.call(partial(intake.find_seeding, tournament=tournament))
+            tournament = seeded(tournament, (await self.rater.rate(earlier.id)).ranking)
+        self.access.check_names(tournament)
+        # `run` asks for it to be played, but a restart of `serve` is not meant to undo a pause.
+        return await self._open_ledger(partial(intake.enter, tournament=tournament, new=new, unpause=not self.stays))
+
+    async def _open_ledger(self, claim: Callable[[Store], StoredTournament]) -> Ledger:
+        def read(store: Store) -> Ledger:
+            stored = claim(store)
+            with intake.released_on_failure(store, stored.name):
+                ledger = Ledger(store, stored, self.clerk)
+                if not ledger.has_ended:
+                    store.add_run(stored.id, facts())
+                    store.set_setting(self._address_key, str(self.address))
+            return ledger
+
+        return await self.clerk.call(read)
+
+    def _launch(self, ledger: Ledger, sandbox: Sandbox | None) -> Contest:
+        tournament = ledger.tournament
+        with structlog.contextvars.bound_contextvars(tournament=tournament.name):
+            contest = self.contests[tournament.name] = Contest(ledger, self._facilities, sandbox, self._plan)
+            if self.is_stopping:
+                contest.stop(0)
+            elif not ledger.has_ended:
+                log.info(
+                    "tournament resumed" if ledger.pairings else "tournament started",
+                    matches=count_matches(tournament),
+                    url=self.url,
+                    address=str(self.address),
+                    secret_hash=ledger.secret.commitment,
+                )
+            task = asyncio.create_task(self._see_through(contest))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: self._changed.set())
+        return contest
+
+    async def _see_through(self, contest: Contest) -> None:
+        try:
+            await contest.play()
+        except Exception as error:
+            if self.stays:
+                expected = isinstance(error, PlayError | StoreError)
+                log.error("tournament stopped; resume it to try again", cause=str(error), exc_info=not expected)
+            else:
+                self._failure = error
+        finally:
+            self._has_ended = contest.ledger.has_ended
+            del self.contests[contest.name]
+            with contextlib.suppress(StoreError):
+                await self.clerk.call(lambda store: store.release(contest.name))
+
+    async def _end_contests(self) -> None:
+        self.stop(at_once=True)
+        await asyncio.gather(*self._tasks)
+
+    async def _stop_servers(self) -> None:
+        self.arena.shut(goodbye="the tournament has ended" if self._has_ended and not self.stays else None)
+        await self._servers.stop()
+
+    def _status(self) -> str:
+        lines = [f"{name}: {len(it.ledger.summaries):,} matches played." for name, it in self.contests.items()]
+        return "\n".join(lines) or "No tournament is being played."
