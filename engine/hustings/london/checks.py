@@ -23,7 +23,7 @@ def check_deal(box: Box, deal: Mapping[str, Any]) -> None:
     if set(deal) != {"deck", "boroughs"}:
         raise DealError(f'a deal of London has the keys "deck" and "boroughs", not {quote(list(deal))}')
     piles = {
-        "deck": Counter({key: sum(card.copies) for key, card in box.cards.items()}),
+        "deck": box.copies,
         "boroughs": Counter(key for key, borough in box.boroughs.items() if not borough.start),
     }
     for name, wanted in piles.items():
@@ -70,7 +70,7 @@ def _check_player(box: Box, bounds: Bounds, player: Player, where: str, own: boo
     check_number(player.hand_size, f"{where}.hand_size", 0, box.size)
     check_keys(player.hand, f"{where}.hand", box.cards, player.hand_size)
     check_keys(player.shown, f"{where}.shown", box.cards)
-    if Counter(player.shown) - Counter(player.hand):
+    if any(player.shown.count(key) > player.hand.count(key) for key in player.shown):
         raise ViewError(f"{where}.shown has a card that is not in its hand")
     if len(player.hand) != (player.hand_size if own else len(player.shown)):
         raise ViewError(f"{where}.hand must be {'all of the hand_size cards' if own else 'just the shown cards'}")
@@ -80,7 +80,8 @@ def _check_player(box: Box, bounds: Bounds, player: Player, where: str, own: boo
     check_keys(tops, f"{where}.stacks", box.cards)
     check_keys(player.covered, f"{where}.covered", box.cards)
     for key in (*tops, *player.covered):
-        require(box.cards[key].type == "building", f"{where} has built {key!r}, which is not a building")
+        if box.cards[key].type != "building":
+            raise ViewError(f"{where} has built {key!r}, which is not a building")
     for stack in player.stacks:
         require(type(stack.face_up) is type(stack.busy) is bool, f"{where}.stacks' face_up and busy are true or false")
         require(stack.face_up or not stack.busy, f"{where} has a stack that is both busy and face down")
@@ -93,8 +94,10 @@ def _check_boroughs(box: Box, view: LondonView) -> None:
     sold = [key for player in view.players for key in player.boroughs]
     seen = Counter((*sold, *view.market))
     for key, borough in box.boroughs.items():
-        require(seen[key] <= 1, f"the borough {key!r} is in the view more than once")
-        require(seen[key] == 1 or not borough.start, f"the starting borough {key!r} is neither for sale nor sold")
+        if seen.get(key, 0) > 1:
+            raise ViewError(f"the borough {key!r} is in the view more than once")
+        if borough.start and key not in seen:
+            raise ViewError(f"the starting borough {key!r} is neither for sale nor sold")
     for_sale = min(sum(borough.start for borough in box.boroughs.values()), len(box.boroughs) - len(sold))
     require(len(view.market) == for_sale, f"view.market must have {for_sale} boroughs, not {len(view.market)}")
 

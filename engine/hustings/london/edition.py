@@ -1,7 +1,9 @@
 """London's cards, boroughs and figures, read from an edition and checked."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from types import MappingProxyType
 
 from hustings.edition import Edition, Section
@@ -113,7 +115,7 @@ class Figures:
     free_draw_rounds: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Box:
     """Everything in an edition. Cards and boroughs are in the order of their keys, which gives them their ids."""
 
@@ -121,14 +123,20 @@ class Box:
     cards: Mapping[str, Card]
     boroughs: Mapping[str, Borough]
 
-    def deck(self, layer: int) -> list[str]:
-        """Return every card of deck A, B or C."""
-        return [key for key, card in self.cards.items() for _ in range(card.copies[layer])]
+    @cached_property
+    def decks(self) -> tuple[Counter[str], ...]:
+        """The cards of decks A, B and C. Like `copies`, they are shared, so do not change them."""
+        return tuple(+Counter({key: it.copies[at] for key, it in self.cards.items()}) for at in range(len(DECKS)))
 
-    @property
+    @cached_property
+    def copies(self) -> Counter[str]:
+        """How many there are of each city card."""
+        return Counter({key: sum(card.copies) for key, card in self.cards.items()})
+
+    @cached_property
     def size(self) -> int:
         """How many city cards there are in all."""
-        return sum(sum(card.copies) for card in self.cards.values())
+        return self.copies.total()
 
 
 def read_box(edition: Edition, players: int) -> Box:

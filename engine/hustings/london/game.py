@@ -16,7 +16,7 @@ from hustings.london._scoring import score
 from hustings.london._table import Lookup
 from hustings.london.bounds import find_bounds
 from hustings.london.checks import check_deal, check_hands, check_view
-from hustings.london.edition import DECKS, Borough, Card, Figures, read_box
+from hustings.london.edition import Borough, Card, Figures, read_box
 from hustings.london.unseen import find_unseen
 from hustings.london.view import LondonView
 from hustings.moves import Move
@@ -50,14 +50,13 @@ class London(Game[LondonView]):
         self.cards, self.boroughs, self.figures = box.cards, box.boroughs, box.figures
         self._bounds = find_bounds(box, self.players, self.edition.source)
         self._look = Lookup(box, self.players)
-        self._decks = [box.deck(layer) for layer in range(len(DECKS))]
         self._last_sampled: tuple[LondonView, Sampler] | None = None
         yield from _WHOLE_MOVES
         yield from (f"{verb} {key}" for verb in _CARD_VERBS for key in box.cards)
         yield from (f"buy {key}" for key in box.boroughs)
 
     def shuffle(self, chance: Chance) -> dict[str, Any]:
-        deck = [key for layer in self._decks for key in chance.shuffled(layer)]
+        deck = [key for layer in self._box.decks for key in chance.shuffled(layer.elements())]
         return {"deck": deck, "boroughs": chance.shuffled(key for key, it in self.boroughs.items() if not it.start)}
 
     def start(self, deal: dict[str, Any]) -> Position:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from hustings.errors import ViewError, quote
-from hustings.london.edition import DECKS, Box
+from hustings.london.edition import Box
 from hustings.london.view import LondonView, Phase
 
 
@@ -23,7 +23,7 @@ class Unseen:
 
 def find_unseen(box: Box, view: LondonView, pinned: Mapping[int, Sequence[str]]) -> Unseen:
     """Work out the unseen cards of a well-formed view, or raise `ViewError` if its counts do not add up."""
-    pool = Counter({key: sum(card.copies) for key, card in box.cards.items()})
+    pool = box.copies.copy()
     pool.subtract(_seen(view))
     _check_copies(box, pool, "the view has")
     hidden = sum(player.hand_size - len(player.hand) for player in view.players)
@@ -50,7 +50,7 @@ def _seen(view: LondonView) -> Iterator[str]:
 def _check_copies(box: Box, pool: Counter[str], subject: str) -> None:
     for key, left in pool.items():
         if left < 0:
-            copies = sum(box.cards[key].copies)
+            copies = box.copies[key]
             raise ViewError(f"{subject} {copies - left} of {quote(key)}, but the edition has {copies}")
 
 
@@ -77,13 +77,12 @@ def _layer(box: Box, pool: Counter[str], deck_size: int) -> tuple[list[str], lis
     end = len(order)
     layers: list[Sequence[int]] = []
     rivals: list[str] = []
-    for layer in reversed(range(len(DECKS))):
-        whole = Counter(box.deck(layer))
+    for whole in reversed(box.decks):
         start = max(top, end - whole.total())
         if start == end:
             continue
-        own = list((whole & pool).elements())
-        pool -= Counter(own)
+        own = [key for key, copies in whole.items() for _ in range(min(copies, pool[key]))]
+        pool.subtract(own)
         # Only the layer that is being drawn from can have more cards unseen than it has places.
         rivals = own[end - start :]
         order[start : start + len(own) - len(rivals)] = own[: end - start]
