@@ -10,9 +10,16 @@ from hustings_tournament.provenance import facts
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, SeatRecord
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import State
+from tests.service.rig import short_edition
+from tests.tournament.samples import cup
 
 STARTED = datetime(2030, 1, 2, tzinfo=UTC)
 PRIVATE_WORDS = "you do not hold the Coffee House"
+
+
+def short_cup(**keys):
+    """Like `cup`, with so few cards that a match is a tenth as long."""
+    return replace(cup(**keys), edition=short_edition(22))
 
 
 def play_match(tournament, secret, pairing, *, strikes=0, absent=()):

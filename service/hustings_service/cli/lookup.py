@@ -17,7 +17,9 @@ Data = Annotated[
     Path | None,
     typer.Option("--data", metavar="DIR", help="As for run.  [default: hustings-data, by the file or else here]"),
 ]
-StoreUrl = Annotated[str | None, typer.Option("--store", metavar="URL", help="As for run: postgresql://...")]
+StoreUrl = Annotated[
+    str | None, typer.Option("--store", metavar="URL", envvar="HUSTINGS_STORE", help="As for run: postgresql://...")
+]
 
 
 @contextmanager

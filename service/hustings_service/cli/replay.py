@@ -37,7 +37,7 @@ def replay(
 
     if spectator and seat is not None:
         fail("give --seat or --spectator, not both")
-    if match is None and (data is not None or store is not None or file.lower().endswith(".toml")):
+    if match is None and (data is not None or file.lower().endswith(".toml")):
         fail("to tell a tournament's match, give its number with --match")
     try:
         found, names = (Replay.load(file), ()) if match is None else _stored(file, data, store, match)

@@ -1,10 +1,13 @@
 import json
+import shutil
+import sys
 
 import pytest
 from typer.testing import CliRunner
 
 from hustings_service.cli.app import app
 from hustings_tournament.store import Store
+from tests.service import command
 from tests.tournament.played import play
 from tests.tournament.samples import cup
 
@@ -13,13 +16,19 @@ def hustings(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)))
 
 
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("event")
+    (folder / "cup.toml").write_text('name = "Zoë/Cup"', encoding="utf-8")
+    with Store.open(folder / "hustings-data" / "hustings.db") as store:
+        return folder, play(store, cup(name="Zoë/Cup", duplicate=True), stop_after=3)
+
+
 @pytest.fixture
-def stored(tmp_path, monkeypatch):
+def stored(original, tmp_path, monkeypatch):
     """Three matches into a duplicate tournament, whose file and data are in the current folder."""
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "cup.toml").write_text('name = "Zoë/Cup"', encoding="utf-8")
-    with Store.open(tmp_path / "hustings-data" / "hustings.db") as store:
-        return play(store, cup(name="Zoë/Cup", duplicate=True), stop_after=3)
+    monkeypatch.chdir(shutil.copytree(original[0], tmp_path, dirs_exist_ok=True))
+    return original[1]
 
 
 @pytest.mark.parametrize("wanted", ["cup.toml", "Zoë/Cup", "ZOE\u0308/cup"])
@@ -81,3 +90,17 @@ def test_a_tournament_on_postgresql_is_exported_and_passes_its_audit(postgres, t
     missing = hustings("replay", "Plate", "--store", url, "--match", 1)
     assert "has no tournament called" in missing.stderr
     assert postgres.password not in missing.stderr
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("keys", [{"format": "knockout"}, {"format": "ladder", "matches": 8}], ids=str)
+def test_a_real_run_with_a_bot_that_never_starts_passes_its_audit(tmp_path, keys):
+    bots = {name: {"builtin": "random"} for name in "abc"} | {"broken": {"command": [sys.executable, "-c", "pass"]}}
+    file = command.write_cup(tmp_path, bots, players=3, deals=1, **keys)
+    ran = command.hustings("run", file, "--json")
+    assert hustings("export", file, "--out", tmp_path / "out").exit_code == 0
+    audited = hustings("audit", tmp_path / "out")
+    assert audited.exit_code == 0, audited.stdout
+    assert (
+        json.loads((tmp_path / "out/standings.json").read_bytes())["standings"] == json.loads(ran.stdout)["standings"]
+    )

@@ -4,8 +4,8 @@ import pytest
 
 from hustings_tournament.export.writer import export
 from hustings_tournament.store import Store
-from tests.tournament.played import play
-from tests.tournament.samples import builtins, cup
+from tests.tournament.played import play, short_cup
+from tests.tournament.samples import builtins
 
 MISHAPS = {2: {"strikes": 2}, 3: {"strikes": 3}, 5: {"absent": [1]}, 6: {"absent": [0, 1]}}
 
@@ -14,7 +14,7 @@ MISHAPS = {2: {"strikes": 2}, 3: {"strikes": 3}, 5: {"absent": [1]}, 6: {"absent
 def _original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("original")
     with Store.open(folder / "store.db") as store:
-        tournament = cup(bots=builtins("Zoë", "=1+1", "机器人"), seed=987654321)
+        tournament = short_cup(bots=builtins("Zoë", "=1+1", "机器人"), seed=987654321)
         export(store, play(store, tournament, mishaps=MISHAPS), folder / "export")
     return folder / "export"
 
@@ -26,6 +26,6 @@ def folder(_original, tmp_path):
 
 
 @pytest.fixture
-def store(tmp_path):
-    with Store.open(tmp_path / "store.db") as store:
+def store(empty_store, tmp_path):
+    with Store.open(shutil.copy(empty_store, tmp_path / "store.db")) as store:
         yield store

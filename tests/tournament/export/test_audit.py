@@ -12,7 +12,7 @@ from hustings_tournament.export.writer import export
 from hustings_tournament.formats import History, next_round
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import State
-from tests.tournament.played import play, play_match
+from tests.tournament.played import play, play_match, short_cup
 from tests.tournament.samples import builtins, cup
 
 SECRET, OTHER = Secret.from_seed(987654321), Secret.from_seed(2)
@@ -54,7 +54,7 @@ def test_an_honest_export_passes_with_nothing_unchecked(folder):
 )
 @pytest.mark.parametrize("stop_after", [None, 3])
 def test_every_format_passes_during_play_and_after(store, tmp_path, keys, stop_after):
-    tournament = cup(**{"deals": 1, "bots": builtins(*"abc"), **keys})
+    tournament = (cup if "game" in keys else short_cup)(**{"deals": 1, "bots": builtins(*"abc"), **keys})
     stored = play(store, tournament, stop_after=stop_after, mishaps={1: {"strikes": 1}, 2: {"absent": [1]}})
     export(store, stored, tmp_path / "out")
     assert failed(tmp_path / "out") == {}
@@ -67,7 +67,7 @@ def test_a_tournament_that_has_not_begun_passes(store, tmp_path):
 
 
 def test_what_is_still_hidden_is_reported_as_not_checked(store, tmp_path):
-    export(store, play(store, cup(duplicate=True), stop_after=3, mishaps={1: {"strikes": 1}}), tmp_path / "out")
+    export(store, play(store, short_cup(duplicate=True), stop_after=3, mishaps={1: {"strikes": 1}}), tmp_path / "out")
     assert unchecked(tmp_path / "out") == {
         "secrets": "1 secret not yet revealed, and 1 hash known only from the export (give --hash)",
         "deals": "2 whose secret is not yet revealed",
@@ -138,6 +138,7 @@ TAMPERING = {
     "a result misshapen": ("results.jsonl", first({"seats": 3}), "results", "results.jsonl, line 1: 'seats'"),
     "a gap in the schedule": ("schedule.jsonl", lambda it: it.pop(3), "schedule", "match 5: the schedule has it after"),
     "seats swapped": ("schedule.jsonl", lambda it: it[0]["bots"].reverse(), "schedule", "match 1: it was played with"),
+    "a period with no hash": ("schedule.jsonl", first({"period": 2}), "schedule", "period 2, which has no hash"),
     "a wild round": ("schedule.jsonl", first({"round": 10**12}), "schedule", "to round 1000000000000"),
     "an illegal move": (replay_file(1), lambda it: it["moves"].insert(0, "nap"), "replays", "move 0 of the replay"),
     "an outcome": (replay_file(1), lambda it: it["outcome"].update(scores=[9, 999]), "replays", "but its moves give"),
@@ -214,7 +215,7 @@ class TestACrookedReferee:
     @pytest.fixture
     def findings(self, store, tmp_path):
         def run(*, draw=list, match=play_match, withdrawn=(), **keys):
-            tournament = cup(**{"deals": 1, "duplicate": True, **keys})
+            tournament = short_cup(**{"deals": 1, "duplicate": True, **keys})
             key = store.create_tournament(tournament, SECRET).id
             schedule = draw(next_round(tournament, History()))
             store.add_pairings(key, schedule)

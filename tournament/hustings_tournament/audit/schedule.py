@@ -18,11 +18,11 @@ class Ledger:
         self._manifest, self._check = manifest, check
         self._scheduled: dict[int, Pairing] = {}
         self._played: dict[int, MatchSummary] = {}
-        self._attempts: dict[tuple[int, int], int] = {}
+        self._attempts: dict[int, int] = {}
         self._redealt = 0
         tournament = manifest.tournament
         entrants = {bot.name for bot in tournament.bots}
-        self._periods = {period.number for period in manifest.periods}
+        periods = {period.number for period in manifest.periods}
         last = Pairing(0, (), 0)
         for pairing in schedule:
             if pairing.number != last.number + 1:
@@ -33,6 +33,8 @@ class Ledger:
                 continue
             if len(pairing.bots) != tournament.players or not entrants.issuperset(pairing.bots):
                 check.fail(f"{quote(list(pairing.bots))} is not a table of this tournament's bots", pairing.number)
+            if pairing.period not in periods:
+                check.fail(f"it is scheduled for period {pairing.period}, which has no hash", pairing.number)
             self._scheduled[pairing.number] = last = pairing
 
     @property
@@ -53,12 +55,12 @@ class Ledger:
             return
         if difference := _difference(played, due):
             self._check.fail(f"it was played {difference} as scheduled", number)
-        if played.period not in self._periods or played.period < due.period:
+        if played.period != due.period:
             self._check.fail(f"it was scheduled for period {due.period}, but played in {played.period}", number)
-        first = self._attempts.setdefault((played.period, played.deal), played.attempt)
+        first = self._attempts.setdefault(played.deal, played.attempt)
         if self._manifest.tournament.duplicate and played.attempt != first:
             self._check.fail(f"it was played on other cards than the rest of deal {played.deal}", number)
-        self._redealt += (played.attempt, played.period) != (due.attempt, due.period)
+        self._redealt += played.attempt != due.attempt
 
     def close(self) -> None:
         """Checks what can be known only when every result is in."""
