@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from hustings_tournament.store import Store
@@ -17,7 +19,10 @@ def place(request, path):
 
 
 @pytest.fixture
-def store(place):
+def store(place, path, empty_store):
+    if place == path:
+        path.parent.mkdir()
+        shutil.copy(empty_store, path)
     with Store.open(place) as store:
         yield store
 

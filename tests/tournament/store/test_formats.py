@@ -1,3 +1,4 @@
+import gzip
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import inspect
 
-from hustings_tournament.store import RefusalError, Store, StoreError, schema
+from hustings_tournament.audit import audit
+from hustings_tournament.export.writer import export
+from hustings_tournament.store import RefusalError, State, Store, StoredToken, StoreError, changes, migrations, schema
 from tests.tournament.store.rig import engine_on, interrupted_at, sql
 
 
@@ -47,3 +50,27 @@ def test_a_store_that_must_exist_is_not_made(place):
     with pytest.raises(RefusalError, match=r"no such store|is empty"):
         Store.open(place, create=False)
     assert not place.parent.exists() if isinstance(place, Path) else contents(place) == {}
+
+
+@pytest.mark.parametrize("version", migrations.formats())
+def test_a_store_of_each_format_opens_whole(version, tmp_path):
+    """To make a new format's fixture, open the last one with the new code, add rows of any new kind, and gzip it."""
+    fixture = Path(__file__).with_name("fixtures") / f"format-{version}.db.gz"
+    path = tmp_path / "store.db"
+    path.write_bytes(gzip.decompress(fixture.read_bytes()))
+    assert sql(path, "SELECT version_num FROM hustings_schema") == [(version,)]
+    with Store.open(path) as store:
+        cup, ladder = store.tournaments()
+        assert (cup.name, cup.state, cup.tournament.contenders) == ("Zoë's Cup", State.FINISHED, ["Zoë", "机器人", "c"])
+        assert (ladder.state, ladder.withdrawn, ladder.ended) == (State.PAUSED, {"far"}, None)
+        assert [summary.ranks for summary in store.summaries(cup.id)] == [(2, 1)] * 2 + [(1, 2)] * 4
+        assert [fault.kind for fault in store.match(cup.id, 2).seats[0].faults] == ["illegal"] * 3
+        assert [period.revealed for period in store.periods(ladder.id)] == [True, False]
+        assert (len(store.pairings(ladder.id)), store.is_sealed(ladder.id, 4)) == (6, True)
+        assert (store.next_attempt(ladder.id), store.runs(cup.id)[0].facts["versions"]["hustings"]) == (1, "0.1.0")
+        assert store.tokens() == [StoredToken("a" * 64, "far"), StoredToken("b" * 64, None)]
+        assert store.setting("address") == "127.0.0.1:50051"
+        for stored in (cup, ladder):
+            assert changes(stored, stored.tournament) == []
+            export(store, stored, tmp_path / str(stored.id))
+            assert [failure for check in audit(tmp_path / str(stored.id), {}) for failure in check.examples] == []

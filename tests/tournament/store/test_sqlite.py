@@ -26,7 +26,8 @@ def pragma(setting):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
-def test_only_its_owner_can_read_it_even_after_a_careless_copy(store, path, cup_id):
+def test_only_its_owner_can_read_it_even_after_a_careless_copy(path):
+    store = Store.open(path)
     private = dict.fromkeys(["store.db", "store.db-wal", "store.db-shm"], 0o600)
     assert {file.name: file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == private
     store.close()

@@ -44,8 +44,6 @@ class StoredTournament:
     withdrawn: frozenset[str]
     created: datetime
     ended: datetime | None
-    address: str | None
-    """Where the server last listened for bots."""
 
     @cached_property
     def tournament(self) -> Tournament:

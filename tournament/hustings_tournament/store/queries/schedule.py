@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
 from hustings_tournament.records import Pairing
 from hustings_tournament.secret import Secret
@@ -14,7 +14,7 @@ from hustings_tournament.store.rows import in_utc
 from hustings_tournament.store.schema import pairings, periods
 from hustings_tournament.store.values import Period
 
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 5_000
 """Keeps each statement far within its time limit, and a long schedule from being in memory twice."""
 
 
@@ -43,7 +43,8 @@ class ScheduleQueries(Queries):
     def pairings(self, tournament_id: int) -> list[Pairing]:
         """Every match that has been scheduled, played or not, by number."""
         with self._database.reading() as database:
-            return _between(database, tournament_id, 1, 2**31 - 1)
+            last = database.scalar(select(func.max(pairings.c.number)).filter_by(tournament_id=tournament_id))
+            return _between(database, tournament_id, 1, last or 0)
 
     def periods(self, tournament_id: int) -> list[Period]:
         """By number. The first is made with the tournament."""
@@ -70,18 +71,18 @@ class ScheduleQueries(Queries):
 
 
 def _between(database: Connection, tournament_id: int, first: int, last: int) -> list[Pairing]:
-    query = (
-        select(pairings)
-        .where(pairings.c.tournament_id == tournament_id, pairings.c.number.between(first, last))
-        .order_by(pairings.c.number)
-    )
+    columns = pairings.c["number", "bots", "deal", "attempt", "round", "period"]
+    query = select(*columns).filter_by(tournament_id=tournament_id).order_by(pairings.c.number)
     # One string for each bot, and not for each seat, keeps a long list small.
     shared = cache(str)
-    found = []
-    for part in database.execute(query).partitions(_ROWS_AT_ONCE):
-        tables = json.loads(f"[{','.join(row[2] for row in part)}]")
-        for (_, number, _, *rest), bots in zip(part, tables, strict=True):
-            found.append(Pairing(number, tuple(map(shared, bots)), *rest))
+    found: list[Pairing] = []
+    # By range and not by LIMIT, for which PostgreSQL may sort all the rest of a table that it has not yet analysed.
+    for start in range(first, last + 1, _ROWS_AT_ONCE):
+        within = pairings.c.number.between(start, min(start + _ROWS_AT_ONCE - 1, last))
+        if part := database.execute(query.where(within)).all():
+            numbers, texts, *rest = zip(*part, strict=True)
+            tables = (tuple(map(shared, bots)) for bots in json.loads(f"[{','.join(texts)}]"))
+            found += map(Pairing, numbers, tables, *rest)
     return found
 
 

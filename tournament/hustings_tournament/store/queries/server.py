@@ -46,7 +46,3 @@ class ServerQueries(Queries):
         with self._database.writing() as database:
             database.execute(delete(server_settings).filter_by(key=key))
             database.execute(insert(server_settings), {"key": key, "value": value})
-
-    def set_address(self, tournament_id: int, address: str) -> None:
-        """Remembers where the server listens, so that remote bots can find it again after a restart."""
-        self.set_setting("address", address)

@@ -11,7 +11,7 @@ from hustings_tournament.json_values import to_json
 from hustings_tournament.secret import Secret
 from hustings_tournament.store.queries.base import Queries, could_be_stored, insert_row, now
 from hustings_tournament.store.rows import in_utc
-from hustings_tournament.store.schema import periods, runs, server_settings, tournaments
+from hustings_tournament.store.schema import periods, runs, tournaments
 from hustings_tournament.store.settings import settings
 from hustings_tournament.store.values import State, StoredRun, StoredTournament
 from hustings_tournament.tournament import Tournament
@@ -63,10 +63,6 @@ class TournamentQueries(Queries):
                 hidden = update(periods).filter_by(tournament_id=tournament_id, revealed=None)
                 database.execute(hidden.values(revealed=now()))
 
-    def finish(self, tournament_id: int) -> None:
-        """Marks the tournament as finished."""
-        self.set_state(tournament_id, State.FINISHED)
-
     def set_withdrawn(self, tournament_id: int, names: Iterable[str]) -> None:
         """Replaces the set of bots that have left."""
         with self._changing(tournament_id) as database:
@@ -100,7 +96,6 @@ def _describe(tournament: Tournament) -> dict[str, Any]:
 
 def _read(database: Connection, *conditions: ColumnElement[bool]) -> list[StoredTournament]:
     query = select(tournaments, periods.c.secret).join(periods).where(periods.c.number == 1, *conditions)
-    address = database.scalar(select(server_settings.c.value).filter_by(key="address"))
     return [
         StoredTournament(
             id=row.id,
@@ -112,7 +107,6 @@ def _read(database: Connection, *conditions: ColumnElement[bool]) -> list[Stored
             withdrawn=frozenset(row.withdrawn),
             created=in_utc(row.created),
             ended=row.ended and in_utc(row.ended),
-            address=address,
         )
         for row in database.execute(query.order_by(tournaments.c.id))
     ]
