@@ -32,6 +32,7 @@ bench: $(NEEDS_UV)
 	$(UV) run --group bench python -m benchmarks.engine
 	$(UV) run --group bench python -m benchmarks.clocks
 	$(UV) run --group bench --group test python -m benchmarks.ratings
+	$(UV) run python -m benchmarks.store
 
 setup: $(NEEDS_UV)
 	@$(UV) sync --inexact --compile-bytecode
