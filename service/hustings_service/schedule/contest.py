@@ -70,6 +70,8 @@ class Contest:
         self._admitting: asyncio.Task[None] | None = None
         self._facilities = facilities
         self._plan = plan or (by_ladder if tournament.format == "ladder" else by_rounds)
+        self._is_rated = plan is None
+        """A plan that stands in for the format judges its own results, so the rater's process is not started."""
         self._line = Line(facilities.lobby, tournament.game, self.cores)
         self._line.set_field(tournament.bots, ledger.withdrawn)
         self._line.pause(ledger.state is State.PAUSED)
@@ -114,7 +116,8 @@ class Contest:
         # A result that is on its way to the store counts as a match under way.
         wait = wait if self._line.running or self._scheduler.keeping else 0.0
         if first:
-            log.warning("stopping", tournament=self.name, running=self._line.running, limit=format_duration(wait))
+            report = log.info if self._cancelled else log.warning
+            report("stopping", tournament=self.name, running=self._line.running, limit=format_duration(wait))
             self._scheduler.drain()
             self._line.close()
         if first or not wait:
@@ -173,7 +176,8 @@ class Contest:
                 if await self._scheduler.run(self._plan(self)):
                     await self.ledger.end(State.FINISHED)
         except TimeoutError:
-            log.warning("matches that had not ended were called off, and count for nothing")
+            report = log.info if self._cancelled else log.warning
+            report("matches that had not ended were called off, and count for nothing")
         finally:
             self._is_playing = False
             rating.cancel()
@@ -195,7 +199,7 @@ class Contest:
 
     async def _keep_ratings_fresh(self) -> None:
         rated, pause = 0, RATING_PAUSE
-        while True:
+        while self._is_rated:
             await asyncio.sleep(pause)
             if (count := len(self.ledger.summaries)) != rated:
                 began = time.monotonic()
