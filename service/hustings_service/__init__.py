@@ -5,12 +5,17 @@ from typing import TYPE_CHECKING, Any
 from hustings_service.errors import PlayError, SetupError
 
 if TYPE_CHECKING:
+    from hustings_service.comparison.call import BrokenBotError, compare
     from hustings_service.library import run_tournament
 
-__all__ = ["PlayError", "SetupError", "run_tournament"]
+__all__ = ["BrokenBotError", "PlayError", "SetupError", "compare", "run_tournament"]
 
 # Loaded on first use, since `hustings --help` and each bot's keeper import this package and need none of it.
-_HOMES = {"run_tournament": "hustings_service.library"}
+_HOMES = {
+    "BrokenBotError": "hustings_service.comparison.call",
+    "compare": "hustings_service.comparison.call",
+    "run_tournament": "hustings_service.library",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import admin, audit, bot, export, rate, replay, rules, run
+from hustings_service.cli import admin, audit, bot, compare, export, rate, replay, rules, run
 
 app = typer.Typer(
     name="hustings",
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(run.demo)
 app.command()(run.run)
 app.command()(run.serve)
+app.command()(compare.compare)
 app.command()(rules.rules)
 app.command()(bot.bot)
 app.command()(rate.rate)

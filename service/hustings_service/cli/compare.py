@@ -1,0 +1,119 @@
+"""`hustings compare`."""
+
+import json
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hustings_service.cli import serving
+from hustings_service.cli.exits import FAILED, fail
+from hustings_service.errors import SetupError
+
+if TYPE_CHECKING:
+    from hustings_service.comparison.duel import Duel
+
+NO_VERDICT = 4
+_STATUSES = {"stronger": 0, "not-stronger": 1, "undecided": 3, "broken": NO_VERDICT}
+
+Params = Annotated[
+    list[str] | None, typer.Option(metavar="KEY=VALUE", help="One of that side's params, as in TOML. Repeatable.")
+]
+
+
+def compare(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="Such as london or election.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="A built-in's name, a folder, or a command in quotes.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to beat, named in the same way.")],
+    players: Annotated[int | None, typer.Option(metavar="N", help="Seats at the table.  [default: the game's]")] = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="BOT", help="Have both play this bot, and not each other. Repeatable.")
+    ] = None,
+    new_param: Params = None,
+    old_param: Params = None,
+    elo0: Annotated[float, typer.Option(metavar="ELO", help="A lead that should fail the test.")] = 0,
+    elo1: Annotated[float, typer.Option(metavar="ELO", help="A lead that should pass it.")] = 50,
+    alpha: Annotated[float, typer.Option(metavar="P", help="The chance of passing at --elo0.")] = 0.05,
+    beta: Annotated[float, typer.Option(metavar="P", help="The chance of failing at --elo1.")] = 0.05,
+    max_deals: Annotated[
+        int | None, typer.Option(metavar="N", help="When to give up undecided.  [default: 5000]")
+    ] = None,
+    deals: Annotated[
+        int | None, typer.Option(metavar="N", help="Play just so many, and hold the 95% interval against --elo0.")
+    ] = None,
+    clock: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=TIME", help="Such as move=200ms or bank=10s. Repeatable.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="For the deals.  [default: a random one]")] = None,
+    cores: Annotated[int | None, typer.Option(metavar="N", help="Matches at once.  [default: the machine's]")] = None,
+    edition: serving.Edition = None,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep bots' logs and the replays here.")] = None,
+    as_json: serving.Json = False,
+) -> None:
+    """Play NEW against OLD on duplicate deals until a sequential test says whether it is stronger.
+
+    Exit status: 0 stronger, 1 not stronger, 2 a mistake, 3 undecided, 4 a bot or the referee failed.
+
+    Example: hustings compare london greedy greedy --old-param mistakes=0.1
+    """
+    from hustings_service.comparison.display import summary
+    from hustings_service.comparison.duel import Duel
+    from hustings_service.comparison.request import Request
+
+    request = Request(
+        game=game, new=new, old=old, players=players, field=field or (), new_params=_params("--new-param", new_param),
+        old_params=_params("--old-param", old_param), elo0=elo0, elo1=elo1, alpha=alpha, beta=beta, deals=deals,
+        max_deals=max_deals, clock=dict(_pair("--clock", it, "move=200ms") for it in clock or ()), seed=seed,
+        cores=cores, edition=edition,
+    )  # fmt: skip
+    try:
+        duel = Duel(request)
+    except SetupError as error:
+        fail(error)
+    caught = _play(duel, data)
+    result, stopped = duel.scorer.result, not duel.scorer.is_over
+    print(json.dumps(result.to_dict()) if as_json else summary(result, stopped=stopped))
+    raise typer.Exit(128 + caught if stopped else _STATUSES[result.decision])
+
+
+def _play(duel: "Duel", data: Path | None) -> int:
+    """Return the signal, if one came. A failure must not exit with 1, which here is a verdict."""
+    from hustings_service.cli.conduct import conduct
+    from hustings_service.comparison.display import log_progress, progress_bar
+
+    duel.on_deal = log_progress
+    try:
+        with duel.service(data) as service:
+            return conduct(service, serving.Level.WARNING, lambda _, terminal: progress_bar(duel, terminal))[1]
+    except typer.Exit as ending:
+        raise typer.Exit(NO_VERDICT if ending.exit_code == FAILED else ending.exit_code) from None
+    except Exception:
+        traceback.print_exc()
+        raise typer.Exit(NO_VERDICT) from None
+
+
+def _params(flag: str, settings: list[str] | None) -> dict[str, Any]:
+    from hustings.errors import quote
+    from hustings.textfile import FileError, parse_toml
+
+    lines, params = [], {}
+    for setting in settings or ():
+        lines.append(" = ".join(_pair(flag, setting, "depth=3")))
+        try:
+            params = parse_toml("\n".join(lines), flag)
+        except FileError:
+            fail(
+                f"{flag} {quote(setting)} repeats a key or is not TOML; "
+                """write it like depth=3, fast=true or 'style="bold"', with both kinds of quotes round text"""
+            )
+    return params
+
+
+def _pair(flag: str, setting: str, example: str) -> tuple[str, str]:
+    from hustings.errors import quote
+
+    key, equals, value = setting.partition("=")
+    if not equals:
+        fail(f"{flag} takes a key and a value, such as {example}, not {quote(setting)}")
+    return key.strip(), value.strip()

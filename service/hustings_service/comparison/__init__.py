@@ -1,0 +1,1 @@
+"""Playing one bot against another until it is known which is stronger."""

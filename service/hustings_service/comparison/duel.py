@@ -1,0 +1,51 @@
+"""A comparison while it is played."""
+
+import asyncio
+import contextlib
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from hustings_service.comparison.request import Request
+from hustings_service.schedule.contest import Contest
+from hustings_service.schedule.options import Options
+from hustings_service.schedule.service import Service
+from hustings_tournament.comparison import Comparison
+from hustings_tournament.records import MatchRecord
+
+MATCHES_PER_CORE = 4
+"""How many may be scheduled beyond the deal that is next to be judged, so that a long match idles no other core."""
+
+
+class Duel:
+    """Run its `service`, and then read `scorer.result`."""
+
+    def __init__(self, request: Request) -> None:
+        """Raise `SetupError` at a mistake."""
+        self._tournament, self.scorer = request.prepare()
+        self.on_deal: Callable[[Comparison], None] = lambda result: None
+        """Called as each deal is judged. What it raises ends play, and is raised by the service."""
+
+    @contextlib.contextmanager
+    def service(self, data: str | os.PathLike[str] | None) -> Iterator[Service]:
+        """Yield a service that is yet to be opened. With no `data`, what it writes is deleted afterwards."""
+        with contextlib.ExitStack() as stack:
+            folder = Path(data or stack.enter_context(tempfile.TemporaryDirectory(prefix="hustings-compare-")))
+            # Nothing resumes a comparison, so a signal need not wait for matches to end.
+            yield Service(Options(data=folder, tokens=folder, drain=0.0), [self._tournament], plan=self._plan)
+
+    async def _plan(self, contest: Contest) -> None:
+        scorer, lineup = self.scorer, self.scorer.lineup
+        finished: asyncio.Queue[MatchRecord] = asyncio.Queue()
+        contest.on_match = finished.put_nowait
+        in_hand = 1 + -(-MATCHES_PER_CORE * contest.cores // lineup.matches_per_deal)
+        begun = 0
+        while not scorer.is_over:
+            while begun < min(scorer.judged + in_hand, scorer.most_deals):
+                begun += 1
+                await contest.schedule(lineup.pairings(begun))
+            for result in scorer.add(await finished.get()):
+                self.on_deal(result)
+        if contest.ledger.pending:
+            contest.cancel()
