@@ -10,7 +10,7 @@ demo: setup
 	@$(UV) run --no-sync hustings demo
 
 test: setup
-	$(UV) run --no-sync pytest -m "not tools"
+	$(UV) run --no-sync pytest --numprocesses 2 --dist loadfile -m "not tools"
 
 test-all: setup
 	$(UV) run --no-sync pytest $(TESTS)
@@ -36,6 +36,7 @@ bench: $(NEEDS_UV)
 
 setup: $(NEEDS_UV)
 	@$(UV) sync --inexact --compile-bytecode
+	@$(UV) run --no-sync python -m compileall -q engine proto bots tournament service
 
 .tools/bin/uv:
 	$(PYTHON) -m pip install --quiet --target .tools uv || { $(PYTHON) -m venv .tools && .tools/bin/python -m pip install --quiet uv; }

@@ -82,7 +82,7 @@ async def test_a_bot_that_falls_behind_skips_to_the_open_turn_and_misses_no_even
             self.seen += result.events
 
     entrants = {"ada": {"remote": True, "clock": {"move": "300ms"}}, "bob": {"remote": True}}
-    async with running(tmp_path, entrants, max_strikes=99) as rig:
+    async with running(tmp_path, entrants, max_strikes=99, cards=24) as rig:
         rig.connect("ada", Dozy)
         rig.connect("bob")
         await until(lambda: any(it.entrance.bot == "ada" and it.last_turn_id >= 4 for it in rig.service.arena.streams))

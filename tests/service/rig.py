@@ -108,6 +108,8 @@ class Rig:
 @contextlib.asynccontextmanager
 async def running(folder, bots, *, limits=None, options=None, **keys):
     """As under `hustings run`."""
+    # The same deals each time, so that no test depends on luck, and one for each match, as in a real event.
+    keys = keys if "seed" in keys else {"seed": 1, "duplicate": False} | keys
     tournament = parse_tournament(cup(folder, bots, **keys), folder=folder, source="cup.toml")
     service = Service(_options(folder, limits, options), [tournament])
     async with service.open() as (contest,):

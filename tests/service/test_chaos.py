@@ -10,10 +10,10 @@ from collections import Counter
 import grpc
 import psutil
 import pytest
-from hustings_tournament.pairings import pairings
 
 from hustings_api.v1.arena_pb2 import Hello, Ready
 from hustings_bots import Bot
+from hustings_tournament.formats import History, next_round
 from tests.service.command import stored_records
 from tests.service.launch.scripts import RANDOM, script
 from tests.service.proxy import Proxy
@@ -160,7 +160,7 @@ async def test_among_bad_bots_each_match_counts_once_good_bots_have_no_fault_and
     tournament, announced, exits = await play(tmp_path, seed)
     records = stored_records(tmp_path / "data")
 
-    assert [record.pairing for record in records] == pairings(tournament)
+    assert [record.pairing for record in records] == next_round(tournament, History((), (), frozenset()))
     assert sorted(announced, key=lambda record: record.pairing.number) == records
     seats = [seat for record in records for seat in record.seats]
     assert [seat for seat in seats if seat.bot in GOOD and (seat.faults or seat.forfeited)] == []

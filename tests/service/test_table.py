@@ -5,7 +5,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from benchmarks.fields import Field
-from hustings_service.cli import table
+from hustings_service.monitor import table
 from hustings_tournament.standings import Anchor, MatchSummary, standings
 
 

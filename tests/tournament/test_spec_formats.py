@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -74,7 +75,9 @@ class TestJoining:
         keys["fill"] = "greedy"
         ada = {"name": "ada", "command": "./bot", "clock": {"bank": "0s"}}
         joined = with_bot(cup(tmp_path, bots=builtins("a"), **keys), ada, folder=tmp_path)
-        assert joined == cup(tmp_path, bots=[*builtins("a"), ada], **keys)
+        assert [bot.joined for bot in joined.bots] == [False, True, False]
+        as_if_filed = replace(joined, bots=tuple(replace(bot, joined=False) for bot in joined.bots))
+        assert as_if_filed == cup(tmp_path, bots=[*builtins("a"), ada], **keys)
 
     def test_in_a_ladder_the_same_name_replaces_the_bot(self):
         joined = with_bot(cup(format="ladder"), {"name": "b", "remote": True}, folder=Path())

@@ -1,5 +1,6 @@
 """The list of subcommands."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -51,4 +52,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A bot's name in another script must not crash a terminal that cannot show it.
             stream.reconfigure(errors="backslashreplace")
+    # Loading the libraries makes many objects and no garbage, so looking for some only slows the start.
+    gc.set_threshold(20_000)
     app(prog_name="hustings")

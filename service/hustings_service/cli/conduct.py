@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import json
 import signal
 import sys
@@ -51,6 +52,8 @@ def conduct(service: Service, log_level: str, display: Display | None = None) ->
     terminal = Console(stderr=True) if sys.stderr.isatty() else None
     show = None if terminal is None else lambda line: terminal.out(line, highlight=False)
     signals: list[int] = []
+    # Or each full collection would go through every library's objects, and hold up the referee for as long.
+    gc.freeze()
 
     def on_signal(number: int) -> None:
         service.stop(at_once=number == signal.SIGINT or bool(signals))

@@ -95,7 +95,7 @@ class Contest:
             if not self.ledger.has_ended and not self._stopping:
                 await self._play_until_stopped()
             if self._cancelled and not self.ledger.has_ended:
-                await self.ledger.end(State.CANCELLED)
+                await self.ledger.set_state(State.CANCELLED)
         finally:
             self._line.remove()
             self._metrics.close()
@@ -174,7 +174,7 @@ class Contest:
                 await self._launcher.prepare()
                 self._scheduler.add(self.ledger.left_over())
                 if await self._scheduler.run(self._plan(self)):
-                    await self.ledger.end(State.FINISHED)
+                    await self.ledger.finish()
         except TimeoutError:
             report = log.info if self._cancelled else log.warning
             report("matches that had not ended were called off, and count for nothing")

@@ -45,20 +45,11 @@ def claim(store: Store, name: str) -> StoredTournament:
         return _read(store, name)
 
 
-def end(store: Store, tournament_id: int, state: State) -> None:
-    """Mark a tournament as finished or cancelled, and reveal its secrets."""
-    # The state first: after a crash between the two, nothing more is dealt from a secret that is out.
-    store.set_state(tournament_id, state)
-    for period in store.periods(tournament_id):
-        if not period.revealed:
-            store.reveal_period(tournament_id, period.number)
-
-
 def cancel(store: Store, name: str) -> None:
     """End a tournament that no one is playing."""
     stored = claim(store, name)
     try:
-        end(store, stored.id, State.CANCELLED)
+        store.set_state(stored.id, State.CANCELLED)
     finally:
         store.release(name)
 

@@ -7,7 +7,6 @@ from operator import methodcaller
 
 import structlog
 
-from hustings_service.schedule import intake
 from hustings_service.schedule.clerk import Clerk
 from hustings_tournament.formats import History
 from hustings_tournament.records import MatchRecord, Pairing
@@ -100,15 +99,15 @@ class Ledger:
                 log.info("secret revealed", period=number, secret=self.secrets.pop(number).reveal())
 
     async def set_state(self, state: State) -> None:
-        """Pause or resume."""
+        """Pause, resume or cancel."""
         await self._clerk.call(lambda store: store.set_state(self.id, state))
         self.state = state
         self.announce()
 
-    async def end(self, state: State) -> None:
-        """Finish or cancel, once no match is under way. That reveals every secret."""
-        await self._clerk.insist(lambda store: intake.end(store, self.id, state))
-        self.state = state
+    async def finish(self) -> None:
+        """Every match has been played. Like cancelling, that reveals every secret."""
+        await self._clerk.insist(lambda store: store.set_state(self.id, State.FINISHED))
+        self.state = State.FINISHED
         self.announce()
 
     async def set_field(self, tournament: Tournament, withdrawn: frozenset[str]) -> None:

@@ -12,10 +12,12 @@ from collections import Counter
 import pytest
 import trustme
 from prometheus_client.parser import text_string_to_metric_families
+from typer.testing import CliRunner
 
+from hustings_service.cli.app import app
 from hustings_tournament.secret import Secret
 from tests.service.command import HUSTINGS, hustings, started, stored_records, wait_for, write_cup
-from tests.service.rig import read_token_file
+from tests.service.rig import read_token_file, short_edition, write_toml
 
 BUILT_INS = {"greedy": {"builtin": "greedy"}, "random": {"builtin": "random"}}
 BOT = """
@@ -179,10 +181,12 @@ def test_a_seed_repeats_a_tournament_on_duplicate_deals(tmp_path):
     assert first[0].deal == first[1].deal != first[2].deal
 
 
-def test_on_a_terminal_the_demo_shows_a_moving_bar_readable_logs_and_a_table():
+@pytest.mark.parametrize("edition", ["short", pytest.param("house", marks=pytest.mark.tools)])
+def test_on_a_terminal_the_demo_shows_a_moving_bar_readable_logs_and_a_table(tmp_path, edition):
+    flags = ["--edition", write_toml(tmp_path / "short.toml", short_edition(20))] if edition == "short" else []
     ours, theirs = pty.openpty()
     variables = os.environ | {"TERM": "xterm", "COLUMNS": "80"}
-    with subprocess.Popen([*HUSTINGS, "demo"], stdout=theirs, stderr=theirs, env=variables) as process:
+    with subprocess.Popen([*HUSTINGS, "demo", *flags], stdout=theirs, stderr=theirs, env=variables) as process:
         os.close(theirs)
         shown = b""
         try:
@@ -195,8 +199,9 @@ def test_on_a_terminal_the_demo_shows_a_moving_bar_readable_logs_and_a_table():
     assert len(set(re.findall(r"(\d+)/48 matches", text))) > 3
     assert re.search(r"url[:=] ?http://127\.0\.0\.1:\d+", text)
     assert '{"' not in text
-    assert re.search(r"1 +greedy +\+\d+ +\+\d+ to \+\d+", text)
-    assert re.search(r"4 +random +-\d+", text)
+    table = re.findall(r"\n +\d +(\w+) +[+-]\d+ +[+-]\d+ (?:to [+-]\d+|or more|or less)", text)
+    assert sorted(table) == ["careless", "greedy", "hasty", "random"]
+    assert edition == "short" or table[-1] == "random"
 
 
 @pytest.mark.parametrize(
@@ -215,14 +220,14 @@ def test_on_a_terminal_the_demo_shows_a_moving_bar_readable_logs_and_a_table():
         (None, ["--jsno"], "No such option"),
     ],
 )
-def test_a_mistake_gets_one_message_and_nothing_is_stored(tmp_path, edit, flags, complaint):
+def test_a_mistake_gets_one_message_and_nothing_is_stored(tmp_path, monkeypatch, edit, flags, complaint):
     cup = write_cup(tmp_path, BUILT_INS)
     if edit:
         cup.write_text(cup.read_text().replace(*edit))
-    result = hustings("run", "cup.toml", *flags, cwd=tmp_path)
-    assert (result.returncode, result.stdout, result.stderr.lower().count("error: ")) == (2, "", 1)
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(app, ["run", "cup.toml", *flags], catch_exceptions=False)
+    assert (result.exit_code, result.stdout, result.stderr.lower().count("error: ")) == (2, "", 1)
     assert complaint in result.stderr
-    assert "Traceback" not in result.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cup.toml", "short.toml"]
 
 

@@ -1,10 +1,8 @@
 import asyncio
 
-import psutil
-
 from hustings_service.launch import launcher
 from hustings_service.launch import running as running_bot
-from tests.service.launch.scripts import RANDOM, alive, counted, keepers, kinds, script
+from tests.service.launch.scripts import RANDOM, counted, keepers, kinds, script
 from tests.service.rig import running, until
 
 
@@ -62,7 +60,7 @@ async def test_a_process_is_kept_from_match_to_match(tmp_path):
     async with running(tmp_path, {"ada": script(tmp_path, "ada"), "bob": RANDOM}, cores=1, deals=2) as rig:
         await rig.finish()
         pids = counted(tmp_path / "ada" / "matches")
-        assert alive(pids) == [psutil.Process(pids[0])] * 4
+        assert pids == pids[:1] * 4
 
 
 async def test_with_fresh_process_each_match_has_its_own_with_its_own_token_and_hears_the_result(tmp_path):

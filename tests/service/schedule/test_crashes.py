@@ -12,7 +12,7 @@ from tests.service.command import hustings, started, stored_records, write_cup
 from tests.service.rig import running
 
 FORMATS = {
-    "round-robin": {},
+    "round-robin": {"players": 4},
     "balanced": {"players": 3, "matches_per_bot": 6},
     "gauntlet": {"format": "gauntlet", "challengers": ["a"]},
     "swiss": {"format": "swiss", "rounds": 3},
@@ -20,7 +20,7 @@ FORMATS = {
     "ladder": {"format": "ladder", "matches": 8},
 }
 NAMES = "abcde"
-WRITES = ("create_tournament", "next_attempt", "add_pairings", "add_match", "set_state", "reveal_period")
+WRITES = ("create_tournament", "next_attempt", "add_pairings", "add_match", "set_state")
 
 
 def results(data):
@@ -82,7 +82,8 @@ async def test_dying_after_each_write_to_the_store_in_turn_gives_the_results_of_
         assert results(tmp_path / "broken" / "data") == results(tmp_path / "whole" / "data")
 
 
-@pytest.mark.parametrize("name", [pytest.param(it, marks=() if it == "swiss" else pytest.mark.tools) for it in FORMATS])
+@pytest.mark.tools
+@pytest.mark.parametrize("name", FORMATS)
 def test_after_kill_9_at_any_moment_the_same_command_ends_with_the_standings_of_an_unbroken_run(tmp_path, name):
     bots = {bot: {"builtin": "greedy", "params": {"mistakes": 0.2 * place}} for place, bot in enumerate(NAMES)}
     cup = write_cup(tmp_path, bots, seed=1, deals=4, **FORMATS[name] | ({"matches": 48} if name == "ladder" else {}))

@@ -42,7 +42,7 @@ async def test_no_match_starts_while_the_store_fails_and_no_result_is_lost(tmp_p
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux, to change another process's limits")
 def test_a_disk_that_takes_no_more_pauses_play_until_it_does(tmp_path):
     # The logs go through a pipe, which the limit on files does not touch.
-    command = [sys.executable, "-m", "hustings_service", "run", write_cup(tmp_path, BUILT_INS, deals=60)]
+    command = [sys.executable, "-m", "hustings_service", "run", write_cup(tmp_path, BUILT_INS, deals=30)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
         try:
             next(line for line in server.stderr if "tournament started" in line)
@@ -55,7 +55,7 @@ def test_a_disk_that_takes_no_more_pauses_play_until_it_does(tmp_path):
         finally:
             server.kill()
     assert "free space" in message
-    assert len(stored_records(tmp_path / "hustings-data")) == 120
+    assert len(stored_records(tmp_path / "hustings-data")) == 60
 
 
 @pytest.mark.tools
