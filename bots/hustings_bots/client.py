@@ -1,5 +1,6 @@
 """Connecting a bot to a referee."""
 
+import gc
 import os
 import sys
 import threading
@@ -37,6 +38,8 @@ def run(
     except EndpointError as error:
         print(f"error: {error}", file=sys.stderr)
         raise SystemExit(2) from None
+    # A full collection that goes through all of gRPC and the bot's own libraries can outlast a 100 ms move.
+    gc.freeze()
     links = [Link(endpoint, Hello(version=bot.version, games=bot.games), patience) for _ in range(count)]
     try:
         if count == 1:
@@ -51,6 +54,7 @@ def run(
     finally:
         for link in links:
             link.close()
+        gc.unfreeze()
 
 
 def _count_streams(streams: int | None) -> int:

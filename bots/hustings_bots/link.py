@@ -65,7 +65,8 @@ class Link:
     def reply(self, question: Question, request: PlayRequest) -> None:
         """Answer now if the present stream has asked, and in any case when a later one asks again."""
         with self._lock:
-            self._replies[question] = request
+            # Only the Ready and the latest move can be asked for again.
+            self._replies = {asked: it for asked, it in self._replies.items() if asked[1] == 0} | {question: request}
             if question in self._asked:
                 self._asked.remove(question)
                 self._outbox.put(request)

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,7 @@ from hustings_api.london import LondonCodec
 from hustings_api.v1 import arena_pb2
 
 _TYPED: dict[str, Callable[[Any], Codec]] = {"election": ElectionCodec, "london": LondonCodec}
+_LOADING = threading.Lock()
 
 
 @functools.lru_cache(maxsize=64)
@@ -22,7 +24,9 @@ def codec_for(game: hustings.Game[Any]) -> Codec:
 
 def load_game(start: arena_pb2.MatchStart) -> hustings.Game[Any]:
     """Return the game that a match is of, or raise `ValueError` if what is installed here would play it otherwise."""
-    game = _load(start.game, start.players, start.edition.json)
+    # Or a bot's streams, which all start at once, would each build and keep a copy.
+    with _LOADING:
+        game = _load(start.game, start.players, start.edition.json)
     if (game.rules_version, game.moves_version) != (start.rules_version, start.moves_version):
         raise ValueError(
             f"the server plays {game.name} with rules {start.rules_version} and moves {start.moves_version}, but here "

@@ -52,8 +52,9 @@ def conduct(service: Service, log_level: str, display: Display | None = None) ->
     terminal = Console(stderr=True) if sys.stderr.isatty() else None
     show = None if terminal is None else lambda line: terminal.out(line, highlight=False)
     signals: list[int] = []
-    # Or each full collection would go through every library's objects, and hold up the referee for as long.
+    # Collections hold up the referee, so keep them short: little at a time, and never the libraries' own objects.
     gc.freeze()
+    gc.set_threshold(1000)
 
     def on_signal(number: int) -> None:
         service.stop(at_once=number == signal.SIGINT or bool(signals))
