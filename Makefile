@@ -20,7 +20,7 @@ lint: $(NEEDS_UV)
 	$(UV) run --no-sync ruff check
 	$(UV) run --no-sync ruff format --check
 	$(UV) run --no-sync mypy
-	$(UV) run --no-sync mypy --platform win32
+	$(UV) run --no-sync mypy --platform win32 -p hustings_service -p hustings_bots
 	$(UV) run --no-sync lint-imports
 	$(BUF) lint
 
@@ -31,7 +31,7 @@ format: $(NEEDS_UV)
 bench: $(NEEDS_UV)
 	$(UV) run --group bench python -m benchmarks.engine
 	$(UV) run --group bench python -m benchmarks.clocks
-	$(UV) run --group bench --group test python -m benchmarks.ratings
+	$(UV) run --group bench --group test python -m benchmarks.ratings speed
 	$(UV) run python -m benchmarks.store
 
 setup: $(NEEDS_UV)
