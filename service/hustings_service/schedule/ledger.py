@@ -101,7 +101,8 @@ class Ledger:
     async def set_state(self, state: State) -> None:
         """Pause, resume or cancel."""
         await self._clerk.call(lambda store: store.set_state(self.id, state))
-        self.state = state
+        # It may have finished while this waited its turn.
+        self.state = self.state if self.has_ended else state
         self.announce()
 
     async def finish(self) -> None:

@@ -114,7 +114,7 @@ def test_an_update_replaces_definition_and_settings_but_not_the_name(store, cup_
 
 
 @pytest.mark.parametrize("last", [State.FINISHED, State.CANCELLED])
-def test_only_the_end_sets_a_time_and_reveals_the_secrets(store, cup_id, last):
+def test_only_the_end_sets_a_time_and_reveals_the_secrets_and_it_is_final(store, cup_id, last):
     store.add_period(cup_id, 2, Secret.fresh())
     store.set_state(cup_id, State.PAUSED)
     paused = store.find_tournament("Cup")
@@ -122,7 +122,8 @@ def test_only_the_end_sets_a_time_and_reveals_the_secrets(store, cup_id, last):
     assert [period.revealed for period in store.periods(cup_id)] == [False, False]
     store.set_state(cup_id, last)
     ended = store.find_tournament("Cup")
-    store.set_state(cup_id, last)
+    for state in State:
+        store.set_state(cup_id, state)
     assert store.find_tournament("Cup") == ended
     assert ended.state is last
     assert ended.created <= ended.ended <= datetime.now(UTC)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from hustings.errors import quote
 from hustings_tournament.json_values import to_json
@@ -55,10 +55,13 @@ class TournamentQueries(Queries):
                 raise self._refusal(f"a tournament cannot be renamed {quote(tournament.name)}")
 
     def set_state(self, tournament_id: int, state: State) -> None:
-        """To finish or cancel a tournament also notes the time and reveals every period, all in one step."""
-        ended = func.coalesce(tournaments.c.ended, now()) if state.has_ended else None
+        """To finish or cancel a tournament also notes the time and reveals every period, all in one step.
+
+        That is final, and any later call changes nothing: play must not go on from a secret that is out.
+        """
+        unended = update(tournaments).filter_by(id=tournament_id, ended=None)
         with self._changing(tournament_id) as database:
-            database.execute(update(tournaments).filter_by(id=tournament_id).values(state=state.value, ended=ended))
+            database.execute(unended.values(state=state.value, ended=now() if state.has_ended else None))
             if state.has_ended:
                 hidden = update(periods).filter_by(tournament_id=tournament_id, revealed=None)
                 database.execute(hidden.values(revealed=now()))
