@@ -1,6 +1,8 @@
 """The tokens that last: remote bots' and the organiser's."""
 
+import contextlib
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,6 +18,8 @@ from hustings_service.schedule.clerk import Clerk
 from hustings_tournament.names import file_name, name_key
 from hustings_tournament.store import StoredToken
 from hustings_tournament.tournament import Tournament
+
+ORGANISER_FILE = "organiser.env"
 
 log = structlog.get_logger()
 
@@ -64,9 +68,11 @@ class Access:
     async def hand_out(self, everyone: Iterable[str | None], folder: Path, address: str, *, secure: bool) -> None:
         """Write a file with a token for each of them that has none."""
         owners = [owner for owner in dict.fromkeys(everyone) if not self.has_token(owner)]
+        if None not in owners:
+            _update_port(folder / ORGANISER_FILE, address.rpartition(":")[2])
         for owner in owners:
             token, digest = new_token()
-            path = folder / ("organiser.env" if owner is None else f"bot-{file_name(owner)}.env")
+            path = folder / (ORGANISER_FILE if owner is None else f"bot-{file_name(owner)}.env")
             # The file first: a token that was stored but never written would lock its owner out.
             _write_privately(
                 path, f"HUSTINGS_ADDRESS={address}\nHUSTINGS_TOKEN={token}\nHUSTINGS_TLS={'on' if secure else 'off'}\n"
@@ -85,6 +91,15 @@ class Access:
 
     def _holder(self, owner: str | None) -> Entrance | Organiser:
         return self._arena.organiser if owner is None else self._lobby.entrance(owner)
+
+
+def _update_port(path: Path, port: str) -> None:
+    """`hustings admin` finds the server by this file. Its host is left alone, as it may have been set by hand."""
+    with contextlib.suppress(OSError, UnicodeError):
+        text = path.read_text(encoding="utf-8")
+        updated = re.sub(r"(?m)^(HUSTINGS_ADDRESS=.*:)[0-9]+$", rf"\g<1>{port}", text)
+        if updated != text:
+            path.write_text(updated, encoding="utf-8")
 
 
 def _write_privately(path: Path, text: str) -> None:

@@ -12,7 +12,7 @@ from hustings_api.v1.arena_pb2 import Rejoin
 from hustings_api.v1.tournaments_pb2 import DESCRIPTOR, IssueTokenRequest, RevokeTokensRequest, TokenOwner
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsStub
 from tests.service.raw_bot import RawBot
-from tests.service.rig import running, until
+from tests.service.rig import read_token_file, running, until
 
 BOTS = ["ada", "bob"]
 
@@ -147,3 +147,13 @@ async def test_health_checks_and_reflection_are_on_and_their_streams_are_limited
         assert await health.Watch(arena).code() is StatusCode.RESOURCE_EXHAUSTED
         rig.service.stop()
         assert (await watch.read()).status == health_pb2.HealthCheckResponse.NOT_SERVING
+
+
+async def test_the_organisers_file_follows_the_server_to_another_port(tmp_path):
+    async with running(tmp_path, BOTS) as rig:
+        token, last = rig.token(None), rig.service.address
+    with last.bind("--listen"):
+        async with running(tmp_path, BOTS) as rig:
+            saved = read_token_file(tmp_path / "tokens" / "organiser.env")
+    assert (saved["HUSTINGS_TOKEN"], saved["HUSTINGS_ADDRESS"]) == (token, rig.address)
+    assert rig.address != str(last)
