@@ -54,7 +54,7 @@ async def test_an_exception_or_a_malformed_move_is_logged_and_costs_one_strike(t
         def end(self, result):
             raise LookupError("at the end")
 
-    async with running(tmp_path, ["ada", "bob"]) as rig:
+    async with running(tmp_path, ["ada", "bob"], cards=24) as rig:
         rig.connect("ada", Buggy)
         rig.connect("bob")
         await rig.finish()

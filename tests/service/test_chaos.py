@@ -139,7 +139,7 @@ async def play(folder, seed):
         await until(lambda: connected(rig) >= Counter(far=2, farther=2))
         for rogue in rogues:
             rogue.cancel()
-    return rig.service.tournament, rig.records, rig.exits
+    return rig.contest.ledger.tournament, rig.records, rig.exits
 
 
 def resources():

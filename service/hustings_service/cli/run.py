@@ -13,12 +13,14 @@ from hustings_service.cli.exits import fail
 if TYPE_CHECKING:
     from hustings_tournament.tournament import Tournament
 
-_DEMO_BOTS = (
+_DEMO_BOTS = [
     {"name": "greedy", "builtin": "greedy"},
-    {"name": "hasty", "builtin": "greedy", "params": {"mistakes": 0.05}},
-    {"name": "careless", "builtin": "greedy", "params": {"mistakes": 0.15}},
+    {"name": "hasty", "builtin": "greedy", "params": {"mistakes": 0.08}},
+    {"name": "careless", "builtin": "greedy", "params": {"mistakes": 0.25}},
     {"name": "random", "builtin": "random"},
-)
+]
+# With a deal for each match, so few matches are enough for ratings that are not provisional.
+_DEMO: dict[str, Any] = {"name": "Demo Cup", "players": 3, "deals": 2, "duplicate": False, "bots": _DEMO_BOTS}
 
 
 def run(
@@ -108,7 +110,7 @@ def demo(
     from hustings_service.schedule.options import Options
     from hustings_tournament.spec import TournamentFileError, parse_tournament
 
-    content: dict[str, Any] = {"name": "Demo Cup", "game": game, "players": 3, "deals": 4, "bots": list(_DEMO_BOTS)}
+    content = _DEMO | {"game": game}
     try:
         tournament = parse_tournament(content, folder=Path(), source="demo", edition=edition)
     except TournamentFileError as error:

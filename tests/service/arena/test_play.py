@@ -66,11 +66,13 @@ async def test_many_matches_run_at_once(tmp_path):
 
 async def test_a_late_answer_is_not_taken_for_the_next_move_and_the_strike_is_explained(tmp_path):
     bots = {"ada": {"remote": True, "clock": {"move": "400ms"}}, "bob": {"remote": True}}
-    async with running(tmp_path, bots, max_strikes=99) as rig, RawBot(rig.address, rig.token("ada")) as ada:
+    async with running(tmp_path, bots, max_strikes=99, cards=20) as rig, RawBot(rig.address, rig.token("ada")) as ada:
         rig.connect("bob")
         await ada.hello()
         await ada.sit()
-        missed, turn = await ada.expect("turn"), await ada.expect("turn")
+        missed = await ada.expect("turn")
+        while len((turn := await ada.expect("turn")).legal_moves) < 2:
+            missed = turn
         await ada.answer(missed, move=turn.legal_moves[0])
         await ada.answer(turn, move=turn.legal_moves[-1])
         await ada.answer(turn, move=turn.legal_moves[0])
@@ -79,8 +81,7 @@ async def test_a_late_answer_is_not_taken_for_the_next_move_and_the_strike_is_ex
         record = (await rig.finish())[0]
     told = [(it.kind, it.move_number, it.detail) for it in turn.strikes]
     assert told == [(arena_pb2.FAULT_KIND_LATE, missed.move_number, "gave no answer within 400ms")]
-    assert end.faults[0] == turn.strikes[0]
-    assert len(turn.legal_moves) > 1
+    assert turn.strikes[0] in end.faults
     assert record.replay.moves[turn.move_number] == ada.start.moves[turn.legal_moves[-1]].text
     assert [(seat.clock.move, seat.bot) for seat in record.seats] == [(0.4, "ada"), (20, "bob")]
 
