@@ -60,7 +60,7 @@ ROGUES = {
     silent: (HURRIED, ["late"]),
     flooding: (REMOTE, ["protocol"]),
     disorderly: (REMOTE, ["protocol"]),
-    oversized: (REMOTE | {"clock": {"move": "50ms", "reconnect": "0s"}}, ["missing", "late"]),
+    oversized: (REMOTE, ["protocol"]),
 }
 FAULTS = {rogue.__name__: faults for rogue, (_, faults) in ROGUES.items()} | {
     "deaf": ["not_ready", "absent"],

@@ -121,11 +121,13 @@ class Protocol(RuleBasedStateMachine):
     def answer_the_last_turn_again_or_wrongly(self, move):
         self.act(lambda: self.move(self.streams[-1], self.turn, move))
 
-    @precondition(lambda self: self.turn is not None and self.turn.turn_id > 1)
-    @rule()
-    def answer_an_earlier_turn(self):
-        stale = Move(turn_id=self.turn.turn_id - 1, move=self.turn.legal_moves[0])
-        self.act(lambda: self.streams[-1].receive(PlayRequest(move=stale)))
+    @rule(turns_first=st.integers(0, 3))
+    def answer_an_earlier_turn(self, turns_first):
+        self.play_well(turns_first)
+        self.read()
+        if self.turn is not None and self.turn.turn_id > 1:
+            stale = Move(turn_id=self.turn.turn_id - 1, move=self.turn.legal_moves[0])
+            self.act(lambda: self.streams[-1].receive(PlayRequest(move=stale)))
 
     @rule(
         request=st.sampled_from(

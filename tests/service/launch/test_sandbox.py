@@ -79,7 +79,7 @@ async def test_a_bot_reads_its_own_folder_and_nothing_of_the_event(tmp_path, mon
     paths = [str(tmp_path / (shown or "event") / file) for file in files]
     look = f"{LOOK}\nprint(json.dumps([read(path) for path in {paths!r}]))"
     bots = {"ada": script(event, own, before=look), "bob": script(event, rival), "far": {"remote": True}}
-    options = {"source": write_cup(event, bots)}
+    options = {"sources": (write_cup(event, bots),)}
     async with running(event, bots, options=options, **confined):
         await until(lambda: log_of(event, "ada", "start").endswith("\n"), 60)
     assert all((event / file).stat().st_size for file in files)
@@ -108,7 +108,7 @@ async def test_a_bot_can_write_only_to_scratch_folders_which_its_next_process_fi
     print(json.dumps([found, all(map(write, scratch)), list(filter(write, others))]))
     """
     bots = {"ada": script(tmp_path, "ada", before=LOOK, start=look), "bob": RANDOM}
-    async with running(tmp_path, bots, fresh_process=True, **confined) as rig:
+    async with running(tmp_path, bots, fresh_process=True, seed=None, **confined) as rig:
         first, second = await rig.finish()
     assert [seen_by(tmp_path, "ada", f"match-{number}") for number in (1, 2)] == [[[], True, []]] * 2
     assert first.pairing.deal == second.pairing.deal
