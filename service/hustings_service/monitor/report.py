@@ -5,7 +5,7 @@ from typing import Any
 
 from hustings_service.monitor.table import print_placings, print_table
 from hustings_tournament.formats import History, count_matches
-from hustings_tournament.formats.table import Placing, placings, table_of
+from hustings_tournament.formats.table import Placing, placings, ranking, table_of
 from hustings_tournament.standings import Standings
 from hustings_tournament.store import State, Store
 from hustings_tournament.tournament import Tournament
@@ -21,12 +21,8 @@ class Report:
     placings: tuple[Placing, ...]
     """A Swiss's or a knockout's own order, best first; empty for the formats that go by Elo."""
     withdrawn: frozenset[str]
-
-    @property
-    def ranking(self) -> list[str]:
-        """The bots that could be seeded in another tournament, best first."""
-        order = [it.bot for it in self.placings] or [row.bot for row in self.standings.rows]
-        return [bot for bot in order if bot not in self.withdrawn and bot != self.tournament.fill]
+    ranking: list[str]
+    """The bots that could be seeded in another tournament, best first."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
@@ -58,4 +54,5 @@ def read_report(store: Store, tournament_id: int) -> Report:
     summaries = store.summaries(tournament_id)
     history = History(store.pairings(tournament_id) if has_rounds else (), summaries, stored.withdrawn)
     places = tuple(placings(tournament, history)) if has_rounds else ()
-    return Report(tournament, stored.state, table_of(tournament, history), places, stored.withdrawn)
+    table = table_of(tournament, history)
+    return Report(tournament, stored.state, table, places, stored.withdrawn, ranking(tournament, history, table))

@@ -30,13 +30,16 @@ def table_of(tournament: Tournament, history: History) -> Standings:
     return _without(table, earlier) if earlier else table
 
 
-def placings(tournament: Tournament, history: History) -> list[Placing]:
-    """Every bot but `fill`, best first: a knockout's by how far they got, a Swiss's by points, and others' by Elo."""
+def placings(tournament: Tournament, history: History, table: Standings | None = None) -> list[Placing]:
+    """Every bot but `fill`, best first: a knockout's by how far they got, a Swiss's by points, and others' by Elo.
+
+    A caller that has `table_of` already gives it as `table`, so that the ratings are not fitted again.
+    """
     if tournament.format == "knockout":
         return knockout_placings(tournament, history)
     if tournament.format == "swiss":
         return swiss_placings(tournament, history)
-    rows = [row for row in table_of(tournament, history).rows if row.bot != tournament.fill]
+    rows = [row for row in (table or table_of(tournament, history)).rows if row.bot != tournament.fill]
     return [
         Placing(
             place, row.bot, "not rated" if row.elo is None else f"{round(row.elo)} Elo", row.bot in history.withdrawn
@@ -45,9 +48,9 @@ def placings(tournament: Tournament, history: History) -> list[Placing]:
     ]
 
 
-def ranking(tournament: Tournament, history: History) -> list[str]:
+def ranking(tournament: Tournament, history: History, table: Standings | None = None) -> list[str]:
     """The bots that could be seeded in another tournament, best first: the placings, without those withdrawn."""
-    return [placing.bot for placing in placings(tournament, history) if not placing.withdrawn]
+    return [placing.bot for placing in placings(tournament, history, table) if not placing.withdrawn]
 
 
 def _without(table: Standings, hidden: set[str]) -> Standings:
