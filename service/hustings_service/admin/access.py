@@ -15,11 +15,10 @@ from hustings_service.arena.lobby import Lobby
 from hustings_service.arena.tokens import new_token
 from hustings_service.errors import SetupError
 from hustings_service.schedule.clerk import Clerk
-from hustings_tournament.names import file_name, name_key
+from hustings_service.schedule.folders import token_file
+from hustings_tournament.names import name_key
 from hustings_tournament.store import StoredToken
 from hustings_tournament.tournament import Tournament
-
-ORGANISER_FILE = "organiser.env"
 
 log = structlog.get_logger()
 
@@ -69,10 +68,10 @@ class Access:
         """Write a file with a token for each of them that has none."""
         owners = [owner for owner in dict.fromkeys(everyone) if not self.has_token(owner)]
         if None not in owners:
-            _update_port(folder / ORGANISER_FILE, address.rpartition(":")[2])
+            _update_port(token_file(folder, None), address.rpartition(":")[2])
         for owner in owners:
             token, digest = new_token()
-            path = folder / (ORGANISER_FILE if owner is None else f"bot-{file_name(owner)}.env")
+            path = token_file(folder, owner)
             # The file first: a token that was stored but never written would lock its owner out.
             _write_privately(
                 path, f"HUSTINGS_ADDRESS={address}\nHUSTINGS_TOKEN={token}\nHUSTINGS_TLS={'on' if secure else 'off'}\n"

@@ -15,8 +15,9 @@ from hustings_api import Endpoint, EndpointError
 from hustings_api.v1 import tournaments_pb2
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsStub
 from hustings_service.cli.exits import FAILED, MISTAKE, fail
+from hustings_service.schedule.folders import token_file, tokens_folder
 
-ORGANISER_FILE = Path("hustings-tokens", "organiser.env")
+ORGANISER_FILE = token_file(tokens_folder(Path("here")), None)
 PAGE = 1000
 _MISTAKES = ("INVALID_ARGUMENT", "NOT_FOUND", "ALREADY_EXISTS", "FAILED_PRECONDITION")
 

@@ -15,6 +15,11 @@ def tokens_folder(tournament_file: Path) -> Path:
     return tournament_file.parent / "hustings-tokens"
 
 
+def token_file(tokens: Path, bot: str | None) -> Path:
+    """Return the file in which a remote bot's token is handed out, or with `None` the organiser's."""
+    return tokens / ("organiser.env" if bot is None else f"bot-{file_name(bot)}.env")
+
+
 def store_file(data: Path) -> Path:
     """Return the SQLite file."""
     return data / "hustings.db"
