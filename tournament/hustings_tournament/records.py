@@ -83,6 +83,16 @@ class Outage:
 
 
 @dataclass(frozen=True, slots=True)
+class Note:
+    """What a bot said of one of its moves. It is for the bot's owner alone."""
+
+    move: int
+    """How many moves had been made in the match."""
+    text: str
+    """One line, with nothing in it that a terminal would act on."""
+
+
+@dataclass(frozen=True, slots=True)
 class SeatRecord:
     """One bot's part in a match."""
 
@@ -98,6 +108,7 @@ class SeatRecord:
     params: Mapping[str, Any] = field(default_factory=dict)
     faults: tuple[Fault, ...] = ()
     outages: tuple[Outage, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def strikes(self) -> int:

@@ -53,6 +53,8 @@ class Entrant:
     """Whether the sandbox leaves it the network."""
     wrapper: tuple[str, ...] = ()
     """Words that go before its command."""
+    simulator: bool = False
+    """Whether each of its processes has a simulator beside it."""
     joined: bool = False
     """Whether it was entered while the tournament ran, and not by the file."""
     entry: int = 1
@@ -68,6 +70,7 @@ class Shared:
     absent: float = DEFAULT_ABSENT
     memory: int | None = None
     wrapper: tuple[str, ...] = ()
+    simulator: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

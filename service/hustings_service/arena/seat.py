@@ -126,10 +126,10 @@ class StreamSeat:
             self.when_ready()
             self._listener.ready()
 
-    def on_move(self, turn_id: int, move: int | None) -> None:
+    def on_move(self, turn_id: int, move: int | None, note: str) -> None:
         """The bot has answered a `Turn`, though perhaps not the open one."""
         if self._listener is not None:
-            self._listener.answer(turn_id - self._id_before, move)
+            self._listener.answer(turn_id - self._id_before, move, note)
 
     def _send_turn(self) -> None:
         stream, turn = self._stream, self._turn

@@ -158,7 +158,7 @@ class Stream:
         elif self.seat is not None:
             if move.turn_id == self.last_turn_id:
                 self._time_answer(move)
-            self.seat.on_move(move.turn_id, move.move if move.HasField("move") else None)
+            self.seat.on_move(move.turn_id, move.move if move.HasField("move") else None, move.note)
 
     def _time_answer(self, answer: Ready | Move) -> None:
         if self._asked_at is not None:

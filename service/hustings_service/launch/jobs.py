@@ -30,6 +30,9 @@ class Jobs:
     def play(self, bot: Entrant, token: str) -> Job:
         """Return the job that connects a bot to the referee."""
         command = list(bot.command or (sys.executable, "-P", "-m", "hustings_bots", str(bot.builtin)))
+        if bot.simulator:
+            # Within the bot's own sandbox and memory, and on one thread, so that it is the bot that pays for it.
+            command = [sys.executable, "-P", "-m", "hustings_service.simulator", *command]
         address = self.address
         if self.sandbox is not None:
             command = self.sandbox.wrap(command, bot.cwd, self.socket, network=bot.network)

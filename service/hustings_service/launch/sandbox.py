@@ -158,7 +158,7 @@ def _shared_folders(game_module: str) -> set[Path]:
             folders.append(os.path.normpath(link.parent.parent))
     if site.ENABLE_USER_SITE:
         folders.append(site.getusersitepackages())
-    for package in ("hustings", "hustings_api", "hustings_bots", game_module.partition(".")[0]):
+    for package in ("hustings", "hustings_api", "hustings_bots", "hustings_service", game_module.partition(".")[0]):
         if spec := find_spec(package):
             folders += spec.submodule_search_locations or [spec.origin or ""]
     return {Path(folder) for folder in folders if folder and folder != "/" and Path(folder).exists()}

@@ -11,10 +11,12 @@ from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.seat import End, Seat, Start, Turn
 from hustings_service.referee.timepiece import Timepiece
 from hustings_tournament.durations import format_duration
-from hustings_tournament.records import Fault, FaultKind, Outage, SeatRecord
+from hustings_tournament.records import Fault, FaultKind, Note, Outage, SeatRecord
 from hustings_tournament.tournament import Entrant
 
 MAX_OUTAGES = 100
+MAX_NOTES = 2000
+NOTE_LENGTH = 200
 REREAD = 0.05
 """After a stall, the time to read what piled up during it, before anyone is called late."""
 
@@ -42,6 +44,7 @@ class Contestant:
         self._timepiece = Timepiece(start.clock)
         self._faults: list[Fault] = []
         self._outages: list[Outage] = []
+        self._notes: list[Note] = []
         self._dropped_at: float | None = None
         self._ready = False
         self._turns = 0
@@ -110,6 +113,7 @@ class Contestant:
             params=self._start.params,
             faults=tuple(self._faults),
             outages=tuple(self._outages),
+            notes=tuple(self._notes),
         )
 
     # The `Listener` that the seat calls.
@@ -118,9 +122,12 @@ class Contestant:
         self._ready = True
         self._wake()
 
-    def answer(self, turn: int, move: int | None) -> None:
+    def answer(self, turn: int, move: int | None, note: str = "") -> None:
         if self._turn_open and turn == self._turns:
             self._close_turn(move, in_time=True)
+            if note and len(self._notes) < MAX_NOTES:
+                line = "".join(char if char.isprintable() else " " for char in note[:NOTE_LENGTH])
+                self._notes.append(Note(self._state.move_number, line.strip()))
             self._wake()
 
     def dropped(self) -> None:

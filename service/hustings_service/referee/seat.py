@@ -52,8 +52,8 @@ class Listener(Protocol):
     def ready(self) -> None:
         """The bot can take its first turn."""
 
-    def answer(self, turn: int, move: int | None) -> None:
-        """The bot answered the turn with that number."""
+    def answer(self, turn: int, move: int | None, note: str = "") -> None:
+        """The bot answered the turn with that number, perhaps with a note for its owner."""
 
     def dropped(self) -> None:
         """The bot has no connection."""

@@ -8,6 +8,7 @@ from sqlalchemy import inspect
 
 from hustings_tournament.audit import audit
 from hustings_tournament.export.writer import export
+from hustings_tournament.records import Note
 from hustings_tournament.store import RefusalError, State, Store, StoredToken, StoreError, changes, migrations, schema
 from tests.tournament.store.rig import engine_on, interrupted_at, sql
 
@@ -70,6 +71,8 @@ def test_a_store_of_each_format_opens_whole(version, tmp_path):
         assert (store.next_attempt(ladder.id), store.runs(cup.id)[0].facts["versions"]["hustings"]) == (1, "0.1.0")
         assert store.tokens() == [StoredToken("a" * 64, "far"), StoredToken("b" * 64, None)]
         assert store.setting("address") == "127.0.0.1:50051"
+        if version >= "0002":
+            assert [seat.notes for seat in store.match(cup.id, 1).seats] == [(Note(0, "déjà vu"),), ()]
         for stored in (cup, ladder):
             assert changes(stored, stored.tournament) == []
             export(store, stored, tmp_path / str(stored.id))

@@ -16,12 +16,12 @@ from hustings_tournament.tournament import Entrant, Shared, TournamentFileError
 
 def shared_by(file: TournamentFile) -> Shared:
     """What the top of the file gives every bot."""
-    return _with_times(Shared(memory=file.memory, wrapper=file.wrapper or ()), file.clock)
+    return _with_times(Shared(memory=file.memory, wrapper=file.wrapper or (), simulator=file.simulator), file.clock)
 
 
 def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Path) -> Entrant:
     """The bot with its folders found and its defaults filled in."""
-    command, build, cwd = bot.command, None, None
+    command, build, cwd, simulator = bot.command, None, None, shared.simulator
     own = _with_times(shared, bot.clock)
     with within(f"bot {quote(bot.name)}"):
         if bot.builtin:
@@ -32,7 +32,7 @@ def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Pat
             cwd = existing_folder("folder", folder, bot.folder)
             with within("folder"):
                 bot_file = read_bot_file(cwd)
-            command, build = bot_file.command, bot_file.build
+            command, build, simulator = bot_file.command, bot_file.build, simulator or bot_file.simulator
         if not own.clock.move and not own.clock.bank:
             raise TournamentFileError('clock.move and clock.bank are both "0s", so every move would be late; raise one')
     return Entrant(
@@ -50,6 +50,7 @@ def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Pat
         env=bot.env,
         network=bot.network,
         wrapper=bot.wrapper or (command and shared.wrapper) or (),
+        simulator=bool(command) and (simulator if bot.simulator is None else bot.simulator),
     )
 
 

@@ -65,6 +65,7 @@ class BotTable(Table):
     env: Annotated[tuple[str, ...], PlainValidator(checks.variable_names)] = ()
     network: Flag = False
     wrapper: Command | None = None
+    simulator: Flag | None = None
 
     @property
     def kinds(self) -> list[Kind]:
@@ -82,6 +83,8 @@ class BotTable(Table):
         for key in ("memory", "env", "network", "wrapper"):
             if self.remote and getattr(self, key):
                 raise ValueError(f"has {key}, which is only for a bot that is launched; remove it")
+        if self.simulator and not (self.command or self.folder):
+            raise ValueError("has simulator, which goes only with command or folder; remove it")
         return self
 
 
@@ -112,6 +115,7 @@ class TournamentFile(Table):
     memory: Memory | None = None
     sandbox: Annotated[SandboxKind, PlainValidator(checks.one_of(*get_args(SandboxKind)))] | None = None
     wrapper: Command | None = None
+    simulator: Flag = False
     fresh_process: Flag = False
     anchor: AnchorTable | None = None
     clock: ClockTable = ClockTable()
@@ -123,3 +127,4 @@ class BotFile(Table):
 
     command: Command = Field(examples=['"python bot.py"'])
     build: Command | None = None
+    simulator: Flag = False

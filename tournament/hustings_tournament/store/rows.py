@@ -5,12 +5,13 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import UTC, datetime
+from itertools import repeat
 from typing import Any
 
 from sqlalchemy import RowMapping
 
 from hustings import Replay
-from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Outage, Pairing, SeatRecord
+from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Note, Outage, Pairing, SeatRecord
 
 
 def match_row(record: MatchRecord) -> dict[str, Any]:
@@ -45,21 +46,24 @@ def seat_row(seat: SeatRecord) -> dict[str, Any]:
 
 def replay_row(record: MatchRecord) -> dict[str, Any]:
     """For `replays`, less its key."""
+    notes = [[(note.move, note.text) for note in seat.notes] for seat in record.seats]
     return {
         "replay": None if record.replay is None else zlib.compress(record.replay.to_json().encode()),
-        "move_seconds": zlib.compress(json.dumps(record.move_seconds, separators=(",", ":")).encode()),
+        "move_seconds": _packed(record.move_seconds),
+        "notes": _packed(notes) if any(notes) else None,
     }
 
 
 def match_record(match: RowMapping, seat_rows: Iterable[RowMapping]) -> MatchRecord:
     """From a row of `matches` joined to `replays`, and its `seats` in order, joined to `bots`."""
-    seats = tuple(map(_seat_record, seat_rows))
+    notes = repeat(()) if match["notes"] is None else _unpacked(match["notes"])
+    seats = tuple(map(_seat_record, seat_rows, notes))
     bots = tuple(seat.bot for seat in seats)
     return MatchRecord(
         pairing=Pairing(match["number"], bots, match["deal"], match["attempt"], match["round"], match["period"]),
         seats=seats,
         replay=None if match["replay"] is None else Replay.from_json(zlib.decompress(match["replay"]).decode()),
-        move_seconds=tuple(json.loads(zlib.decompress(match["move_seconds"]))),
+        move_seconds=tuple(_unpacked(match["move_seconds"])),
         started=in_utc(match["started"]),
         seconds=match["seconds"],
         referee_lag=match["referee_lag"],
@@ -71,7 +75,15 @@ def in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _seat_record(row: RowMapping) -> SeatRecord:
+def _packed(value: object) -> bytes:
+    return zlib.compress(json.dumps(value, separators=(",", ":")).encode())
+
+
+def _unpacked(data: bytes) -> Any:
+    return json.loads(zlib.decompress(data))
+
+
+def _seat_record(row: RowMapping, notes: Iterable[tuple[int, str]]) -> SeatRecord:
     return SeatRecord(
         bot=row["name"],
         version=row["version"],
@@ -82,4 +94,5 @@ def _seat_record(row: RowMapping) -> SeatRecord:
         params=row["params"],
         faults=tuple(Fault(FaultKind(fault["kind"]), fault["move"], fault["detail"]) for fault in row["faults"]),
         outages=tuple(Outage(**outage) for outage in row["outages"]),
+        notes=tuple(Note(*note) for note in notes),
     )

@@ -149,4 +149,5 @@ replays = Table(
     Column("match_id", ForeignKey(matches.c.id), primary_key=True),
     Column("replay", LargeBinary),
     Column("move_seconds", LargeBinary, nullable=False),
+    Column("notes", LargeBinary),
 )
