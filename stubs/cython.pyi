@@ -1,5 +1,11 @@
-"""The one thing that the engine's sources take from `cython`; all the rest is in their `.pxd` files."""
+"""The few things that the engine's sources take from `cython`; all the rest is in their `.pxd` files."""
 
 from contextlib import AbstractContextManager
+from typing import TypeVar
+
+_T = TypeVar("_T")
 
 nogil: AbstractContextManager[None]
+gil: AbstractContextManager[None]
+
+def cast(kind: type[_T], value: object) -> _T: ...

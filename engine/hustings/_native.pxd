@@ -38,8 +38,8 @@ cdef inline void allocate(object target) noexcept:
 cdef extern from "Python.h":
     ctypedef struct SizedType "PyTypeObject":
         Py_ssize_t tp_basicsize
-    SizedType* type_of "Py_TYPE"(object)
+    SizedType* type_of "Py_TYPE"(object) nogil
 
-cdef inline void copy_fields(object target, object source) noexcept:
+cdef inline void copy_fields(object target, object source) noexcept nogil:
     cdef size_t head = sizeof(PyObject)
     memcpy(<char*><void*>target + head, <char*><void*>source + head, type_of(source).tp_basicsize - head)

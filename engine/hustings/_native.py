@@ -4,13 +4,14 @@ import functools
 import sys
 from array import array
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, TypeVar
 
 COMPILED = False
 
-nogil = nullcontext()
-"""Lets this module stand in for `cython` where that is not installed."""
+nogil = gil = nullcontext()
+"""With `cast`, these let this module stand in for `cython` where that is not installed."""
 
+_T = TypeVar("_T")
 _MASK = (1 << 64) - 1
 _TYPE_CODES = {
     "unsigned char": "B",
@@ -22,6 +23,11 @@ _TYPE_CODES = {
     "long long": "q",
     "native.word": "Q",
 }
+
+
+def cast(kind: type[_T], value: Any) -> _T:
+    """Return the value, which is known to be of that kind."""
+    return value  # type: ignore[no-any-return]
 
 
 def bit(place: int) -> int:

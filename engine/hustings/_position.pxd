@@ -9,6 +9,7 @@ cdef class Choices:
     cdef int count
     cdef native.word[4] marks
     cdef native.word stream
+    cdef int[c.MAX_SEATS] scores, ranks
 
 
 cdef class Position:
@@ -26,6 +27,8 @@ cdef class CompiledPosition(Position):
     cpdef bint is_legal(self, int move) except -1
     cdef void list_legal(self, Choices out) noexcept nogil
     cdef void step(self, int move) noexcept nogil
+    cdef void copy_from(self, CompiledPosition other) noexcept nogil
+    cdef int write_outcome(self, int* scores, int* ranks) noexcept nogil
     cdef int choose_greedily(self, Choices legal) noexcept nogil
     cdef int choose(self, int policy, Choices scratch) noexcept nogil
     cdef long long play_to_end(self, int policy, Choices scratch) noexcept nogil

@@ -98,12 +98,14 @@ class Position:
 
 
 class Choices:
-    """Working space for compiled rules: the legal moves, bits to sort some by, and a random generator."""
+    """Working space for compiled rules: the legal moves, bits to sort some by, a random generator, an outcome."""
 
     moves: list[int]
     count: int
     marks: list[int]
     stream: int
+    scores: list[int]
+    ranks: list[int]
 
     def __init__(self, seed: int = 0) -> None:
         native.allocate(self)
@@ -111,7 +113,7 @@ class Choices:
 
 
 class CompiledPosition(Position):
-    """A position held in C arrays. Its game supplies three C hooks, which run without the GIL."""
+    """A position held in C arrays. Its game supplies the C hooks, which run without the GIL."""
 
     seat: int
     """The seat to move, or `NO_SEAT` at the end."""
@@ -121,6 +123,13 @@ class CompiledPosition(Position):
 
     def step(self, move: int) -> None:
         """Make a legal move."""
+
+    def copy_from(self, other: "CompiledPosition") -> None:
+        """Become a copy of another position of the same `Game`, in place."""
+
+    def write_outcome(self, scores: list[int], ranks: list[int]) -> int:
+        """Write each seat's final score and rank, and return the number of seats. Ranks are as in `Outcome`."""
+        return 0
 
     def choose_greedily(self, legal: Choices) -> int:
         """Return the best of these moves by rule of thumb, looking only at what the seat to move knows."""
@@ -165,6 +174,12 @@ class CompiledPosition(Position):
 
     def play(self, move: int) -> None:
         self.step(move)
+
+    def outcome(self) -> Outcome:
+        own = Choices()
+        seats = self.write_outcome(own.scores, own.ranks)
+        scores = [own.scores[seat] for seat in range(seats)]
+        return Outcome(tuple(scores), tuple([own.ranks[seat] for seat in range(seats)]))
 
     def policy_moves(self, policy: int, seed: int) -> Iterator[int]:
         own = Choices(seed)

@@ -3,6 +3,9 @@
 MAX_LEGAL = 4096
 """The most moves that a compiled game may offer at once."""
 
+MAX_SEATS = 8
+"""The most players that a compiled game may have."""
+
 NO_SEAT = -1
 
 # Policies, in the order of `Game.policies`.

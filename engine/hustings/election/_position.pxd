@@ -1,6 +1,6 @@
 cimport cython
 from hustings cimport _native as native
-from hustings._position cimport Choices, Position
+from hustings._position cimport Choices, CompiledPosition, Position
 from hustings.election cimport _greedy as greedy
 from hustings.election cimport _legal as legal
 from hustings.election cimport _rules as rules
@@ -13,7 +13,10 @@ cdef class ElectionPosition(Table):
     cpdef Position copy(self)
     cdef void list_legal(self, Choices out) noexcept nogil
     cdef void step(self, int move) noexcept nogil
+    cdef void copy_from(self, CompiledPosition other) noexcept nogil
+    cdef int write_outcome(self, int* scores, int* ranks) noexcept nogil
     cdef int choose_greedily(self, Choices moves) noexcept nogil
+    cdef void _share_packs(self, CompiledPosition other) noexcept nogil
     cdef object _player(self, int seat, bint own)
     cdef object _ward(self, int district)
     cdef object _vote(self, int laid, object viewer)

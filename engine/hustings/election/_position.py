@@ -3,7 +3,7 @@
 import functools
 
 from hustings import _native as native
-from hustings._position import Choices, Position
+from hustings._position import Choices, CompiledPosition, Position
 from hustings.election import _greedy as greedy
 from hustings.election import _legal as legal
 from hustings.election import _rules as rules
@@ -12,7 +12,11 @@ from hustings.election._table import Lookup, Packs, Table
 from hustings.election.view import ElectionView, Militants, Phase, Player, Standing, Vote, Ward
 from hustings.events import HIDDEN, Announcement
 from hustings.moves import Move
-from hustings.outcome import Outcome
+
+try:
+    import cython
+except ImportError:
+    from hustings import _native as cython  # type: ignore[no-redef]
 
 _PHASES = tuple(Phase)
 
@@ -50,13 +54,26 @@ class ElectionPosition(Table):
     def choose_greedily(self, moves: Choices) -> int:
         return greedy.choose(self, moves)
 
-    def outcome(self) -> Outcome:
+    def copy_from(self, other: CompiledPosition) -> None:
+        if self.packs is not cython.cast(Table, other).packs:
+            self._share_packs(other)
+        native.copy_fields(self, other)
+
+    def _share_packs(self, other: CompiledPosition) -> None:
+        """This alone takes the GIL. Samples have no packs, so they never come here."""
+        with cython.gil:
+            self.packs = cython.cast(Table, other).packs
+
+    def write_outcome(self, scores: list[int], ranks: list[int]) -> int:
         """Rule 5.2: a player scores the worth of their party's districts, and ties go to more districts."""
-        seats = range(self.look.players)
-        return Outcome.from_scores(
-            [self.worth_won[self.backs[seat]] for seat in seats],
-            [self.districts_won[self.backs[seat]] for seat in seats],
-        )
+        for seat in range(self.look.players):
+            party = self.backs[seat]
+            scores[seat] = self.worth_won[party]
+            ranks[seat] = 1
+            for rival in range(self.look.players):
+                lead = self.worth_won[self.backs[rival]] - self.worth_won[party]
+                ranks[seat] += (lead or self.districts_won[self.backs[rival]] - self.districts_won[party]) > 0
+        return self.look.players
 
     def is_forced(self) -> bool:
         # A hand leaves only `pass` just when it is empty, or is the joker alone in the movements. Its size shows both.

@@ -1,7 +1,7 @@
 cimport cython
 from hustings cimport _native as native
 from hustings cimport codes as engine
-from hustings._position cimport Choices, Position
+from hustings._position cimport Choices, CompiledPosition, Position
 from hustings.london cimport _greedy as greedy
 from hustings.london cimport _legal as legal
 from hustings.london cimport _pieces as pieces
@@ -16,6 +16,8 @@ cdef class LondonPosition(Table):
     cpdef Position copy(self)
     cdef void list_legal(self, Choices out) noexcept nogil
     cdef void step(self, int move) noexcept nogil
+    cdef void copy_from(self, CompiledPosition other) noexcept nogil
+    cdef int write_outcome(self, int* scores, int* ranks) noexcept nogil
     cdef int choose_greedily(self, Choices moves) noexcept nogil
     cdef object _player(self, int seat, bint own, list covered)
     cdef object _using(self)

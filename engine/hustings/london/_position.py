@@ -2,7 +2,7 @@
 
 from hustings import _native as native
 from hustings import codes as engine
-from hustings._position import Choices, Position
+from hustings._position import Choices, CompiledPosition, Position
 from hustings.events import HIDDEN, Announcement
 from hustings.london import _greedy as greedy
 from hustings.london import _legal as legal
@@ -13,7 +13,6 @@ from hustings.london import codes as c
 from hustings.london._table import Lookup, Table
 from hustings.london.view import Action, LondonView, Phase, Player, Stack
 from hustings.moves import Move
-from hustings.outcome import Outcome
 
 _PHASES = tuple(Phase)
 _ACTIONS = tuple(Action)
@@ -57,8 +56,12 @@ class LondonPosition(Table):
     def choose_greedily(self, moves: Choices) -> int:
         return greedy.choose(self, moves)
 
-    def outcome(self) -> Outcome:
-        return scoring.outcome(self)
+    def copy_from(self, other: CompiledPosition) -> None:
+        native.copy_fields(self, other)
+
+    def write_outcome(self, scores: list[int], ranks: list[int]) -> int:
+        scoring.write_outcome(self, scores, ranks)
+        return self.look.players
 
     def is_forced(self) -> bool:
         return not legal.depends_on_hidden_cards(self) and len(self.legal_moves()) == 1

@@ -6,4 +6,6 @@ cpdef object score(Table t, int seat)
 cdef int final_poverty(Table t, int seat) noexcept nogil
 cdef int poverty_penalty(Table t, int poverty) noexcept nogil
 cdef int building_prestige(Table t, int seat, bint only_best) noexcept nogil
-cpdef object outcome(Table t)
+cdef void write_outcome(Table t, int* scores, int* ranks) noexcept nogil
+cdef int tie_break(Table t, int seat, int rival) noexcept nogil
+cdef int total_score(Table t, int seat) noexcept nogil

@@ -4,18 +4,35 @@ from hustings.london import _pieces as pieces
 from hustings.london import codes as c
 from hustings.london._table import Table
 from hustings.london.score import Score
-from hustings.outcome import Outcome
 
 
-def outcome(t: Table) -> Outcome:
-    """Rule 8.4: the highest score wins; ties go to less poverty, then more boroughs, then the best building."""
-    seats = range(t.look.players)
-    return Outcome.from_scores(
-        [score(t, seat).total for seat in seats],
-        [-final_poverty(t, seat) for seat in seats],
-        [t.counts[seat * c.COUNTS + c.PER_BOROUGH] for seat in seats],
-        [building_prestige(t, seat, True) for seat in seats],
+def write_outcome(t: Table, scores: list[int], ranks: list[int]) -> None:
+    """Rule 8.4: the highest score wins."""
+    for seat in range(t.look.players):
+        scores[seat] = total_score(t, seat)
+    for seat in range(t.look.players):
+        ranks[seat] = 1
+        for rival in range(t.look.players):
+            if rival != seat:
+                ranks[seat] += (scores[rival] - scores[seat] or tie_break(t, rival, seat)) > 0
+
+
+def tie_break(t: Table, seat: int, rival: int) -> int:
+    """Rule 8.4: return a seat's lead by less poverty, else by more boroughs, else by the best building."""
+    return (
+        final_poverty(t, rival) - final_poverty(t, seat)
+        or t.counts[seat * c.COUNTS + c.PER_BOROUGH] - t.counts[rival * c.COUNTS + c.PER_BOROUGH]
+        or building_prestige(t, seat, True) - building_prestige(t, rival, True)
     )
+
+
+def total_score(t: Table, seat: int) -> int:
+    """Rule 8.3, as one number; `score` gives the parts."""
+    price = pieces.repayment_price(t, seat)
+    repaid = min(t.loans[seat], t.money[seat] // price)
+    total = t.prestige[seat] + building_prestige(t, seat, False)
+    total += (t.money[seat] - repaid * price) // t.look.money_per_prestige
+    return total - (t.loans[seat] - repaid) * t.look.unpaid_loan_penalty - poverty_penalty(t, final_poverty(t, seat))
 
 
 def score(t: Table, seat: int) -> Score:
