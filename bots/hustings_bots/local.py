@@ -1,9 +1,9 @@
 """Playing bots in this process, for their unit tests."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, overload
 
-from hustings import Chance, Game, Seed, State
+from hustings import Chance, Game, Move, Seed, State, View
 from hustings_bots.bot import Bot, check_kind, seated
 from hustings_bots.builtin import builtin
 from hustings_bots.turn import Result, Turn
@@ -22,12 +22,11 @@ def play(
     """
     if len(bots) != game.players:
         raise ValueError(f"{game!r} needs {game.players} bots, not {len(bots)}")
-    state, seeds = game.new_state(seed), Chance(seed)
-    table = []
-    for place, entry in enumerate(bots):
-        kind = builtin(entry) if isinstance(entry, str) else entry
-        check_kind(kind)
-        table.append(seated(kind, game, place, (params or {}).get(place, {}), seeds.below(2**53)))
+    state = game.new_state(seed)
+    table = [
+        seated(_kind(entry), game, place, (params or {}).get(place, {}), bot_seed(seed, place))
+        for place, entry in enumerate(bots)
+    ]
     told = [0] * game.players
     while (seat := state.seat) is not None:
         if state.forced:
@@ -40,6 +39,63 @@ def play(
     for bot in table:
         bot.end(Result(outcome.ranks, outcome, state.view(bot.seat), tuple(state.events(bot.seat, told[bot.seat]))))
     return state
+
+
+def bot_seed(seed: Seed | None, seat: int) -> int:
+    """Return the seed of a seat's own dice. `hustings match` takes the same, so that the two play the same match."""
+    chance = Chance(seed)
+    return [chance.below(2**53) for _ in range(seat + 1)][-1]
+
+
+@overload
+def ask(
+    bot: type[Bot] | str, position: State, /, *, params: Mapping[str, Any] | None = None, seed: int = 0
+) -> Move: ...
+@overload
+def ask(
+    bot: type[Bot] | str,
+    game: Game[Any],
+    view: View | Mapping[str, Any],
+    /,
+    *,
+    params: Mapping[str, Any] | None = None,
+    seed: int = 0,
+) -> Move: ...
+def ask(
+    bot: type[Bot] | str,
+    position: State | Game[Any],
+    view: View | Mapping[str, Any] | None = None,
+    /,
+    *,
+    params: Mapping[str, Any] | None = None,
+    seed: int = 0,
+) -> Move:
+    """Return the move that a new bot makes in one position: a state, such as `replay.at(57)`, or a game and a view.
+
+    From a state the bot is given all the events so far, and from a view none. An illegal move raises, and so does a
+    view that no match could give.
+    """
+    if isinstance(position, State) and view is None:
+        state = position.clone()
+    elif isinstance(position, Game) and view is not None:
+        known = position.parse_view(view.to_dict() if isinstance(view, View) else view)
+        state = position.sample(known, seed)
+        if state.seat not in (known.seat, None):
+            raise ValueError(f"it is seat {state.seat} that is to move, so give its view and not {known.seat}'s")
+    else:
+        raise TypeError("give a State, or else a game and one of its views")
+    if state.seat is None:
+        raise ValueError("the match is over, so there is no move to ask for")
+    player = seated(_kind(bot), state.game, state.seat, params or {}, seed)
+    move = state.game.parse_move(player.move(_turn(state, player, 0)))
+    state.apply(move)
+    return move
+
+
+def _kind(bot: type[Bot] | str) -> type[Bot]:
+    kind = builtin(bot) if isinstance(bot, str) else bot
+    check_kind(kind)
+    return kind
 
 
 def _turn(state: State, bot: Bot, since: int) -> Turn:

@@ -12,6 +12,8 @@ from hustings_bots.bot import Bot, seated
 from hustings_bots.link import Arrival, Link
 from hustings_bots.turn import Fault, Result, Turn
 
+NOTE_LENGTH = 200
+
 log = logging.getLogger("hustings_bots")
 
 
@@ -62,13 +64,14 @@ class Player:
         self._strikes += self._new_faults(turn.strikes)
         if self._link.is_past(self._handle, turn.turn_id):
             return
-        move = self._choose(turn, time.monotonic() - arrival.time)
-        answer = arena_pb2.Move(turn_id=turn.turn_id, move=move, thinking_seconds=time.monotonic() - arrival.time)
+        move, note = self._choose(turn, time.monotonic() - arrival.time)
+        thought = time.monotonic() - arrival.time
+        answer = arena_pb2.Move(turn_id=turn.turn_id, move=move, thinking_seconds=thought, note=note)
         self._link.reply((self._handle, turn.turn_id), arena_pb2.PlayRequest(move=answer))
 
-    def _choose(self, message: arena_pb2.Turn, waited: float) -> int | None:
+    def _choose(self, message: arena_pb2.Turn, waited: float) -> tuple[int | None, str]:
         if self._bot is None:
-            return None
+            return None, ""
         codec, game = self._codec, self._codec.game
         events, strikes = self._events, self._strikes
         self._events, self._strikes = [], []
@@ -85,10 +88,12 @@ class Player:
             strikes=tuple(strikes),
         )
         try:
-            return int(game.parse_move(self._bot.move(turn)))
+            move = int(game.parse_move(self._bot.move(turn)))
         except Exception:
             log.exception("the bot gave no move at move %d", message.move_number)
-            return None
+            move = None
+        # Cut here too, since a message that is too large, or is not Unicode, would cost the match.
+        return move, "; ".join(turn.notes)[:NOTE_LENGTH].encode(errors="replace").decode()
 
     def _end(self, end: arena_pb2.MatchEnd) -> None:
         bot, self._bot = self._bot, None

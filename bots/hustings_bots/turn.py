@@ -39,6 +39,8 @@ class Turn:
     """The network's measured share of a move's time. Leave room for it."""
     strikes: tuple[Fault, ...] = ()
     """This bot's, since its last turn."""
+    notes: list[str] = field(default_factory=list, init=False, repr=False, compare=False)
+    """What `note` has been given."""
 
     @cached_property
     def view(self) -> Any:
@@ -56,6 +58,10 @@ class Turn:
             return self._random.choice(self.moves)
         seed = self._random.getrandbits(64)
         return self.game.moves[self.game.sample(self.view, seed).suggest(policy, seed)]
+
+    def note(self, text: object) -> None:
+        """Say why, in a few words. The first 200 characters are kept with the match, where no rival sees them."""
+        self.notes.append(str(text))
 
     def __str__(self) -> str:
         since = ["Since your last turn:", *(f"  {event}" for event in self.events), ""] if self.events else []

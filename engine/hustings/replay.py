@@ -1,6 +1,7 @@
 """All that a match is, and its file format."""
 
 import copy
+import itertools
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -74,6 +75,12 @@ class Replay:
         true = state.outcome.with_forfeits(self.forfeits) if state.over else None
         if self.outcome != true:
             raise ReplayError(f"the replay records {_describe(self.outcome)}, but its moves give {_describe(true)}")
+
+    def at(self, move: int) -> State:
+        """Return the state in which that move, counting from 0, is about to be made."""
+        if type(move) is not int or not 0 <= move <= len(self.moves):
+            raise ReplayError(f"the replay's moves are numbered from 0 to {len(self.moves) - 1}, not {quote(move)}")
+        return next(itertools.islice(self.walk(), move, None))
 
     def verify(self) -> State:
         """Check the whole replay against the rules, and return its last state."""

@@ -14,37 +14,57 @@ def tell(replay: Replay, seat: int | None = None, *, everything: bool = False) -
     Each item is a heading, one move or the result, and may have several lines. Moves are checked as they are told, so
     `ReplayError` comes after all that was right.
     """
-    game = replay.game
-    seat = game.check_seat(seat)
     walk = replay.walk()
-    state = next(walk)
-    yield _heading(replay, seat, everything)
-    for each in range(game.players):
-        if (everything or each == seat) and (introduction := game.introduce(state.view(each))):
-            yield introduction
+    teller = Teller(next(walk), seat, everything=everything)
+    yield from teller.opening()
     by_referee = set(replay.referee_moves)
-    mover = state.seat
-    before = state.view(mover if everything else seat)
-    for number, state in enumerate(walk):
-        events = _all_events(state, number) if everything else state.events(seat, number)
-        story = game.tell(before, events, state.view(before.seat))
-        mark = f"[The referee moves for seat {mover}.] " if number in by_referee else ""
-        yield f"{number}. {mark}{story}"
-        mover = state.seat
-        before = state.view(mover if everything else seat)
-    for each in replay.forfeits:
-        yield f"Seat {each} forfeited, and ranks last whatever its score."
-    yield "The replay stops before the end of the match." if replay.outcome is None else _result(replay.outcome)
+    for number, _ in enumerate(walk):
+        yield teller.latest_move(by_referee=number in by_referee)
+    yield from teller.ending(replay)
 
 
-def _heading(replay: Replay, seat: int | None, everything: bool) -> str:
-    game = replay.game
-    edition = ""
-    if game.house_edition is not None:
-        edition = ", in a custom edition" if game.edition.custom else ", in the house edition"
-    witness = "a spectator" if seat is None else f"seat {seat}"
-    side = "with everything shown" if everything else f"as {witness} saw it"
-    return f"A match of {game.name} for {game.players}{edition}, {side}."
+class Teller:
+    """Tells a match while it is played. Call `latest_move` after each move that is applied to the state."""
+
+    def __init__(self, state: State, seat: int | None = None, *, everything: bool = False) -> None:
+        self._state, self._seat, self._everything = state, state.game.check_seat(seat), everything
+        self._look_ahead()
+
+    def opening(self) -> Iterator[str]:
+        """Yield a heading, and what the seats that it tells for know by now."""
+        state, game = self._state, self._state.game
+        edition = ""
+        if game.house_edition is not None:
+            edition = ", in a custom edition" if game.edition.custom else ", in the house edition"
+        witness = "a spectator" if self._seat is None else f"seat {self._seat}"
+        side = "with everything shown" if self._everything else f"as {witness} saw it"
+        yield f"A match of {game.name} for {game.players}{edition}, {side}."
+        if state.move_number:
+            yield f"It goes on from move {state.move_number}:\n{self._before}"
+            return
+        for each in range(game.players):
+            if (self._everything or each == self._seat) and (introduction := game.introduce(state.view(each))):
+                yield introduction
+
+    def latest_move(self, *, by_referee: bool = False) -> str:
+        """Return the move that has just been made, with its number."""
+        state, number = self._state, self._state.move_number - 1
+        events = _all_events(state, number) if self._everything else state.events(self._seat, number)
+        story = state.game.tell(self._before, events, state.view(self._before.seat))
+        mark = f"[The referee moves for seat {self._mover}.] " if by_referee else ""
+        self._look_ahead()
+        return f"{number}. {mark}{story}"
+
+    @staticmethod
+    def ending(replay: Replay) -> Iterator[str]:
+        """Yield the forfeits and the result."""
+        for each in replay.forfeits:
+            yield f"Seat {each} forfeited, and ranks last whatever its score."
+        yield "The replay stops before the end of the match." if replay.outcome is None else _result(replay.outcome)
+
+    def _look_ahead(self) -> None:
+        self._mover = self._state.seat
+        self._before = self._state.view(self._mover if self._everything else self._seat)
 
 
 def _all_events(state: State, since: int) -> list[Event]:

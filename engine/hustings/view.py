@@ -5,8 +5,8 @@ import enum
 import functools
 import types
 import typing
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Collection, Mapping
+from typing import Any, Self, TypeVar
 
 from hustings.errors import ViewError, hint, quote
 
@@ -28,6 +28,26 @@ class View:
         """Return the view as JSON holds it. `Game.parse_view` reads that back."""
         plain: dict[str, Any] = _to_plain(self)
         return plain
+
+    def edit(self, **changes: Any) -> Self:
+        """Return the view with some fields changed: its own, or those of this seat's entry in `players`.
+
+        Values are as `to_dict` gives them, and counts that follow from them are kept up. Only their types are checked
+        here: `Game.sample` says whether any match could give the view.
+        """
+        data = self.to_dict()
+        players = data.get("players")
+        entry = players[self.seat] if isinstance(players, list) and self.seat is not None else None
+        own = entry if isinstance(entry, dict) else {}
+        for name, value in changes.items():
+            if name not in data and name not in own:
+                raise ViewError(f"the view has no field {quote(name)}; {hint(name, [*data, *own])}")
+            (data if name in data else own)[name] = _to_plain(value)
+        return from_plain(type(self), data)._recounted(self, changes.keys())
+
+    def _recounted(self, before: Self, changed: Collection[str]) -> Self:
+        """Hook for `edit`: return the view with the fields put right that follow from the changed ones."""
+        return self
 
 
 def from_plain(kind: type[_T], data: object, where: str = "view") -> _T:

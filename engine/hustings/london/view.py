@@ -1,7 +1,10 @@
 """What one seat knows in London. Cards and boroughs go by their keys in `game.cards` and `game.boroughs`."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any, Self
 
 from hustings.view import View
 
@@ -104,6 +107,27 @@ class LondonView(View):
         if self.seat is None:
             raise ValueError("a spectator has no seat; look in view.players")
         return self.players[self.seat]
+
+    def edit(self, **changes: Any) -> Self:
+        """Cards that come or go are taken from the deck or put back, and a face-up stack may be given as its key."""
+        if isinstance(stacks := changes.get("stacks"), list | tuple):
+            changes["stacks"] = [Stack(stack) if isinstance(stack, str) else stack for stack in stacks]
+        return super().edit(**changes)
+
+    def _recounted(self, before: Self, changed: Collection[str]) -> Self:
+        players = list(self.players)
+        if "hand" in changed and self.seat is not None:
+            hand = tuple(sorted(self.me.hand))
+            shown = tuple((Counter(self.me.shown) & Counter(hand)).elements())
+            players[self.seat] = replace(self.me, hand=hand, hand_size=len(hand), shown=shown)
+        view = replace(self, players=tuple(players))
+        if "deck_size" in changed:
+            return view
+        return replace(view, deck_size=before.deck_size + before._count_drawn() - view._count_drawn())
+
+    def _count_drawn(self) -> int:
+        held = sum(player.hand_size + len(player.stacks) + len(player.covered) for player in self.players)
+        return held + len(self.top_row) + len(self.bottom_row) + len(self.gone) + (self.building is not None)
 
     def __str__(self) -> str:
         lines = [
