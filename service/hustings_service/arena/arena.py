@@ -1,10 +1,11 @@
 """All of a server's streams, and who may open one."""
 
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from grpc import StatusCode
 
+from hustings_api.v1.arena_pb2 import PlayRequest, PlayResponse
 from hustings_service.arena.entrance import Entrance
 from hustings_service.arena.limits import Limits
 from hustings_service.arena.seat import StreamSeat
@@ -33,6 +34,8 @@ class Arena:
         self.organiser = Organiser()
         self.tokens: Tokens[Entrance | Organiser] = Tokens()
         self.streams: set[Stream] = set()
+        self.tap: Callable[[Stream, PlayRequest | PlayResponse], None] | None = None
+        """Shown each message, as it is received or queued."""
         self._silent: set[Stream] = set()
         self._ended: OrderedDict[str, StreamSeat] = OrderedDict()
         self._shut = False

@@ -49,39 +49,49 @@ class Certificate:
         return cls(certificate.resolve(), key.resolve())
 
 
+class PrivateServer:
+    """For the bots on this machine. It has only `Arena/Play`."""
+
+    def __init__(self, arena: Arena) -> None:
+        # A launched bot's death is seen directly, and one that thinks on its only thread could not answer a ping.
+        self._server = grpc.aio.server(options=[*_options(arena.limits), ("grpc.keepalive_permit_without_calls", 1)])
+        arena_pb2_grpc.add_ArenaServicer_to_server(PlayServicer(arena), self._server)  # type: ignore[no-untyped-call]
+
+    def listen(self, socket: Path | None) -> str:
+        """Bind a unix socket, or loopback if there is none, and return its address."""
+        if socket is None:
+            return f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
+        self._server.add_insecure_port(f"unix://{socket}")
+        return f"unix://{socket}"
+
+    async def start(self) -> None:
+        """Take calls."""
+        await self._server.start()
+
+    async def stop(self) -> None:
+        """Let closed streams have their last word, and stop."""
+        await self._server.stop(LAST_WORDS)
+
+
 class Servers:
     """Both servers of one arena."""
 
     def __init__(self, arena: Arena, admin: tournaments_pb2_grpc.TournamentsServicer) -> None:
         limits = arena.limits
-        shared = [
-            # Or a second server would bind the same port in silence, and take half of the bots.
-            ("grpc.so_reuseport", 0),
-            # This is one limit for all services, so `Stream` checks a bot's smaller one.
-            ("grpc.max_receive_message_length", limits.admin_message_bytes),
-            ("grpc.max_concurrent_streams", 2 * limits.streams_per_bot),
-            ("grpc.max_allowed_incoming_connections", limits.connections),
-            ("grpc.server_handshake_timeout_ms", round(limits.hello * 1000)),
-            ("grpc.max_connection_idle_ms", 60_000),
-            ("grpc.http2.min_ping_interval_without_data_ms", _SHORTEST_PING_MS),
-            # Left to grow, the window would let a flood queue megabytes on each stream.
-            ("grpc.http2.bdp_probe", 0),
-        ]
-        self._public = grpc.aio.server(options=shared + keepalive_options(limits.keepalive, limits.keepalive_patience))
-        # A launched bot's death is seen directly, and one that thinks on its only thread could not answer a ping.
-        self._private = grpc.aio.server(options=[*shared, ("grpc.keepalive_permit_without_calls", 1)])
+        keepalive = keepalive_options(limits.keepalive, limits.keepalive_patience)
+        self._public = grpc.aio.server(options=_options(limits) + keepalive)
+        self.private = PrivateServer(arena)
         gate = _Gate(limits)
         self._health = _Health(gate)
         names = (*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME)
-        add: Sequence[tuple[Any, object, grpc.aio.Server]] = (
-            (arena_pb2_grpc.add_ArenaServicer_to_server, PlayServicer(arena), self._private),
-            (arena_pb2_grpc.add_ArenaServicer_to_server, PlayServicer(arena), self._public),
-            (tournaments_pb2_grpc.add_TournamentsServicer_to_server, admin, self._public),
-            (health_pb2_grpc.add_HealthServicer_to_server, self._health, self._public),
-            (reflection_pb2_grpc.add_ServerReflectionServicer_to_server, _Reflection(gate, names), self._public),
+        add: Sequence[tuple[Any, object]] = (
+            (arena_pb2_grpc.add_ArenaServicer_to_server, PlayServicer(arena)),
+            (tournaments_pb2_grpc.add_TournamentsServicer_to_server, admin),
+            (health_pb2_grpc.add_HealthServicer_to_server, self._health),
+            (reflection_pb2_grpc.add_ServerReflectionServicer_to_server, _Reflection(gate, names)),
         )
-        for add_to, servicer, server in add:
-            add_to(servicer, server)
+        for add_to, servicer in add:
+            add_to(servicer, self._public)
 
     def listen(self, address: str, certificate: Certificate | None) -> int:
         """Bind the public server, and return its port."""
@@ -93,19 +103,12 @@ class Servers:
         except RuntimeError:
             raise SetupError(f"cannot listen on {address}; choose another address with --listen") from None
 
-    def listen_privately(self, socket: Path | None) -> str:
-        """Bind the launched bots' server to a unix socket, or to loopback if there is none, and return its address."""
-        if socket is None:
-            return f"127.0.0.1:{self._private.add_insecure_port('127.0.0.1:0')}"
-        self._private.add_insecure_port(f"unix://{socket}")
-        return f"unix://{socket}"
-
     async def start(self) -> None:
         """Take calls."""
         for name in ("", *SERVICES):
             await self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
         await self._public.start()
-        await self._private.start()
+        await self.private.start()
 
     def drain(self) -> None:
         """Answer health checks with NOT_SERVING from now on."""
@@ -114,7 +117,23 @@ class Servers:
     async def stop(self) -> None:
         """Let closed streams have their last word, and stop."""
         await self._public.stop(LAST_WORDS)
-        await self._private.stop(LAST_WORDS)
+        await self.private.stop()
+
+
+def _options(limits: Limits) -> list[tuple[str, int]]:
+    return [
+        # Or a second server would bind the same port in silence, and take half of the bots.
+        ("grpc.so_reuseport", 0),
+        # This is one limit for all services, so `Stream` checks a bot's smaller one.
+        ("grpc.max_receive_message_length", limits.admin_message_bytes),
+        ("grpc.max_concurrent_streams", 2 * limits.streams_per_bot),
+        ("grpc.max_allowed_incoming_connections", limits.connections),
+        ("grpc.server_handshake_timeout_ms", round(limits.hello * 1000)),
+        ("grpc.max_connection_idle_ms", 60_000),
+        ("grpc.http2.min_ping_interval_without_data_ms", _SHORTEST_PING_MS),
+        # Left to grow, the window would let a flood queue megabytes on each stream.
+        ("grpc.http2.bdp_probe", 0),
+    ]
 
 
 class _Gate:

@@ -64,6 +64,8 @@ class Stream:
         """Act on a bot's message, or cut the bot off for it."""
         if not self.is_open:
             return
+        if self._arena.tap is not None:
+            self._arena.tap(self, request)
         self._spare -= 1
         kind = request.WhichOneof("message")
         if self._spare < 0:
@@ -89,6 +91,8 @@ class Stream:
             self.outbox.clear()
             self.close(StatusCode.RESOURCE_EXHAUSTED, "is not reading the referee's messages")
             return
+        if self._arena.tap is not None:
+            self._arena.tap(self, message)
         self.outbox.append(message)
         self.has_news.set()
 

@@ -5,17 +5,15 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import hustings
 from hustings.errors import quote
-from hustings_bots.builtin import check_builtin
 from hustings_service.errors import SetupError
-from hustings_service.launch.named_bots import NamedBot, bot_keys
+from hustings_service.launch.named_bots import NamedBot, bot_table, tournament_of
 from hustings_tournament.comparison import MOST_DEALS, NEW, OLD, Lineup, Scorer
 from hustings_tournament.formats import MOST_MATCHES
-from hustings_tournament.spec import TournamentFileError, checks, parse_tournament
+from hustings_tournament.spec import checks
 from hustings_tournament.sprt import Sprt
 from hustings_tournament.tournament import Tournament
 
@@ -58,12 +56,14 @@ class Request:
         most_deals = self._most_deals(lineup)
         seed = secrets.randbelow(_SEEDS) if self.seed is None else self.seed
         bots = [
-            _bot_table(NEW, self.new, self.new_params, game),
-            _bot_table(OLD, self.old, self.old_params, game),
-            *(_bot_table(name, bot, None, game) for name, bot in field.items()),
+            bot_table(NEW, self.new, self.new_params, game),
+            bot_table(OLD, self.old, self.old_params, game),
+            *(bot_table(name, bot, None, game) for name, bot in field.items()),
         ]
+        # A name of its own, so that comparisons can share a data folder and none resumes another.
+        name = f"compare-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         tournament = replace(
-            self._parse(game, bots, seed),
+            tournament_of(name, game, bots, seed=seed, cores=self.cores, clock=self.clock or {}),
             format="gauntlet",
             period=None,
             challengers=lineup.sides,
@@ -80,32 +80,3 @@ class Request:
             return checks.whole(1, MOST_MATCHES // lineup.matches_per_deal)(most)
         except ValueError as error:
             raise SetupError(f"the number of deals {error}") from None
-
-    def _parse(self, game: hustings.Game[Any], bots: list[dict[str, Any]], seed: int) -> Tournament:
-        content = {
-            # A name of its own, so that comparisons can share a data folder and none resumes another.
-            "name": f"compare-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}",
-            "game": game.name,
-            "players": game.players,
-            # The one format whose file may have fewer bots than seats.
-            "format": "ladder",
-            "seed": seed,
-            "cores": self.cores,
-            "clock": self.clock or {},
-            "bots": bots,
-        }
-        edition = game.edition.content if game.edition.custom else None
-        try:
-            return parse_tournament(content, folder=Path(), source="compare", edition=edition)
-        except TournamentFileError as error:
-            raise SetupError(str(error).removeprefix("compare: ")) from None
-
-
-def _bot_table(name: str, bot: NamedBot, params: Mapping[str, Any] | None, game: hustings.Game[Any]) -> dict[str, Any]:
-    try:
-        keys = bot_keys(bot, game)
-        if "builtin" in keys and isinstance(params, Mapping):
-            check_builtin(keys["builtin"], game, params)
-    except (SetupError, ValueError) as error:
-        raise SetupError(f"{name}: {error}") from None
-    return {"name": name, "params": {} if params is None else params, **keys}

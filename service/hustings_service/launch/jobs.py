@@ -1,7 +1,7 @@
 """From an entrant to the exact command, folder and environment that it runs with."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hustings_service.launch import sandbox
@@ -22,6 +22,8 @@ class Jobs:
     socket: Path | None
     logs: Path
     sandbox: Sandbox | None
+    terminal: bool = False
+    """Whether the bots that have a command of their own play at the runner's terminal, and keep no log."""
 
     def log_folder(self, bot: Entrant) -> Path:
         """Return where a bot's output goes."""
@@ -38,7 +40,8 @@ class Jobs:
             command = self.sandbox.wrap(command, bot.cwd, self.socket, network=bot.network)
             address = f"unix://{sandbox.SOCKET}"
         variables = bot_variables(bot.env, bot.memory) | {"HUSTINGS_ADDRESS": address, "HUSTINGS_TOKEN": token}
-        return self._job(bot, command, variables, bot.memory, START_LOG)
+        job = self._job(bot, command, variables, bot.memory, START_LOG)
+        return replace(job, terminal=self.terminal and bot.command is not None)
 
     def build(self, bot: Entrant) -> Job:
         """Return the job that builds a bot. That is the entrant's code too, so it is confined to its folder."""

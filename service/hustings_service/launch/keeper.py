@@ -54,8 +54,8 @@ class Keeper:
                 system.locate(command, folder, environment),
                 cwd=folder,
                 env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
+                stdin=self._job["input"],
+                stdout=sys.stderr if self._job["terminal"] else subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 **system.OWN_SESSION,
                 **system.as_dependant(),
@@ -63,8 +63,7 @@ class Keeper:
         except OSError as error:
             self._report(None, f"could not be started: {error.filename or command[0]}: {error.strerror}")
             return
-        assert child.stdout is not None
-        self._pipes = [child.stdout.fileno()]
+        self._pipes = [] if child.stdout is None else [child.stdout.fileno()]
         try:
             _say({"pid": child.pid})
             cause = self._watch(child)

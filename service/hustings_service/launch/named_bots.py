@@ -2,16 +2,41 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import hustings
 from hustings.errors import hint, quote
+from hustings_bots.builtin import check_builtin
 from hustings_service.errors import SetupError
 from hustings_service.launch.environment import bot_variables
-from hustings_tournament.spec import split_command
+from hustings_tournament.spec import TournamentFileError, parse_tournament, split_command
+from hustings_tournament.tournament import Tournament
 
 NamedBot: TypeAlias = str | os.PathLike[str]
+
+
+def tournament_of(name: str, game: hustings.Game[Any], bots: list[dict[str, Any]], **keys: Any) -> Tournament:
+    """Return a tournament of some `bot_table`s, with any other keys of its file, or raise `SetupError`."""
+    # A ladder is the one format whose file may have fewer bots than seats.
+    content = {"name": name, "game": game.name, "players": game.players, "format": "ladder", "bots": bots, **keys}
+    edition = game.edition.content if game.edition.custom else None
+    try:
+        return parse_tournament(content, folder=Path(), source=name, edition=edition)
+    except TournamentFileError as error:
+        raise SetupError(str(error).removeprefix(f"{name}: ")) from None
+
+
+def bot_table(name: str, bot: NamedBot, params: Mapping[str, Any] | None, game: hustings.Game[Any]) -> dict[str, Any]:
+    """Return its `[[bots]]` table, or raise `SetupError` with a message that begins with its name."""
+    try:
+        keys = bot_keys(bot, game)
+        if "builtin" in keys and isinstance(params, Mapping):
+            check_builtin(keys["builtin"], game, params)
+    except (SetupError, ValueError) as error:
+        raise SetupError(f"{name}: {error}") from None
+    return {"name": name, "params": {} if params is None else params, **keys}
 
 
 def bot_keys(bot: NamedBot, game: hustings.Game[Any]) -> dict[str, Any]:

@@ -14,6 +14,12 @@ MATCH = "match-"
 _BLOCK = 4096
 
 
+def printable(output: bytes) -> str:
+    """Return a bot's output as text that is safe to print."""
+    text = output.decode(errors="replace").replace("\r\n", "\n").expandtabs(4)
+    return "".join(char if char.isprintable() or char == "\n" else "\ufffd" for char in text).strip()
+
+
 class Output:
     """Writes to each log that is open. Two are, between one match's end and the bot's Ready for the next."""
 
@@ -25,8 +31,7 @@ class Output:
     @property
     def last_words(self) -> str:
         """The end of all the output, as text that is safe to print."""
-        text = self._latest.decode(errors="replace").replace("\r\n", "\n").expandtabs(4)
-        return "".join(char if char.isprintable() or char == "\n" else "\ufffd" for char in text).strip()
+        return printable(self._latest)
 
     def open(self, name: str) -> None:
         """Begin a log. Its file is made only if there is something to put in it."""

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -29,6 +30,8 @@ class Job:
     memory: int | None
     logs: Path
     first_log: str
+    terminal: bool = False
+    """Whether it reads the runner's standard input and writes to its standard error, as a debugger must."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,7 @@ class Process:
         loop = asyncio.get_running_loop()
         self.exit: asyncio.Future[Exit] = loop.create_future()
         """Wait for it with `asyncio.wait`, which never cancels it."""
+        lent = system.lend_input() if job.terminal else []
         try:
             # No `preexec_fn`, and not the loop's own spawn: either would fork the referee, which upsets gRPC.
             self._keeper = subprocess.Popen(
@@ -57,10 +61,14 @@ class Process:
                 stdout=subprocess.PIPE,
                 bufsize=0,
                 env=shared_variables(),
+                pass_fds=lent,
                 **system.OWN_SESSION,
             )
         except OSError as error:
             raise PlayError(f"this machine will not start another process: {error.strerror}") from None
+        finally:
+            for each in lent:
+                os.close(each)
         try:
             threading.Thread(target=self._await_report, args=(loop,), name="hustings keeper", daemon=True).start()
         except RuntimeError:
@@ -77,6 +85,8 @@ class Process:
                 "memory": job.memory,
                 "logs": str(job.logs),
                 "first_log": job.first_log,
+                "terminal": job.terminal,
+                "input": next(iter(lent), subprocess.DEVNULL),
             }
         )
         system.never_block(self._orders)

@@ -14,7 +14,7 @@ _LONGEST_TEMPORARY_PATH = 60
 
 
 @contextlib.contextmanager
-def socket_path() -> Iterator[Path | None]:
+def socket_path(name: str = "referee") -> Iterator[Path | None]:
     """Yield a place for the socket, on a path that every language's gRPC can be given as it is."""
     if not system.HAS_UNIX_SOCKETS:
         yield None
@@ -29,7 +29,7 @@ def socket_path() -> Iterator[Path | None]:
             system.try_lock(lock)
             # Named only once it is held, so that no other runner can take this folder for abandoned.
             (folder / "new").rename(folder / "lock")
-            yield folder / "referee.sock"
+            yield folder / f"{name}.sock"
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -61,6 +61,10 @@ if sys.platform == "win32":
     def never_block(pipe: IO[bytes]) -> None:
         """Windows' pipes always may."""
 
+    def lend_input() -> list[int]:
+        """Windows cannot pass a file descriptor on."""
+        return []
+
     def raise_file_limit() -> None:
         """Windows' is high enough."""
 
@@ -118,6 +122,10 @@ else:
     def never_block(pipe: IO[bytes]) -> None:
         """Make a write to a full pipe fail instead of waiting."""
         os.set_blocking(pipe.fileno(), False)
+
+    def lend_input() -> list[int]:
+        """Return a copy of standard input, if there is one, for `pass_fds`. The caller closes it."""
+        return [] if sys.stdin is None else [os.dup(0)]
 
     def raise_file_limit() -> None:
         """Each connection takes a file descriptor, and the usual soft limit is 1,024 or less."""

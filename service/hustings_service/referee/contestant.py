@@ -100,6 +100,10 @@ class Contestant:
             view, events = (state.view(place), state.events(place, self._moves_told)) if scores else (None, [])
             self._seat.end(End(ranks, scores, view, events, self._faults, self.forfeited) if ranks else End())
 
+    def note_on(self, move: int) -> str:
+        """Return what the bot said of the latest move, which has that number, if anything."""
+        return self._notes[-1].text if self._notes and self._notes[-1].move == move else ""
+
     def record(self, rank: int, score: int | None) -> SeatRecord:
         """Return this bot's part of the match record."""
         version, entry = "" if self._seat is None else self._seat.version, self._entrant.entry

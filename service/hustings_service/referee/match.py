@@ -1,18 +1,17 @@
 """Refereeing a match, from a pairing to its record."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Protocol
 
-from hustings import Chance, Game, Replay, State
+from hustings import Chance, Game, Replay, Seed, State
 from hustings.outcome import rank
 from hustings_service.referee.contestant import Contestant, Observer
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.seat import Seat, Start
 from hustings_tournament.records import Fault, MatchRecord, Pairing
-from hustings_tournament.secret import Secret
 from hustings_tournament.tournament import Entrant
 
 MAX_MOVES = 1_000_000
@@ -20,24 +19,53 @@ MAX_MOVES = 1_000_000
 _MOVES_BETWEEN_PAUSES = 32
 
 
+class Seeds(Protocol):
+    """Where a match's chance comes from. In a tournament that is its `Secret`."""
+
+    def deal_seed(self, pairing: Pairing) -> Seed:
+        """Shuffles the cards."""
+
+    def strike_seed(self, pairing: Pairing) -> Seed:
+        """Picks the moves that the referee makes for a seat."""
+
+    def bot_seed(self, pairing: Pairing, seat: int) -> int:
+        """For a bot's own dice."""
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    """A move that has just been made."""
+
+    seat: int
+    by_referee: bool
+    note: str
+
+
 @dataclass(frozen=True, slots=True)
 class Referee:
     """Plays any number of one tournament's matches at once."""
 
     game: Game[Any]
-    secrets: Mapping[int, Secret]
+    secrets: Mapping[int, Seeds]
     """By period."""
     max_strikes: int
     time: FairTime
     observer: Observer
 
-    async def play(self, pairing: Pairing, table: Sequence[tuple[Entrant, Seat | Fault]]) -> MatchRecord:
-        """Play a match. A fault in place of a seat is a bot that forfeits before it begins.
+    async def play(
+        self,
+        pairing: Pairing,
+        table: Sequence[tuple[Entrant, Seat | Fault]],
+        state: State | None = None,
+        on_move: Callable[[Played], None] | None = None,
+    ) -> MatchRecord:
+        """Play a match, or go on from a state, in place. A fault for a seat is a bot that forfeits before it begins.
 
         Whatever is raised is the referee's own failure. Then, and on cancellation, the bots are told that it is off.
         """
         started, began = datetime.now(UTC), self.time.clock()
-        state = self.game.new_state(self.secrets[pairing.period].deal_seed(pairing))
+        seeds = self.secrets[pairing.period]
+        state = state or self.game.new_state(seeds.deal_seed(pairing))
         contestants = [self._contestant(pairing, place, entrant, state) for place, (entrant, _) in enumerate(table)]
         try:
             await self._get_ready(contestants, [seat for _, seat in table])
@@ -47,9 +75,7 @@ class Referee:
             if sum(not contestant.forfeited for contestant in contestants) < 2:
                 ranks = rank([(not contestant.forfeited,) for contestant in contestants])
             else:
-                times, made = await self._play_out(
-                    state, contestants, Chance(self.secrets[pairing.period].strike_seed(pairing))
-                )
+                times, made = await self._play_out(state, contestants, Chance(seeds.strike_seed(pairing)), on_move)
                 forfeits = [place for place, contestant in enumerate(contestants) if contestant.forfeited]
                 replay = Replay.of(state, referee_moves=made, forfeits=forfeits)
                 assert replay.outcome is not None
@@ -78,10 +104,10 @@ class Referee:
                 await contestant.get_ready(seat)
 
     async def _play_out(
-        self, state: State, contestants: Sequence[Contestant], chance: Chance
+        self, state: State, contestants: Sequence[Contestant], chance: Chance, on_move: Callable[[Played], None] | None
     ) -> tuple[list[float | None], list[int]]:
         """Return each move's time, and the numbers of the moves that the referee had to choose."""
-        times: list[float | None] = []
+        times: list[float | None] = [None] * state.move_number
         made: list[int] = []
         while (place := state.seat) is not None:
             if state.move_number >= MAX_MOVES:
@@ -93,12 +119,15 @@ class Referee:
                 move = legal[0]
             elif not contestants[place].forfeited:
                 move, seconds = await contestants[place].choose(legal)
+            by_referee = move is None
             if move is None:
                 made.append(state.move_number)
                 move = chance.choice(legal)
             state.apply(move)
             times.append(seconds)
             self.observer.moved(seconds)
+            if on_move is not None:
+                on_move(Played(place, by_referee, contestants[place].note_on(state.move_number - 1)))
             if seconds is None and state.move_number % _MOVES_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
         return times, made

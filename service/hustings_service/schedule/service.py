@@ -151,7 +151,7 @@ class Service:
             store.set_setting(self._address_key, str(self.address))
         socket = stack.enter_context(socket_path())
         time = stack.enter_context(FairTime(on_beat=self._metrics.lagged))
-        private = self._servers.listen_privately(socket)
+        private = self._servers.private.listen(socket)
         self._facilities = Facilities(
             lobby, time, self._metrics, self.rater, cores, options.data.resolve(), private, socket
         )
