@@ -29,3 +29,4 @@ cdef class ElectionPosition(Table):
 
 @cython.locals(t=ElectionPosition)
 cpdef ElectionPosition set_up(Lookup look, list parties, Packs packs)
+cdef void begin_match(Table t) noexcept nogil

@@ -28,11 +28,16 @@ _standing = functools.lru_cache(maxsize=1024)(Standing)
 def set_up(look: Lookup, parties: list[int], packs: Packs) -> "ElectionPosition":
     """Section 1: lay out a checked deal, with the party that each seat backs, and begin the first round."""
     t = ElectionPosition(look, packs)
-    rules.place_militants(t)
     for seat in range(look.players):
         t.backs[seat] = parties[seat]
-    rules.begin_round(t)
+    begin_match(t)
     return t
+
+
+def begin_match(t: Table) -> None:
+    """Rule 1.1 and the first round, on a bare table whose seats have their parties. It needs no GIL."""
+    rules.place_militants(t)
+    rules.begin_round(t)
 
 
 class ElectionPosition(Table):

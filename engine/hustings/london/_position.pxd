@@ -26,3 +26,4 @@ cdef class LondonPosition(Table):
 
 @cython.locals(t=LondonPosition)
 cpdef LondonPosition set_up(Lookup look, list deck, list boroughs)
+cdef void begin_match(Table t) noexcept nogil

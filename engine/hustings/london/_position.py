@@ -21,21 +21,27 @@ _ACTIONS = tuple(Action)
 def set_up(look: Lookup, deck: list[int], boroughs: list[int]) -> "LondonPosition":
     """Section 1: lay out a checked deal, whose cards and boroughs are both top first."""
     t = LondonPosition(look)
-    t.round = 1
     for slot in range(look.deck_size):
         t.card[slot] = deck[slot]
-    for seat in range(look.players):
-        t.money[seat] = look.starting_money
-        for _ in range(look.starting_hand):
-            pieces.add_to_hand(t, seat, t.drawn, c.HIDDEN)
-            t.drawn += 1
-    for borough in range(look.boroughs):
-        t.market |= native.bit(borough)
     for borough in reversed(boroughs):
-        t.market ^= native.bit(borough)
         t.borough_deck[t.boroughs_left] = borough
         t.boroughs_left += 1
+    begin_match(t)
     return t
+
+
+def begin_match(t: Table) -> None:
+    """Rules 1.2 and 1.3, on a bare table whose two decks are in place. It needs no GIL."""
+    t.round = 1
+    for seat in range(t.look.players):
+        t.money[seat] = t.look.starting_money
+        for _ in range(t.look.starting_hand):
+            pieces.add_to_hand(t, seat, t.drawn, c.HIDDEN)
+            t.drawn += 1
+    for borough in range(t.look.boroughs):
+        t.market |= native.bit(borough)
+    for place in range(t.boroughs_left):
+        t.market ^= native.bit(t.borough_deck[place])
 
 
 class LondonPosition(Table):
