@@ -4,6 +4,8 @@ import hashlib
 import os
 import re
 import unicodedata
+from collections.abc import Container
+from itertools import count
 
 from hustings.errors import quote
 
@@ -34,6 +36,29 @@ def name_key(name: str) -> str:
     """The same for names that differ only by case, Unicode form or spacing, which people and disks take for one."""
     folded = unicodedata.normalize("NFKC", _SHAPING.sub("", name)).casefold()
     return " ".join(unicodedata.normalize("NFKC", folded).split())
+
+
+def tidy_name(text: str) -> str:
+    """The nearest good name to a file's. One that is too long ends in a hash, so that it is still its own."""
+    name = "".join(
+        character if _SHAPING.match(character) or unicodedata.category(character) not in _CONTROL_CATEGORIES else "_"
+        for character in unicodedata.normalize("NFC", text)
+    ).strip()
+    if len(name) > LONGEST_NAME:
+        name = f"{name[: LONGEST_NAME - 9]}~{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    return name if name_key(name) else "_"
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """The name, with a number after it if its `name_key` is among those taken."""
+    endings = ("" if number == 1 else f" ({number})" for number in count(1))
+    names = (name[: LONGEST_NAME - len(ending)] + ending for ending in endings)
+    return next(name for name in names if name_key(name) not in taken)
+
+
+def shown(text: str) -> str:
+    """Anyone's text as a terminal may be given it: on one line, with whatever it would act on spelt out."""
+    return "".join(char if char.isprintable() or _SHAPING.match(char) else repr(char)[1:-1] for char in text)
 
 
 def file_name(name: str) -> str:

@@ -109,6 +109,8 @@ class SeatRecord:
     faults: tuple[Fault, ...] = ()
     outages: tuple[Outage, ...] = ()
     notes: tuple[Note, ...] = ()
+    content_hash: str | None = None
+    """Of the copy that it played from, if it has one."""
 
     @property
     def strikes(self) -> int:

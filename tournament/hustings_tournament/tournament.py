@@ -1,7 +1,7 @@
 """A tournament with every default filled in and every check passed. `spec` makes one from a file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -19,6 +19,7 @@ DEFAULT_ABSENT = 300.0
 DEFAULT_MAX_CRASHES = 3
 OPEN_FORMATS: tuple[Format, ...] = ("ladder", "swiss")
 """Those that a bot may join after the start."""
+DID_NOT_BUILD = "did not build"
 
 
 class TournamentFileError(ValueError):
@@ -39,6 +40,14 @@ class Entrant:
     """What a folder's `bot.toml` says to run once beforehand."""
     cwd: Path | None = None
     """Absolute: where `build` and `command` run."""
+    original: Path | None = None
+    """The folder or archive of a bot that plays from a copy. Until that is built it has no `command` or `cwd`."""
+    submission: str | None = None
+    """If `folders` entered it, its path as the pattern spells it."""
+    content_hash: str | None = None
+    """Of its copy, once that is made."""
+    failure: str | None = None
+    """Why it did not build, and so is left out of the draw."""
     params: Mapping[str, Any] = field(default_factory=dict, hash=False)
     clock: Clock = field(default_factory=Clock)
     start: float = DEFAULT_START
@@ -53,8 +62,8 @@ class Entrant:
     """Whether the sandbox leaves it the network."""
     wrapper: tuple[str, ...] = ()
     """Words that go before its command."""
-    simulator: bool = False
-    """Whether each of its processes has a simulator beside it."""
+    simulator: bool | None = False
+    """Whether each of its processes has a simulator beside it; `None` until a copy's `bot.toml` has said."""
     joined: bool = False
     """Whether it was entered while the tournament ran, and not by the file."""
     entry: int = 1
@@ -71,6 +80,38 @@ class Shared:
     memory: int | None = None
     wrapper: tuple[str, ...] = ()
     simulator: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Builds:
+    """What each build may take. Sizes are in bytes, and all from `disk` on bind only bots that play from a copy."""
+
+    time: float = 600.0
+    log: int = 16 << 20
+    """All that it prints."""
+    network: bool = False
+    """Whether the sandbox leaves it the network, even if the bot will have none."""
+    disk: int = 2 << 30
+    """Its folder, with all that it writes there."""
+    memory: int = 4 << 30
+    unpacked: int = 256 << 20
+    """What was handed in."""
+    files: int = 20_000
+    """How many were handed in, counting folders."""
+
+
+@dataclass(frozen=True, slots=True)
+class PassedOver:
+    """Something that `folders` matches, and does not enter."""
+
+    submission: str
+    """Its path as the pattern spells it."""
+    path: Path
+    reason: str
+
+    def to_dict(self) -> dict[str, str]:
+        """What `--json` prints of it."""
+        return {"submission": self.submission, "reason": self.reason}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -94,6 +135,14 @@ class Tournament:
     bots: tuple[Entrant, ...]
     """With `fill` last, if there is one."""
     sandbox: SandboxKind | None = None
+    mounts: tuple[Path, ...] = ()
+    """Absolute: what else the sandbox shows to every bot and build, read-only."""
+    builds: Builds = field(default_factory=Builds)
+    folders: tuple[Path, ...] = ()
+    """Absolute: where the patterns of the file's `folders` begin."""
+    passed_over: tuple[PassedOver, ...] = ()
+    baselines: tuple[str, ...] = ()
+    """The bots that the gradebook measures the others against. Like `anchor`, they decide no result."""
     fresh_process: bool = False
     """Whether a launched bot gets a new process for each match."""
     max_crashes: int = DEFAULT_MAX_CRASHES
@@ -129,6 +178,25 @@ class Tournament:
     def contenders(self) -> list[str]:
         """The names of all the bots but `fill`."""
         return [bot.name for bot in self.bots if bot.name != self.fill]
+
+    @property
+    def unbuilt(self) -> dict[str, str]:
+        """For each bot that did not build, why."""
+        return {bot.name: bot.failure for bot in self.bots if bot.failure is not None}
+
+    @property
+    def fielded(self) -> "Tournament":
+        """The tournament as it is drawn, which is as if the bots that did not build had never been entered."""
+        if not (unbuilt := self.unbuilt):
+            return self
+        seeds = tuple(bot for bot in self.seeds if bot not in unbuilt)
+        return replace(
+            self,
+            bots=tuple(bot for bot in self.bots if bot.name not in unbuilt),
+            challengers=tuple(bot for bot in self.challengers if bot not in unbuilt),
+            seeds=seeds,
+            qualifiers=self.qualifiers and len(seeds),
+        )
 
     @property
     def matches_per_table(self) -> int:

@@ -41,7 +41,10 @@ def run_one(tournament: Tournament, options: Options, *, as_json: bool, log_leve
         print(json.dumps(report.to_dict()))
     else:
         report.print()
-    if not report.state.has_ended:
+    if contest.lacks_bots and not caught:
+        if not as_json:
+            print("Too few bots built for a match. The same command tries them again.")
+    elif not report.state.has_ended:
         if not as_json:
             print("The tournament was stopped. The same command resumes it.")
         raise typer.Exit(128 + caught)
@@ -98,13 +101,28 @@ def _progress_bar(contest: Contest, terminal: Console) -> Iterator[None]:
         progress.TextColumn("{task.description}"),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
-        progress.TextColumn("matches"),
+        progress.TextColumn("{task.fields[unit]}"),
         progress.TimeRemainingColumn(elapsed_when_finished=True),
     )
-    ledger = contest.ledger
+    ledger, name = contest.ledger, escape(contest.name)
     with progress.Progress(*columns, console=terminal, refresh_per_second=5, redirect_stdout=False) as bar:
-        task = bar.add_task(
-            escape(contest.name), total=count_matches(ledger.tournament), completed=len(ledger.summaries)
-        )
-        contest.on_match = lambda _: bar.advance(task)
+        task = bar.add_task(name, unit="")
+
+        def show(unit: str, done: int, total: int | None) -> None:
+            if bar.tasks[0].fields["unit"] != unit:
+                bar.reset(task, completed=done, unit=unit)
+                bar.tasks[0].total = total
+            bar.update(task, completed=done, total=total)
+
+        def show_matches() -> None:
+            show("matches", len(ledger.summaries), count_matches(ledger.tournament))
+
+        def show_bots(stage: str, done: int, total: int) -> None:
+            show(f"bots {stage}", done, total)
+            if (stage, done) == ("started", total):
+                show_matches()
+
+        show_matches()
+        contest.show_preparation(show_bots)
+        contest.on_match = lambda _: show_matches()
         yield

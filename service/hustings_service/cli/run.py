@@ -1,6 +1,5 @@
 """`hustings run`, `hustings serve` and `hustings demo`."""
 
-import json
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -26,7 +25,7 @@ _DEMO: dict[str, Any] = {"name": "Demo Cup", "players": 3, "deals": 2, "duplicat
 def run(
     file: Annotated[Path, typer.Argument(help="The tournament file.", metavar="FILE", show_default=False)],
     as_json: serving.Json = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say how many matches, and how long at most.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say who is entered, and how long it could take.")] = False,
     edition: serving.Edition = None,
     data: serving.Data = None,
     store: serving.Store = None,
@@ -45,11 +44,9 @@ def run(
     """
     tournament = _read(file, edition)
     if dry_run:
-        from hustings_service.launch.system import count_cores
-        from hustings_tournament.formats import estimate
+        from hustings_service.cli.dry_run import show_plan
 
-        figures = estimate(tournament, tournament.cores or count_cores())
-        print(json.dumps(figures.to_dict()) if as_json else figures)
+        show_plan(tournament, as_json=as_json)
         return
     from hustings_service.cli.conduct import run_one
 

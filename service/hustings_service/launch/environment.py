@@ -11,6 +11,8 @@ _TOOLCHAINS = "PYTHONPATH PYTHONUSERBASE PYENV_ROOT JAVA_HOME GOROOT GOPATH GOCA
 _AUTHORITIES = "SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS"
 SHARED = frozenset(f"{_SYSTEM} {_WINDOWS} {_TOOLCHAINS} {_AUTHORITIES}".split())
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+OFFLINE = {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off", "npm_config_offline": "true", "PIP_RETRIES": "0"}
+"""For a build with no network, so that it takes packages from a mounted cache, or else fails at once."""
 
 
 def shared_variables() -> dict[str, str]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hustings_service.launch import sandbox
-from hustings_service.launch.environment import bot_variables, proxy_variables
+from hustings_service.launch.environment import OFFLINE, bot_variables, proxy_variables
 from hustings_service.launch.process import Job
 from hustings_service.launch.sandbox import Sandbox
 from hustings_tournament.names import file_name
-from hustings_tournament.tournament import Entrant
+from hustings_tournament.tournament import Builds, Entrant
 
-START_LOG = "start"
+START_LOG, BUILD_LOG = "start", "build"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,8 @@ class Jobs:
     sandbox: Sandbox | None
     terminal: bool = False
     """Whether the bots that have a command of their own play at the runner's terminal, and keep no log."""
+    data: Path | None = None
+    """The data folder, which only bots that play from a copy need."""
 
     def log_folder(self, bot: Entrant) -> Path:
         """Return where a bot's output goes."""
@@ -43,12 +45,16 @@ class Jobs:
         job = self._job(bot, command, variables, bot.memory, START_LOG)
         return replace(job, terminal=self.terminal and bot.command is not None)
 
-    def build(self, bot: Entrant) -> Job:
+    def build(self, bot: Entrant, limits: Builds) -> Job:
         """Return the job that builds a bot. That is the entrant's code too, so it is confined to its folder."""
-        command = list(bot.build or ())
+        command, variables = list(bot.build or ()), proxy_variables() | bot_variables(bot.env, None)
         if self.sandbox is not None:
-            command = self.sandbox.wrap(command, bot.cwd, None, network=bot.network, writable=True)
-        return self._job(bot, command, proxy_variables() | bot_variables(bot.env, None), None, "build")
+            network = bot.network or limits.network
+            command = self.sandbox.wrap(command, bot.cwd, None, network=network, writable=True, scratch=limits.disk)
+            variables = variables if network else OFFLINE | variables
+        job = replace(self._job(bot, command, variables, None, BUILD_LOG), most_printed=limits.log)
+        # An entrant's own working folder may be as large as they like.
+        return job if bot.original is None else replace(job, memory=limits.memory, most_written=limits.disk)
 
     def _job(self, bot: Entrant, command: list[str], variables: dict[str, str], memory: int | None, log: str) -> Job:
         folder = bot.cwd or Path(sys.prefix)

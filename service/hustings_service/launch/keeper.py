@@ -1,6 +1,6 @@
 """The small process that stands between the referee and one command, and ends all that the command started.
 
-It does so when the command ends, when it is over its memory, and when standard input closes, as it will however the
+It does so when the command ends, when it is over a limit, and when standard input closes, as it will however the
 referee dies. The first line of input is the job, as JSON, and each later one an order for the logs. It prints the
 command's process id, and at the end a report. It imports no gRPC, and takes the draining of output off the referee.
 """
@@ -19,6 +19,7 @@ import psutil
 
 from hustings_service.launch import system
 from hustings_service.launch.output import Output
+from hustings_service.launch.quota import Quota
 from hustings_service.launch.scales import Scales
 
 POLL = 0.1
@@ -44,6 +45,8 @@ class Keeper:
         self._closing: set[str] = set()
         self._pipes: list[int] = []
         self._notice = TIME_TO_TERMINATE
+        self._quota = Quota(job["folder"], job["most_printed"], job["most_written"])
+        self._breach: str | None = None
 
     def run(self) -> None:
         """Return once nothing of the command is left."""
@@ -69,7 +72,9 @@ class Keeper:
             cause = self._watch(child)
         finally:
             self._end_all(child)
-        self._report(child.returncode, cause)
+        # It may have passed a limit and ended well, all between two looks.
+        breach = self._breach or (None if child.returncode else self._quota.breach(now=True))
+        self._report(None if breach else child.returncode, breach or cause)
 
     def _watch(self, child: "subprocess.Popen[bytes]") -> str | None:
         """Return why the command must end, or `None` if the referee has let it go."""
@@ -80,6 +85,9 @@ class Keeper:
             self._attend()
             if (code := system.reap(child)) is not None:
                 return system.describe_exit(code)
+            if breach := self._quota.breach():
+                self._breach, self._notice = breach, 0.0
+                return breach
             if scales and time.monotonic() >= next_weighing:
                 next_weighing = time.monotonic() + POLL
                 if used := scales.overweight():
@@ -99,6 +107,7 @@ class Keeper:
             self._pipes = []
         self._read_orders()
         self._output.write(data)
+        self._quota.printed += len(data)
         for order, text in due:
             if order == "note":
                 self._output.note(text)

@@ -1,23 +1,26 @@
 """A tournament's launched bots: built once, started when a table needs them, and kept a while for the next."""
 
 import asyncio
+import itertools
 from collections import Counter
-from collections.abc import Callable, Coroutine, Iterable, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeAlias
 
 import structlog
 
 from hustings_service.arena.arena import Arena
+from hustings_service.launch.builder import Builder, Progress, Stage
 from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.process import Exit, Process
 from hustings_service.launch.running import RunningBot
+from hustings_service.launch.together import together
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.seat import End
-from hustings_tournament.durations import format_duration
 from hustings_tournament.records import Fault, FaultKind, MatchRecord
 from hustings_tournament.tournament import Entrant, Tournament
 
-BUILD_SECONDS = 600.0
+Keep: TypeAlias = Callable[[Sequence[Entrant]], Awaitable[None]]
+
 FEWEST_KEPT = 12
 DOUBT = 1.0
 """Seconds by which a signal to the whole service may reach its bots before it reaches the runner."""
@@ -30,6 +33,8 @@ class Launcher:
 
     def __init__(self, tournament: Tournament, cores: int, arena: Arena, jobs: Jobs, time: FairTime) -> None:
         self._tournament, self._cores, self._arena, self._jobs, self._time = tournament, cores, arena, jobs, time
+        self.on_progress: Progress = lambda stage, done, total: None
+        """Called as `prepare` goes on."""
         self._most_kept = max(FEWEST_KEPT, cores * tournament.players)
         self._most_processes = self._most_kept + cores * tournament.players
         self._processes: set[Process] = set()
@@ -39,14 +44,17 @@ class Launcher:
         self._withdrawn: dict[str, str] = {}
         self._withdrawn_at: dict[str, float] = {}
 
-    async def prepare(self) -> None:
-        """Build each folder, and start each command once, so that what cannot work is reported before play."""
+    async def prepare(self, bots: Sequence[Entrant] | None = None, keep: Keep | None = None) -> list[Entrant]:
+        """Copy and build the bots, by default the tournament's, and start each once, to report what cannot work.
+
+        Return them as they are to be launched. `keep` is given them when they are copied, and again when built.
+        """
         if self._jobs.sandbox is not None:
             for warning in self._jobs.sandbox.warnings(self._tournament.bots):
                 log.warning(warning)
-        await self._prepare(self._tournament.bots)
+        return await self._prepare(self._tournament.bots if bots is None else bots, keep, self._show_progress)
 
-    async def admit(self, entrant: Entrant, jobs: Jobs) -> None:
+    async def admit(self, entrant: Entrant, jobs: Jobs) -> Entrant:
         """Prepare a bot that joins, or a new version of one, which starts with a clean record."""
         self._jobs = jobs
         self._withdrawn.pop(entrant.name, None)
@@ -54,21 +62,40 @@ class Launcher:
         for bot in [bot for bot in self._kept if bot.entrant.name == entrant.name]:
             self._kept.remove(bot)
             bot.retire("there is a new version")
-        await self._prepare([entrant])
+        (ready,) = await self._prepare([entrant], None, lambda *_: None)
+        return ready
 
     def has_withdrawn(self, bot: str) -> bool:
-        """Return whether a bot has failed too often to be launched again."""
+        """Return whether a bot did not build, or has failed too often to be launched again."""
         return bot in self._withdrawn
 
-    async def _prepare(self, bots: Sequence[Entrant]) -> None:
-        own_code = [bot for bot in bots if bot.command]
-        builds: dict[object, list[Entrant]] = {}
-        for bot in own_code:
-            if bot.build:
-                builds.setdefault((bot.cwd, bot.build), []).append(bot)
-        cores = asyncio.Semaphore(self._cores)
-        await _together(self._build(bots, cores) for bots in builds.values())
-        await _together(self._try(bot, cores) for bot in own_code)
+    def _show_progress(self, stage: Stage, done: int, total: int) -> None:
+        self.on_progress(stage, done, total)
+
+    async def _prepare(self, given: Sequence[Entrant], keep: Keep | None, progress: Progress) -> list[Entrant]:
+        builder = Builder(self._tournament, self._jobs, self._cores, lambda job: self._track(Process(job)))
+        copied = await builder.copy(given, progress)
+        if keep is not None:
+            await keep(copied)
+        bots = await builder.build(copied, progress)
+        if keep is not None:
+            if any(new.failure != old.failure for new, old in zip(bots, copied, strict=True)):
+                await asyncio.sleep(DOUBT)
+            await keep(bots)
+        for bot in bots:
+            if bot.failure is not None:
+                self._withdrawn[bot.name], self._withdrawn_at[bot.name] = bot.failure, self._time.clock()
+
+        own_code = [bot for bot in bots if bot.command and bot.name not in self._withdrawn]
+        cores, tried = asyncio.Semaphore(self._cores), itertools.count(1)
+
+        async def try_once(entrant: Entrant) -> None:
+            async with cores:
+                self.release(await self._start(entrant))
+            progress("started", next(tried), len(own_code))
+
+        await together(map(try_once, own_code))
+        return bots
 
     async def take(
         self, entrant: Entrant, match: int, when_stale: Callable[[], None], *, new: bool
@@ -147,26 +174,6 @@ class Launcher:
             raise
         return bot
 
-    async def _try(self, entrant: Entrant, cores: asyncio.Semaphore) -> None:
-        if entrant.name not in self._withdrawn:
-            async with cores:
-                self.release(await self._start(entrant))
-
-    async def _build(self, bots: Sequence[Entrant], cores: asyncio.Semaphore) -> None:
-        async with cores:
-            log.info("building", bot=bots[0].name)
-            process = self._track(Process(self._jobs.build(bots[0])))
-            try:
-                in_time, _ = await asyncio.wait([process.exit], timeout=BUILD_SECONDS)
-            finally:
-                process.stop()
-            ending = await asyncio.shield(process.exit)
-        if ending.code != 0 or not in_time:
-            cause = ending.cause if in_time else f"took more than {format_duration(BUILD_SECONDS)}"
-            self._report("build failed", bots[0], cause, ending)
-            for bot in bots:
-                self._withdraw(bot, f"its build {cause}")
-
     def _track(self, process: Process) -> Process:
         self._processes.add(process)
         process.exit.add_done_callback(lambda _: self._processes.discard(process))
@@ -175,30 +182,20 @@ class Launcher:
     def _count_failure(self, bot: RunningBot) -> None:
         entrant, ended, cause = bot.entrant, bot.process.exit, str(bot.failure)
         if ended.done():
-            self._report("bot failed", entrant, cause, ended.result())
+            self._report(entrant, cause, ended.result())
         else:
-            ended.add_done_callback(lambda _: self._report("bot failed", entrant, cause, ended.result()))
+            ended.add_done_callback(lambda _: self._report(entrant, cause, ended.result()))
         self._failures[entrant.name] += 1
         if (count := self._failures[entrant.name]) >= self._tournament.max_crashes:
             how_often = f"it failed {count} times in a row, and the last time" if count > 1 else "it"
             self._withdraw(entrant, f"{how_often} {cause}")
 
-    def _report(self, event: str, entrant: Entrant, cause: str, ending: Exit) -> None:
+    def _report(self, entrant: Entrant, cause: str, ending: Exit) -> None:
         output = {"output": ending.last_words} if ending.last_words else {}
-        log.warning(event, bot=entrant.name, cause=cause, logs=str(self._jobs.log_folder(entrant)), **output)
+        log.warning("bot failed", bot=entrant.name, cause=cause, logs=str(self._jobs.log_folder(entrant)), **output)
 
     def _withdraw(self, entrant: Entrant, reason: str) -> None:
         if entrant.name not in self._withdrawn:
             self._withdrawn[entrant.name] = reason
             self._withdrawn_at[entrant.name] = self._time.clock()
             log.warning("bot withdrawn, so its other matches are forfeits", bot=entrant.name, reason=reason)
-
-
-async def _together(work: Iterable[Coroutine[Any, Any, None]]) -> None:
-    """If one fails, stop the rest, and raise its error as it is."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            for each in work:
-                group.create_task(each)
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None

@@ -32,6 +32,9 @@ class Job:
     first_log: str
     terminal: bool = False
     """Whether it reads the runner's standard input and writes to its standard error, as a debugger must."""
+    most_printed: int | None = None
+    most_written: int | None = None
+    """Bytes that its folder may come to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +86,8 @@ class Process:
                 "folder": str(job.folder),
                 "environment": dict(job.environment),
                 "memory": job.memory,
+                "most_printed": job.most_printed,
+                "most_written": job.most_written,
                 "logs": str(job.logs),
                 "first_log": job.first_log,
                 "terminal": job.terminal,

@@ -17,10 +17,13 @@ from hustings_tournament.tournament import Entrant
 
 SOCKET = Path("/run/hustings/referee.sock")
 """Where the referee's socket appears inside."""
+HOME = Path("/tmp")
 TMP_BYTES = 256 << 20
 SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt")
 _SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private")
 """A bot keeps the organiser's user id, so under root it could read these."""
+_CACHE_SECRETS = ("credentials", "credentials.toml", "settings-security.xml", "gradle.properties")
+"""Cargo, Maven and Gradle keep passwords in these, beside their packages."""
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 
 
@@ -36,21 +39,29 @@ class Sandbox:
     private: tuple[Path, ...]
     """The organiser's. No bot sees these, wherever they lie."""
     folders: tuple[Path, ...]
-    """The bots'. Each sees only its own."""
+    """The bots'. Each sees only its own. Copies are not among them, since those lie in the data folder."""
+    at_home: tuple[tuple[Path, Path], ...] = ()
+    """Where toolchains will look for the mounts that come from the organiser's home, with where each is."""
 
     @classmethod
-    def find(cls, game_module: str, private: Iterable[Path], bots: Sequence[Entrant]) -> "Sandbox":
+    def find(
+        cls, game_module: str, private: Iterable[Path], bots: Sequence[Entrant], mounts: Collection[Path] = ()
+    ) -> "Sandbox":
         """Return the sandbox, having tried it. Raises `SetupError` if it does not work here, or for these folders."""
         program = shutil.which("bwrap")
         if program is None:
             raise SetupError('sandbox = "bubblewrap" needs Linux and the program bwrap; install the package bubblewrap')
-        real = {path: _real(path) for path in _shared_folders(game_module)}
+        real = {path: _real(path) for path in {*_shared_folders(game_module), *mounts}}
+        secrets = [*map(Path, _SYSTEM_SECRETS), *(mount / name for mount in mounts for name in _CACHE_SECRETS)]
+        private, home = list(map(_real, private)), Path(os.path.expanduser("~"))  # noqa: PTH111
+        _check_mounts(mounts, private, home)
         sandbox = cls(
             program,
             _outermost(set(real.values())),
             tuple((link, real[link]) for link in _outermost({path for path in real if real[path] != path})),
-            tuple(map(_real, [*private, *map(Path, _SYSTEM_SECRETS)])),
-            tuple(bot.cwd for bot in bots if bot.cwd),
+            (*private, *map(_real, secrets)),
+            tuple(bot.cwd for bot in bots if bot.cwd and not bot.original),
+            tuple((HOME / it.relative_to(home), real[it]) for it in _outermost(set(mounts)) if home in it.parents),
         )
         sandbox._check_folders(bots, set(real.values()))
         trial = sandbox.wrap([sys.executable, "-P", "-c", "import hustings_bots"], None, None)
@@ -83,12 +94,12 @@ class Sandbox:
         *,
         network: bool = False,
         writable: bool = False,
+        scratch: int = TMP_BYTES,
     ) -> list[str]:
-        """Return the command that runs this one in the sandbox, in its own folder."""
+        """Return the command that runs this one in the sandbox, in its own folder. `scratch` is the size of `/tmp`."""
         words = [self.program, *_ISOLATION, "--proc", "/proc", "--dev", "/dev"]
-        for scratch in ("/tmp", "/dev/shm"):
-            words += ["--size", str(TMP_BYTES), "--tmpfs", scratch]
-        for link, target in self.links:
+        words += ["--size", str(scratch), "--tmpfs", "/tmp", "--size", str(TMP_BYTES), "--tmpfs", "/dev/shm"]
+        for link, target in (*self.links, *(pair for pair in self.at_home if pair[0] != pair[1])):
             words += ["--symlink", str(target), str(link)]
         if network:
             words.append("--share-net")
@@ -105,7 +116,7 @@ class Sandbox:
             words += ["--ro-bind", str(socket), str(SOCKET)]
         for cover in (*covers, "/dev", "/"):
             words += ["--remount-ro", cover]
-        words += ["--setenv", "HOME", "/tmp", "--setenv", "TMPDIR", "/tmp"]
+        words += ["--setenv", "HOME", str(HOME), "--setenv", "TMPDIR", "/tmp"]
         words += ["--unsetenv", "XDG_CACHE_HOME", "--unsetenv", "GOCACHE"]
         return [*words, "--chdir", str(folder or "/tmp"), "--", *command]
 
@@ -137,6 +148,14 @@ class Sandbox:
         for path in self.private:
             if path in shared:
                 raise SetupError(f"the sandbox shows {path} to every bot; choose another folder for --data or --tokens")
+
+
+def _check_mounts(mounts: Collection[Path], private: Collection[Path], home: Path) -> None:
+    for mount in mounts:
+        if _real(mount) in (_real(home), *_real(home).parents, *private, Path("/tmp")):
+            raise SetupError(
+                f"mounts has {mount}, which would show every bot what is private; name only a toolchain's own folder"
+            )
 
 
 def _real(path: Path | str) -> Path:

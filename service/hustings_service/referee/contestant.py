@@ -118,6 +118,7 @@ class Contestant:
             faults=tuple(self._faults),
             outages=tuple(self._outages),
             notes=tuple(self._notes),
+            content_hash=self._entrant.content_hash,
         )
 
     # The `Listener` that the seat calls.

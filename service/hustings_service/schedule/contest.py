@@ -12,6 +12,7 @@ from hustings.errors import quote
 from hustings_service.arena.line import Line
 from hustings_service.arena.lobby import Lobby
 from hustings_service.errors import SetupError
+from hustings_service.launch.builder import Progress
 from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.sandbox import Sandbox
@@ -19,6 +20,7 @@ from hustings_service.monitor.live_ratings import Rater
 from hustings_service.monitor.metrics import Metrics, TournamentMetrics
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
+from hustings_service.schedule import preparation
 from hustings_service.schedule.folders import logs_folder
 from hustings_service.schedule.ledger import Ledger
 from hustings_service.schedule.plans import Plan, by_ladder, by_rounds
@@ -67,7 +69,7 @@ class Contest:
         """Whether `play` has returned."""
         self.field_lock = asyncio.Lock()
         """Hold it from reading who is in the tournament until `enter` or `withdraw` has changed that."""
-        self._admitting: asyncio.Task[None] | None = None
+        self._admitting: asyncio.Task[Entrant] | None = None
         self._facilities = facilities
         self._plan = plan or (by_ladder if tournament.format == "ladder" else by_rounds)
         self._is_rated = plan is None
@@ -139,7 +141,7 @@ class Contest:
         await asyncio.wait([self._admitting])
         if self.is_over or self._admitting.cancelled():
             raise SetupError(f"{quote(self.name)} stopped while the bot was being prepared")
-        self._admitting.result()
+        tournament = preparation.with_prepared(self.ledger, tournament, self._admitting.result())
         await self._set_field(tournament, self.ledger.withdrawn - {bot.name})
 
     async def withdraw(self, bot: str) -> None:
@@ -150,6 +152,15 @@ class Contest:
     def name(self) -> str:
         """The tournament's."""
         return self.ledger.tournament.name
+
+    @property
+    def lacks_bots(self) -> bool:
+        """Whether nothing is drawn and some bots did not build. It is then left open, until they are mended."""
+        return not self.ledger.pairings and bool(self.ledger.tournament.unbuilt)
+
+    def show_preparation(self, progress: Progress) -> None:
+        """Have this called as bots are copied, built and started before play."""
+        self._launcher.on_progress = progress
 
     # What a plan calls.
 
@@ -171,9 +182,9 @@ class Contest:
         rating = asyncio.create_task(self._keep_ratings_fresh())
         try:
             async with self._deadline:
-                await self._launcher.prepare()
+                await preparation.prepare(self.ledger, self._launcher, self.field_lock)
                 self._scheduler.add(self.ledger.left_over())
-                if await self._scheduler.run(self._plan(self)):
+                if await self._scheduler.run(self._plan(self)) and not self.lacks_bots:
                     await self.ledger.finish()
         except TimeoutError:
             report = log.info if self._cancelled else log.warning
@@ -217,4 +228,5 @@ class Contest:
 
     def _jobs(self, sandbox: Sandbox | None) -> Jobs:
         facilities = self._facilities
-        return Jobs(facilities.bot_address, facilities.socket, logs_folder(facilities.data, self.name), sandbox)
+        logs = logs_folder(facilities.data, self.name)
+        return Jobs(facilities.bot_address, facilities.socket, logs, sandbox, data=facilities.data)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from hustings.errors import hint, quote
 from hustings_service.errors import NameTakenError, SetupError
 from hustings_tournament.names import name_key
+from hustings_tournament.resuming import as_drawn, with_copies
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import State, Store, StoredTournament, changes
 from hustings_tournament.tournament import Tournament
@@ -24,15 +25,17 @@ def enter(store: Store, tournament: Tournament, *, new: bool, unpause: bool) -> 
         if stored is None:
             secret = Secret.fresh() if tournament.seed is None else Secret.from_seed(tournament.seed)
             return store.create_tournament(tournament, secret)
-        tournament = _with_those_who_joined(stored, tournament)
-        if differences := changes(stored, tournament):
+        drawn = _with_those_who_joined(stored, as_drawn(stored.tournament, tournament))
+        if differences := changes(stored, drawn):
             listed = "".join(f"\n  - {difference}" for difference in differences)
             raise SetupError(
                 f"{quote(name)} was begun with other settings:{listed}\n"
                 "Change them back to resume it, or give it another name or another --data to start afresh."
             )
         if not stored.state.has_ended:
-            store.update_tournament(stored.id, tournament)
+            if tournament.folders and not store.pairings(stored.id):  # Until the draw, they may come and go.
+                drawn = _with_those_who_joined(stored, with_copies(stored.tournament, tournament))
+            store.update_tournament(stored.id, drawn)
             if unpause:
                 store.set_state(stored.id, State.RUNNING)
         return _read(store, name)
@@ -79,7 +82,7 @@ def find_seeding(store: Store, tournament: Tournament) -> StoredTournament:
 
 def launches_commands(tournament: Tournament) -> bool:
     """Return whether it runs anything but built-in bots as they come."""
-    return any(bot.command or bot.wrapper or bot.env for bot in tournament.bots)
+    return any(bot.command or bot.original or bot.wrapper or bot.env for bot in tournament.bots)
 
 
 def _hold(store: Store, name: str) -> None:

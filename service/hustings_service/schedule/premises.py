@@ -26,10 +26,11 @@ def check(tournament: Tournament, options: Options, others: Iterable[Tournament]
             raise SetupError(f"tournament {quote(tournament.name)}: bot {quote(bot.name)}: {error}") from None
     if tournament.sandbox is None:
         return None
-    strangers = {bot.cwd for other in others for bot in other.bots} - {bot.cwd for bot in tournament.bots}
+    strangers = {path for each in (tournament, *others) for path in _code_of(each)}
+    strangers -= {bot.cwd for bot in tournament.bots}
     key = options.certificate.key if options.certificate else None
     private = [options.data, options.tokens, *options.sources, key, *strangers]
-    return Sandbox.find(type(game).__module__, [path for path in private if path], tournament.bots)
+    return Sandbox.find(type(game).__module__, [path for path in private if path], tournament.bots, tournament.mounts)
 
 
 def needs_tokens(tournament: Tournament) -> bool:
@@ -45,6 +46,12 @@ def private_folder(path: Path, flag: str) -> None:
             (path / ".gitignore").write_text("*\n")
     except OSError as error:
         raise SetupError(f"cannot make the folder {path}: {error.strerror}; choose another with {flag}") from None
+
+
+def _code_of(tournament: Tournament) -> set[Path | None]:
+    """Return where its bots' code lies, with all that was handed in. Copies are in the data folder."""
+    paths = {bot.original or bot.cwd for bot in tournament.bots}
+    return {*paths, *tournament.folders, *(passed.path for passed in tournament.passed_over)}
 
 
 def last_address(remembered: str | None) -> Address:

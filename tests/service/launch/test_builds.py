@@ -1,4 +1,5 @@
-from hustings_service.launch import launcher
+import pytest
+
 from tests.service.launch.scripts import RANDOM, alive, counted, events, kinds, log_of, script
 from tests.service.rig import running, write_toml
 
@@ -21,21 +22,34 @@ async def test_a_folder_is_built_once_before_play_however_many_bots_share_it(tmp
     assert log_of(tmp_path, "ada", "build") == "compiled\n"
 
 
-async def test_a_failed_build_is_reported_with_its_output_and_withdraws_all_who_share_it(tmp_path, logs):
+async def test_a_failed_build_is_reported_with_its_output_and_all_who_share_it_are_left_out(tmp_path, logs):
     ada = folder_bot(tmp_path, "ada", "print('line 3: no semicolon'); raise SystemExit(4)")
-    async with running(tmp_path, {"ada": ada, "twin": ada, "bob": RANDOM}) as rig:
-        await rig.finish()
+    async with running(tmp_path, {"ada": ada, "twin": ada, "bob": RANDOM, "cy": RANDOM}) as rig:
+        records = await rig.finish()
     [report] = events(logs, "build failed")
-    assert (report["cause"], report["output"]) == ("exited with status 4", "line 3: no semicolon")
-    assert {fault.detail for fault in rig.faults("twin")} == {"was withdrawn: its build exited with status 4"}
-    assert kinds(rig, "ada") == [["absent"]] * 4
-    assert [(seat.rank, seat.faults) for seat in rig.seats("bob")] == [(1, ())] * 4
+    assert (report["cause"], report["output"]) == ("its build exited with status 4", "line 3: no semicolon")
+    assert rig.contest.ledger.tournament.unbuilt == dict.fromkeys(["ada", "twin"], report["cause"])
+    assert [set(record.pairing.bots) for record in records] == [{"bob", "cy"}] * 2
+    assert log_of(tmp_path, "twin", "build").startswith("line 3: no semicolon\n")
 
 
-async def test_a_build_that_never_ends_is_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr(launcher, "BUILD_SECONDS", 1.0)
-    ada = folder_bot(tmp_path, "ada", f"{COUNT}; import time; time.sleep(100)")
-    async with running(tmp_path, {"ada": ada, "bob": RANDOM}) as rig:
-        await rig.finish()
-        assert not alive(counted(tmp_path / "ada" / "builds"))
-    assert {fault.detail for fault in rig.faults("ada")} == {"was withdrawn: its build took more than 1s"}
+@pytest.mark.parametrize(
+    ("code", "limits", "reason"),
+    [
+        ("time.sleep(100)", {"time": "1s"}, "took more than 1s (builds.time)"),
+        ("print('x' * 70_000); time.sleep(100)", {"log": "64KiB"}, "printed more than 64KiB (builds.log)"),
+        ("open('big', 'w').write('x' * 2**20); time.sleep(100)", {"disk": "1MB"}, "with more than 1MB (builds.disk)"),
+        ("[open(str(n), 'w') for n in range(99)]", {"disk": "100KiB"}, "with more than 100KiB (builds.disk)"),
+        ("held = b'x' * 2**27; time.sleep(100)", {"memory": "64MiB"}, "over its limit of 64 MiB"),
+    ],
+    ids=["time", "log", "disk", "disk, at the end", "memory"],
+)
+async def test_a_build_that_passes_a_limit_is_stopped_and_leaves_nothing(tmp_path, code, limits, reason):
+    noted = f"import os, time; print(os.getpid(), file=open({str(tmp_path / 'builds')!r}, 'a'))"
+    ada = folder_bot(tmp_path, "ada", f"{noted}; {code}") | {"copied": True}
+    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, builds=limits) as rig:
+        assert await rig.finish() == []
+        assert not alive(counted(tmp_path / "builds"))
+    assert rig.contest.ledger.tournament.unbuilt["ada"].endswith(reason)
+    assert log_of(tmp_path, "ada", "build").endswith(f"{reason}\n")
+    assert not list(tmp_path.glob("data/builds/*/bot"))

@@ -36,6 +36,9 @@ def next_round(tournament: Tournament, history: History) -> list[Pairing]:
     """
     if tournament.format == "ladder":
         raise ValueError("a ladder has no rounds; call `ladder_table`")
+    tournament = tournament.fielded
+    if not tournament.contenders:
+        return []
     return rotations(
         tournament,
         _TABLES[tournament.format](tournament, history),
@@ -47,7 +50,7 @@ def next_round(tournament: Tournament, history: History) -> list[Pairing]:
 
 def plan(tournament: Tournament) -> list[int]:
     """The number of tables in each round, if nobody joins or withdraws. A ladder with no end has no rounds."""
-    return _PLANS[tournament.format](tournament)
+    return _PLANS[tournament.format](tournament.fielded)
 
 
 def count_matches(tournament: Tournament) -> int | None:

@@ -15,8 +15,8 @@ LARGEST_PARAMS = 16 * 1024
 """Bytes, as JSON. They are sent and stored with every match."""
 DEEPEST_PARAMS = 16
 
-_SIZE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*([mg]i?b)")
-_BYTES = {"mb": 10**6, "gb": 10**9, "mib": 2**20, "gib": 2**30}
+_SIZE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*([kmg]i?b)")
+_BYTES = {"kb": 10**3, "kib": 2**10, "mb": 10**6, "gb": 10**9, "mib": 2**20, "gib": 2**30}
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
 
 
@@ -67,15 +67,27 @@ def duration(shortest: str, longest: str) -> Callable[[object], float]:
     return check
 
 
-def memory(value: object) -> int:
-    """A size that a bot could run in, as bytes."""
-    found = _SIZE.fullmatch(value.strip().lower()) if isinstance(value, str) else None
-    if found is None:
-        raise ValueError(f'must be a size such as "512MiB" or "1GiB", not {quote(value)}')
-    size = round(float(found[1]) * _BYTES[found[2]])
-    if not 64 * 2**20 <= size <= 2**40:
-        raise ValueError(f'must be from "64MiB" to "1024GiB", not {quote(value)}')
-    return size
+def size(least: str) -> Callable[[object], int]:
+    """A size from that one up, as bytes."""
+
+    def check(value: object) -> int:
+        if not _as_bytes(least) <= (count := _as_bytes(value)) <= 2**40:
+            raise ValueError(f'must be from "{least}" to "1024GiB", not {quote(value)}')
+        return count
+
+    return check
+
+
+def paths(example: str) -> Callable[[object], tuple[str, ...]]:
+    """One path or pattern, or a list of them."""
+
+    def check(value: object) -> tuple[str, ...]:
+        items = [value] if isinstance(value, str) else value
+        if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
+            raise ValueError(f'must be text such as "{example}", or a list of such, not {quote(value)}')
+        return tuple(map(text, items))
+
+    return check
 
 
 def variable_names(value: object) -> tuple[str, ...]:
@@ -121,6 +133,13 @@ def params(value: object) -> dict[str, Any]:
     if size > LARGEST_PARAMS:
         raise ValueError(f"takes {size:,} bytes as JSON, and the limit is {LARGEST_PARAMS:,}; give the bot a file")
     return copy
+
+
+def _as_bytes(value: object) -> int:
+    found = _SIZE.fullmatch(value.strip().lower()) if isinstance(value, str) else None
+    if found is None:
+        raise ValueError(f'must be a size such as "512MiB" or "1GiB", not {quote(value)}')
+    return round(float(found[1]) * _BYTES[found[2]])
 
 
 def _plain(value: object, keys: tuple[str, ...]) -> Any:

@@ -10,6 +10,7 @@ from hustings.errors import hint, quote
 from hustings_tournament.names import name_key
 from hustings_tournament.spec.disk import existing_folder, read_bot_file
 from hustings_tournament.spec.mistakes import within
+from hustings_tournament.spec.submissions import Submission
 from hustings_tournament.spec.tables import MOST_BOTS, BotTable, ClockTable, TournamentFile
 from hustings_tournament.tournament import Entrant, Shared, TournamentFileError
 
@@ -22,20 +23,22 @@ def shared_by(file: TournamentFile) -> Shared:
 def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Path) -> Entrant:
     """The bot with its folders found and its defaults filled in."""
     command, build, cwd, simulator = bot.command, None, None, shared.simulator
+    original = None
     own = _with_times(shared, bot.clock)
     with within(f"bot {quote(bot.name)}"):
+        _check_clock(own)
         if bot.builtin:
             _check_builtin("builtin", bot.builtin, game)
         if bot.command:
             cwd = existing_folder("cwd", folder, bot.cwd or ".")
-        if bot.folder:
+        if bot.folder and bot.copied:
+            original = existing_folder("folder", folder, bot.folder)
+        elif bot.folder:
             cwd = existing_folder("folder", folder, bot.folder)
             with within("folder"):
                 bot_file = read_bot_file(cwd)
             command, build, simulator = bot_file.command, bot_file.build, simulator or bot_file.simulator
-        if not own.clock.move and not own.clock.bank:
-            raise TournamentFileError('clock.move and clock.bank are both "0s", so every move would be late; raise one')
-    return Entrant(
+    made = Entrant(
         name=bot.name,
         kind=bot.kinds[0],
         builtin=bot.builtin,
@@ -51,6 +54,27 @@ def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Pat
         network=bot.network,
         wrapper=bot.wrapper or (command and shared.wrapper) or (),
         simulator=bool(command) and (simulator if bot.simulator is None else bot.simulator),
+    )
+    if original is None:
+        return made
+    wanted = (simulator or None) if bot.simulator is None else bot.simulator
+    return replace(made, original=original, wrapper=bot.wrapper or shared.wrapper, simulator=wanted)
+
+
+def submitted(submission: Submission, shared: Shared) -> Entrant:
+    """The bot that `folders` enters. What is wrong with it is found when it is copied, and stops no other."""
+    _check_clock(shared)
+    return Entrant(
+        name=submission.name,
+        kind="folder",
+        original=submission.path,
+        submission=submission.written,
+        clock=shared.clock,
+        start=shared.start,
+        absent=shared.absent,
+        memory=shared.memory,
+        wrapper=shared.wrapper,
+        simulator=shared.simulator or None,
     )
 
 
@@ -85,8 +109,7 @@ def refuse_commands(file: TournamentFile, *, edition_given: bool = False) -> Non
         if getattr(bot, key)
     ]
     advice = "use remote or built-in bots"
-    if file.wrapper:
-        asked.append("wrapper")
+    asked += [key for key in ("wrapper", "folders", "mounts") if getattr(file, key)]
     if not asked and file.edition and not edition_given:
         asked, advice = ["edition, as a path,"], "send the edition's content"
     if asked:
@@ -96,6 +119,11 @@ def refuse_commands(file: TournamentFile, *, edition_given: bool = False) -> Non
 def _check_builtin(key: str, builtin: str, game: hustings.Game[Any]) -> None:
     if builtin not in game.policies:
         raise TournamentFileError(f"{key} cannot be {quote(builtin)}; {hint(builtin, game.policies)}")
+
+
+def _check_clock(own: Shared) -> None:
+    if not own.clock.move and not own.clock.bank:
+        raise TournamentFileError('clock.move and clock.bank are both "0s", so every move would be late; raise one')
 
 
 def _with_times(shared: Shared, table: ClockTable) -> Shared:

@@ -39,7 +39,7 @@ def with_format(tournament: Tournament, file: TournamentFile) -> Tournament:
     if file.format == "ladder":
         return replace(tournament, period=file.period or DEFAULT_PERIOD, matches=file.matches)
 
-    bots, seats = len(file.bots), tournament.players
+    bots, seats = len(tournament.contenders), tournament.players
     if tournament.fill and not bots:
         raise TournamentFileError("bots: there are none for fill to play against; give each its own [[bots]] header")
     _check_enough(
@@ -98,10 +98,11 @@ def _check_enough(tournament: Tournament, enough: bool, shortfall: str) -> None:
 
 
 def _gauntlet(tournament: Tournament, file: TournamentFile) -> Tournament:
-    if file.challengers is None:
+    written = file.challengers or [bot.name for bot in tournament.bots if bot.submission]
+    if not written:
         raise TournamentFileError(f'challengers is missing; add a line such as challengers = ["{file.bots[0].name}"]')
-    challengers = named_bots("challengers", file.challengers, tournament.contenders)
-    field, rivals = len(file.bots) - len(challengers), tournament.players - 1
+    challengers = named_bots("challengers", written, tournament.contenders)
+    field, rivals = len(tournament.contenders) - len(challengers), tournament.players - 1
     _check_enough(
         tournament,
         field >= rivals,
@@ -116,9 +117,9 @@ def _knockout(tournament: Tournament, file: TournamentFile) -> Tournament:
     if file.advance and file.advance >= seats:
         raise TournamentFileError(f"advance must be less than the {seats} players at a table, not {file.advance}")
     if file.qualifiers:
-        if file.qualifiers > len(file.bots):
+        if file.qualifiers > len(tournament.contenders):
             raise TournamentFileError(
-                f"qualifiers is {file.qualifiers}, but the file has {len(file.bots)} bots; "
+                f"qualifiers is {file.qualifiers}, but the file has {len(tournament.contenders)} bots; "
                 "give each that could qualify its own [[bots]] header"
             )
         _check_enough(

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from hustings.errors import hint, quote
-from hustings_tournament.spec.tables import BotTable, ClockTable, Table, TournamentFile
+from hustings_tournament.spec.tables import BotTable, BuildsTable, ClockTable, Table, TournamentFile
 from hustings_tournament.tournament import TournamentFileError
 
 _T = TypeVar("_T", bound=Table)
@@ -19,6 +19,7 @@ _HOMES: dict[type[Table], str] = {
     TournamentFile: "at the top of the tournament file, above the first [header]",
     ClockTable: "under [clock], or in a bot's own clock = { ... }",
     BotTable: "under a [[bots]] header in the tournament file",
+    BuildsTable: "under [builds] in the tournament file",
 }
 
 

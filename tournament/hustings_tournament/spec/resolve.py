@@ -13,12 +13,13 @@ from hustings.textfile import FileError, parse_toml
 from hustings_tournament.elo import Anchor
 from hustings_tournament.formats import LARGEST_TABLE
 from hustings_tournament.names import name_key
-from hustings_tournament.spec.disk import locate, read_file
-from hustings_tournament.spec.entrants import check_names, entrant, filler, refuse_commands, shared_by
+from hustings_tournament.spec.disk import existing_folder, locate, read_file
+from hustings_tournament.spec.entrants import check_names, entrant, filler, refuse_commands, shared_by, submitted
 from hustings_tournament.spec.format_keys import check_length, default_deals, named_bots, with_format
 from hustings_tournament.spec.mistakes import validate, within
+from hustings_tournament.spec.submissions import find_submissions
 from hustings_tournament.spec.tables import TournamentFile
-from hustings_tournament.tournament import OPEN_FORMATS, Tournament, TournamentFileError
+from hustings_tournament.tournament import OPEN_FORMATS, Builds, Tournament, TournamentFileError
 
 
 def read_tournament(path: str | os.PathLike[str], *, edition: Path | None = None) -> Tournament:
@@ -59,7 +60,12 @@ def parse_tournament(
         if not allow_commands:
             refuse_commands(file, edition_given=edition is not None)
         game, shared = _load_game(file, folder, edition), shared_by(file)
-        bots = [*file.bots, filler(file.fill, file.bots, game)] if file.fill else file.bots
+        tables = [*file.bots, filler(file.fill, file.bots, game)] if file.fill else file.bots
+        check_names([bot.name for bot in tables])
+        bots = [entrant(bot, shared, game, folder) for bot in tables]
+        own = {place for bot in bots if (place := bot.original or bot.cwd)}
+        found = find_submissions(file.folders, folder, [bot.name for bot in bots], own)
+        bots[len(file.bots) : len(file.bots)] = [submitted(each, shared) for each in found.entered]
         names = [bot.name for bot in bots]
         check_names(names)
         tournament = Tournament(
@@ -73,8 +79,13 @@ def parse_tournament(
             duplicate=file.seed is not None if file.duplicate is None else file.duplicate,
             max_strikes=file.max_strikes,
             cores=file.cores,
-            bots=tuple(entrant(bot, shared, game, folder) for bot in bots),
+            bots=tuple(bots),
             sandbox=file.sandbox,
+            mounts=tuple(_mount(folder, written) for written in file.mounts),
+            builds=Builds(**file.builds.model_dump(exclude_none=True)),
+            folders=found.folders,
+            passed_over=found.passed_over,
+            baselines=named_bots("baselines", file.baselines, names),
             fresh_process=file.fresh_process,
             max_crashes=file.max_crashes,
             anchor=_anchor(file, names),
@@ -139,6 +150,12 @@ def _load_game(file: TournamentFile, folder: Path, content: Mapping[str, Any] | 
     if not 2 <= game.players <= LARGEST_TABLE:
         raise TournamentFileError(f"players is missing; give a number from 2 to {LARGEST_TABLE}")
     return game
+
+
+def _mount(folder: Path, written: str) -> Path:
+    """With its links left in, since a program may know it by either path."""
+    existing_folder("mounts", folder, written)
+    return Path(os.path.abspath(folder / os.path.expanduser(written)))  # noqa: PTH100, PTH111
 
 
 def _anchor(file: TournamentFile, bots: list[str]) -> Anchor | None:

@@ -18,7 +18,8 @@ Name = Annotated[str, PlainValidator(check_name)]
 Text = Annotated[str, PlainValidator(checks.text)]
 Flag = Annotated[bool, PlainValidator(checks.flag)]
 Command = Annotated[tuple[str, ...], PlainValidator(commands.command)]
-Memory = Annotated[int, PlainValidator(checks.memory)]
+Memory = Annotated[int, PlainValidator(checks.size("64MiB"))]
+Size = Annotated[int, PlainValidator(checks.size("1KiB"))]
 Allowance = Annotated[float, PlainValidator(checks.duration("0s", "24h"))]
 Matches = Annotated[int, PlainValidator(checks.whole(1, MOST_MATCHES))]
 Limit = Annotated[float, PlainValidator(checks.duration("1ms", "24h"))]
@@ -43,6 +44,18 @@ class ClockTable(Table):
     absent: Annotated[float, PlainValidator(checks.duration("0s", "720h"))] | None = None
 
 
+class BuildsTable(Table):
+    """`[builds]`. A key that is left out has the default that `Builds` gives it."""
+
+    time: Limit | None = None
+    log: Size | None = None
+    network: Flag | None = None
+    disk: Size | None = None
+    memory: Memory | None = None
+    unpacked: Size | None = None
+    files: Annotated[int, PlainValidator(checks.whole(1, 1_000_000))] | None = None
+
+
 class AnchorTable(Table):
     """`anchor`: the bot whose Elo is fixed."""
 
@@ -58,6 +71,7 @@ class BotTable(Table):
     command: Command | None = None
     cwd: Text | None = None
     folder: Text | None = None
+    copied: Flag = False
     remote: Flag = False
     params: Annotated[dict[str, Any], PlainValidator(checks.params)] = Field(default_factory=dict)
     clock: ClockTable = ClockTable()
@@ -80,6 +94,8 @@ class BotTable(Table):
             raise ValueError(f"has {' and '.join(self.kinds)}; keep only one (a command's folder is given by cwd)")
         if self.cwd and not self.command:
             raise ValueError("has cwd, which goes only with command; remove it")
+        if self.copied and not self.folder:
+            raise ValueError("has copied, which goes only with folder; remove it")
         for key in ("memory", "env", "network", "wrapper"):
             if self.remote and getattr(self, key):
                 raise ValueError(f"has {key}, which is only for a bot that is launched; remove it")
@@ -118,6 +134,10 @@ class TournamentFile(Table):
     simulator: Flag = False
     fresh_process: Flag = False
     anchor: AnchorTable | None = None
+    folders: Annotated[tuple[str, ...], PlainValidator(checks.paths("submissions/*"))] = ()
+    mounts: Annotated[tuple[str, ...], PlainValidator(checks.paths("~/.cargo"))] = ()
+    baselines: Annotated[tuple[str, ...], PlainValidator(checks.names)] = ()
+    builds: BuildsTable = BuildsTable()
     clock: ClockTable = ClockTable()
     bots: list[BotTable] = Field(default_factory=list, fail_fast=True)
 

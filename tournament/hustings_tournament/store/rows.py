@@ -41,6 +41,7 @@ def seat_row(seat: SeatRecord) -> dict[str, Any]:
         "params": dict(seat.params),
         "faults": [asdict(fault) for fault in seat.faults],
         "outages": [asdict(outage) for outage in seat.outages],
+        "content_hash": seat.content_hash,
     }
 
 
@@ -95,4 +96,5 @@ def _seat_record(row: RowMapping, notes: Iterable[tuple[int, str]]) -> SeatRecor
         faults=tuple(Fault(FaultKind(fault["kind"]), fault["move"], fault["detail"]) for fault in row["faults"]),
         outages=tuple(Outage(**outage) for outage in row["outages"]),
         notes=tuple(Note(*note) for note in notes),
+        content_hash=row["content_hash"],
     )

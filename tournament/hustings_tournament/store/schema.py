@@ -139,6 +139,7 @@ seats = Table(
     Column("params", JSON, nullable=False),
     Column("faults", JSON, nullable=False),
     Column("outages", JSON, nullable=False),
+    Column("content_hash", Text),
     Index(None, "bot_id", "match_id"),
 )
 

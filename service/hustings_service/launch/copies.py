@@ -1,0 +1,127 @@
+"""From whatever was handed in to a tidy copy of the bot's own folder, and its hash. These calls block."""
+
+import contextlib
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from hustings.errors import listing, quote
+from hustings_service.launch.archives import chunks, unpack
+from hustings_service.launch.tree import SubmissionError, Tree
+from hustings_tournament.names import shown
+from hustings_tournament.spec import BotFile, TournamentFileError, read_bot_file
+from hustings_tournament.spec.disk import BOT_FILE
+from hustings_tournament.spec.handed_in import is_litter, survey
+from hustings_tournament.tournament import Builds
+
+MOST_WRAPPINGS = 3
+"""How many archives may lie one within another."""
+_LONGEST_SCRIPT = 1 << 20
+_LONGEST_REASON = 400
+_THE_MACHINES = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM}
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """A folder with a `bot.toml` at its top."""
+
+    folder: Path
+    content_hash: str
+    notes: tuple[str, ...]
+    """What was done to it that its owner should know."""
+
+
+def take_copy(original: Path, scratch: Path, limits: Builds) -> Copy:
+    """Copy a folder or an archive to somewhere in an empty folder. An `OSError` is the machine's fault."""
+    try:
+        return _take(original, scratch, limits)
+    except OSError as error:
+        if error.errno in _THE_MACHINES:
+            raise
+        name = quote(Path(os.fsdecode(error.filename or original)).name)
+        raise SubmissionError(f"{name} cannot be copied: {error.strerror}") from None
+
+
+def bot_file_of(folder: Path) -> BotFile:
+    """Read a copy's `bot.toml`, or raise `SubmissionError`."""
+    try:
+        return read_bot_file(folder)
+    except TournamentFileError as error:
+        lines = str(error).replace(f"{folder}{os.sep}", "").splitlines()
+        raise SubmissionError(shown(" ".join(map(str.strip, lines)))[:_LONGEST_REASON]) from None
+
+
+def _take(original: Path, scratch: Path, limits: Builds) -> Copy:
+    place, notes = original, list[str]()
+    for wrappings in range(MOST_WRAPPINGS + 1):
+        if not place.is_dir():
+            if wrappings == MOST_WRAPPINGS:
+                break
+            tree = Tree(scratch / f"unpacked-{wrappings}", limits)
+            with _opened(place) as file:
+                unpack(place, file, tree, limits)
+            tree.finish()
+            place, notes = tree.root, notes + tree.left_out
+        contents = survey(place)
+        found = contents.bot_files or contents.archives
+        if not found:
+            raise SubmissionError(f'it has no {BOT_FILE}; add one with a line such as command = "python bot.py"')
+        if len(found) > 1:
+            names = listing(quote(each.relative_to(place).as_posix()) for each in found)
+            raise SubmissionError(f"it holds several {'bots' if contents.bot_files else 'archives'}: {names}")
+        if contents.bot_files:
+            tree = Tree(scratch / "bot", limits)
+            _copy_folder(found[0].parent, "", tree, found[0], scratch)
+            content_hash = tree.finish()
+            return Copy(tree.root, content_hash, (*notes, *tree.left_out))
+        place = found[0]
+    raise SubmissionError(f"it holds archives more than {MOST_WRAPPINGS} deep")
+
+
+def _copy_folder(folder: Path, prefix: str, tree: Tree, bot_file: Path, scratch: Path) -> None:
+    paths = []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            # A bot's folder may hold the data folder, and so this very copy.
+            if not is_litter(entry.name) and Path(entry) not in scratch.parents:
+                paths.append(Path(entry))
+                tree.expect(size=0, entries=len(paths))
+    for path in sorted(paths):
+        name, facts = BOT_FILE if path == bot_file else prefix + path.name, path.lstat()
+        if name == BOT_FILE and path != bot_file:
+            tree.leave_out(name, "no ordinary file")
+        elif stat.S_ISLNK(facts.st_mode):
+            tree.add_link(name, path.readlink().as_posix())
+        elif stat.S_ISDIR(facts.st_mode):
+            tree.add_folder(name)
+            _copy_folder(path, f"{name}/", tree, bot_file, scratch)
+        elif stat.S_ISREG(facts.st_mode):
+            tree.expect(size=facts.st_size, entries=0)
+            with _opened(path) as file:
+                tree.add_file(name, _runnable(name, file))
+        else:
+            tree.leave_out(name, "no ordinary file")
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    """It may have become a link or a pipe since it was looked at."""
+    careful = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | careful)) as file:
+        if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            raise SubmissionError(f"{quote(path.name)} is no ordinary file")
+        yield file
+
+
+def _runnable(name: str, file: IO[bytes]) -> Iterator[bytes]:
+    """Yield a file's content. A script with the line ends of Windows could not run, so it gets plain ones."""
+    start = file.read(_LONGEST_SCRIPT)
+    is_script = (start.startswith(b"#!") or name.endswith(".sh")) and len(start) < _LONGEST_SCRIPT
+    if is_script and start.partition(b"\n")[0].endswith(b"\r"):
+        start = b"\n".join(line.rstrip(b"\r") for line in start.split(b"\n"))
+    yield start
+    yield from chunks(file)

@@ -1,0 +1,140 @@
+"""The copies and the builds that a data folder keeps, for all its tournaments. These calls block.
+
+copies/HASH/        what was handed in, tidied; it appears whole or not at all, and never changes
+builds/KEY/bot/     that copy, built in the place where it will run, since a build may note its own path
+builds/KEY/built    made last, so a build without it was interrupted or has failed
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from hustings_service.launch import system
+from hustings_service.launch.copies import Copy, take_copy
+from hustings_service.launch.tree import SubmissionError
+from hustings_tournament.tournament import Builds
+
+_BUILT = "built"
+_KEY_LENGTH = 32
+_NEARLY_FULL = 32 << 20
+_UNLIMITED = Builds(unpacked=sys.maxsize, files=sys.maxsize)
+"""For a kept copy, which was within the limits of its day."""
+
+
+class Shelf:
+    """An `OSError` is the machine's fault, and a `SubmissionError` the entrant's."""
+
+    def __init__(self, data: Path, limits: Builds) -> None:
+        self._copies, self._builds, self._limits = data / "copies", data / "builds", limits
+
+    def add(self, original: Path) -> Copy:
+        """Copy a folder or an archive, unless the same content is here already."""
+        with self._scratch() as scratch:
+            copy = take_copy(original, scratch, self._limits)
+            kept = self.copy_of(copy.content_hash)
+            if not kept.is_dir():
+                _flush(copy.folder)
+                try:
+                    copy.folder.rename(kept)
+                except OSError:
+                    if not kept.is_dir():  # or else another runner was first
+                        raise
+        return replace(copy, folder=kept)
+
+    def copy_of(self, content_hash: str) -> Path:
+        """Return where that content is kept."""
+        return self._copies / content_hash
+
+    def place_for(self, recipe: object) -> Path:
+        """Return the bot's folder for a build that all these facts decide."""
+        key = hashlib.sha256(json.dumps([str(self._builds), recipe]).encode()).hexdigest()
+        return self._builds / key[:_KEY_LENGTH] / "bot"
+
+    def is_built(self, place: Path) -> bool:
+        """Return whether a build has ended well there."""
+        return place.parent.parent == self._builds and (place.parent / _BUILT).is_file() and place.is_dir()
+
+    def lock_file(self, place: Path) -> IO[bytes]:
+        """Return the file to lock before anything there is changed, since other runners may share the data folder."""
+        place.parent.mkdir(parents=True, exist_ok=True)
+        return (place.parent / "lock").open("ab")
+
+    def lay_out(self, content_hash: str, place: Path) -> bool:
+        """Put a fresh copy there to be built. Return false, and forget it, if the kept one is not as it was made."""
+        self.clear(place)
+        with self._scratch() as scratch:
+            with contextlib.suppress(SubmissionError):
+                copy = take_copy(self.copy_of(content_hash), scratch, _UNLIMITED)
+                if copy.content_hash == content_hash:
+                    copy.folder.rename(place)
+                    return True
+            _remove(self.copy_of(content_hash))
+        return False
+
+    def seal(self, place: Path) -> None:
+        """Mark a build as done, once a loss of power could take none of it away."""
+        _flush(place)
+        (place.parent / _BUILT).touch()
+
+    def clear(self, place: Path) -> None:
+        """Take away a build, or what there is of one."""
+        (place.parent / _BUILT).unlink(missing_ok=True)
+        with self._scratch() as scratch, contextlib.suppress(FileNotFoundError):
+            place.chmod(0o700)
+            # Moved first, so that the place is free even if something in it cannot be removed.
+            place.rename(scratch / "bot")
+
+    def is_full(self) -> bool:
+        """Return whether the disk has so little room that it may be why a build failed."""
+        return shutil.disk_usage(self._builds).free < _NEARLY_FULL
+
+    def sweep(self) -> None:
+        """Remove the scratch folders that a crash left."""
+        for lock in self._copies.glob("scratch-*/lock"):
+            with contextlib.suppress(OSError), lock.open("ab") as file:
+                if system.try_lock(file):
+                    _remove(lock.parent)
+
+    @contextlib.contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        self._copies.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(prefix="scratch-", dir=self._copies))
+        try:
+            with (folder / "new").open("wb") as lock:
+                system.try_lock(lock)
+                with contextlib.suppress(PermissionError):  # Windows renames no open file, so it sweeps nothing.
+                    (folder / "new").rename(folder / "lock")
+                yield folder
+        finally:
+            _remove(folder)
+
+
+def _flush(folder: Path) -> None:
+    for top, _, names in os.walk(folder):
+        for path in (Path(top), *(Path(top, name) for name in names)):
+            with contextlib.suppress(OSError):
+                if not path.is_symlink() and (path.is_file() or path.is_dir()):
+                    handle = os.open(path, os.O_RDONLY)
+                    try:
+                        os.fsync(handle)
+                    finally:
+                        os.close(handle)
+
+
+def _remove(folder: Path) -> None:
+    """A build may leave folders that are read-only, as Go does, or too deep to walk."""
+    with contextlib.suppress(RecursionError):
+        for top, names, _ in os.walk(folder):
+            for path in (Path(top, name) for name in names):
+                with contextlib.suppress(OSError):
+                    if not path.is_symlink():
+                        path.chmod(0o700)
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,57 @@
+"""Getting a tournament's bots ready before play, and storing what comes of it: each copy, and who did not build."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+import structlog
+
+from hustings_service.launch.launcher import Launcher
+from hustings_service.schedule.ledger import Ledger
+from hustings_tournament.tournament import OPEN_FORMATS, Entrant, Tournament
+
+log = structlog.get_logger()
+
+
+async def prepare(ledger: Ledger, launcher: Launcher, field_lock: asyncio.Lock) -> None:
+    """Copy, build and try each bot. Those that did not build are stored as such, and so left out of the draw."""
+    for passed in ledger.tournament.passed_over:
+        log.warning("passed over", submission=passed.submission, reason=passed.reason)
+    stored = {bot.name: bot for bot in ledger.tournament.bots}
+
+    async def keep(bots: Sequence[Entrant]) -> None:
+        async with field_lock:
+            tournament, ready = ledger.tournament, {bot.name: as_kept(ledger, bot) for bot in bots}
+            # The organiser may have entered a bot meanwhile, or a new version of one.
+            field = tuple(ready[bot.name] if stored.get(bot.name) is bot else bot for bot in tournament.bots)
+            if any(new is not old for new, old in zip(field, tournament.bots, strict=True)):
+                await ledger.set_field(replace(tournament, bots=field), ledger.withdrawn)
+            stored.update(ready)
+
+    await launcher.prepare([_with_another_chance(ledger, bot) for bot in stored.values()], keep)
+
+
+def with_prepared(ledger: Ledger, tournament: Tournament, bot: Entrant) -> Tournament:
+    """Return the tournament with a bot that has just joined as the launcher has prepared it."""
+    return replace(
+        tournament, bots=tuple(as_kept(ledger, bot) if it.name == bot.name else it for it in tournament.bots)
+    )
+
+
+def as_kept(ledger: Ledger, bot: Entrant) -> Entrant:
+    """A bot that is in the draw already stays there if its build now fails, and forfeits for this run."""
+    tournament = ledger.tournament
+    if bot.failure is None or tournament.format == "ladder" or bot.name in tournament.unbuilt:
+        return bot
+    is_drawn = any(tournament.format not in OPEN_FORMATS or bot.name in it.bots for it in ledger.pairings)
+    return replace(bot, failure=None) if is_drawn else bot
+
+
+def _with_another_chance(ledger: Ledger, bot: Entrant) -> Entrant:
+    """The failure may have been the machine's. Before the draw, what it handed in is taken afresh as well."""
+    if bot.failure is None:
+        return bot
+    if not ledger.pairings:
+        return replace(bot, failure=None, content_hash=None)
+    has_code = bot.original is None or bot.content_hash is not None
+    return replace(bot, failure=None) if has_code and ledger.tournament.format in OPEN_FORMATS else bot

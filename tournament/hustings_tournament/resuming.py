@@ -1,0 +1,53 @@
+"""A tournament that is read from its file again keeps the copies that it made of its bots."""
+
+from dataclasses import replace
+
+from hustings_tournament.names import free_name, name_key
+from hustings_tournament.tournament import OPEN_FORMATS, Entrant, PassedOver, Tournament
+
+LATE = "it came after the draw"
+
+
+def with_copies(earlier: Tournament, now: Tournament) -> Tournament:
+    """`now`, with what `earlier` knew of each bot that is in both: its copy, and whether it built."""
+    before = {bot.name: bot for bot in earlier.bots}
+    return replace(now, bots=tuple(_carried(before.get(bot.name), bot) for bot in now.bots))
+
+
+def as_drawn(earlier: Tournament, now: Tournament) -> Tournament:
+    """`with_copies`, and with the submissions that `earlier` had, whatever has come or gone since.
+
+    One that is new joins a ladder or a Swiss. Any other format passes it over.
+    """
+    found = {bot.submission: bot for bot in now.bots if bot.submission}
+    if not found:
+        return with_copies(earlier, now)
+    pattern = next(iter(found.values()))
+    kept = [bot for bot in earlier.bots if bot.submission]
+    # By path first, since a newcomer can change which of two clashing names gets a number.
+    same = {bot.name: found.pop(str(bot.submission), None) for bot in kept}
+    new = {bot.name: bot for bot in found.values()}
+    field = [bot for bot in now.bots if not bot.submission and bot.name != now.fill]
+    for bot in kept:
+        place = same[bot.name] or new.pop(bot.name, bot)
+        field.append(replace(pattern, name=bot.name, submission=place.submission, original=place.original))
+
+    passed_over = now.passed_over
+    for bot in new.values():
+        if now.format in OPEN_FORMATS:
+            taken = {name_key(other.name) for other in (*field, *now.bots[len(now.contenders) :])}
+            field.append(replace(bot, name=free_name(bot.name, taken)))
+        elif bot.submission and bot.original:
+            passed_over += (PassedOver(bot.submission, bot.original, LATE),)
+    drawn = replace(now, bots=(*field, *now.bots[len(now.contenders) :]), passed_over=passed_over)
+    if drawn.contenders != now.contenders:  # By default these follow from who is entered.
+        drawn = replace(drawn, seeds=earlier.seeds, challengers=earlier.challengers)
+    return with_copies(earlier, drawn)
+
+
+def _carried(old: Entrant | None, bot: Entrant) -> Entrant:
+    if old is None or old.joined:
+        return bot
+    if bot.original is None or old.original is None:
+        return replace(bot, failure=old.failure)
+    return replace(bot, failure=old.failure, content_hash=old.content_hash, cwd=old.cwd)
