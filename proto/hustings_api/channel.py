@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import ssl
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -10,6 +11,8 @@ from typing import Self
 import grpc
 
 from hustings.errors import quote
+from hustings.textfile import FileError
+from hustings_api.settings import BOT_FILE, PREFIX, read_settings
 
 KEEPALIVE_SECONDS = 10
 """How often each end pings a quiet connection."""
@@ -61,20 +64,32 @@ class Endpoint:
     certificate: bytes | None = field(repr=False)
     """What to trust in place of the system's authorities."""
     local: bool
+    tls_name: str = ""
+    """What the server's certificate is to be for, in place of the address's host."""
 
     @classmethod
-    def find(cls, address: str | None = None, token: str | None = None, tls: str | None = None) -> Self:
-        """Check the settings, taking any that is not given from `HUSTINGS_ADDRESS`, `HUSTINGS_TOKEN` or `HUSTINGS_TLS`.
+    def find(
+        cls,
+        address: str | None = None,
+        token: str | None = None,
+        tls: str | None = None,
+        saved: Mapping[str, str] | None = None,
+    ) -> Self:
+        """Check the settings, taking any that is not given from `HUSTINGS_ADDRESS` and the like, or else from `saved`.
 
+        That is by default what `hustings join` left in the working folder, unless an address is given or set.
         `tls` is "on", "off" or a certificate's path. By default it is on for any address beyond this machine.
         """
-        address = (address or os.environ.get("HUSTINGS_ADDRESS", "")).strip()
-        token = (token or os.environ.get("HUSTINGS_TOKEN", "")).strip()
-        tls = (tls or os.environ.get("HUSTINGS_TLS", "")).strip()
+        if saved is None:
+            saved = {} if address or os.environ.get("HUSTINGS_ADDRESS") else _joined()
+        given = {"ADDRESS": address, "TOKEN": token, "TLS": tls, "TLS_NAME": None}
+        address, token, tls, tls_name = (
+            (value or os.environ.get(PREFIX + name) or saved.get(name, "")).strip() for name, value in given.items()
+        )
         if not address or not token:
             raise EndpointError(
-                f"{'HUSTINGS_TOKEN' if address else 'HUSTINGS_ADDRESS'} is not set. `hustings run` sets it for a bot "
-                "that it launches; for a remote bot, the organiser gives you the address and a token"
+                f"{'HUSTINGS_TOKEN' if address else 'HUSTINGS_ADDRESS'} is not set. `hustings match` and `run` "
+                "set it for a bot that they launch; for an event, run `hustings join` here, or ask the organiser"
             )
         if not (token.isascii() and token.isprintable()):
             raise EndpointError("the token holds a character that no token has; copy it again")
@@ -83,8 +98,8 @@ class Endpoint:
         except EndpointError as error:
             raise EndpointError(f"the address {error}") from None
         if tls.lower() in ("", "on", "off"):
-            return cls(address, token, tls.lower() == "on" if tls else not local, None, local)
-        return cls(address, token, True, _read_certificate(tls), local)
+            return cls(address, token, tls.lower() == "on" if tls else not local, None, local, tls_name)
+        return cls(address, token, True, _read_certificate(tls), local, tls_name)
 
     @property
     def metadata(self) -> tuple[tuple[str, str], ...]:
@@ -93,15 +108,24 @@ class Endpoint:
 
     def open(self) -> grpc.Channel:
         """Return a channel with a connection of its own, so that one stream's trouble is no other's."""
-        options = [("grpc.use_local_subchannel_pool", 1)]
+        options: list[tuple[str, int | str]] = [("grpc.use_local_subchannel_pool", 1)]
         if not self.address.startswith("unix:"):
             options += keepalive_options(KEEPALIVE_SECONDS, KEEPALIVE_PATIENCE_SECONDS)
         if self.local:
             # gRPC would send even loopback through `http_proxy`.
             options.append(("grpc.enable_http_proxy", 0))
+        if self.tls and self.tls_name:
+            options.append(("grpc.ssl_target_name_override", self.tls_name))
         if self.tls:
             return grpc.secure_channel(self.address, grpc.ssl_channel_credentials(self.certificate), options)
         return grpc.insecure_channel(self.address, options)
+
+
+def _joined() -> dict[str, str]:
+    try:
+        return read_settings(BOT_FILE) if os.path.lexists(BOT_FILE) else {}
+    except FileError as error:
+        raise EndpointError(str(error)) from None
 
 
 def _read_certificate(path: str) -> bytes:

@@ -5,7 +5,7 @@ from hustings_api import Endpoint, EndpointError
 
 @pytest.fixture(autouse=True)
 def bare_environment(monkeypatch):
-    for name in ("ADDRESS", "TOKEN", "TLS"):
+    for name in ("ADDRESS", "TOKEN", "TLS", "TLS_NAME"):
         monkeypatch.delenv(f"HUSTINGS_{name}", raising=False)
 
 
@@ -42,3 +42,17 @@ def test_settings_come_from_the_environment_and_the_token_is_not_shown(monkeypat
 def test_a_wrong_setting_is_named(settings, complaint):
     with pytest.raises(EndpointError, match=complaint):
         Endpoint.find(*settings)
+
+
+def test_what_join_saved_is_used_only_while_no_address_is_given(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".hustings").mkdir()
+    saved = b"# saved\r\nHUSTINGS_ADDRESS=cup.test:9\r\nHUSTINGS_TOKEN=a=b\r\nHUSTINGS_TLS_NAME=hustings\r\n"
+    (tmp_path / ".hustings/bot.env").write_bytes(saved)
+    found = Endpoint.find()
+    assert (found.address, found.token, found.tls, found.tls_name) == ("cup.test:9", "a=b", True, "hustings")
+    monkeypatch.setenv("HUSTINGS_TOKEN", "newer")
+    assert Endpoint.find().token == "newer"
+    monkeypatch.delenv("HUSTINGS_TOKEN")
+    with pytest.raises(EndpointError, match="HUSTINGS_TOKEN is not set"):
+        Endpoint.find("another.test:9")
