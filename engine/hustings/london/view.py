@@ -112,7 +112,7 @@ class LondonView(View):
         """Cards that come or go are taken from the deck or put back, and a face-up stack may be given as its key."""
         if isinstance(stacks := changes.get("stacks"), list | tuple):
             changes["stacks"] = [Stack(stack) if isinstance(stack, str) else stack for stack in stacks]
-        return super().edit(**changes)
+        return View.edit(self, **changes)  # `slots` makes a new class, which a bare `super` does not know
 
     def _recounted(self, before: Self, changed: Collection[str]) -> Self:
         players = list(self.players)
