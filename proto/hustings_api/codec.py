@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 class Codec:
     """Writers fill in a part of a message that the caller has, since copying one in would double the cost."""
 
+    view_field = "json"
+    """Which of `View`'s fields it uses."""
+
     def __init__(self, game: Game[Any]) -> None:
         self.game = game
         self._description: arena_pb2.MatchStart | None = None

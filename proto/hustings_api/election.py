@@ -19,6 +19,8 @@ class ElectionCodec(Codec):
 
     game: Election
 
+    view_field = "election"
+
     def __init__(self, game: Election) -> None:
         super().__init__(game)
         self._cards, self._parties, self._districts = tuple(game.cards), tuple(game.parties), tuple(game.districts)

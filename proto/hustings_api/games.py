@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import hustings
+from hustings.errors import quote
 from hustings_api.codec import Codec
 from hustings_api.election import ElectionCodec
 from hustings_api.london import LondonCodec
@@ -24,9 +25,7 @@ def codec_for(game: hustings.Game[Any]) -> Codec:
 
 def load_game(start: arena_pb2.MatchStart) -> hustings.Game[Any]:
     """Return the game that a match is of, or raise `ValueError` if what is installed here would play it otherwise."""
-    # Or a bot's streams, which all start at once, would each build and keep a copy.
-    with _LOADING:
-        game = _load(start.game, start.players, start.edition.json)
+    game = game_named(start.game, start.players, start.edition.json)
     if (game.rules_version, game.moves_version) != (start.rules_version, start.moves_version):
         raise ValueError(
             f"the server plays {game.name} with rules {start.rules_version} and moves {start.moves_version}, but here "
@@ -35,6 +34,21 @@ def load_game(start: arena_pb2.MatchStart) -> hustings.Game[Any]:
     return game
 
 
+def game_named(name: str, players: int, edition_json: str) -> hustings.Game[Any]:
+    """Return the game that a message describes, with no edition for the house's, or raise `ValueError`."""
+    # Or a bot's streams, which all start at once, would each build and keep a copy.
+    with _LOADING:
+        return _load(name, players, edition_json)
+
+
 @functools.lru_cache(maxsize=16)
-def _load(name: str, players: int, edition: str) -> hustings.Game[Any]:
-    return hustings.load(name, players, json.loads(edition))
+def _load(name: str, players: int, edition_json: str) -> hustings.Game[Any]:
+    if not edition_json:
+        return hustings.load(name, players)
+    try:
+        edition = json.loads(edition_json)
+    except (ValueError, RecursionError):
+        edition = None
+    if not isinstance(edition, dict):  # The engine would take a text for a path.
+        raise hustings.EditionError(f"an edition must be sent as a JSON object, not {quote(edition_json)}")
+    return hustings.load(name, players, edition)

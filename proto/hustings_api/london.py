@@ -24,6 +24,8 @@ class LondonCodec(Codec):
 
     game: London
 
+    view_field = "london"
+
     def __init__(self, game: London) -> None:
         super().__init__(game)
         self._card_id = {key: number for number, key in enumerate(game.cards)}.__getitem__

@@ -3,11 +3,11 @@
 import json
 import traceback
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hustings_service.cli import serving
+from hustings_service.cli import playing, serving
 from hustings_service.cli.exits import FAILED, fail
 from hustings_service.errors import SetupError
 
@@ -23,10 +23,10 @@ Params = Annotated[
 
 
 def compare(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="Such as london or election.")],
+    game: playing.GameName,
     new: Annotated[str, typer.Argument(metavar="NEW", help="A built-in's name, a folder, or a command in quotes.")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to beat, named in the same way.")],
-    players: Annotated[int | None, typer.Option(metavar="N", help="Seats at the table.  [default: the game's]")] = None,
+    players: playing.Players = None,
     field: Annotated[
         list[str] | None, typer.Option(metavar="BOT", help="Have both play this bot, and not each other. Repeatable.")
     ] = None,
@@ -42,9 +42,7 @@ def compare(
     deals: Annotated[
         int | None, typer.Option(metavar="N", help="Play just so many, and hold the 95% interval against --elo0.")
     ] = None,
-    clock: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=TIME", help="Such as move=200ms or bank=10s. Repeatable.")
-    ] = None,
+    clock: playing.Clock = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="For the deals.  [default: a random one]")] = None,
     cores: Annotated[int | None, typer.Option(metavar="N", help="Matches at once.  [default: the machine's]")] = None,
     edition: serving.Edition = None,
@@ -62,10 +60,10 @@ def compare(
     from hustings_service.comparison.request import Request
 
     request = Request(
-        game=game, new=new, old=old, players=players, field=field or (), new_params=_params("--new-param", new_param),
-        old_params=_params("--old-param", old_param), elo0=elo0, elo1=elo1, alpha=alpha, beta=beta, deals=deals,
-        max_deals=max_deals, clock=dict(_pair("--clock", it, "move=200ms") for it in clock or ()), seed=seed,
-        cores=cores, edition=edition,
+        game=game, new=new, old=old, players=players, field=field or (),
+        new_params=playing.read_params("--new-param", new_param),
+        old_params=playing.read_params("--old-param", old_param), elo0=elo0, elo1=elo1, alpha=alpha, beta=beta,
+        deals=deals, max_deals=max_deals, clock=playing.read_clock(clock), seed=seed, cores=cores, edition=edition,
     )  # fmt: skip
     try:
         duel = Duel(request)
@@ -91,29 +89,3 @@ def _play(duel: "Duel", data: Path | None) -> int:
     except Exception:
         traceback.print_exc()
         raise typer.Exit(NO_VERDICT) from None
-
-
-def _params(flag: str, settings: list[str] | None) -> dict[str, Any]:
-    from hustings.errors import quote
-    from hustings.textfile import FileError, parse_toml
-
-    lines, params = [], {}
-    for setting in settings or ():
-        lines.append(" = ".join(_pair(flag, setting, "depth=3")))
-        try:
-            params = parse_toml("\n".join(lines), flag)
-        except FileError:
-            fail(
-                f"{flag} {quote(setting)} repeats a key or is not TOML; "
-                """write it like depth=3, fast=true or 'style="bold"', with both kinds of quotes round text"""
-            )
-    return params
-
-
-def _pair(flag: str, setting: str, example: str) -> tuple[str, str]:
-    from hustings.errors import quote
-
-    key, equals, value = setting.partition("=")
-    if not equals:
-        fail(f"{flag} takes a key and a value, such as {example}, not {quote(setting)}")
-    return key.strip(), value.strip()

@@ -1,13 +1,12 @@
 """`hustings replay`."""
 
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hustings_service.cli.exits import FAILED, fail
+from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 from hustings_service.cli.lookup import Data, StoreUrl, stored_tournament
 
 if TYPE_CHECKING:
@@ -49,16 +48,13 @@ def replay(
         _save(found, save)
         return
     try:
-        for place, name in enumerate(names):
-            print(f"Seat {place} is {name}.")
-        for passage in tell(found, seat, everything=seat is None and not spectator):
-            print(passage)
-        sys.stdout.flush()
+        with quietly_if_unread():
+            for place, name in enumerate(names):
+                print(f"Seat {place} is {name}.")
+            for passage in tell(found, seat, everything=seat is None and not spectator):
+                print(passage)
     except ReplayError as error:
         fail(f"{file}: {error}", FAILED)
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _stored(tournament: str, data: Path | None, url: str | None, number: int) -> "tuple[Replay, tuple[str, ...]]":

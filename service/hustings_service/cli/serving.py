@@ -83,8 +83,8 @@ def read_options(
             data=data or data_folder(first),
             store=store,
             tokens=tokens or tokens_folder(first),
-            listen=_address("--listen", listen),
-            http=_address("--http", http) or Address(),
+            listen=None if listen is None else read_address("--listen", listen),
+            http=Address() if http is None else read_address("--http", http),
             certificate=Certificate.checked(certificate, key) if certificate and key else None,
             insecure=insecure,
             drain=seconds,
@@ -96,11 +96,12 @@ def read_options(
         fail(error)
 
 
-def _address(flag: str, text: str | None) -> "options.Address | None":
+def read_address(flag: str, text: str) -> "options.Address":
+    """Return HOST:PORT, or a bare port on loopback, or exit at a mistake."""
     from hustings_api.channel import EndpointError, split_address
     from hustings_service.schedule.options import LOOPBACK, Address
 
     try:
-        return None if text is None else Address(*split_address(f"{LOOPBACK}:{text}" if text.isdigit() else text))
+        return Address(*split_address(f"{LOOPBACK}:{text}" if text.isdigit() else text))
     except EndpointError as error:
         fail(f"{flag} {error}")

@@ -1,0 +1,158 @@
+"""The `Simulator` gRPC service: requests in, messages and statuses out."""
+# ruff: noqa: N802 - the protocol names the methods
+
+import functools
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import grpc
+
+from hustings import Chance, Game, State, ViewError
+from hustings.errors import quote
+from hustings_api import codec_for
+from hustings_api.games import game_named
+from hustings_api.v1 import game_pb2
+from hustings_api.v1 import simulator_pb2 as pb
+from hustings_api.v1.simulator_pb2_grpc import SimulatorServicer
+from hustings_service.simulator.scoring import score_moves
+
+MOST_SECONDS = 10.0
+MOST_PLAYOUTS = 1_000_000
+MOST_WORLDS = 256
+MOST_MOVES = 10_000
+_SEEDS = 2**64
+_TIME_TO_ANSWER = 0.005
+"""Kept back from a call's own deadline."""
+
+
+class Simulator(SimulatorServicer):
+    """`simulator.proto` says what each method does."""
+
+    def Score(self, request: pb.ScoreRequest, context: grpc.ServicerContext) -> pb.ScoreResponse:
+        with _refusing_mistakes(context):
+            may_go_on = _allowance(context, request.seconds)
+            _check_count("playouts", request.playouts, 1, MOST_PLAYOUTS)
+            game, view = _read_root(request.root)
+            chance = Chance(request.seed)
+            fixed = _reach(game, view, request.world) if request.HasField("world") else None
+            if fixed is None:
+                _check_is_to_move(game, view)
+            worlds = (
+                (fixed or game.sample(view, chance.below(_SEEDS)), chance.below(_SEEDS))
+                for _ in range(request.playouts)
+            )
+            tallies = score_moves(worlds, request.policy or "random", may_go_on)
+        count = tallies[0].playouts
+        scores = (
+            pb.MoveScore(
+                move=it.move, value=it.value / count, wins=it.wins / count, score=it.score / count, lead=it.lead / count
+            )
+            for it in tallies
+        )
+        return pb.ScoreResponse(moves=scores, playouts=count)
+
+    def Sample(self, request: pb.SampleRequest, context: grpc.ServicerContext) -> pb.SampleResponse:
+        with _refusing_mistakes(context):
+            _check_count("count", request.count, 1, MOST_WORLDS)
+            game, view = _read_root(request.root)
+            chance = Chance(request.seed)
+            # As many as a JavaScript number holds exactly, since each comes back in a later call.
+            worlds = [pb.World(seed=chance.below(2**53)) for _ in range(request.count)]
+            states = (_describe(_reach(game, view, it), it, request.with_views) for it in _in_time(context, worlds))
+            return pb.SampleResponse(states=list(states))
+
+    def Apply(self, request: pb.ApplyRequest, context: grpc.ServicerContext) -> pb.ApplyResponse:
+        with _refusing_mistakes(context):
+            _check_count("the number of worlds", len(request.worlds), 0, MOST_WORLDS)
+            game, view = _read_root(request.root)
+            chance, response = Chance(request.seed), pb.ApplyResponse()
+            for world in _in_time(context, request.worlds):
+                state = _reach(game, view, world)
+                if request.playout_policy:
+                    state.playout(chance.below(_SEEDS), request.playout_policy)
+                response.states.append(_describe(state, world, request.with_views))
+            return response
+
+
+@contextmanager
+def _refusing_mistakes(context: grpc.ServicerContext) -> Iterator[None]:
+    """Whatever the engine refuses is a `ValueError` that says why."""
+    try:
+        yield
+    except ValueError as error:
+        context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error)[:1500])
+
+
+def _allowance(context: grpc.ServicerContext, seconds: float = 0.0) -> Callable[[], bool]:
+    """Return what says whether there is still time, and still someone to answer."""
+    if not 0 <= seconds <= MOST_SECONDS:
+        raise ValueError(f"seconds must be from 0 to {MOST_SECONDS:g}, not {seconds:g}")
+    remaining = context.time_remaining()
+    until = time.monotonic() + min(
+        seconds or MOST_SECONDS, math.inf if remaining is None else remaining * 0.9 - _TIME_TO_ANSWER
+    )
+    return lambda: time.monotonic() < until and context.is_active()
+
+
+def _in_time(context: grpc.ServicerContext, worlds: Iterable[pb.World]) -> Iterator[pb.World]:
+    until = time.monotonic() + MOST_SECONDS
+    for world in worlds:
+        if time.monotonic() > until or not context.is_active():
+            context.abort(grpc.StatusCode.DEADLINE_EXCEEDED, f"a call has {MOST_SECONDS:g} seconds; send fewer worlds")
+        yield world
+
+
+def _check_count(name: str, count: int, least: int, most: int) -> None:
+    if not least <= count <= most:
+        raise ValueError(f"{name} must be from {least} to {most:,}, not {count:,}")
+
+
+def _check_is_to_move(game: Game[Any], view: Any) -> None:
+    """Another seat's legal moves would differ from one world to the next."""
+    mover = game.sample(view, 0).seat
+    if mover not in (view.seat, None):
+        raise ValueError(f"seat {mover} is to move, and root.view is not its view; send that, or set `world`")
+
+
+def _read_root(root: pb.Root) -> tuple[Game[Any], Any]:
+    game = game_named(root.game, root.players, root.edition_json)
+    return game, _read_view(game, root.view.SerializeToString())
+
+
+@functools.lru_cache(maxsize=16)
+def _read_view(game: Game[Any], data: bytes) -> Any:
+    """A search sends one view many times, and the engine checks the same object only once."""
+    message, codec = game_pb2.View.FromString(data), codec_for(game)
+    if (sent := message.WhichOneof("game")) != codec.view_field:
+        raise ViewError(f"root.view.{codec.view_field} must be set for {game.name}, not {quote(sent)}")
+    try:
+        return codec.read_view(message)
+    except (LookupError, RecursionError):
+        raise ViewError("root.view has an id or an enum value that this edition lacks; check edition_json") from None
+
+
+def _reach(game: Game[Any], view: Any, world: pb.World) -> State:
+    _check_count("the number of a world's moves", len(world.moves), 0, MOST_MOVES)
+    state = game.sample(view, world.seed)
+    for move in world.moves:
+        try:
+            state.apply(move)
+        except ValueError as error:
+            raise ValueError(f"moves[{state.move_number}] of the world with seed {world.seed}: {error}") from None
+    return state
+
+
+def _describe(state: State, world: pb.World, with_views: bool) -> pb.State:
+    message = pb.State(world=world, seat=state.seat, legal_moves=state.legal_moves())
+    if state.over:
+        outcome = state.outcome
+        message.scores.extend(outcome.scores)
+        message.ranks.extend(outcome.ranks)
+    if with_views:
+        codec = codec_for(state.game)
+        for seat in range(state.game.players):
+            codec.write_view(state.view(seat), message.views.add())
+    return message
