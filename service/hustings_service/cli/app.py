@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import admin, audit, bot, compare, export, rate, replay, rules, run
+from hustings_service.cli import admin, audit, bot, check, compare, export, match, rate, replay, rules, run, simulator
 
 app = typer.Typer(
     name="hustings",
@@ -21,7 +21,11 @@ app = typer.Typer(
 app.command()(run.demo)
 app.command()(run.run)
 app.command()(run.serve)
+app.command()(check.check)
+app.command()(match.match)
 app.command()(compare.compare)
+app.command()(simulator.simulator)
+app.command()(simulator.playthroughs)
 app.command()(rules.rules)
 app.command()(bot.bot)
 app.command()(rate.rate)

@@ -156,7 +156,7 @@ class Keeper:
         if cause is not None and code != 0:
             self._output.note(f"the command {cause}")
         self._output.close_all()
-        _say({"code": code, "cause": cause or "was stopped", "last_words": self._output.last_words})
+        _say({"code": code, "cause": cause, "last_words": self._output.last_words})
 
 
 def _descendants() -> list[psutil.Process]:

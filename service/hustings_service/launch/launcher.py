@@ -69,6 +69,10 @@ class Launcher:
         """Return whether a bot did not build, or has failed too often to be launched again."""
         return bot in self._withdrawn
 
+    def why_withdrawn(self, bot: str) -> str | None:
+        """Return the reason, if it has been."""
+        return self._withdrawn.get(bot)
+
     def _show_progress(self, stage: Stage, done: int, total: int) -> None:
         self.on_progress(stage, done, total)
 

@@ -45,6 +45,8 @@ class Exit:
     cause: str
     """In words that follow its name."""
     last_words: str
+    was_stopped: bool = False
+    """Whether it was the referee that ended it."""
 
 
 class Process:
@@ -129,7 +131,7 @@ class Process:
                     said.update(json.loads(line))
         code = self._keeper.wait()
         if "cause" in said:
-            ending = Exit(said["code"], said["cause"], said["last_words"])
+            ending = Exit(said["code"], said["cause"] or "was stopped", said["last_words"], not said["cause"])
         else:
             if "pid" in said:
                 system.kill_group(said["pid"])

@@ -1,0 +1,104 @@
+"""`hustings check`."""
+
+import json
+import sys
+import tempfile
+import textwrap
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hustings_service.cli import playing, serving
+from hustings_service.cli.exits import FAILED, fail
+
+if TYPE_CHECKING:
+    from hustings import Game
+    from hustings_service.workbench.check.trials import Point
+
+_MARGIN = " " * 8
+
+
+def check(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="A folder, a command in quotes, or a built-in's name.")],
+    game: Annotated[str | None, typer.Option(metavar="NAME", help="[default: each that the bot plays]")] = None,
+    players: Annotated[int | None, typer.Option(metavar="N", help="[default: each table size]")] = None,
+    edition: serving.Edition = None,
+    clock: playing.Clock = None,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="One of its params, as in TOML. Repeatable.")
+    ] = None,
+    whole: Annotated[bool, typer.Option("--whole", help="Have even a slow bot play each match to its end.")] = False,
+    as_json: serving.Json = False,
+) -> None:
+    """Try a bot against the protocol: each game and table size, a dropped connection, an expired turn, and more.
+
+    Exits with 1 if it fails a point. Example: hustings check mybot --clock move=200ms
+    """
+    from hustings_service.cli.workbench import work
+    from hustings_service.errors import SetupError
+    from hustings_service.launch.named_bots import bot_table, tournament_of
+    from hustings_service.workbench.check.trials import Trials
+    from hustings_service.workbench.hall import open_hall
+    from hustings_tournament.durations import format_duration
+
+    games = _games(game, players, edition)
+    try:
+        table = bot_table("bot", bot, playing.read_params("--param", param), games[0])
+        tournament = tournament_of("check", games[0], [table], clock=playing.read_clock(clock), max_crashes=1)
+    except SetupError as error:
+        fail(str(error).removeprefix("bot: ").removeprefix("bot 'bot': "))
+    (entrant,) = tournament.bots
+    move, bank = format_duration(entrant.clock.move), format_duration(entrant.clock.bank)
+    print(
+        f"{'Building and checking' if entrant.build else 'Checking'} {bot}, at {move} a move and {bank} in the bank.",
+        file=sys.stderr,
+    )
+    points: list[Point] = []
+
+    async def run(logs: Path) -> None:
+        async with open_hall(tournament, {it.name for it in games}, logs) as hall:
+            async for point in Trials(hall, entrant, games, whole=whole).run():
+                points.append(point)
+                print(*_lines(point), sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+
+    with tempfile.TemporaryDirectory(prefix="hustings-check-") as folder:
+        work(run(Path(folder)))
+    failed = sum(not point.passed for point in points)
+    verdict = f"Points failed: {failed} of {len(points)}." if failed else f"All {len(points)} points passed."
+    if not any(point.passed for point in points[1:]):
+        verdict += " The rest can be tried once it plays a match."
+    print(json.dumps({"passed": not failed, "points": [asdict(point) for point in points]}) if as_json else verdict)
+    raise typer.Exit(FAILED if failed else 0)
+
+
+def _games(name: str | None, players: int | None, edition: Path | None) -> "list[Game[Any]]":
+    import hustings
+    from hustings_tournament.formats import LARGEST_TABLE
+
+    if name is None and edition is not None:
+        fail("an edition is of one game; say which with --game")
+    if name is not None and players is not None:
+        return [playing.load_game(name, players, edition)]
+    kinds = [playing.load_game(each, None, edition) for each in ([name] if name else hustings.games())]
+    sizes = range(2, LARGEST_TABLE + 1) if players is None else [players]
+    games = [playing.load_game(it.name, size, edition) for it in kinds for size in sizes if size in it.player_counts]
+    if not games:
+        fail(f"no game is for {players} players")
+    return games
+
+
+def _lines(point: "Point") -> Iterator[str]:
+    from hustings_service.workbench.summary import quoted
+
+    times = [str(point.times)] if point.times else []
+    facts = [*times, *point.remarks] if point.passed else [*point.remarks, *times]
+    yield f"{'ok' if point.passed else 'FAILED':<8}{point.name:<22}{'; '.join(facts)}"
+    if point.advice:
+        yield textwrap.fill(f"What to change: {point.advice}", 110, initial_indent=_MARGIN, subsequent_indent=_MARGIN)
+    if not point.passed:
+        yield f"{_MARGIN}Its last output:" if point.output else f"{_MARGIN}It printed nothing."
+    if point.output:
+        yield textwrap.indent(quoted(point.output), " " * 4)

@@ -1,0 +1,198 @@
+"""`hustings match`."""
+
+import contextlib
+import itertools
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
+
+import typer
+
+from hustings_service.cli import playing, serving
+from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
+
+if TYPE_CHECKING:
+    from hustings import Game, Replay
+    from hustings_service.referee.match import Played
+    from hustings_service.workbench.lineup import Lineup
+    from hustings_service.workbench.match import Match
+
+_BOTS = "By seat: a built-in's name, a folder, a command in quotes, human, or remote for one that you start yourself."
+
+
+def match(
+    game: playing.GameName,
+    bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=_BOTS, show_default=False)],
+    players: Annotated[int | None, typer.Option(metavar="N", help="For one BOT, whose rivals are then greedy.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="For the deal and the bots' dice.  [default: any]")
+    ] = None,
+    source: Annotated[Path | None, typer.Option("--from", metavar="REPLAY", help="Go on from this match.")] = None,
+    move: Annotated[int | None, typer.Option(metavar="N", min=0, help="The move of that replay to make again.")] = None,
+    clock: playing.Clock = None,
+    no_clock: Annotated[bool, typer.Option("--no-clock", help="Wait for ever, and give bots the terminal.")] = False,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="SEAT:KEY=VALUE", help="One of a seat's params, as in TOML. Repeatable.")
+    ] = None,
+    edition: serving.Edition = None,
+    seat: Annotated[int | None, typer.Option(metavar="N", help="Tell only what this seat sees.")] = None,
+    transcript: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every message, as JSON.")] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="For the replay.  [default: in --data]")] = None,
+    data: Annotated[Path, typer.Option(metavar="DIR", help="For the replay and the bots' logs.")] = Path(
+        "hustings-data"
+    ),
+    as_json: serving.Json = False,
+) -> None:
+    """Play one match, and tell it in plain words.
+
+    Examples: hustings match london mybot greedy --seed 7; hustings match election human --players 4;
+    hustings match london mybot --from lost.json --move 57 --no-clock
+    """
+    from hustings import ReplayError
+    from hustings_service.cli.workbench import work
+    from hustings_service.errors import SetupError
+    from hustings_service.workbench.lineup import Lineup
+    from hustings_service.workbench.match import Match
+
+    if no_clock and clock:
+        fail("give --clock or --no-clock, not both")
+    if move is not None and source is None:
+        fail("--move is a move of the replay that --from names; give that too")
+    for flag, path in (("--save", save), ("--transcript", transcript)):
+        _check_new(flag, path)
+    try:
+        start = None if source is None else _start(source, move, game, players, edition)
+        rules = start[0].game if start else _game(game, len(bots), players, edition)
+        lineup = Lineup.checked(
+            rules, bots, seed=secrets.randbelow(10**9) if seed is None else seed, params=_params(param),
+            clock=None if no_clock else playing.read_clock(clock), start=start,
+        )  # fmt: skip
+    except (SetupError, ReplayError) as error:
+        fail(error)
+    narrator = _Narrator(lineup, _witness(lineup, seat, as_json), silent=as_json)
+    with contextlib.ExitStack() as stack:
+        file: TextIO | None = None
+        try:
+            folder = _new_folder(data)
+            file = None if transcript is None else stack.enter_context(transcript.open("x", encoding="utf-8"))
+        except OSError as error:
+            fail(f"cannot write {error.filename}: {error.strerror}")
+        except SetupError as error:
+            fail(error)
+        played = Match(lineup, folder, narrator.begin, narrator.tell, file)
+        try:
+            work(played.play())
+        finally:
+            if narrator.has_begun:
+                _conclude(played, save or folder / "replay.json", as_json)
+
+
+class _Narrator:
+    """Tells the match as it goes. A seat's notes are told only to whoever may see its cards."""
+
+    def __init__(self, lineup: "Lineup", witness: tuple[int | None, bool], *, silent: bool) -> None:
+        from hustings.telling import Teller
+
+        self.has_begun = False
+        self._labels, self._silent, (self._seat, self._everything) = lineup.labels, silent, witness
+        self._teller = Teller(lineup.state, self._seat, everything=self._everything)
+
+    def begin(self) -> None:
+        self.has_begun = True
+        self._say(*(f"Seat {place} is {label}." for place, label in enumerate(self._labels)), *self._teller.opening())
+
+    def tell(self, played: "Played") -> None:
+        self._say(self._teller.latest_move(by_referee=played.by_referee))
+        if played.note and (self._everything or played.seat == self._seat):
+            self._say(f"  Note: {played.note}")
+
+    def _say(self, *lines: str) -> None:
+        if not self._silent:
+            with quietly_if_unread():
+                print(*lines, sep="\n")
+
+
+def _witness(lineup: "Lineup", seat: int | None, as_json: bool) -> tuple[int | None, bool]:
+    """Return whose side is told, and whether every card is shown."""
+    if lineup.humans and (as_json or seat is not None):
+        fail(f"{'--json' if as_json else '--seat'} is for a match of bots; a person is told their own side")
+    if seat is not None and not 0 <= seat < len(lineup.labels):
+        fail(f"--seat must be from 0 to {len(lineup.labels) - 1}, not {seat}")
+    if lineup.humans:
+        return (lineup.humans[0] if len(lineup.humans) == 1 else None), False
+    return seat, seat is None
+
+
+def _game(name: str, bots: int, players: int | None, edition: Path | None) -> "Game[Any]":
+    return playing.load_game(name, players or (bots if bots > 1 else None), edition)
+
+
+def _start(path: Path, move: int | None, game: str, players: int | None, edition: Path | None) -> "tuple[Replay, int]":
+    from hustings import Replay
+
+    replay = Replay.load(path)
+    if playing.load_game(game, None, None).name != replay.game.name:
+        fail(f"{path} is a match of {replay.game.name}, not {game}")
+    if edition is not None or players not in (None, replay.game.players):
+        fail("the replay says how many play and in which edition; leave out --players and --edition")
+    if move is None and replay.outcome is not None:
+        fail(f"that match is over, so say where to go on from with --move; `hustings replay {path}` numbers its moves")
+    return replay, len(replay.moves) if move is None else move
+
+
+def _params(settings: list[str] | None) -> dict[int, dict[str, Any]]:
+    from hustings.errors import quote
+
+    by_seat: dict[int, list[str]] = {}
+    for setting in settings or ():
+        seat, colon, rest = setting.partition(":")
+        if not (colon and seat.isascii() and seat.isdigit() and len(seat) < 3):
+            fail(f"--param takes a seat, a key and a value, such as 0:depth=3, not {quote(setting)}")
+        by_seat.setdefault(int(seat), []).append(rest)
+    return {seat: playing.read_params("--param", rest) for seat, rest in by_seat.items()}
+
+
+def _check_new(flag: str, path: Path | None) -> None:
+    if path is not None and os.path.lexists(path):
+        fail(f"{flag}: {path} already exists; choose another name")
+    if path is not None and not os.path.isdir(path.parent):  # noqa: PTH112 - `is_dir` raises for too long a name
+        fail(f"{flag}: there is no folder {path.parent}")
+
+
+def _new_folder(data: Path) -> Path:
+    from hustings_service.schedule.premises import private_folder
+
+    private_folder(data, "--data")
+    (matches := data / "matches").mkdir(exist_ok=True)
+    last = max((int(it.name) for it in matches.iterdir() if it.name.isascii() and it.name.isdigit()), default=0)
+    for number in itertools.count(last + 1):
+        with contextlib.suppress(FileExistsError):
+            (matches / str(number)).mkdir()
+            break
+    return matches / str(number)
+
+
+def _conclude(played: "Match", path: Path, as_json: bool) -> None:
+    from hustings.telling import Teller
+    from hustings_service.workbench import summary
+
+    replay, result = played.replay, summary.as_dict(played, path)
+    try:
+        replay.save(path)
+        (played.folder / "result.json").write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
+    except OSError as error:
+        fail(f"cannot write {error.filename}: {error.strerror}", FAILED)
+    with quietly_if_unread():
+        if as_json:
+            print(json.dumps(result))
+            return
+        if played.record is None:
+            print(f"\nThe match was stopped. To go on with it, add --from {path}")
+            return
+        ending = Teller.ending(replay) if played.record.replay else ["Forfeits settled the match before a move."]
+        print(*ending, "", *summary.in_words(played), sep="\n")
+        if any(played.last_output):
+            print(f"What the bots printed is in {played.folder}.")
+        print(f"The replay is {path}. To play this match again, add --seed {played.lineup.seed}")

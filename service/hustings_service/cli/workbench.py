@@ -1,0 +1,32 @@
+"""Running one of the entrant's tools in a terminal."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Coroutine
+from functools import partial
+from typing import Any
+
+import typer
+
+from hustings_service.cli.exits import FAILED, fail
+from hustings_service.errors import PlayError, SetupError
+from hustings_service.monitor.logs import logging_to
+from hustings_service.schedule.loop import new_loop
+from hustings_service.workbench.match import NoShowError
+from hustings_service.workbench.summary import quoted
+
+
+def work(tool: Coroutine[Any, Any, None]) -> None:
+    """Run it to its end, or exit. It says for itself what a bot did wrong, so only the referee's errors are logged."""
+    try:
+        with logging_to(partial(print, file=sys.stderr), "error"), asyncio.Runner(loop_factory=new_loop) as runner:
+            runner.run(tool)
+    except KeyboardInterrupt:
+        raise typer.Exit(128 + signal.SIGINT) from None
+    except NoShowError as error:
+        fail(f"{error}\n{quoted(error.output)}" if error.output else error, FAILED)
+    except SetupError as error:
+        fail(error)
+    except PlayError as error:
+        fail(error, FAILED)

@@ -1,0 +1,90 @@
+"""The least that bots can be refereed in: an arena, its private server and a launcher."""
+
+import contextlib
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hustings import Game, Seed
+from hustings_bots.local import bot_seed
+from hustings_service.arena.arena import Arena
+from hustings_service.arena.limits import Limits
+from hustings_service.arena.server import PrivateServer
+from hustings_service.launch.jobs import Jobs
+from hustings_service.launch.launcher import Launcher
+from hustings_service.launch.output import printable
+from hustings_service.launch.socket_folder import socket_path
+from hustings_service.referee.fair_time import FairTime
+from hustings_service.referee.match import Referee
+from hustings_tournament.records import Fault, Pairing
+from hustings_tournament.tournament import Entrant, Tournament
+
+_TAIL_BYTES = 8000
+_LAST_LINES = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Hall:
+    """What `open_hall` yields."""
+
+    arena: Arena
+    time: FairTime
+    jobs: Jobs
+    launcher: Launcher
+    tcp_address: str
+    """The same server as `jobs.address`, on loopback."""
+
+    def referee(self, game: Game[Any], seed: int, max_strikes: int) -> Referee:
+        """Return one whose match has the deal and the bots' dice of `hustings_bots.play` with that seed."""
+        return Referee(game, {1: _PlainSeeds(seed)}, max_strikes, self.time, _Unobserved())
+
+    def last_output(self, bot: Entrant) -> str:
+        """Return the end of the last that a bot printed. It is whole once the process has ended."""
+        with contextlib.suppress(OSError):
+            for log in sorted(self.jobs.log_folder(bot).glob("*.log"), key=lambda path: -path.stat().st_mtime_ns):
+                lines = printable(log.read_bytes()[-_TAIL_BYTES:]).splitlines()
+                if own := [line for line in lines if line and not line.startswith("[hustings]")]:
+                    return "\n".join(own[-_LAST_LINES:])
+        return ""
+
+
+@contextlib.asynccontextmanager
+async def open_hall(
+    tournament: Tournament, games: Iterable[str], logs: Path, *, terminal: bool = False
+) -> AsyncIterator[Hall]:
+    """Listen for the tournament's bots, which the launcher has yet to prepare. At the end they are all stopped."""
+    arena = Arena(games, Limits())
+    server = PrivateServer(arena)
+    with socket_path() as socket, FairTime() as time:
+        jobs = Jobs(server.listen(socket), socket, logs, None, terminal=terminal)
+        hall = Hall(arena, time, jobs, Launcher(tournament, 1, arena, jobs, time), server.listen(None))
+        await server.start()
+        try:
+            yield hall
+        finally:
+            await hall.launcher.close()
+            arena.shut(goodbye="there is nothing more to play")
+            await server.stop()
+
+
+@dataclass(frozen=True, slots=True)
+class _PlainSeeds:
+    seed: int
+
+    def deal_seed(self, pairing: Pairing) -> Seed:
+        return self.seed
+
+    def strike_seed(self, pairing: Pairing) -> Seed:
+        return f"strikes {self.seed}".encode()
+
+    def bot_seed(self, pairing: Pairing, seat: int) -> int:
+        return bot_seed(self.seed, seat)
+
+
+class _Unobserved:
+    def moved(self, seconds: float | None) -> None:
+        pass
+
+    def faulted(self, fault: Fault) -> None:
+        pass

@@ -1,0 +1,121 @@
+"""Playing one match for an entrant to watch."""
+
+import asyncio
+import contextlib
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TextIO
+
+from hustings import Replay
+from hustings_api.settings import write_settings
+from hustings_service.arena.entrance import Entrance
+from hustings_service.arena.seat import StreamSeat
+from hustings_service.arena.tokens import new_token
+from hustings_service.errors import PlayError
+from hustings_service.launch.running import RunningBot
+from hustings_service.referee.match import Played
+from hustings_service.referee.seat import Seat
+from hustings_service.workbench.hall import Hall, open_hall
+from hustings_service.workbench.human import HumanSeat
+from hustings_service.workbench.lineup import HUMAN, REMOTE, Lineup
+from hustings_service.workbench.transcript import Transcript
+from hustings_tournament.records import MatchRecord, Pairing
+from hustings_tournament.tournament import Entrant
+
+
+class NoShowError(PlayError):
+    """A bot did not build or start, so nothing was played."""
+
+    def __init__(self, message: str, output: str) -> None:
+        super().__init__(message)
+        self.output = output
+
+
+@dataclass(slots=True)
+class Match:
+    """Await `play`. However that ends, `replay` has the moves so far."""
+
+    lineup: Lineup
+    folder: Path
+    """For the bots' logs. A remote bot's settings go beside it, so that they are in the same place every time."""
+    on_start: Callable[[], None]
+    on_move: Callable[[Played], None]
+    transcript: TextIO | None = None
+    record: MatchRecord | None = None
+    """`None` if the match was stopped."""
+    last_output: tuple[str, ...] = ()
+    """By seat."""
+    _referee_moves: tuple[int, ...] = ()
+
+    @property
+    def replay(self) -> Replay:
+        """From the deal on."""
+        forfeits = [place for place, seat in enumerate(self.record.seats) if seat.forfeited] if self.record else []
+        made = self.lineup.earlier_referee_moves + self._referee_moves
+        return Replay.of(self.lineup.state, referee_moves=made, forfeits=forfeits)
+
+    async def play(self) -> None:
+        """Return at the end, or when a person quits. Raises `NoShowError`."""
+        tournament = self.lineup.tournament
+        async with open_hall(tournament, [tournament.game], self.folder, terminal=not self.lineup.has_clock) as hall:
+            if self.transcript is not None:
+                hall.arena.tap = Transcript(self.transcript, {bot.name: at for at, bot in enumerate(tournament.bots)})
+            for label in {
+                label: None for label, bot in zip(self.lineup.labels, tournament.bots, strict=True) if bot.build
+            }:
+                print(f"Building {label}...", file=sys.stderr)
+            await hall.launcher.prepare()
+            with contextlib.suppress(TimeoutError), contextlib.ExitStack() as launched:
+                async with asyncio.timeout(None) as quitting:
+                    seats = [await self._seat(hall, at, launched, quitting) for at in range(tournament.players)]
+                    await self._referee(hall, seats)
+        self.last_output = tuple(map(hall.last_output, tournament.bots))
+
+    async def _referee(self, hall: Hall, seats: list[Seat]) -> None:
+        lineup, bots = self.lineup, self.lineup.tournament.bots
+
+        def moved(played: Played) -> None:
+            if played.by_referee:
+                self._referee_moves += (lineup.state.move_number - 1,)
+            self.on_move(played)
+
+        self.on_start()
+        referee = hall.referee(lineup.state.game, lineup.seed, lineup.tournament.max_strikes)
+        pairing = Pairing(1, tuple(bot.name for bot in bots), 1)
+        self.record = await referee.play(pairing, list(zip(bots, seats, strict=True)), lineup.state, moved)
+        self.record = replace(self.record, replay=self.record.replay and self.replay)
+
+    async def _seat(self, hall: Hall, place: int, launched: contextlib.ExitStack, quitting: asyncio.Timeout) -> Seat:
+        label, entrant = self.lineup.labels[place], self.lineup.tournament.bots[place]
+        if label == HUMAN:
+            return HumanSeat(lambda: quitting.reschedule(0))
+        if label == REMOTE:
+            return await self._await_remote(hall, place, entrant)
+        bot = await hall.launcher.take(entrant, 1, lambda: None, new=False)
+        if not isinstance(bot, RunningBot):
+            raise NoShowError(
+                f"{label} cannot play: {hall.launcher.why_withdrawn(entrant.name) or bot.detail}",
+                hall.last_output(entrant),
+            )
+        launched.callback(hall.launcher.release, bot)
+        assert bot.seat is not None
+        return bot.seat
+
+    async def _await_remote(self, hall: Hall, place: int, entrant: Entrant) -> Seat:
+        changed = asyncio.Event()
+        entrance = Entrance(entrant.name, hall.arena.limits.streams_per_bot, changed.set)
+        token, digest = new_token()
+        hall.arena.tokens.add(digest, entrance)
+        file = self.folder.parent / f"seat-{place}.env"
+        write_settings(file, {"ADDRESS": hall.tcp_address, "TOKEN": token, "TLS": "off"})
+        print(
+            f"Waiting for seat {place}. Start its bot with these variables, which are also in {file}:\n"
+            f"  HUSTINGS_ADDRESS={hall.tcp_address} HUSTINGS_TOKEN={token} HUSTINGS_TLS=off",
+            file=sys.stderr,
+        )
+        while not entrance.idle:
+            await changed.wait()
+            changed.clear()
+        return StreamSeat(hall.arena, entrance.idle[-1])
