@@ -42,6 +42,23 @@ def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
+def highest_bit(bits: int) -> int:
+    """Return the place of the highest set bit of a word that is not zero."""
+    return bits.bit_length() - 1
+
+
+def count_bits(bits: int) -> int:
+    """Return how many bits of a word are set."""
+    return bits.bit_count()
+
+
+def nth_bit(bits: int, skipped: int) -> int:
+    """Return the place of the set bit that has that many others below it."""
+    for _ in range(skipped):
+        bits &= bits - 1
+    return lowest_bit(bits)
+
+
 def advance(stream: int) -> int:
     """Return the next state of a SplitMix64 generator."""
     return (stream + 0x9E3779B97F4A7C15) & _MASK
@@ -54,6 +71,21 @@ def below(stream: int, limit: int) -> int:
     return ((stream >> 32) * limit) >> 32
 
 
+def small_int(value: object) -> int:
+    """Return the value if it is a plain `int`, from 0 to the most that a C `int` holds; or else -1."""
+    return value if type(value) is int and 0 <= value < 1 << 31 else -1
+
+
+def to_list(numbers: list[int], count: int, ready_made: tuple[int, ...]) -> list[int]:
+    """Return the first `count`, up to `MAX_LEGAL`, of a C array. Compiled, it takes what it can from `ready_made`."""
+    return list(numbers[:count])
+
+
+def pack(numbers: list[int], count: int) -> bytes:
+    """Return the first `count` of a C array of `int`, as its bytes."""
+    return array("i", numbers[:count]).tobytes()
+
+
 def allocate(target: Any) -> None:
     """Give an object the C fields that its `.pxd` declares, zeroed.
 
@@ -61,6 +93,14 @@ def allocate(target: Any) -> None:
     """
     for name, code, size in _c_fields(target.__class__):
         setattr(target, name, 0 if size is None else array(code, [0]) * size)
+
+
+def duplicate(source: _T) -> _T:
+    """Return a copy that has its own C fields, and shares the rest: one or more objects that never lead back to it."""
+    twin = type(source).__new__(type(source))
+    vars(twin).update(vars(source))
+    copy_fields(twin, source)
+    return twin
 
 
 def copy_fields(target: Any, source: Any) -> None:

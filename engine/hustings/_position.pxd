@@ -7,9 +7,17 @@ from hustings cimport codes as c
 cdef class Choices:
     cdef unsigned short[c.MAX_LEGAL] moves
     cdef int count
-    cdef native.word[4] marks
+    cdef native.word[c.MAX_RUNS] run_bits
+    cdef int[c.MAX_RUNS] run_start, before_run
+    cdef int runs
     cdef native.word stream
     cdef int[c.MAX_SEATS] scores, ranks
+
+    cdef void spell_out(self) noexcept nogil
+    @cython.locals(found=bint, place=int)
+    cdef bint has(self, int move) noexcept nogil
+    @cython.locals(total=int, place=int, run=Py_ssize_t)
+    cdef int pick(self) noexcept nogil
 
 
 cdef class Position:
@@ -23,8 +31,7 @@ cdef class Position:
 cdef class CompiledPosition(Position):
     cdef int seat
 
-    @cython.locals(found=bint)
-    cpdef bint is_legal(self, int move) except -1
+    cdef void find_legal(self, Choices out) noexcept nogil
     cdef void list_legal(self, Choices out) noexcept nogil
     cdef void step(self, int move) noexcept nogil
     cdef void copy_from(self, CompiledPosition other) noexcept nogil

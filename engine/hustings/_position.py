@@ -98,11 +98,18 @@ class Position:
 
 
 class Choices:
-    """Working space for compiled rules: the legal moves, bits to sort some by, a random generator, an outcome."""
+    """Working space for compiled rules: the legal moves, a random generator, an outcome.
+
+    The legal moves are the first `count` of `moves`, and after them any `runs`. A run is a word with a bit for each of
+    64 ids from its start, in which a move can be looked up or picked without listing the others.
+    """
 
     moves: list[int]
     count: int
-    marks: list[int]
+    run_bits: list[int]
+    run_start: list[int]
+    runs: int
+    before_run: list[int]
     stream: int
     scores: list[int]
     ranks: list[int]
@@ -111,6 +118,43 @@ class Choices:
         native.allocate(self)
         self.stream = seed
 
+    def spell_out(self) -> None:
+        """Turn the runs into more of `moves`."""
+        count = self.count
+        for run in range(self.runs):
+            bits = self.run_bits[run]
+            while bits:
+                self.moves[count] = self.run_start[run] + native.lowest_bit(bits)
+                count += 1
+                bits &= bits - 1
+        self.count = count
+        self.runs = 0
+
+    def has(self, move: int) -> bool:
+        """Return whether the move is one of these."""
+        found = False
+        for index in range(self.count):
+            found |= self.moves[index] == move
+        for run in range(self.runs):
+            place = move - self.run_start[run]
+            found |= (place >> 6 == 0) & (self.run_bits[run] & native.bit(place & 63) != 0)
+        return found
+
+    def pick(self) -> int:
+        """Return one of the moves, each as likely as any other."""
+        total = self.count
+        for run in range(self.runs):
+            self.before_run[run] = total
+            total += native.count_bits(self.run_bits[run])
+        self.stream = native.advance(self.stream)
+        place = native.below(self.stream, total)
+        if place < self.count:
+            return self.moves[place]
+        run = self.runs - 1
+        while place < self.before_run[run]:
+            run -= 1
+        return self.run_start[run] + native.nth_bit(self.run_bits[run], place - self.before_run[run])
+
 
 class CompiledPosition(Position):
     """A position held in C arrays. Its game supplies the C hooks, which run without the GIL."""
@@ -118,8 +162,13 @@ class CompiledPosition(Position):
     seat: int
     """The seat to move, or `NO_SEAT` at the end."""
 
+    def find_legal(self, out: Choices) -> None:
+        """Write the legal moves, ascending, as `moves` and then `runs`."""
+
     def list_legal(self, out: Choices) -> None:
-        """Write the legal moves, ascending."""
+        """Write the legal moves, ascending, all as `moves`."""
+        self.find_legal(out)
+        out.spell_out()
 
     def step(self, move: int) -> None:
         """Make a legal move."""
@@ -137,11 +186,11 @@ class CompiledPosition(Position):
 
     def choose(self, policy: int, scratch: Choices) -> int:
         """Return a policy's move."""
-        self.list_legal(scratch)
+        self.find_legal(scratch)
         if policy == c.GREEDY:
+            scratch.spell_out()
             return self.choose_greedily(scratch)
-        scratch.stream = native.advance(scratch.stream)
-        return scratch.moves[native.below(scratch.stream, scratch.count)]
+        return scratch.pick()
 
     def play_to_end(self, policy: int, scratch: Choices) -> int:
         """Follow a policy to the end, and return the number of moves."""
@@ -155,25 +204,20 @@ class CompiledPosition(Position):
         return None if self.seat == c.NO_SEAT else self.seat
 
     def legal_moves(self) -> list[int]:
-        # Making the list can start a garbage collection, and so another thread: do it before the scratch is filled.
-        moves: list[int] = []
         legal = scratch()
         self.list_legal(legal)
-        for index in range(legal.count):
-            move = legal.moves[index]
-            moves.append(NUMBERS[move] if move < len(NUMBERS) else move)
-        return moves
+        return native.to_list(legal.moves, legal.count, NUMBERS)
 
     def is_legal(self, move: int) -> bool:
         legal = scratch()
-        self.list_legal(legal)
-        found = False
-        for index in range(legal.count):
-            found |= legal.moves[index] == move
-        return found
+        self.find_legal(legal)
+        return legal.has(move)
 
     def play(self, move: int) -> None:
         self.step(move)
+
+    def copy(self) -> Position:
+        return native.duplicate(self)
 
     def outcome(self) -> Outcome:
         own = Choices()

@@ -1,4 +1,6 @@
 cimport cython
+from hustings cimport _native as native
+from hustings cimport codes as c
 from hustings._position cimport Position
 
 
@@ -9,11 +11,14 @@ cdef class State:
     cdef Position _position
     cdef int _move_count
     cdef object _origin, _log, _chronicle
+    cdef int[c.RECENT_MOVES] _recent
+    cdef int _recent_count
 
     @cython.locals(number=int)
     cpdef object apply(self, object move)
     @cython.locals(twin=State)
     cpdef State clone(self)
+    cdef object _whole_log(self)
 
 
 @cython.locals(state=State)

@@ -1,7 +1,11 @@
+# Plain C methods, which the interpreter calls faster than Cython's own kind, with their signatures kept for `help`.
+# cython: binding=False, embedsignature=True, embedsignature.format=clinic
 """A match in progress: the checked, public face of a game's `Position`."""
 
 from typing import TYPE_CHECKING, Any
 
+from hustings import _native as native
+from hustings import codes as c
 from hustings._position import Position
 from hustings.chance import Seed, seed_word
 from hustings.errors import IllegalMoveError, hint, listing, quote
@@ -23,6 +27,9 @@ class State:
     _move_count: int
     _origin: Origin
     _log: Log
+    _recent: list[int]
+    """The moves since the log's latest entry. Making an entry for each would cost more than the move."""
+    _recent_count: int
     _chronicle: Chronicle | None
 
     def __init__(self) -> None:
@@ -69,24 +76,22 @@ class State:
 
         Raises `MalformedMoveError` or `IllegalMoveError`, and then leaves the state as it was.
         """
-        if type(move) is not int or not 0 <= move < self._move_count:
-            move = int(self.game.parse_move(move))
-        number = move
+        number = native.small_int(move)
+        if not 0 <= number < self._move_count:
+            number = int(self.game.parse_move(move))
         if not self._position.is_legal(number):
             raise self._refusal(number)
         self._position.play(number)
-        self._log = (self._log, move)
+        self._recent[self._recent_count] = number
+        self._recent_count += 1
         self.move_number += 1
+        if self._recent_count == c.RECENT_MOVES:
+            self._log, self._recent_count = self._whole_log(), 0
 
     def clone(self) -> "State":
         """Return an independent copy."""
-        twin = State.__new__(State)
-        twin.game = self.game
-        twin.move_number = self.move_number
+        twin = native.duplicate(self)
         twin._position = self._position.copy()
-        twin._move_count = self._move_count
-        twin._origin = self._origin
-        twin._log = self._log
         twin._chronicle = None
         return twin
 
@@ -95,9 +100,10 @@ class State:
         playout = Playout(self._policy_number(policy), seed_word(seed))
         # The GIL is released, so work on a copy that no other thread can reach.
         position = self._position.copy()
-        log, before = self._log, self.move_number
+        log, before = self._whole_log(), self.move_number
         count = position.playout(playout.policy, playout.seed)
-        self._position, self._log, self.move_number = position, (log, playout), before + count
+        log = (log, playout)
+        self._position, self._log, self._recent_count, self.move_number = position, log, 0, before + count
         return count
 
     def suggest(self, policy: str = "greedy", seed: Seed | None = None) -> int:
@@ -114,10 +120,13 @@ class State:
         """Return what that seat, or a spectator for `None`, saw happen from move number `since` on."""
         return self._caught_up().seen_by(self.game.check_seat(seat), since)
 
+    def _whole_log(self) -> Log:
+        return (self._log, native.pack(self._recent, self._recent_count)) if self._recent_count else self._log
+
     def _caught_up(self) -> Chronicle:
         if self._chronicle is None:
             self._chronicle = Chronicle(self.game, self._origin)
-        self._chronicle.catch_up(self._log)
+        self._chronicle.catch_up(self._log, native.pack(self._recent, self._recent_count))
         return self._chronicle
 
     def _policy_number(self, policy: str) -> int:
@@ -157,6 +166,7 @@ class State:
 def begin(game: "Game[Any]", position: Position, origin: Origin) -> State:
     """Return a state with no moves behind it."""
     state = State.__new__(State)
+    native.allocate(state)
     state.game = game
     state.move_number = 0
     state._position = position

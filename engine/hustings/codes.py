@@ -3,6 +3,12 @@
 MAX_LEGAL = 4096
 """The most moves that a compiled game may offer at once."""
 
+MAX_RUNS = 32
+"""The most words of bits that it may offer them in."""
+
+RECENT_MOVES = 16
+"""How many moves a state notes in C before it adds them to its log."""
+
 MAX_SEATS = 8
 """The most players that a compiled game may have."""
 

@@ -23,8 +23,11 @@ class Playout(NamedTuple):
 Origin: TypeAlias = dict[str, Any] | tuple[View, int, Mapping[str, Any]]
 """How a state began: a deal, or the view, seed and beliefs that it was sampled from."""
 
-Log: TypeAlias = "tuple[Log, int | Playout] | None"
-"""The log before the latest entry, and that entry. Nothing in it ever changes, so clones share it for nothing."""
+Log: TypeAlias = "tuple[Log, bytes | Playout] | None"
+"""The log before the latest entry, and that entry: some moves, packed as C's `int`, or a playout.
+
+Nothing in it ever changes, so clones share it for nothing.
+"""
 
 
 def deal_of(origin: Origin) -> dict[str, Any] | None:
@@ -55,25 +58,28 @@ class Chronicle:
         else:
             self._position = game.imagine(origin[0], origin[1], **origin[2])
         self._read_up_to: Log = None
+        self._read_ahead = 0
+        """How many moves beyond that have been read, with which the log's next entry will begin."""
         self._events: list[tuple[Event, Event]] = []
         """Each event as its own seat saw it, and as the others did."""
         self._first_event: list[int] = []
         """For each move, where its events begin."""
 
-    def catch_up(self, log: Log) -> None:
-        """Take in the entries that the log has gained."""
-        unread = []
+    def catch_up(self, log: Log, recent: bytes) -> None:
+        """Take in the entries that the log has gained, and the packed moves that have been made since."""
+        unread: list[bytes | Playout] = [recent]
         link = log
         while link is not None and link is not self._read_up_to:
             link, entry = link
             unread.append(entry)
         for entry in reversed(unread):
             if isinstance(entry, Playout):
-                for move in self._position.policy_moves(*entry):
-                    self._record(move)
+                moves: Iterable[int] = self._position.policy_moves(*entry)
             else:
-                self._record(entry)
-        self._read_up_to = log
+                moves, self._read_ahead = memoryview(entry).cast("i")[self._read_ahead :], 0
+            for move in moves:
+                self._record(move)
+        self._read_up_to, self._read_ahead = log, len(memoryview(recent).cast("i"))
 
     def seen_by(self, seat: int | None, since: int) -> list[Event]:
         """Return one seat's side of the events from that move on."""

@@ -1,12 +1,14 @@
 import copy
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import hustings
-from tests.engine.matches import after, views
+from hustings import _native, registry
+from tests.engine.matches import after, views, walk
 
 GAME = hustings.load("london", 3)
 COPIERS = [hustings.State.clone, copy.copy, copy.deepcopy, lambda state: pickle.loads(pickle.dumps(state))]
@@ -124,6 +126,22 @@ class TestCopies:
         state.playout(3)
         assert (views(twin), twin.events(0), twin.move_number) == (views(state), state.events(0), state.move_number)
 
+    @pytest.mark.parametrize("name", registry._BUILT_IN)
+    def test_a_clone_holds_what_it_shares_for_just_as_long_as_it_lives(self, name):
+        game = hustings.load(name)
+        state = after(game, 40)
+        before = sys.getrefcount(game)
+        twins = [state.clone() for _ in range(100)]
+        held = sys.getrefcount(game)
+        del twins
+        left = sys.getrefcount(game)
+        assert (held, left) == (before + 100, before)
+
+    @pytest.mark.parametrize("name", registry._BUILT_IN)
+    def test_a_state_takes_under_two_kibibytes(self, name):
+        game = hustings.load(name)
+        assert sys.getsizeof(game.new_state(1)) + sys.getsizeof(game.start(game.new_state(1).deal)) < 2048
+
     def test_a_pickle_carries_a_custom_edition(self):
         content = GAME.edition.content
         content["rules"]["starting_money"] = 9
@@ -166,6 +184,13 @@ class TestPlayouts:
         assert all(150 < moves.count(move) < 250 for move in state.legal_moves())
         assert state.move_number == 1
 
+    @pytest.mark.parametrize("name", registry._BUILT_IN)
+    def test_random_takes_the_place_in_the_list_of_legal_moves_that_its_seed_gives(self, name):
+        for state in walk(hustings.load(name, 3), 1):
+            for seed in range(4 * state.move_number, 4 * state.move_number + 4 * (not state.over)):
+                moves = state.legal_moves()
+                assert state.suggest("random", seed) == moves[_native.below(_native.advance(seed), len(moves))]
+
     def test_an_unknown_policy_is_refused_with_the_nearest(self):
         with pytest.raises(ValueError, match="did you mean 'greedy'"):
             GAME.new_state(1).playout(1, "gredy")
@@ -178,6 +203,18 @@ class TestEvents:
         assert state.events(1, 60) == []
         with pytest.raises(ValueError, match="from 0"):
             state.events(1, -1)
+
+    @pytest.mark.parametrize("every", [1, 5, 16, 37])
+    def test_the_past_is_the_same_however_often_it_is_asked_for(self, every):
+        unasked = after(GAME, 100)
+        state = GAME.new_state(deal=unasked.deal)
+        for number, move in enumerate(unasked.clone().moves):
+            if number % every == 0:
+                assert len(state.moves) == number
+            state.apply(move)
+        for each in (state, unasked):
+            each.playout(1)
+        assert (state.moves, state.events(0)) == (unasked.moves, unasked.events(0))
 
     def test_a_sampled_state_has_no_past(self):
         sample = GAME.sample(after(GAME, 60).view(0), 1)

@@ -5,10 +5,10 @@ from hustings.election cimport _rules as rules
 from hustings.election cimport codes as c
 from hustings.election._table cimport Table
 
-cdef void list_legal(Table t, Choices out) noexcept nogil
+cdef void find_legal(Table t, Choices out) noexcept nogil
 @cython.locals(count=int)
-cdef int plays(Table t, Choices out) noexcept nogil
-cdef int picks(Table t, Choices out) noexcept nogil
-cdef int sends(Table t, Choices out) noexcept nogil
-cdef int votes(Table t, Choices out) noexcept nogil
-cdef int offer_each(Choices out, int count, int first, native.word bits) noexcept nogil
+cdef void plays(Table t, Choices out) noexcept nogil
+cdef void picks(Table t, Choices out) noexcept nogil
+cdef void sends(Table t, Choices out) noexcept nogil
+cdef void votes(Table t, Choices out) noexcept nogil
+cdef void offer_bits(Choices out, int first, native.word bits) noexcept nogil

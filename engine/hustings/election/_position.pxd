@@ -1,6 +1,6 @@
 cimport cython
 from hustings cimport _native as native
-from hustings._position cimport Choices, CompiledPosition, Position
+from hustings._position cimport Choices, CompiledPosition
 from hustings.election cimport _greedy as greedy
 from hustings.election cimport _legal as legal
 from hustings.election cimport _rules as rules
@@ -9,9 +9,7 @@ from hustings.election._table cimport Lookup, Packs, Table
 
 
 cdef class ElectionPosition(Table):
-    @cython.locals(twin=ElectionPosition)
-    cpdef Position copy(self)
-    cdef void list_legal(self, Choices out) noexcept nogil
+    cdef void find_legal(self, Choices out) noexcept nogil
     cdef void step(self, int move) noexcept nogil
     cdef void copy_from(self, CompiledPosition other) noexcept nogil
     cdef int write_outcome(self, int* scores, int* ranks) noexcept nogil

@@ -3,7 +3,7 @@
 import functools
 
 from hustings import _native as native
-from hustings._position import Choices, CompiledPosition, Position
+from hustings._position import Choices, CompiledPosition
 from hustings.election import _greedy as greedy
 from hustings.election import _legal as legal
 from hustings.election import _rules as rules
@@ -43,15 +43,8 @@ def begin_match(t: Table) -> None:
 class ElectionPosition(Table):
     """A table with the rules attached."""
 
-    def copy(self) -> Position:
-        twin = ElectionPosition.__new__(ElectionPosition)
-        twin.look = self.look
-        twin.packs = self.packs
-        native.copy_fields(twin, self)
-        return twin
-
-    def list_legal(self, out: Choices) -> None:
-        legal.list_legal(self, out)
+    def find_legal(self, out: Choices) -> None:
+        legal.find_legal(self, out)
 
     def step(self, move: int) -> None:
         rules.play(self, move)

@@ -1,19 +1,18 @@
 """Which moves London allows now. Rule numbers are those of `docs/london.md`.
 
-Conditions are joined with `&` and `|`, and handed to `offer` and `mark`, because in random play a branch on a card is
-mispredicted half of the time, and that would cost more than all the rest.
+Cards are handled as sets of bits, a word at a time, and conditions are joined with `&`, `|` and `*`. In random play a
+branch on a card is mispredicted half of the time, and that would cost more than all the rest.
 """
 
-from hustings import _native as native
 from hustings._position import Choices
 from hustings.london import _pieces as pieces
 from hustings.london import codes as c
 from hustings.london._table import Table
 
 
-def list_legal(t: Table, out: Choices) -> None:
+def find_legal(t: Table, out: Choices) -> None:
     """Write the legal moves, ascending."""
-    out.count = 0
+    out.count = out.runs = 0
     if t.phase == c.OPENING:
         opening(t, out)
     elif t.phase == c.DRAWING:
@@ -57,10 +56,8 @@ def opening(t: Table, out: Choices) -> None:
 def draws(t: Table, out: Choices) -> None:
     """Rule 2.1: from the deck or the board. `draw` draws nothing when both are empty."""
     offer(out, c.DRAW, (t.drawn < t.look.deck_size) | (t.top_count + t.bottom_count == 0))
-    for index in range(t.look.row_length):
-        mark(out, t.card[t.top_row[index]], index < t.top_count)
-        mark(out, t.card[t.bottom_row[index]], index < t.bottom_count)
-    offer_marked(t, out, c.TAKE)
+    for word in range(t.look.words):
+        offer_cards(t, out, c.TAKE, word, t.in_top_row[word] | t.in_bottom_row[word])
 
 
 def actions(t: Table, out: Choices) -> None:
@@ -76,38 +73,28 @@ def plays(t: Table, out: Choices) -> None:
     seat = t.seat
     any_colour = t.abilities[seat * c.ABILITIES + c.ANY_COLOUR] > 0
     needs_no_match = (t.free_builds > 0) | (any_colour & (t.hand_size[seat] > 1))
-    slot = t.next[c.HAND + seat]
-    while slot != c.NONE:
-        card = t.card[slot]
-        slot = t.next[slot]
-        kind = t.look.card_type[card]
-        paid_for = needs_no_match | (t.in_hand[seat * c.COLOURS + t.look.colour[card]] > 1)
-        playable = (kind == c.ACTION_CARD) | ((kind == c.BUILDING) & paid_for)
-        offer(out, t.look.first_move[c.PLAY] + card, playable & (card != t.card[slot]))
+    for word in range(t.look.words):
+        paid_for = t.look.buildings[word] * needs_no_match
+        for colour in range(c.NO_COLOUR):
+            paid_for |= t.look.of_colour[word * c.COLOURS + colour] * (t.in_hand[seat * c.COLOURS + colour] > 1)
+        offer_cards(t, out, c.PLAY, word, in_hand(t, word) & (t.look.action_cards[word] | paid_for))
 
 
 def discards(t: Table, out: Choices, any_colour: bool) -> None:
     """Any card in hand, or only those of the new building's colour (4.2)."""
-    colour = c.NO_COLOUR if any_colour else t.look.colour[t.card[t.in_play]]
-    slot = t.next[c.HAND + t.seat]
-    while slot != c.NONE:
-        card = t.card[slot]
-        slot = t.next[slot]
-        fits = any_colour | (t.look.colour[card] == colour)
-        offer(out, t.look.first_move[c.DISCARD] + card, fits & (card != t.card[slot]))
+    for word in range(t.look.words):
+        cards = in_hand(t, word)
+        if not any_colour:
+            cards &= t.look.of_colour[word * c.COLOURS + t.look.colour[t.card[t.in_play]]]
+        offer_cards(t, out, c.DISCARD, word, cards)
 
 
 def places(t: Table, out: Choices) -> None:
     """Rule 4.4: a new stack, or any whose top was not placed this turn."""
-    spent = False
-    slot = t.next[c.CITY + t.seat]
-    while slot != c.NONE:
-        spent |= t.place[slot] == c.FACE_DOWN
-        mark(out, t.card[slot], t.place[slot] == c.FACE_UP)
-        slot = t.next[slot]
     offer(out, c.NEW_STACK, True)
-    offer(out, c.COVER_SPENT, spent)
-    offer_marked(t, out, c.COVER)
+    offer(out, c.COVER_SPENT, spent_stacks(t) > 0)
+    for word in range(t.look.words):
+        offer_cards(t, out, c.COVER, word, face_up(t, word))
 
 
 def activations(t: Table, out: Choices) -> None:
@@ -116,46 +103,64 @@ def activations(t: Table, out: Choices) -> None:
     borough = t.latest_borough[t.seat]
     if borough != c.NONE and not t.borough_used:
         offer(out, c.USE_BOROUGH, t.look.effect_count[c.FIRST_BOROUGH + borough] > 0)
-    slot = t.next[c.CITY + t.seat]
-    while slot != c.NONE:
-        card = t.card[slot]
-        can_pay = t.hand_size[t.seat] >= t.look.needs_card[card]
-        mark(out, card, (t.place[slot] == c.FACE_UP) & (t.look.has_activation[card] > 0) & can_pay)
-        slot = t.next[slot]
-    offer_marked(t, out, c.ACTIVATE)
+    for word in range(t.look.words):
+        usable = t.look.usable[word] if t.hand_size[t.seat] else t.look.usable_with_no_card[word]
+        offer_cards(t, out, c.ACTIVATE, word, face_up(t, word) & usable)
 
 
 def flips(t: Table, out: Choices) -> None:
     """Rule 6.1.3: the used building, or a face-up stand-in."""
-    mark(out, t.card[t.in_play], True)
+    for word in range(t.look.words):
+        offer_cards(t, out, c.FLIP, word, card_at(t, word, t.in_play) | (face_up(t, word) & t.look.stand_ins[word]))
+
+
+def spent_stacks(t: Table) -> int:
+    """Return how many of the mover's stacks are face down, and so count for no colour."""
+    spent = t.counts[t.seat * c.COUNTS + c.PER_STACK]
+    for colour in range(c.NO_COLOUR):
+        spent -= t.counts[t.seat * c.COUNTS + c.PER_COLOUR + colour]
+    return spent
+
+
+# One word of a set of cards
+
+
+def card_at(t: Table, word: int, slot: int) -> int:
+    """Just that slot's card."""
+    return t.look.just[word * c.SLOTS + t.card[slot]]
+
+
+def in_hand(t: Table, word: int) -> int:
+    """The mover's hand."""
+    return t.held[t.seat * c.WORDS + word]
+
+
+def face_up(t: Table, word: int) -> int:
+    """The mover's buildings that are face up, and have not been placed or used in this action."""
+    cards = 0
     slot = t.next[c.CITY + t.seat]
     while slot != c.NONE:
-        card = t.card[slot]
-        mark(out, card, (t.place[slot] == c.FACE_UP) & (t.look.ongoing[card * c.ABILITIES + c.STAND_IN] > 0))
+        cards |= card_at(t, word, slot) * (t.place[slot] == c.FACE_UP)
         slot = t.next[slot]
-    offer_marked(t, out, c.FLIP)
+    return cards
+
+
+# Writing the moves
 
 
 def offer(out: Choices, move: int, allowed: bool) -> None:
-    """Add a move to the list if it is allowed."""
+    """Add a move if it is allowed. These come before any run."""
     out.moves[out.count] = move
     out.count += allowed
 
 
-def mark(out: Choices, card: int, allowed: bool) -> None:
-    """Note a card for `offer_marked`, which puts them in order and drops repeats."""
-    out.marks[card >> 6] |= native.bit(card & 63) * allowed
-
-
-def offer_marked(t: Table, out: Choices, verb: int) -> None:
-    """Add this verb's move for each marked card, and clear the marks."""
-    for word in range((t.look.kinds + 63) >> 6):
-        offer_bits(out, t.look.first_move[verb] + 64 * word, out.marks[word])
-        out.marks[word] = 0
+def offer_cards(t: Table, out: Choices, verb: int, word: int, cards: int) -> None:
+    """Add this verb's move for each of the cards."""
+    offer_bits(out, t.look.first_move[verb] + 64 * word, cards)
 
 
 def offer_bits(out: Choices, first: int, bits: int) -> None:
-    """Add one move for each bit that is set."""
-    while bits:
-        offer(out, first + native.lowest_bit(bits), True)
-        bits &= bits - 1
+    """Add one move for each bit that is set, as a run."""
+    out.run_start[out.runs] = first
+    out.run_bits[out.runs] = bits
+    out.runs += 1

@@ -1,5 +1,6 @@
 """Moving cards and boroughs about the table while keeping each seat's counts and abilities true, and prices."""
 
+from hustings import _native as native
 from hustings.london import codes as c
 from hustings.london._table import Table
 
@@ -7,62 +8,87 @@ from hustings.london._table import Table
 def add_to_hand(t: Table, seat: int, slot: int, place: int) -> None:
     """Put a card in a hand, as `HIDDEN` or `SHOWN`."""
     card = t.card[slot]
-    goes_before = card + 1 if place == c.HIDDEN else card
-    before = c.HAND + seat
-    while t.card[t.next[before]] < goes_before:
-        before = t.next[before]
+    before = _link_before(t, seat, card + 1 if place == c.HIDDEN else card)
     t.next[slot] = t.next[before]
     t.next[before] = slot
     t.place[slot] = place
+    if card + 1 < c.SIGNPOSTS:
+        post = seat * c.SIGNPOSTS + card + 1
+        t.signpost[post] = t.signpost[post] if t.card[t.next[slot]] == card else slot
+    t.held[seat * c.WORDS + (card >> 6)] |= native.bit(card & 63)
     t.hand_size[seat] += 1
     t.in_hand[seat * c.COLOURS + t.look.colour[card]] += 1
 
 
 def remove_from_hand(t: Table, card: int) -> int:
     """Take a card from the mover's hand, and return its slot. A copy that all have seen goes first (rule 9)."""
-    before = c.HAND + t.seat
-    while t.card[t.next[before]] != card:
-        before = t.next[before]
+    before = _link_before(t, t.seat, card)
     slot = t.next[before]
     t.next[before] = t.next[slot]
+    last_copy = t.card[t.next[slot]] != card
+    t.held[t.seat * c.WORDS + (card >> 6)] ^= native.bit(card & 63) * last_copy
     t.hand_size[t.seat] -= 1
     t.in_hand[t.seat * c.COLOURS + t.look.colour[card]] -= 1
     return slot
 
 
+def _link_before(t: Table, seat: int, card: int) -> int:
+    """Return the slot of the last card in a hand that sorts before this one, or else the hand's head."""
+    earlier = t.held[seat * c.WORDS] & (native.bit(min(card, c.SIGNPOSTS - 1)) - 1)
+    link = t.signpost[seat * c.SIGNPOSTS + native.highest_bit(earlier << 1 | 1)]
+    while t.card[t.next[link]] < card:
+        link = t.next[link]
+    return link
+
+
 def add_to_board(t: Table, slot: int) -> None:
     """Rule 2.2: fill the top row, then the bottom; when both are full the bottom leaves and the top moves down."""
     length = t.look.row_length
-    if t.top_count == length and t.bottom_count == length:
+    if t.top_count + t.bottom_count == 2 * length:
         for index in range(length):
             t.place[t.bottom_row[index]] = c.GONE
             t.bottom_row[index] = t.top_row[index]
+        for word in range(c.WORDS):
+            t.in_bottom_row[word] = t.in_top_row[word]
+            t.in_top_row[word] = 0
         t.top_count = 0
-    if t.top_count < length:
+    add_to_row(t, slot, t.top_count < length)
+
+
+def add_to_row(t: Table, slot: int, top: bool) -> None:
+    """Lay a card at the end of the top row or the bottom."""
+    card = t.card[slot]
+    t.place[slot] = c.ON_BOARD
+    if top:
         t.top_row[t.top_count] = slot
         t.top_count += 1
+        t.in_top_row[card >> 6] |= native.bit(card & 63)
     else:
         t.bottom_row[t.bottom_count] = slot
         t.bottom_count += 1
-    t.place[slot] = c.ON_BOARD
+        t.in_bottom_row[card >> 6] |= native.bit(card & 63)
 
 
 def remove_from_board(t: Table, card: int) -> int:
     """Rule 2.1: take a card from the bottom row if it lies there, else from the top. Return its slot."""
-    for index in range(t.bottom_count):
-        slot = t.bottom_row[index]
-        if t.card[slot] == card:
-            t.bottom_count -= 1
-            for later in range(index, t.bottom_count):
-                t.bottom_row[later] = t.bottom_row[later + 1]
-            return slot
-    index = 0
-    while t.card[t.top_row[index]] != card:
-        index += 1
-    slot = t.top_row[index]
+    if t.in_bottom_row[card >> 6] & native.bit(card & 63):
+        t.bottom_count -= 1
+        return _remove_from_row(t, t.bottom_row, t.bottom_count + 1, t.in_bottom_row, card)
     t.top_count -= 1
-    for later in range(index, t.top_count):
-        t.top_row[later] = t.top_row[later + 1]
+    return _remove_from_row(t, t.top_row, t.top_count + 1, t.in_top_row, card)
+
+
+def _remove_from_row(t: Table, row: list[int], count: int, in_row: list[int], card: int) -> int:
+    """Close the row up over its first copy of the card. Loops of a fixed length leave no branch to mispredict."""
+    copies = 0
+    for index in range(c.MAX_ROW):
+        copies |= native.bit(index) * (t.card[row[index]] == card)
+    copies &= native.bit(count) - 1
+    first = native.lowest_bit(copies)
+    slot = row[first]
+    for index in range(c.MAX_ROW - 1):
+        row[index] = row[index + (index >= first)]
+    in_row[card >> 6] ^= native.bit(card & 63) * (copies == native.bit(first))
     return slot
 
 
@@ -118,7 +144,8 @@ def add_borough(t: Table, seat: int, borough: int) -> None:
 
 def _count_abilities(t: Table, seat: int, owner: int, sign: int) -> None:
     for ability in range(c.ABILITIES):
-        t.abilities[seat * c.ABILITIES + ability] += sign * t.look.ongoing[owner * c.ABILITIES + ability]
+        amount = t.look.ongoing[owner * c.ABILITIES + ability]
+        t.abilities[seat * c.ABILITIES + ability] += amount if sign > 0 else -amount
 
 
 def building_price(t: Table, card: int) -> int:

@@ -1,7 +1,7 @@
 cimport cython
 from hustings cimport _native as native
 from hustings cimport codes as engine
-from hustings._position cimport Choices, CompiledPosition, Position
+from hustings._position cimport Choices, CompiledPosition
 from hustings.london cimport _greedy as greedy
 from hustings.london cimport _legal as legal
 from hustings.london cimport _pieces as pieces
@@ -12,9 +12,7 @@ from hustings.london._table cimport Lookup, Table
 
 
 cdef class LondonPosition(Table):
-    @cython.locals(twin=LondonPosition)
-    cpdef Position copy(self)
-    cdef void list_legal(self, Choices out) noexcept nogil
+    cdef void find_legal(self, Choices out) noexcept nogil
     cdef void step(self, int move) noexcept nogil
     cdef void copy_from(self, CompiledPosition other) noexcept nogil
     cdef int write_outcome(self, int* scores, int* ranks) noexcept nogil

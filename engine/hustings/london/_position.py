@@ -2,7 +2,7 @@
 
 from hustings import _native as native
 from hustings import codes as engine
-from hustings._position import Choices, CompiledPosition, Position
+from hustings._position import Choices, CompiledPosition
 from hustings.events import HIDDEN, Announcement
 from hustings.london import _greedy as greedy
 from hustings.london import _legal as legal
@@ -47,14 +47,8 @@ def begin_match(t: Table) -> None:
 class LondonPosition(Table):
     """A table with the rules attached."""
 
-    def copy(self) -> Position:
-        twin = LondonPosition.__new__(LondonPosition)
-        twin.look = self.look
-        native.copy_fields(twin, self)
-        return twin
-
-    def list_legal(self, out: Choices) -> None:
-        legal.list_legal(self, out)
+    def find_legal(self, out: Choices) -> None:
+        legal.find_legal(self, out)
 
     def step(self, move: int) -> None:
         rules.play(self, move)

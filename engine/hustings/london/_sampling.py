@@ -115,11 +115,9 @@ class Sampler:
     def _lay_out_board(self, view: LondonView) -> None:
         t = self.known
         for key in view.top_row:
-            t.top_row[t.top_count] = self._put(t.look.card_ids[key], c.ON_BOARD)
-            t.top_count += 1
+            pieces.add_to_row(t, self._put(t.look.card_ids[key], c.ON_BOARD), True)
         for key in view.bottom_row:
-            t.bottom_row[t.bottom_count] = self._put(t.look.card_ids[key], c.ON_BOARD)
-            t.bottom_count += 1
+            pieces.add_to_row(t, self._put(t.look.card_ids[key], c.ON_BOARD), False)
         for key in view.gone:
             self._put(t.look.card_ids[key], c.GONE)
 

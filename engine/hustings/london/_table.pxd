@@ -10,7 +10,7 @@ cdef class Lookup:
     cdef readonly tuple card_keys, borough_keys
     cdef readonly dict card_ids, borough_ids
 
-    cdef int players, row_length, deck_size, kinds, boroughs
+    cdef int players, row_length, deck_size, kinds, boroughs, words
     cdef int starting_money, starting_hand, hand_limit, loan, repayment, unpaid_loan_penalty, money_per_prestige
     cdef int penalty_count, penalty_beyond, any_colour_fee, free_draw_rounds
     cdef int[c.MAX_PENALTIES] penalty
@@ -20,6 +20,9 @@ cdef class Lookup:
 
     cdef unsigned char[c.MAX_CARDS] card_type, colour, has_activation, needs_card, flips
     cdef int[c.MAX_CARDS] fee
+    cdef native.word[c.WORDS * c.SLOTS] just
+    cdef native.word[c.WORDS * c.COLOURS] of_colour
+    cdef native.word[c.WORDS] action_cards, buildings, usable, usable_with_no_card, stand_ins
     cdef unsigned char[c.MAX_BOROUGHS] bank, river
     cdef int[c.MAX_BOROUGHS] borough_draw, relief
 
@@ -39,12 +42,15 @@ cdef class Table(CompiledPosition):
     cdef int drawn
     cdef unsigned char[c.MAX_ROW] top_row, bottom_row
     cdef int top_count, bottom_count
+    cdef native.word[c.WORDS] in_top_row, in_bottom_row
 
     cdef unsigned char[c.MAX_BOROUGHS] borough_deck, sold, buyer
     cdef native.word market
     cdef int boroughs_left, sold_count
 
     cdef int[c.MAX_SEATS] money, loans, poverty, prestige, hand_size, latest_borough
+    cdef native.word[c.MAX_SEATS * c.WORDS] held
+    cdef unsigned char[c.MAX_SEATS * c.SIGNPOSTS] signpost
     cdef unsigned char[c.MAX_SEATS * c.COLOURS] in_hand
     cdef unsigned char[c.MAX_SEATS * c.COUNTS] counts
     cdef int[c.MAX_SEATS * c.ABILITIES] abilities

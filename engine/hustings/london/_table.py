@@ -31,6 +31,19 @@ class Lookup:
     flips: list[int]
     fee: list[int]
 
+    # Sets of cards, by word.
+    words: int
+    """How many words this edition's sets need."""
+    just: list[int]
+    """Then by card: the set of that card alone. It is empty for `NONE`."""
+    of_colour: list[int]
+    """Then by colour."""
+    action_cards: list[int]
+    buildings: list[int]
+    usable: list[int]
+    usable_with_no_card: list[int]
+    stand_ins: list[int]
+
     # By borough.
     bank: list[int]
     """`PER_NORTH` or `PER_SOUTH`."""
@@ -55,12 +68,14 @@ class Lookup:
         self.deck_size = box.size
         self.card_keys, self.borough_keys = tuple(box.cards), tuple(box.boroughs)
         self.kinds, self.boroughs = len(box.cards), len(box.boroughs)
+        self.words = (self.kinds + 63) // 64
         self.card_ids = {key: number for number, key in enumerate(box.cards)}
         self.borough_ids = {key: number for number, key in enumerate(box.boroughs)}
         self._add_figures()
         self._add_moves()
         for number, card in enumerate(box.cards.values()):
             self._add_card(number, card)
+            self._add_to_sets(number, card)
         for number, borough in enumerate(box.boroughs.values()):
             self._add_borough(number, borough)
 
@@ -100,6 +115,16 @@ class Lookup:
             self.flips[number] = activation.flips
         self._add_owner(number, card, card.effects if activation is None else activation.effects)
 
+    def _add_to_sets(self, number: int, card: Card) -> None:
+        word, bit = number >> 6, native.bit(number & 63)
+        self.just[word * c.SLOTS + number] = bit
+        self.of_colour[word * c.COLOURS + self.colour[number]] |= bit
+        self.action_cards[word] |= bit * (card.type == "action")
+        self.buildings[word] |= bit * (card.type == "building")
+        self.usable[word] |= bit * self.has_activation[number]
+        self.usable_with_no_card[word] |= bit * (self.has_activation[number] and not self.needs_card[number])
+        self.stand_ins[word] |= bit * card.ongoing.stand_in
+
     def _add_borough(self, number: int, borough: Borough) -> None:
         self.bank[number] = c.PER_NORTH + BANKS.index(borough.bank)
         self.river[number] = borough.river
@@ -120,7 +145,7 @@ class Lookup:
 
 
 class Table(CompiledPosition):
-    """Everything on the table, in about a kilobyte.
+    """Everything on the table, in under two kilobytes.
 
     Each card of the deal has a slot, the deck's top card first. A hand is a chain of slots sorted by card, with any
     copy that all have seen ahead of the hidden ones; a city is a chain of its stacks' tops, oldest first.
@@ -149,6 +174,9 @@ class Table(CompiledPosition):
     bottom_row: list[int]
     top_count: int
     bottom_count: int
+    in_top_row: list[int]
+    """The set of its cards, by word."""
+    in_bottom_row: list[int]
 
     borough_deck: list[int]
     """Bottom first."""
@@ -166,6 +194,10 @@ class Table(CompiledPosition):
     prestige: list[int]
     hand_size: list[int]
     latest_borough: list[int]
+    held: list[int]
+    """The set of cards in hand, by word."""
+    signpost: list[int]
+    """The hand's head; then by card, while it is held, the slot of its last copy."""
     in_hand: list[int]
     """Cards of each colour."""
     counts: list[int]
@@ -181,4 +213,5 @@ class Table(CompiledPosition):
             self.next[slot] = c.NONE
         for seat in range(c.MAX_SEATS):
             self.latest_borough[seat] = c.NONE
+            self.signpost[seat * c.SIGNPOSTS] = c.HAND + seat
             self.counts[seat * c.COUNTS + c.ONCE] = 1

@@ -8,6 +8,9 @@ MAX_EFFECTS = 8
 MAX_PENALTIES = 64
 MAX_ROW = MAX_SEATS + 1
 
+WORDS = (MAX_CARDS + 63) // 64
+"""A set of cards has one bit for each, in this many words. The house edition's fit in the first."""
+
 NONE = 255
 """No card, slot or borough. It sorts after every real one, which ends a walk along a hand."""
 
@@ -15,6 +18,8 @@ NONE = 255
 HAND = MAX_CARDS
 CITY = HAND + MAX_SEATS
 SLOTS = 256
+SIGNPOSTS = 64
+"""Places in a hand's chain that are known without a walk: its head, and the last copy of each of cards 0 to 62."""
 
 # Where a slot's card is. COVERED is followed by one value for each seat.
 IN_DECK = 0
