@@ -5,7 +5,7 @@ import functools
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 from hustings._position import Position, check_hooks
 from hustings._state import State, begin
@@ -15,6 +15,10 @@ from hustings.errors import DealError, EditionError, MalformedMoveError, PlayerC
 from hustings.events import Event
 from hustings.moves import Move
 from hustings.view import View, check_same_facts, from_plain
+
+if TYPE_CHECKING:
+    from hustings.learning._encoding import CompiledEncoding
+    from hustings.learning.layout import Encoding
 
 V = TypeVar("V", bound=View)
 
@@ -175,6 +179,10 @@ class Game(ABC, Generic[V]):
         The views are one seat's, or a spectator's. The events are that move's, and may show more than that seat saw.
         """
         return " ".join(f"{text[:1].upper()}{text[1:]}." for text in map(str, events))
+
+    def encoding(self) -> "Encoding | CompiledEncoding | None":
+        """Hook for `hustings.learning`: say how a view becomes numbers. With `None` the game has no observations."""
+        return None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).load, (self.players, self.edition.content if self.edition.custom else None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hustings._position import Position
 from hustings._state import State
@@ -18,6 +18,9 @@ from hustings.election.view import ElectionView
 from hustings.events import Event
 from hustings.game import Game, Place
 from hustings.moves import Move
+
+if TYPE_CHECKING:
+    from hustings.learning._encoding import CompiledEncoding
 
 
 class Election(Game[ElectionView]):
@@ -89,6 +92,13 @@ class Election(Game[ElectionView]):
         rounds, share, size = state.view(None).round, self._box.share(self.players), len(self._box.pack)
         for pack in range(self.figures.max_rounds):
             yield from (("packs", pack, place) for place in range(size) if pack >= rounds or place // share != seat)
+
+    def encoding(self) -> "CompiledEncoding":
+        # Imported here, since they need numpy and the rules do not.
+        from hustings.election._observation import ElectionEncoding
+        from hustings.election.layout import lay_out
+
+        return ElectionEncoding(lay_out(self._box, self.players), self._look, self.move_count)
 
     def introduce(self, view: ElectionView) -> str:
         return story.introduce(self._box, view)

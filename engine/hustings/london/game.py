@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hustings._position import Position
 from hustings._state import State
@@ -20,6 +20,9 @@ from hustings.london.edition import Borough, Card, Figures, read_box
 from hustings.london.unseen import find_unseen
 from hustings.london.view import LondonView
 from hustings.moves import Move
+
+if TYPE_CHECKING:
+    from hustings.learning._encoding import CompiledEncoding
 
 # In the order of the verbs in `codes`.
 _WHOLE_MOVES = ("repay", "draw", "draw-three", "run", "done", "use-borough", "new-stack", "cover-spent")
@@ -89,6 +92,13 @@ class London(Game[LondonView]):
                 yield "deck", place
         offered = sum(event.verb == "offer" for event in events)
         yield from (("boroughs", place) for place in range(offered, len(deal["boroughs"])))
+
+    def encoding(self) -> "CompiledEncoding":
+        # Imported here, since they need numpy and the rules do not.
+        from hustings.london._observation import LondonEncoding
+        from hustings.london.layout import lay_out
+
+        return LondonEncoding(lay_out(self._box, self._bounds, self.players), self._look, self.move_count)
 
     def introduce(self, view: LondonView) -> str:
         return story.introduce(self._box, view)

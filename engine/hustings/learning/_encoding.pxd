@@ -1,0 +1,20 @@
+cimport cython
+from hustings cimport _native as native
+from hustings cimport codes as c
+from hustings._position cimport Choices, CompiledPosition
+from hustings._state cimport State
+from hustings.learning cimport arrays
+
+
+cdef class CompiledEncoding:
+    cdef readonly object layout
+    cdef readonly CompiledPosition bare
+    cdef int size, players, move_count
+
+    cdef void write(self, CompiledPosition position, int viewer, float* out) noexcept nogil
+    cdef void deal(self, CompiledPosition position, native.word seed) noexcept nogil
+    cdef int place(self, int seat, int viewer) noexcept nogil
+    cdef void write_mask(self, CompiledPosition position, Choices legal, unsigned char* out) noexcept nogil
+
+    @cython.locals(state=State, position=CompiledPosition, legal=Choices, viewer=int, row=Py_ssize_t)
+    cpdef object observe(self, list states, list viewers, object observations, object masks)

@@ -1,0 +1,56 @@
+"""What a compiled game supplies for learning: its observations, and a deal that needs no GIL."""
+
+from typing import Any
+
+from hustings import codes as c
+from hustings._position import Choices, CompiledPosition
+from hustings._state import State
+from hustings.learning import arrays
+from hustings.learning.layout import Layout
+
+
+class CompiledEncoding:
+    """Nothing changes one once it is made, so threads may share it. It trusts its callers, which check their input."""
+
+    layout: Layout
+    bare: CompiledPosition
+    """A table with nothing dealt, for `deal` to start from."""
+
+    def __init__(self, layout: Layout, bare: CompiledPosition, players: int, move_count: int) -> None:
+        """A subclass has an attribute named after each field, which is set to where that field starts."""
+        self.layout, self.bare = layout, bare
+        self.size, self.players, self.move_count = layout.size, players, move_count
+        for field in layout.fields:
+            setattr(self, field.name, layout[field.name].start)
+
+    def write(self, position: CompiledPosition, viewer: int, out: arrays.Cells) -> None:
+        """Hook: add to a row of zeros just what that seat knows, or a spectator for `NO_SEAT`."""
+
+    def deal(self, position: CompiledPosition, seed: int) -> None:
+        """Hook: make a copy of `bare` the start of a match, with every deal as likely as a shuffle would make it."""
+
+    def deal_of(self, seed: int) -> dict[str, Any]:
+        """Hook: return a deal, as `Game.new_state` takes it, that plays just as `deal` with that seed does."""
+        raise NotImplementedError
+
+    def place(self, seat: int, viewer: int) -> int:
+        """Return how many places after the viewer a seat is. A spectator counts from seat 0."""
+        after = seat - max(viewer, 0)
+        return after + self.players if after < 0 else after
+
+    def write_mask(self, position: CompiledPosition, legal: Choices, out: arrays.Cells) -> None:
+        """Mark the legal moves in a row of zeros."""
+        position.list_legal(legal)
+        for index in range(legal.count):
+            out[legal.moves[index]] = 1
+
+    def observe(self, states: list[State], viewers: list[int], observations: memoryview, masks: memoryview) -> None:
+        """Write a row of each for every state. It keeps the GIL, so that no other thread can move one meanwhile."""
+        legal = Choices()
+        for row in range(len(states)):
+            state, viewer = states[row], viewers[row]
+            position: CompiledPosition = state._position  # type: ignore[assignment]
+            self.write(position, viewer, arrays.blank_floats(arrays.floats(observations), row, self.size))
+            mask = arrays.blank_flags(arrays.flags(masks), row, self.move_count)
+            if viewer == position.seat and viewer != c.NO_SEAT:
+                self.write_mask(position, legal, mask)

@@ -1,0 +1,22 @@
+"""Plays the policy that train.py saved, from nothing but its view."""
+
+from pathlib import Path
+
+import network
+
+from hustings.learning import Observer
+from hustings_bots import Bot, Turn, run
+
+
+class Learner(Bot):
+    def start(self) -> None:
+        self.observer = Observer(self.game)
+        self.weights = network.load(Path(__file__).with_name("policy.npz"), self.observer)
+
+    def move(self, turn: Turn) -> int:
+        probabilities = network.forward(self.weights, *self.observer.batch([turn.view]))[2][0]
+        return self.random.choices(turn.moves, [probabilities[move] for move in turn.moves])[0]
+
+
+if __name__ == "__main__":
+    run(Learner)
