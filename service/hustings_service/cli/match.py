@@ -1,16 +1,14 @@
 """`hustings match`."""
 
 import contextlib
-import itertools
 import json
-import os
 import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from hustings_service.cli import playing, serving
+from hustings_service.cli import playing, saving, serving
 from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 
 if TYPE_CHECKING:
@@ -61,7 +59,7 @@ def match(
     if move is not None and source is None:
         fail("--move is a move of the replay that --from names; give that too")
     for flag, path in (("--save", save), ("--transcript", transcript)):
-        _check_new(flag, path)
+        saving.check_new(flag, path)
     try:
         start = None if source is None else _start(source, move, game, players, edition)
         rules = start[0].game if start else _game(game, len(bots), players, edition)
@@ -74,13 +72,11 @@ def match(
     narrator = _Narrator(lineup, _witness(lineup, seat, as_json), silent=as_json)
     with contextlib.ExitStack() as stack:
         file: TextIO | None = None
+        folder = saving.new_folder(data, "matches")
         try:
-            folder = _new_folder(data)
             file = None if transcript is None else stack.enter_context(transcript.open("x", encoding="utf-8"))
         except OSError as error:
             fail(f"cannot write {error.filename}: {error.strerror}")
-        except SetupError as error:
-            fail(error)
         played = Match(lineup, folder, narrator.begin, narrator.tell, file)
         try:
             work(played.play())
@@ -152,26 +148,6 @@ def _params(settings: list[str] | None) -> dict[int, dict[str, Any]]:
             fail(f"--param takes a seat, a key and a value, such as 0:depth=3, not {quote(setting)}")
         by_seat.setdefault(int(seat), []).append(rest)
     return {seat: playing.read_params("--param", rest) for seat, rest in by_seat.items()}
-
-
-def _check_new(flag: str, path: Path | None) -> None:
-    if path is not None and os.path.lexists(path):
-        fail(f"{flag}: {path} already exists; choose another name")
-    if path is not None and not os.path.isdir(path.parent):  # noqa: PTH112 - `is_dir` raises for too long a name
-        fail(f"{flag}: there is no folder {path.parent}")
-
-
-def _new_folder(data: Path) -> Path:
-    from hustings_service.schedule.premises import private_folder
-
-    private_folder(data, "--data")
-    (matches := data / "matches").mkdir(exist_ok=True)
-    last = max((int(it.name) for it in matches.iterdir() if it.name.isascii() and it.name.isdigit()), default=0)
-    for number in itertools.count(last + 1):
-        with contextlib.suppress(FileExistsError):
-            (matches / str(number)).mkdir()
-            break
-    return matches / str(number)
 
 
 def _conclude(played: "Match", path: Path, as_json: bool) -> None:
