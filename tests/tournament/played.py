@@ -5,9 +5,11 @@ from datetime import UTC, datetime
 
 from hustings import Chance, Replay
 from hustings.outcome import rank
+from hustings_tournament.appeals.bench import Bench
 from hustings_tournament.formats import History, Ladder, ladder_table, next_round
 from hustings_tournament.provenance import facts
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, SeatRecord
+from hustings_tournament.rulings import Verdict
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import State
 from tests.service.rig import short_edition
@@ -76,3 +78,33 @@ def _next_batch(store, key, tournament):
     period = pairings[-1].period + 1 if pairings else 1
     table = ladder_table(tournament, Ladder(pairings), {}, tournament.contenders)
     return [replace(pairing, period=period) for pairing in table]
+
+
+def bench(store, name="Cup", reason="an appeal"):
+    return Bench(store, store.find_tournament(name), reason)
+
+
+def play_on(store, name="Cup", *, rounds=None):
+    """Plays what is scheduled, and then up to `rounds` more, as a runner would. Disqualified bots forfeit."""
+    while True:
+        stored = store.find_tournament(name)
+        key, verdict = stored.id, Verdict(store.rulings(stored.id))
+        secrets = {period.number: period.secret for period in store.periods(key) if not period.revealed}
+        done = {summary.number for summary in store.summaries(key)} | verdict.struck.keys()
+        for pairing in store.pairings(key):
+            if pairing.number not in done and pairing.period in secrets:
+                absent = [seat for seat, bot in enumerate(pairing.bots) if bot in verdict.disqualified]
+                record = play_match(stored.tournament, secrets[pairing.period], pairing, absent=absent)
+                store.add_match(key, replace(record, started=datetime.now(UTC)))
+        if rounds == 0:
+            return
+        if stored.ended or not (batch := next_round(stored.tournament, history_of(store, name))):
+            store.set_state(key, State.FINISHED)
+            return
+        store.add_pairings(key, batch)
+        rounds = rounds and rounds - 1
+
+
+def history_of(store, name="Cup"):
+    stored = store.find_tournament(name)
+    return History(store.pairings(stored.id), store.summaries(stored.id), stored.withdrawn, store.rulings(stored.id))

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from hustings_tournament.ratings import Anchor, Bounded, Edge, Pairs, Ratings, Result, SeatAdvantage, rate
+from hustings_tournament.ratings.notes import notes as rating_notes
 from hustings_tournament.summary import MatchSummary
 
 __all__ = ["Anchor", "MatchSummary", "Row", "Standings", "standings", "standings_of_results"]
@@ -83,10 +84,13 @@ class Standings:
         }
 
 
-def standings(summaries: Iterable[MatchSummary], bots: Iterable[str], *, anchor: Anchor | None = None) -> Standings:
+def standings(
+    summaries: Iterable[MatchSummary], bots: Iterable[str], *, anchor: Anchor | None = None, players: int | None = None
+) -> Standings:
     """Ranks `bots`, and any others that played. The figures are the same to the last bit in any order of matches.
 
-    Raises `ValueError` if the anchor is not among them.
+    With `players`, seats' advantages are given for that size of table alone: a smaller match has lost a disqualified
+    bot's seat, so its own are not numbered as they were. Raises `ValueError` if the anchor is not among the bots.
     """
     ordered = sorted(summaries, key=attrgetter("number"))
     rated = []
@@ -102,7 +106,11 @@ def standings(summaries: Iterable[MatchSummary], bots: Iterable[str], *, anchor:
                 continue
         rated.append(match)
 
-    table = _table(rate(rated, bots=[*bots, *unrated], anchor=anchor, seats=True), len(ordered), anchor)
+    ratings = rate(rated, bots=[*bots, *unrated], anchor=anchor, seats=True)
+    if (seats := tuple(seat for seat in ratings.seats if players in (None, seat.players))) != ratings.seats:
+        warnings = rating_notes(list(ratings.by_bot.values()), seats, anchor, prior=True)
+        ratings = replace(ratings, seats=seats, notes=tuple(warnings))
+    table = _table(ratings, len(ordered), anchor)
     rows = tuple(
         replace(row, matches=row.matches + unrated[row.bot], strikes=strikes[row.bot], forfeits=forfeits[row.bot])
         for row in table.rows

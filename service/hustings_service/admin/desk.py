@@ -3,17 +3,20 @@
 import asyncio
 import dataclasses
 from collections.abc import AsyncIterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import structlog
 from grpc import StatusCode
 
-from hustings.errors import hint, quote
+from hustings.errors import quote
+from hustings_service.admin import archive
 from hustings_service.arena.arena import RefusedError
 from hustings_service.schedule import intake
+from hustings_tournament.rulings import Verdict
 from hustings_tournament.spec import parse_tournament_text, with_bot
-from hustings_tournament.store import Store, StoredTournament
+from hustings_tournament.store import State, Store, StoredTournament
 from hustings_tournament.summary import MatchSummary
 from hustings_tournament.tournament import Tournament
 
@@ -34,13 +37,7 @@ class Desk:
 
     async def find(self, name: str) -> StoredTournament:
         """Return a tournament as the store has it."""
-        clerk = self._service.clerk
-        stored = await clerk.call(lambda store: store.find_tournament(name)) if name.isprintable() else None
-        if stored is None:
-            names = [stored.name for stored in await clerk.call(Store.tournaments)]
-            advice = hint(name, names) if names else "this server has none"
-            raise RefusedError(StatusCode.NOT_FOUND, f"there is no tournament {quote(name)}; {advice}")
-        return stored
+        return await self._service.clerk.call(lambda store: archive.find(store, name))
 
     async def create(self, text: str, edition: Mapping[str, Any] | None, folder: str) -> tuple[str, dict[str, str]]:
         """Start a tournament. Return its name, and a token for each of its remote bots that had none."""
@@ -64,6 +61,8 @@ class Desk:
 
     async def cancel(self, name: str) -> None:
         """End it for good, and return once it has."""
+        if (await self.find(name)).state is State.REOPENED:
+            raise _reopened(name)
         if name not in self._service.contests:
             await self._unended(name)
             await self._service.clerk.call(lambda store: intake.cancel(store, name))
@@ -87,6 +86,9 @@ class Desk:
             )
             service.access.check_names(tournament)
             bot = next(bot for bot in tournament.bots if bot.name == table["name"])
+            if ruling := contest.ledger.verdict.disqualified.get(bot.name):
+                detail = f"{quote(bot.name)} is disqualified; reverse ruling {ruling} first"
+                raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
             await contest.enter(tournament, bot, await service.check(tournament))
         log.info("bot added", tournament=name, bot=bot.name)
         return await self._first_tokens(dataclasses.replace(tournament, bots=(bot,)))
@@ -95,24 +97,12 @@ class Desk:
         """Take a bot out."""
         contest = await self._playing(name)
         async with contest.field_lock:
-            _check_bot(contest.ledger.tournament, bot)
+            archive.check_bot(contest.ledger.tournament, bot)
             await contest.withdraw(bot)
         log.info("bot withdrawn by the organiser", tournament=name, bot=bot)
 
-    async def replay(self, name: str, number: int) -> str:
-        """Return a match's replay, as JSON."""
-        clerk, stored = self._service.clerk, await self.find(name)
-        record = await clerk.call(lambda store: store.match(stored.id, number))
-        if await clerk.call(lambda store: store.is_sealed(stored.id, number)):
-            detail = f"match {number} is sealed until every match on its deal has ended"
-            raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
-        if record.replay is None:
-            detail = f"match {number} has no replay, since forfeits settled it before a card was dealt"
-            raise RefusedError(StatusCode.NOT_FOUND, detail)
-        return record.replay.to_json()
-
-    async def results(self, name: str, *, from_start: bool) -> AsyncIterator[MatchSummary]:
-        """Yield each result once, until the tournament ends. One that is slow to be read holds nothing up."""
+    async def results(self, name: str, *, from_start: bool) -> AsyncIterator[tuple[MatchSummary, Verdict]]:
+        """Yield each result once, with what is ruled by then, until the end. A slow reader holds nothing up."""
         if contest := self._service.contests.get(name):
             ledger = contest.ledger
             sent = 0 if from_start else len(ledger.summaries)
@@ -121,23 +111,20 @@ class Desk:
                     await ledger.change()
                 else:
                     sent += 1
-                    yield ledger.summaries[sent - 1]
+                    yield ledger.summaries[sent - 1], ledger.verdict
             if not ledger.has_ended:
                 raise RefusedError(StatusCode.UNAVAILABLE, f"{quote(name)} has stopped before its end")
             return
         stored, after = await self.find(name), 0
-        while from_start and (page := await self.page(stored, after, _PAGE)):
+        clerk = self._service.clerk
+        verdict = Verdict(await clerk.call(lambda store: store.rulings(stored.id)))
+        read = partial(Store.page, tournament_id=stored.id, limit=_PAGE)
+        while from_start and (page := await clerk.call(partial(read, after=after))):
             after = page[-1].number
             for summary in page:
-                yield summary
+                yield summary, verdict
         if not stored.state.has_ended:
             raise _not_playing(name)
-
-    async def page(self, stored: StoredTournament, after: int, limit: int, bot: str = "") -> list[MatchSummary]:
-        """Return some of its matches, by number."""
-        if bot:
-            _check_bot(stored.tournament, bot)
-        return await self._service.clerk.call(lambda it: it.page(stored.id, after=after, limit=limit, bot=bot or None))
 
     async def _first_tokens(self, tournament: Tournament) -> dict[str, str]:
         access = self._service.access
@@ -151,7 +138,8 @@ class Desk:
         return stored
 
     async def _playing(self, name: str) -> "Contest":
-        await self._unended(name)
+        if (await self._unended(name)).state is State.REOPENED:
+            raise _reopened(name)
         if name not in self._service.contests:
             raise _not_playing(name)
         return self._service.contests[name]
@@ -172,13 +160,9 @@ class Desk:
             raise RefusedError(StatusCode.UNAVAILABLE, "the server is stopping")
 
 
-def _check_bot(tournament: Tournament, bot: str) -> None:
-    """Refuse a name that is not in the tournament."""
-    names = [it.name for it in tournament.bots]
-    if bot not in names:
-        raise RefusedError(
-            StatusCode.NOT_FOUND, f"{quote(tournament.name)} has no bot {quote(bot)}; {hint(bot, names)}"
-        )
+def _reopened(name: str) -> RefusedError:
+    detail = f"{quote(name)} has ended but for its rematches; to call one off, reverse its ruling"
+    return RefusedError(StatusCode.FAILED_PRECONDITION, detail)
 
 
 def _not_playing(name: str) -> RefusedError:

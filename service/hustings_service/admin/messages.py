@@ -5,7 +5,9 @@ from collections.abc import Collection
 
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_service.monitor.live_ratings import Rated
+from hustings_tournament.appeals.bench import Decision
 from hustings_tournament.formats import count_matches
+from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.store import State, Store, StoredTournament
 from hustings_tournament.summary import MatchSummary
 
@@ -14,7 +16,8 @@ MOST_PERIODS = 100
 
 def tournament(store: Store, stored: StoredTournament, playing: Collection[str]) -> pb.Tournament:
     """Return a tournament as it stands. This reads the store, so it is for the clerk's thread."""
-    definition = stored.tournament
+    definition, verdict = stored.tournament, Verdict(store.rulings(stored.id))
+    planned = count_matches(definition)
     is_stopped = stored.state is State.RUNNING and stored.name not in playing
     return pb.Tournament(
         name=stored.name,
@@ -23,9 +26,10 @@ def tournament(store: Store, stored: StoredTournament, playing: Collection[str])
         format=definition.format,
         state=f"TOURNAMENT_STATE_{'STOPPED' if is_stopped else stored.state.name}",
         matches_played=store.count_matches(stored.id),
-        matches_planned=count_matches(definition),
+        matches_planned=planned and planned + len(verdict.rematches),
         bots=[bot.name for bot in definition.bots],
         withdrawn=sorted(stored.withdrawn),
+        disqualified=sorted(verdict.disqualified),
         periods=[
             pb.Period(
                 number=it.number, secret_hash=it.secret.commitment, secret=it.secret.reveal() if it.revealed else ""
@@ -35,17 +39,48 @@ def tournament(store: Store, stored: StoredTournament, playing: Collection[str])
     )
 
 
-def match(summary: MatchSummary) -> pb.Match:
+def match(summary: MatchSummary, verdict: Verdict) -> pb.Match:
     """Return a finished match."""
     seats = zip(summary.bots, summary.versions, summary.ranks, summary.strikes, summary.forfeits, strict=True)
     return pb.Match(
         number=summary.number,
         deal=summary.deal,
+        struck_by=verdict.struck.get(summary.number),
+        replaces=verdict.rematches.get(summary.number),
         seats=[
-            pb.MatchSeat(bot=bot, version=version, rank=rank, strikes=strikes, forfeited=forfeited)
+            pb.MatchSeat(
+                bot=bot,
+                version=version,
+                rank=rank,
+                strikes=strikes,
+                forfeited=forfeited,
+                disqualified=bot in verdict.disqualified,
+            )
             for bot, version, rank, strikes, forfeited in seats
         ],
     )
+
+
+def ruling(entry: Ruling, verdict: Verdict) -> pb.Ruling:
+    """Return an entry of the log."""
+    return pb.Ruling(
+        number=entry.number,
+        kind=entry.kind.value,
+        made=entry.made.isoformat(),
+        reason=entry.reason,
+        bot=entry.bot,
+        reverses=entry.reverses,
+        struck=entry.struck,
+        rematches=entry.rematches,
+        reversed_by=verdict.reversed.get(entry.number),
+        text=str(entry),
+    )
+
+
+def decision(made: Decision) -> pb.Decision:
+    """Return what came of asking for a ruling."""
+    entry = ruling(made.ruling, Verdict())
+    return pb.Decision(ruling=entry, repeated=made.repeated, notes=made.notes, secret_hash=made.secret_hash)
 
 
 def standings(rated: Rated) -> pb.GetStandingsResponse:

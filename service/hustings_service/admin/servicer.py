@@ -15,23 +15,27 @@ from grpc import StatusCode
 from hustings.errors import hint, quote
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsServicer
-from hustings_service.admin import messages
+from hustings_service.admin import archive, messages
+from hustings_service.admin.appeals import Appeals
 from hustings_service.admin.desk import Desk
+from hustings_service.admin.paging import read_page
 from hustings_service.arena.arena import RefusedError
 from hustings_service.errors import NameTakenError, SetupError
+from hustings_tournament.appeals.bench import NoSuchSubjectError, ReasonError, RulingError
 from hustings_tournament.spec import TournamentFileError
 from hustings_tournament.store import NoSuchMatchError, RefusalError, Store, StoreError
 
 if TYPE_CHECKING:
     from hustings_service.schedule.service import Service
 
-USUAL_PAGE = 100
-LARGEST_PAGE = 1000
 _STATUSES: tuple[tuple[type[Exception], StatusCode], ...] = (
     (NameTakenError, StatusCode.ALREADY_EXISTS),
     (SetupError, StatusCode.INVALID_ARGUMENT),
     (TournamentFileError, StatusCode.INVALID_ARGUMENT),
     (NoSuchMatchError, StatusCode.NOT_FOUND),
+    (NoSuchSubjectError, StatusCode.NOT_FOUND),
+    (ReasonError, StatusCode.INVALID_ARGUMENT),
+    (RulingError, StatusCode.FAILED_PRECONDITION),
     (RefusalError, StatusCode.FAILED_PRECONDITION),
     (StoreError, StatusCode.UNAVAILABLE),
 )
@@ -62,7 +66,7 @@ class AdminServicer(TournamentsServicer):
     """`tournaments.proto` says what each method does."""
 
     def __init__(self, service: "Service") -> None:
-        self._service, self._desk = service, Desk(service)
+        self._service, self._desk, self._appeals = service, Desk(service), Appeals(service)
 
     @_unary
     async def CreateTournament(self, request: pb.CreateTournamentRequest) -> pb.CreateTournamentResponse:
@@ -72,7 +76,7 @@ class AdminServicer(TournamentsServicer):
 
     @_unary
     async def ListTournaments(self, request: pb.ListTournamentsRequest) -> pb.ListTournamentsResponse:
-        after, size = _page(request.page_token, request.page_size)
+        after, size = read_page(request.page_token, request.page_size)
         playing = set(self._service.contests)
 
         def read(store: Store) -> pb.ListTournamentsResponse:
@@ -116,23 +120,42 @@ class AdminServicer(TournamentsServicer):
 
     @_unary
     async def ListMatches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
-        after, size = _page(request.page_token, request.page_size)
-        found = await self._desk.page(await self._desk.find(request.tournament), after, size + 1, request.bot)
-        return pb.ListMatchesResponse(
-            matches=map(messages.match, found[:size]),
-            next_page_token=str(found[size - 1].number) if len(found) > size else "",
-        )
+        return await self._read(archive.list_matches, request)
 
     @_unary
     async def GetReplay(self, request: pb.GetReplayRequest) -> pb.GetReplayResponse:
-        return pb.GetReplayResponse(replay_json=await self._desk.replay(request.tournament, request.match))
+        return await self._read(archive.get_replay, request)
 
     async def WatchResults(self, request: pb.WatchResultsRequest, context: Context) -> None:
         async with self._as_organiser(context):
             results = self._desk.results(request.tournament, from_start=request.from_start)
-            async for summary in results:
+            async for summary, verdict in results:
                 self._check_organiser(context)
-                await context.write(pb.WatchResultsResponse(match=messages.match(summary)))
+                await context.write(pb.WatchResultsResponse(match=messages.match(summary, verdict)))
+
+    @_unary
+    async def ExplainMatch(self, request: pb.ExplainMatchRequest) -> pb.ExplainMatchResponse:
+        return await self._read(archive.explain_match, request)
+
+    @_unary
+    async def VoidMatch(self, request: pb.VoidMatchRequest) -> pb.VoidMatchResponse:
+        return pb.VoidMatchResponse(decision=messages.decision(await self._appeals.rule(request)))
+
+    @_unary
+    async def OrderRematch(self, request: pb.OrderRematchRequest) -> pb.OrderRematchResponse:
+        return pb.OrderRematchResponse(decision=messages.decision(await self._appeals.rule(request)))
+
+    @_unary
+    async def DisqualifyBot(self, request: pb.DisqualifyBotRequest) -> pb.DisqualifyBotResponse:
+        return pb.DisqualifyBotResponse(decision=messages.decision(await self._appeals.rule(request)))
+
+    @_unary
+    async def ReverseRuling(self, request: pb.ReverseRulingRequest) -> pb.ReverseRulingResponse:
+        return pb.ReverseRulingResponse(decision=messages.decision(await self._appeals.rule(request)))
+
+    @_unary
+    async def ListRulings(self, request: pb.ListRulingsRequest) -> pb.ListRulingsResponse:
+        return await self._read(archive.list_rulings, request)
 
     @_unary
     async def IssueToken(self, request: pb.IssueTokenRequest) -> pb.IssueTokenResponse:
@@ -167,6 +190,9 @@ class AdminServicer(TournamentsServicer):
         if arena.identify(context.invocation_metadata()) is not arena.organiser:
             raise RefusedError(StatusCode.PERMISSION_DENIED, "only the organiser's token can do this")
 
+    async def _read(self, answer: Callable[[Store, _Q], _A], request: _Q) -> _A:
+        return await self._service.clerk.call(lambda store: answer(store, request))
+
     async def _describe(self, name: str) -> pb.Tournament:
         stored, playing = await self._desk.find(name), set(self._service.contests)
         return await self._service.clerk.call(lambda store: messages.tournament(store, stored, playing))
@@ -179,14 +205,6 @@ class AdminServicer(TournamentsServicer):
             advice = hint(owner.bot, bots) if bots else "enter it in a tournament first"
             raise RefusedError(StatusCode.NOT_FOUND, f"there is no remote bot {quote(owner.bot)}; {advice}")
         return owner.bot
-
-
-def _page(token: str, size: int) -> tuple[int, int]:
-    if size > LARGEST_PAGE:
-        raise RefusedError(StatusCode.INVALID_ARGUMENT, f"page_size must be at most {LARGEST_PAGE:,}, not {size:,}")
-    if token and not (token.isascii() and token.isdigit() and len(token) < 10):
-        raise RefusedError(StatusCode.INVALID_ARGUMENT, "page_token must be the next_page_token of the page before")
-    return int(token or 0), size or USUAL_PAGE
 
 
 def _object(text: str, field: str) -> dict[str, Any]:

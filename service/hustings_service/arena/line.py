@@ -162,7 +162,7 @@ class Line:
         seats: list[StreamSeat | Fault | None] = []
         for bot in table.bots:
             if bot in self._withdrawn:
-                seats.append(Fault(FaultKind.ABSENT, 0, "was withdrawn by the organiser"))
+                seats.append(Fault(FaultKind.ABSENT, 0, "was taken out by the organiser"))
             elif bot not in table.needs:
                 seats.append(None)
             elif streams[bot] >= table.needs[bot]:

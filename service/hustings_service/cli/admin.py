@@ -2,24 +2,21 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from hustings_service.cli import connection
+from hustings_service.cli import admin_appeals, admin_options, admin_results, connection
+from hustings_service.cli.admin_options import Bot, JsonLines, Name, server
 from hustings_service.cli.exits import fail
 from hustings_service.cli.serving import Json
 
-if TYPE_CHECKING:
-    from hustings_service.cli.admin_client import AdminClient
-
 app = typer.Typer(name="admin", no_args_is_help=True)
+app.add_typer(admin_results.app)
+app.add_typer(admin_appeals.app)
 
-Name = Annotated[str, typer.Argument(help="The tournament's name.", metavar="TOURNAMENT", show_default=False)]
-Bot = Annotated[str, typer.Argument(help="The bot's name.", metavar="BOT", show_default=False)]
 Owner = Annotated[str | None, typer.Argument(help="A remote bot's name.", metavar="[BOT]", show_default=False)]
 Organiser = Annotated[bool, typer.Option("--organiser", help="The organiser's, in place of a bot's.")]
-JsonLines = Annotated[bool, typer.Option("--json", help="Print a JSON object for each, one a line.")]
 
 
 @app.callback()
@@ -30,6 +27,8 @@ def _connect(
     tls: connection.Tls = None,
 ) -> None:
     """Manage a running server. With no token set, it uses hustings-tokens/organiser.env in this folder.
+
+    Results and appeals need no server: with none running, those commands work on the store.
 
     Example: hustings admin --address cup.example:50051 list
     """
@@ -55,7 +54,7 @@ def create(
         fields = {"file": read_text(file), "edition_json": edition, "folder": str(file.parent.resolve())}
     except (FileError, EditionError) as error:
         fail(error)
-    _show_change(_client(context).call("CreateTournament", **fields), as_json)
+    _show_change(server(context).call("CreateTournament", **fields), as_json)
 
 
 @app.command("list")
@@ -64,8 +63,8 @@ def list_tournaments(context: typer.Context, as_json: JsonLines = False) -> None
 
     Example: hustings admin list
     """
-    for tournament in _client(context).pages("ListTournaments", "tournaments"):
-        print(_as_json(tournament) if as_json else _describe(tournament))
+    for tournament in server(context).pages("ListTournaments", "tournaments"):
+        print(admin_options.as_json(tournament) if as_json else _describe(tournament))
 
 
 @app.command()
@@ -74,7 +73,7 @@ def pause(context: typer.Context, name: Name, as_json: Json = False) -> None:
 
     Example: hustings admin pause "Winter Cup"
     """
-    _show_change(_client(context).call("PauseTournament", tournament=name), as_json)
+    _show_change(server(context).call("PauseTournament", tournament=name), as_json)
 
 
 @app.command()
@@ -83,7 +82,7 @@ def resume(context: typer.Context, name: Name, as_json: Json = False) -> None:
 
     Example: hustings admin resume "Winter Cup"
     """
-    _show_change(_client(context).call("ResumeTournament", tournament=name), as_json)
+    _show_change(server(context).call("ResumeTournament", tournament=name), as_json)
 
 
 @app.command()
@@ -92,7 +91,7 @@ def cancel(context: typer.Context, name: Name, as_json: Json = False) -> None:
 
     Example: hustings admin cancel "Winter Ladder"
     """
-    _show_change(_client(context).call("CancelTournament", tournament=name), as_json)
+    _show_change(server(context).call("CancelTournament", tournament=name), as_json)
 
 
 @app.command()
@@ -120,7 +119,7 @@ def add_bot(
         fail(error)
     kinds = {key: value for key, value in (("builtin", builtin), ("command", command), ("folder", folder)) if value}
     bot_json = json.dumps(table | {"name": bot} | kinds | {"remote": not kinds}, default=str)
-    _show_change(_client(context).call("AddBot", tournament=name, bot_json=bot_json, folder=str(Path.cwd())), as_json)
+    _show_change(server(context).call("AddBot", tournament=name, bot_json=bot_json, folder=str(Path.cwd())), as_json)
 
 
 @app.command()
@@ -129,60 +128,7 @@ def withdraw_bot(context: typer.Context, name: Name, bot: Bot, as_json: Json = F
 
     Example: hustings admin withdraw-bot "Winter Cup" ada
     """
-    _show_change(_client(context).call("WithdrawBot", tournament=name, bot=bot), as_json)
-
-
-@app.command()
-def standings(context: typer.Context, name: Name, as_json: Json = False) -> None:
-    """Show the table as it stands.
-
-    Example: hustings admin standings "Winter Cup"
-    """
-    answer = _client(context).call("GetStandings", tournament=name)
-    print(answer.json if as_json else answer.text.rstrip())
-
-
-@app.command()
-def matches(
-    context: typer.Context,
-    name: Name,
-    bot: Annotated[str, typer.Option(metavar="NAME", help="Only this bot's.")] = "",
-    as_json: JsonLines = False,
-) -> None:
-    """List the finished matches.
-
-    Example: hustings admin matches "Winter Cup" --bot ada
-    """
-    for match in _client(context).pages("ListMatches", "matches", tournament=name, bot=bot):
-        _show_match(match, as_json)
-
-
-@app.command()
-def watch(
-    context: typer.Context,
-    name: Name,
-    from_start: Annotated[bool, typer.Option("--from-start", help="Begin with those already stored.")] = False,
-    as_json: JsonLines = False,
-) -> None:
-    """Print each result as it comes, until the tournament ends.
-
-    Example: hustings admin watch "Winter Cup"
-    """
-    for answer in _client(context).stream("WatchResults", tournament=name, from_start=from_start):
-        _show_match(answer.match, as_json)
-
-
-@app.command()
-def replay(
-    context: typer.Context,
-    name: Name,
-    match: Annotated[int, typer.Argument(help="The match's number.", metavar="MATCH", min=1, max=2**31 - 1)],
-) -> None:
-    """Print a match's replay, as JSON for `hustings replay`.
-
-    Example: hustings admin replay "Winter Cup" 12 > match-12.json
-    """
-    print(_client(context).call("GetReplay", tournament=name, match=match).replay_json)
+    _show_change(server(context).call("WithdrawBot", tournament=name, bot=bot), as_json)
 
 
 @app.command()
@@ -191,7 +137,7 @@ def issue_token(context: typer.Context, bot: Owner = None, organiser: Organiser 
 
     Example: hustings admin issue-token grace
     """
-    print(_client(context).call("IssueToken", owner=_owner(bot, organiser)).token)
+    print(server(context).call("IssueToken", owner=_owner(bot, organiser)).token)
 
 
 @app.command()
@@ -200,13 +146,7 @@ def revoke_tokens(context: typer.Context, bot: Owner = None, organiser: Organise
 
     Example: hustings admin revoke-tokens grace
     """
-    print(f"Tokens revoked: {_client(context).call('RevokeTokens', owner=_owner(bot, organiser)).revoked}")
-
-
-def _client(context: typer.Context) -> "AdminClient":
-    from hustings_service.cli.admin_client import AdminClient
-
-    return AdminClient(*context.obj)
+    print(f"Tokens revoked: {server(context).call('RevokeTokens', owner=_owner(bot, organiser)).revoked}")
 
 
 def _owner(bot: str | None, organiser: bool) -> dict[str, object]:
@@ -215,32 +155,21 @@ def _owner(bot: str | None, organiser: bool) -> dict[str, object]:
     return {"organiser": True} if organiser else {"bot": bot}
 
 
-def _as_json(message: Any) -> str:
-    from hustings_service.cli.admin_client import as_dict
-
-    return json.dumps(as_dict(message))
-
-
 def _describe(tournament: Any) -> str:
     state = tournament.DESCRIPTOR.fields_by_name["state"].enum_type.values_by_number[tournament.state].name
     planned = f" of {tournament.matches_planned:,}" if tournament.HasField("matches_planned") else ""
+    bots = set(tournament.bots) - {*tournament.withdrawn, *tournament.disqualified}
     return (
         f"{tournament.name}: {state.removeprefix('TOURNAMENT_STATE_').lower()}; {tournament.format} of "
-        f"{tournament.game} for {tournament.players}; bots: {len(tournament.bots) - len(tournament.withdrawn)}; "
+        f"{tournament.game} for {tournament.players}; bots: {len(bots)}; "
         f"matches: {tournament.matches_played:,}{planned}"
     )
 
 
 def _show_change(answer: Any, as_json: bool) -> None:
     if as_json:
-        print(_as_json(answer))
+        print(admin_options.as_json(answer))
         return
     print(_describe(answer.tournament))
     for issued in getattr(answer, "tokens", ()):
         print(f"Token for {issued.bot}, which is not shown again: {issued.token}")
-
-
-def _show_match(match: Any, as_json: bool) -> None:
-    seats = sorted(match.seats, key=lambda seat: seat.rank)
-    order = ", ".join(f"{seat.rank}. {seat.bot}{' (forfeit)' * seat.forfeited}" for seat in seats)
-    print(_as_json(match) if as_json else f"Match {match.number}: {order}", flush=True)

@@ -1,6 +1,7 @@
 """How `hustings admin` reaches a server, and says why it could not."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,32 +20,16 @@ from hustings_service.schedule.folders import token_file, tokens_folder
 
 ORGANISER_FILE = token_file(tokens_folder(Path("here")), None)
 PAGE = 1000
+_PATIENCE = 10
 _MISTAKES = ("INVALID_ARGUMENT", "NOT_FOUND", "ALREADY_EXISTS", "FAILED_PRECONDITION")
 
 
-class AdminClient:
-    """Each call exits with one message if it fails. None has a deadline, since adding a bot waits for its build."""
+class Client(ABC):
+    """Answers the calls of `Tournaments`."""
 
-    def __init__(self, address: str | None, token: str | None, tls: str | None) -> None:
-        saved = {} if token or "HUSTINGS_TOKEN" in os.environ else _saved_settings()
-        try:
-            self._endpoint = Endpoint.find(
-                address or os.environ.get("HUSTINGS_ADDRESS") or saved.get("HUSTINGS_ADDRESS"),
-                token or saved.get("HUSTINGS_TOKEN"),
-                tls or os.environ.get("HUSTINGS_TLS") or saved.get("HUSTINGS_TLS"),
-            )
-        except EndpointError as error:
-            fail(error)
-
+    @abstractmethod
     def call(self, method: str, **fields: Any) -> Any:
-        """Return the answer of a method of `Tournaments`."""
-        with self._calling(method, fields) as answer:
-            return answer
-
-    def stream(self, method: str, **fields: Any) -> Iterator[Any]:
-        """Yield the answers of one that streams."""
-        with self._calling(method, fields) as answers:
-            yield from answers
+        """Return a method's answer, or exit with one message."""
 
     def pages(self, method: str, entries: str, **fields: Any) -> Iterator[Any]:
         """Yield every entry of a list."""
@@ -55,12 +40,44 @@ class AdminClient:
             if not (token := page.next_page_token):
                 return
 
+
+class AdminClient(Client):
+    """Each call exits with one message if it fails. None has a deadline, since adding a bot waits for its build."""
+
+    def __init__(self, address: str | None, token: str | None, tls: str | None, file: Path = ORGANISER_FILE) -> None:
+        saved = {} if token or "HUSTINGS_TOKEN" in os.environ else _saved_settings(file)
+        try:
+            self._endpoint = Endpoint.find(
+                address or os.environ.get("HUSTINGS_ADDRESS") or saved.get("HUSTINGS_ADDRESS"),
+                token or saved.get("HUSTINGS_TOKEN"),
+                tls or os.environ.get("HUSTINGS_TLS") or saved.get("HUSTINGS_TLS"),
+            )
+        except EndpointError as error:
+            fail(error)
+        self.address = self._endpoint.address
+
+    def call(self, method: str, **fields: Any) -> Any:
+        with self._calling(method, fields) as answer:
+            return answer
+
+    def stream(self, method: str, **fields: Any) -> Iterator[Any]:
+        """Yield the answers of a method that streams."""
+        with self._calling(method, fields) as answers:
+            yield from answers
+
+    def answers(self) -> bool:
+        """Return whether anything is listening there, whatever it makes of the token."""
+        with self._endpoint.open() as channel:
+            stub = TournamentsStub(channel)  # type: ignore[no-untyped-call]
+            try:
+                stub.ListRulings(request_for("ListRulings", {}), metadata=self._endpoint.metadata, timeout=_PATIENCE)
+            except grpc.RpcError as error:
+                return error.code().name not in ("UNAVAILABLE", "DEADLINE_EXCEEDED")
+        return True
+
     @contextmanager
     def _calling(self, method: str, fields: dict[str, Any]) -> Iterator[Any]:
-        try:
-            request = getattr(tournaments_pb2, f"{method}Request")(**fields)
-        except (ValueError, TypeError) as error:
-            fail(f"the server cannot be sent that: {error}")
+        request = request_for(method, fields)
         with self._endpoint.open() as channel:
             stub = TournamentsStub(channel)  # type: ignore[no-untyped-call]
             try:
@@ -71,14 +88,22 @@ class AdminClient:
                 fail(f"{self._endpoint.address}: {error.details()}", FAILED)
 
 
+def request_for(method: str, fields: dict[str, Any]) -> Any:
+    """Return a method's request, or exit if a field cannot be put in it."""
+    try:
+        return getattr(tournaments_pb2, f"{method}Request")(**fields)
+    except (ValueError, TypeError) as error:
+        fail(f"that cannot be asked: {error}")
+
+
 def as_dict(message: Message) -> dict[str, Any]:
     """Return a message as `--json` prints it."""
     return MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
 
 
-def _saved_settings() -> dict[str, str]:
+def _saved_settings(file: Path) -> dict[str, str]:
     try:
-        lines = read_text(ORGANISER_FILE).splitlines()
+        lines = read_text(file).splitlines()
     except FileError:
-        fail(f"HUSTINGS_TOKEN is not set, and there is no {ORGANISER_FILE} here; the server writes one when it starts")
+        fail(f"HUSTINGS_TOKEN is not set, and there is no {file} here; the server writes one when it starts")
     return {name: value for name, _, value in (line.partition("=") for line in lines)}

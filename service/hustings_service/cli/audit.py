@@ -24,7 +24,7 @@ def audit(
         ),
     ] = None,
 ) -> None:
-    """Check an export's secrets, deals, replays, results and table, with no server or store.
+    """Check an export's secrets, deals, replays, results, rulings and table, with no server or store.
 
     Exits with 1 if a check fails, and 2 if the folder is no export. Example: hustings audit results --hash 9f86d0...
     """
@@ -56,11 +56,13 @@ def _published(texts: list[str]) -> dict[int, str]:
 
 
 def _lines(check: "Check") -> Iterator[str]:
+    from hustings_tournament.names import shown
+
     if not check.failures:
         yield f"ok      {check.name:<9} {check.passed}" + (check.unchecked and f"; not checked: {check.unchecked}")
-        return
-    more = f", of which the first {len(check.examples)} are" if check.failures > len(check.examples) else ""
-    yield f"FAILED  {check.name:<9} {check.failures:,} wrong{more}:"
-    for example in check.examples:
+    else:
+        more = f", of which the first {len(check.examples)} are" if check.failures > len(check.examples) else ""
+        yield f"FAILED  {check.name:<9} {check.failures:,} wrong{more}:"
+    for line in check.examples + check.listed:
         # An export is a stranger's file, and must not be able to move the cursor.
-        yield " " * 10 + "".join(char if char.isprintable() else repr(char)[1:-1] for char in example)
+        yield " " * 10 + shown(line)

@@ -115,7 +115,8 @@ def _progress_bar(contest: Contest, terminal: Console) -> Iterator[None]:
             bar.update(task, completed=done, total=total)
 
         def show_matches() -> None:
-            show("matches", len(ledger.summaries), count_matches(ledger.tournament))
+            planned = count_matches(ledger.tournament)
+            show("matches", len(ledger.summaries), planned and planned + len(ledger.verdict.rematches))
 
         def show_bots(stage: str, done: int, total: int) -> None:
             show(f"bots {stage}", done, total)

@@ -26,13 +26,12 @@ StoreUrl = Annotated[
 def stored_tournament(wanted: str, data: Path | None, url: str | None) -> "Iterator[tuple[Store, StoredTournament]]":
     """Open the store, and find the tournament that has this file or name. A failure of the store ends the command."""
     from hustings.errors import hint, quote
-    from hustings_service.schedule.folders import data_folder, store_file
+    from hustings_service.schedule.folders import store_file
     from hustings_tournament.names import name_key
     from hustings_tournament.store import RefusalError, Store, StoreError
 
-    is_file = wanted.lower().endswith(".toml") or os.path.isfile(wanted)  # noqa: PTH113 - a name may be no path
-    name = _name_in(wanted) if is_file else wanted
-    path = store_file(data or data_folder(Path(wanted) if is_file else Path()))
+    name = name_of(wanted)
+    path = store_file(data) if data else default_store(wanted)
     if url is None and not os.path.isfile(path):  # noqa: PTH113
         fail(f"there is no store {path}; give the --data or --store that the tournament was run with")
     try:
@@ -48,6 +47,23 @@ def stored_tournament(wanted: str, data: Path | None, url: str | None) -> "Itera
         fail(error)
     except StoreError as error:
         fail(error, FAILED)
+
+
+def is_file(wanted: str) -> bool:
+    """Return whether a tournament is given by its file, and not by its name."""
+    return wanted.lower().endswith(".toml") or os.path.isfile(wanted)  # noqa: PTH113 - a name may be no path
+
+
+def name_of(wanted: str) -> str:
+    """Return the name of a tournament that is given either way."""
+    return _name_in(wanted) if is_file(wanted) else wanted
+
+
+def default_store(wanted: str) -> Path:
+    """Return where its store is if no flag says: by its file, or else here."""
+    from hustings_service.schedule.folders import data_folder, store_file
+
+    return store_file(data_folder(Path(wanted) if is_file(wanted) else Path()))
 
 
 def _name_in(file: str) -> str:

@@ -31,6 +31,7 @@ class Metrics:
             "low": new(Gauge, "rating_low_elo", "The low end of its 95% interval.", "tournament", "bot"),
             "high": new(Gauge, "rating_high_elo", "The high end of its 95% interval.", "tournament", "bot"),
         }
+        self._rated: dict[str, set[str]] = {}
         self._bots = new(Gauge, "connected_bots", "Bots with at least one stream.")
         self._streams = new(Gauge, "connected_streams", "Streams of all bots.")
         self._lag = new(Histogram, "event_loop_lag_seconds", "How late the referee's heartbeat was.", buckets=_LAGS)
@@ -54,12 +55,21 @@ class Metrics:
         """Count a failed call."""
         self._store_errors.inc()
 
+    def rated(self, tournament: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Take the latest standings. A bot with no rating has no series, even if it had one before a ruling."""
+        rated = {row["bot"]: row for row in rows if row["elo"] is not None}
+        for key, gauge in self.ratings.items():
+            for bot in self._rated.get(tournament, set()) - rated.keys():
+                gauge.remove(tournament, bot)
+            for bot, row in rated.items():
+                gauge.labels(tournament, bot).set(row[key])
+        self._rated[tournament] = set(rated)
+
 
 class TournamentMetrics:
     """One tournament's. Each label whose values are known starts at zero, so that a first rise can be seen."""
 
     def __init__(self, metrics: Metrics, name: str, running: Callable[[], int], queued: Callable[[], int]) -> None:
-        self._name, self._ratings = name, metrics.ratings
         self._matches = {result: metrics.matches.labels(name, result) for result in ("played", "forfeit", "unrated")}
         self._moves = {by: metrics.moves.labels(name, by) for by in ("bot", "referee")}
         self._faults = {kind: metrics.faults.labels(name, kind.value) for kind in FaultKind}
@@ -87,13 +97,6 @@ class TournamentMetrics:
         """Count a match."""
         forfeit = any(seat.forfeited for seat in record.seats)
         self._matches["unrated" if not record.rated else "forfeit" if forfeit else "played"].inc()
-
-    def rated(self, rows: Iterable[Mapping[str, Any]]) -> None:
-        """Take the latest standings. A bot with no rating has no series."""
-        for row in rows:
-            for key, gauge in self._ratings.items():
-                if row[key] is not None:
-                    gauge.labels(self._name, row["bot"]).set(row[key])
 
 
 def _new(registry: CollectorRegistry, kind: Any, name: str, meaning: str, *labels: str, **settings: object) -> Any:

@@ -26,9 +26,14 @@ def main() -> None:
 def _answer(store: str, tournament: int, with_text: bool) -> dict[str, Any]:
     try:
         with Store.open(store, create=False) as opened:
-            report = read_report(opened, tournament)
+            return rated(opened, tournament, with_text=with_text)
     except (StoreError, ValueError) as error:
         return {"error": str(error)}
+
+
+def rated(store: Store, tournament: int, *, with_text: bool) -> dict[str, Any]:
+    """Return the fields of a `Rated`."""
+    report = read_report(store, tournament)
     with contextlib.redirect_stdout(io.StringIO()) as text:
         if with_text:
             report.print()

@@ -6,6 +6,7 @@ from typing import Any
 from hustings_service.monitor.table import print_placings, print_table
 from hustings_tournament.formats import History, count_matches
 from hustings_tournament.formats.table import Placing, placings, ranking, table_of
+from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.standings import Standings
 from hustings_tournament.store import State, Store
 from hustings_tournament.tournament import Tournament
@@ -23,6 +24,9 @@ class Report:
     withdrawn: frozenset[str]
     ranking: list[str]
     """The bots that could be seeded in another tournament, best first."""
+    rulings: tuple[Ruling, ...] = ()
+    played: int = 0
+    """How many matches have ended, with those that do not count."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
@@ -30,12 +34,15 @@ class Report:
             "state": self.state.value,
             "placings": [asdict(placing) for placing in self.placings],
             "withdrawn": sorted(self.withdrawn),
+            "disqualified": sorted(Verdict(self.rulings).disqualified),
         }
 
     def print(self) -> None:
         """Print it for people."""
-        tournament, played, planned = self.tournament, self.standings.matches, count_matches(self.tournament)
-        count = f"{played:,}" if self.state is State.FINISHED or planned is None else f"{played:,} of {planned:,}"
+        tournament, planned = self.tournament, count_matches(self.tournament)
+        count = f"{self.standings.matches:,}"
+        if self.state not in (State.FINISHED, State.REOPENED) and planned is not None:
+            count = f"{self.played:,} of {planned + len(Verdict(self.rulings).rematches):,}"
         print_table(f"{tournament.name}: {tournament.game} for {tournament.players}, {count} matches", self.standings)
         if self.placings:
             print_placings(self.placings)
@@ -43,6 +50,8 @@ class Report:
             print(f"Withdrawn by the organiser: {', '.join(sorted(self.withdrawn))}.")
         if self.state in (State.PAUSED, State.CANCELLED):
             print(f"The tournament is {self.state}.")
+        elif self.state is State.REOPENED:
+            print("The tournament is reopened, until the matches that were ordered again have been played.")
 
 
 def read_report(store: Store, tournament_id: int) -> Report:
@@ -52,7 +61,10 @@ def read_report(store: Store, tournament_id: int) -> Report:
     has_rounds = tournament.format in ("swiss", "knockout")
     # The results first, so that each has its pairing even while matches go on being stored.
     summaries = store.summaries(tournament_id)
-    history = History(store.pairings(tournament_id) if has_rounds else (), summaries, stored.withdrawn)
+    # So too for a rematch and its ruling, without which both it and the match that it replaces would count.
+    rulings = tuple(store.rulings(tournament_id))
+    history = History(store.pairings(tournament_id) if has_rounds else (), summaries, stored.withdrawn, rulings)
     places = tuple(placings(tournament, history)) if has_rounds else ()
     table = table_of(tournament, history)
-    return Report(tournament, stored.state, table, places, stored.withdrawn, ranking(tournament, history, table))
+    order = ranking(tournament, history, table)
+    return Report(tournament, stored.state, table, places, stored.withdrawn, order, rulings, len(summaries))

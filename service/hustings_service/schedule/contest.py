@@ -1,10 +1,12 @@
 """One tournament while a server plays it."""
 
 import asyncio
+import contextlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import structlog
 
@@ -23,12 +25,13 @@ from hustings_service.referee.match import Referee
 from hustings_service.schedule import preparation
 from hustings_service.schedule.folders import logs_folder
 from hustings_service.schedule.ledger import Ledger
-from hustings_service.schedule.plans import Plan, by_ladder, by_rounds
+from hustings_service.schedule.plans import Plan, by_ladder, by_rounds, rematches_only
 from hustings_service.schedule.scheduler import Scheduler
 from hustings_service.schedule.venue import Venue
+from hustings_tournament.appeals.bench import Decision
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import MatchRecord, Pairing
-from hustings_tournament.store import State, StoreError
+from hustings_tournament.store import State, Store, StoreError
 from hustings_tournament.tournament import Entrant, Tournament
 
 WINDOW = 512
@@ -72,10 +75,12 @@ class Contest:
         self._admitting: asyncio.Task[Entrant] | None = None
         self._facilities = facilities
         self._plan = plan or (by_ladder if tournament.format == "ladder" else by_rounds)
+        if ledger.state is State.REOPENED:
+            self._plan = rematches_only
         self._is_rated = plan is None
         """A plan that stands in for the format judges its own results, so the rater's process is not started."""
         self._line = Line(facilities.lobby, tournament.game, self.cores)
-        self._line.set_field(tournament.bots, ledger.withdrawn)
+        self._line.set_field(tournament.bots, ledger.kept_out)
         self._line.pause(ledger.state is State.PAUSED)
         self._metrics = TournamentMetrics(
             facilities.metrics,
@@ -88,6 +93,9 @@ class Contest:
         referee = Referee(tournament.load_game(), ledger.secrets, tournament.max_strikes, fair_time, self._metrics)
         venue = Venue(lambda: ledger.tournament, self._line, self._launcher, referee)
         self._scheduler = Scheduler(venue.play, self._keep, self._again, WINDOW + len(tournament.bots))
+        self._scheduler.add(ledger.left_over())
+        self._draw_lock = asyncio.Lock()
+        self._may_have_ruled = False
         self._deadline = asyncio.timeout(None)
         self._is_playing = self._stopping = self._cancelled = False
 
@@ -97,7 +105,8 @@ class Contest:
             if not self.ledger.has_ended and not self._stopping:
                 await self._play_until_stopped()
             if self._cancelled and not self.ledger.has_ended:
-                await self.ledger.set_state(State.CANCELLED)
+                async with self._draw_lock:
+                    await self.ledger.set_state(State.CANCELLED)
         finally:
             self._line.remove()
             self._metrics.close()
@@ -148,6 +157,22 @@ class Contest:
         """Pair it no more, and have it forfeit what is scheduled."""
         await self._set_field(self.ledger.tournament, self.ledger.withdrawn | {bot})
 
+    async def rule(self, make: Callable[[Store], Decision]) -> Decision | None:
+        """Have a ruling stored, and play by it. Return `None`, having done nothing, if the tournament has ended."""
+        async with self.drawing():
+            if self.ledger.has_ended or self.is_over:
+                return None
+            # A store that fails may yet have kept it, so then the next to draw finds out.
+            self._may_have_ruled = True
+            decision = await self.ledger.rule(make)
+            await self._catch_up()
+            return decision
+
+    def take_ratings(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Show these in the metrics, and let a ladder pair by them."""
+        self._facilities.metrics.rated(self.name, rows)
+        self.ratings = {it["bot"]: None if it["elo"] is None else (it["elo"], it["low"], it["high"]) for it in rows}
+
     @property
     def name(self) -> str:
         """The tournament's."""
@@ -164,6 +189,13 @@ class Contest:
 
     # What a plan calls.
 
+    @contextlib.asynccontextmanager
+    async def drawing(self) -> AsyncIterator[None]:
+        """Hold it from reading the ledger until what follows from that is stored, so that no ruling comes between."""
+        async with self._draw_lock:
+            await self._catch_up()
+            yield
+
     async def schedule(self, pairings: Sequence[Pairing]) -> None:
         """Store these, and have them played."""
         await self.ledger.schedule(pairings)
@@ -171,7 +203,7 @@ class Contest:
 
     def capacity(self, bot: Entrant) -> int:
         """Return how many matches a bot could play at once; none if it is offline or out."""
-        if bot.name in self.ledger.withdrawn or self._launcher.has_withdrawn(bot.name):
+        if bot.name in self.ledger.kept_out or self._launcher.has_withdrawn(bot.name):
             return 0
         return self._line.streams(bot.name) if bot.kind == "remote" else self.cores
 
@@ -183,15 +215,32 @@ class Contest:
         try:
             async with self._deadline:
                 await preparation.prepare(self.ledger, self._launcher, self.field_lock)
-                self._scheduler.add(self.ledger.left_over())
-                if await self._scheduler.run(self._plan(self)) and not self.lacks_bots:
-                    await self.ledger.finish()
+                await self._play_to_the_end()
         except TimeoutError:
             report = log.info if self._cancelled else log.warning
             report("matches that had not ended were called off, and count for nothing")
         finally:
             self._is_playing = False
             rating.cancel()
+
+    async def _play_to_the_end(self) -> None:
+        known = len(self.ledger.rulings)
+        while await self._scheduler.run(self._plan(self)) and not self.lacks_bots:
+            async with self.drawing():
+                # A ruling may have come after the plan's last look, and left more to play.
+                if known == len(self.ledger.rulings):
+                    await self.ledger.finish()
+                    return
+                known = len(self.ledger.rulings)
+
+    async def _catch_up(self) -> None:
+        if self._may_have_ruled:
+            ledger = self.ledger
+            self._scheduler.add(await ledger.catch_up())
+            if reversed_rematches := ledger.verdict.struck.keys() & ledger.pending.keys():
+                ledger.call_off(self._scheduler.call_off(reversed_rematches))
+            self._line.set_field(ledger.tournament.bots, ledger.kept_out)
+            self._may_have_ruled = False
 
     async def _keep(self, record: MatchRecord) -> None:
         await self.ledger.keep(record)
@@ -206,7 +255,7 @@ class Contest:
 
     async def _set_field(self, tournament: Tournament, withdrawn: frozenset[str]) -> None:
         await self.ledger.set_field(tournament, withdrawn)
-        self._line.set_field(tournament.bots, withdrawn)
+        self._line.set_field(tournament.bots, self.ledger.kept_out)
 
     async def _keep_ratings_fresh(self) -> None:
         rated, pause = 0, RATING_PAUSE
@@ -218,10 +267,7 @@ class Contest:
                     rows = (await self._facilities.rater.rate(self.ledger.id)).rows
                 except StoreError:
                     continue
-                self._metrics.rated(rows)
-                self.ratings = {
-                    it["bot"]: None if it["elo"] is None else (it["elo"], it["low"], it["high"]) for it in rows
-                }
+                self.take_ratings(rows)
                 # The first includes the rater's start.
                 busy = time.monotonic() - began if rated else 0.0
                 rated, pause = count, max(RATING_PAUSE, RATING_PAUSE_FOR_EACH_SECOND * busy)

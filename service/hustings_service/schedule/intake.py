@@ -1,16 +1,30 @@
 """Taking a tournament from the store, or putting a new one in it, so that no other runner can. These calls block."""
 
 import dataclasses
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from hustings.errors import hint, quote
 from hustings_service.errors import NameTakenError, SetupError
 from hustings_tournament.names import name_key
 from hustings_tournament.resuming import as_drawn, with_copies
+from hustings_tournament.rulings import Verdict
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import State, Store, StoredTournament, changes
 from hustings_tournament.tournament import Tournament
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Seeding:
+    """What seeds a knockout."""
+
+    tournament_id: int
+    barred: set[str]
+    """The bots that were disqualified from it."""
+    ranking: list[str] | None
+    """The seeds that the knockout began with; `None` if it is new, and that tournament is to be rated."""
 
 
 def enter(store: Store, tournament: Tournament, *, new: bool, unpause: bool) -> StoredTournament:
@@ -67,22 +81,42 @@ def released_on_failure(store: Store, name: str) -> Iterator[None]:
         raise
 
 
-def find_seeding(store: Store, tournament: Tournament) -> StoredTournament:
-    """Return the tournament whose ranking seeds this one. It must have ended, so that the seeds cannot change."""
-    name, where = str(tournament.seeds_from), f"tournament {quote(tournament.name)}: seeds"
-    earlier = store.find_tournament(name)
+def check_seeding(place: str | Path, tournaments: Iterable[Tournament]) -> None:
+    """Refuse seeds that could only come from a store which is not there, before an empty one is made."""
+    for tournament in tournaments:
+        if tournament.seeds_from is not None and isinstance(place, Path) and not os.path.lexists(place):
+            raise _no_seeding(tournament, [])
+
+
+def find_seeding(store: Store, tournament: Tournament) -> Seeding:
+    """Return where a knockout's seeds come from. That must have ended, unless the knockout has begun."""
+    name = str(tournament.seeds_from)
+    earlier, begun = store.find_tournament(name), store.find_tournament(tournament.name)
     if earlier is None:
-        names = [other.name for other in store.tournaments() if other.name != tournament.name]
-        advice = hint(name, names) if names else "run that one first, with the same --data or --store"
-        raise SetupError(f"{where} names {quote(name)}, which is not in the store; {advice}")
+        raise _no_seeding(tournament, [other.name for other in store.tournaments() if other.name != tournament.name])
+    rulings = store.rulings(earlier.id)
+    if begun is not None and begun.tournament.seeds_from == name:
+        # Its seeds stand, whatever has been ruled since.
+        ranking = [*begun.tournament.seeds]
+        return Seeding(earlier.id, {it.bot for it in rulings if it.bot and it.bot not in ranking}, ranking)
     if not earlier.state.has_ended:
-        raise SetupError(f"{where} names {quote(name)}, which has not ended; let it finish, or cancel it")
-    return earlier
+        advice = "play its rematches first" if earlier.state is State.REOPENED else "let it finish, or cancel it"
+        raise SetupError(f"{_seeds_of(tournament)}, which has not ended; {advice}")
+    return Seeding(earlier.id, set(Verdict(rulings).disqualified), None)
 
 
 def launches_commands(tournament: Tournament) -> bool:
     """Return whether it runs anything but built-in bots as they come."""
     return any(bot.command or bot.original or bot.wrapper or bot.env for bot in tournament.bots)
+
+
+def _no_seeding(tournament: Tournament, names: list[str]) -> SetupError:
+    advice = hint(tournament.seeds_from, names) if names else "run that one first, with the same --data or --store"
+    return SetupError(f"{_seeds_of(tournament)}, which is not in the store; {advice}")
+
+
+def _seeds_of(tournament: Tournament) -> str:
+    return f"tournament {quote(tournament.name)}: seeds names {quote(tournament.seeds_from)}"
 
 
 def _hold(store: Store, name: str) -> None:

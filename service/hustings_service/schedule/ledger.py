@@ -2,18 +2,22 @@
 
 import asyncio
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import methodcaller
+from typing import TypeVar
 
 import structlog
 
 from hustings_service.schedule.clerk import Clerk
 from hustings_tournament.formats import History
 from hustings_tournament.records import MatchRecord, Pairing
+from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import State, Store, StoredTournament
 from hustings_tournament.summary import MatchSummary
 from hustings_tournament.tournament import Tournament
+
+_T = TypeVar("_T")
 
 log = structlog.get_logger()
 
@@ -32,11 +36,14 @@ class Ledger:
         self.pairings = store.pairings(self.id)
         self.summaries = store.summaries(self.id)
         """Those of earlier runs, and then in the order in which they were stored."""
-        done = {summary.number for summary in self.summaries}
-        self.pending = {pairing.number: pairing for pairing in self.pairings if pairing.number not in done}
+        self.rulings = store.rulings(self.id)
+        self.verdict = Verdict(self.rulings)
         periods = store.periods(self.id)
         self.secrets = {period.number: period.secret for period in periods if not period.revealed}
         """By period, for those not yet revealed."""
+        # Never played are a rematch that was called off, and what a cancelled tournament left, whose secret is out.
+        done = {summary.number for summary in self.summaries} | self.verdict.struck.keys()
+        self.pending = {it.number: it for it in self.pairings if it.number not in done and it.period in self.secrets}
         self.period, self.period_began = periods[-1].number, periods[-1].began
         self.secret = periods[-1].secret
         self._clerk = clerk
@@ -45,13 +52,18 @@ class Ledger:
 
     @property
     def has_ended(self) -> bool:
-        """Whether no match will ever be played again."""
+        """Whether this runner has no more to play."""
         return self.state.has_ended
+
+    @property
+    def kept_out(self) -> frozenset[str]:
+        """The bots that are paired no more, and forfeit what is scheduled: the withdrawn and the disqualified."""
+        return self.withdrawn.union(self.verdict.disqualified)
 
     @property
     def history(self) -> History:
         """A copy, for a format to work from."""
-        return History(tuple(self.pairings), tuple(self.summaries), self.withdrawn)
+        return History(tuple(self.pairings), tuple(self.summaries), self.withdrawn, tuple(self.rulings))
 
     async def change(self) -> None:
         """Return at the next result, or other change."""
@@ -83,6 +95,33 @@ class Ledger:
         del self.pending[record.pairing.number]
         self.announce()
 
+    async def rule(self, make: Callable[[Store], _T]) -> _T:
+        """Have a ruling stored. Whatever comes of that, call `catch_up` before anything more is scheduled."""
+        return await self._clerk.call(make)
+
+    async def catch_up(self) -> list[Pairing]:
+        """Take in the rulings that have been stored, and return their rematches."""
+        last = self.pairings[-1].number if self.pairings else 0
+
+        def read(store: Store) -> tuple[list[Ruling], list[Pairing]]:
+            if rematches := store.pairings(self.id, after=last):
+                # They were given the next attempt. Use it up, so that after a crash they get other cards.
+                store.next_attempt(self.id)
+            return store.rulings(self.id), rematches
+
+        self.rulings, rematches = await self._clerk.insist(read)
+        self.verdict = Verdict(self.rulings)
+        self.pairings += rematches
+        self.pending.update((pairing.number, pairing) for pairing in rematches)
+        self.announce()
+        return rematches
+
+    def call_off(self, numbers: Iterable[int]) -> None:
+        """Wait no longer for these rematches, whose ruling has been reversed."""
+        for number in numbers:
+            del self.pending[number]
+        self.announce()
+
     async def renew_secret(self) -> None:
         """Begin the next period."""
         fresh, number = Secret.fresh(), self.period + 1
@@ -107,8 +146,15 @@ class Ledger:
 
     async def finish(self) -> None:
         """Every match has been played. Like cancelling, that reveals every secret."""
-        await self._clerk.insist(lambda store: store.set_state(self.id, State.FINISHED))
-        self.state = State.FINISHED
+
+        def end(store: Store) -> State:
+            store.set_state(self.id, State.FINISHED)
+            stored = store.find_tournament(self.tournament.name)
+            assert stored is not None
+            return stored.state
+
+        # One that was cancelled and then reopened is cancelled once more.
+        self.state = await self._clerk.insist(end)
         self.announce()
 
     async def set_field(self, tournament: Tournament, withdrawn: frozenset[str]) -> None:

@@ -24,36 +24,54 @@ TABLES_AHEAD = 2
 
 
 async def by_rounds(contest: "Contest") -> None:
-    """Schedule each round when the one before has ended."""
+    """Schedule each round when the one before has ended. A pause holds the draw, so that appeals can be heard first."""
     ledger = contest.ledger
     while True:
-        while ledger.pending:
-            await ledger.change()
-        pairings = await asyncio.to_thread(next_round, ledger.tournament, ledger.history)
-        if not pairings:
-            return
-        await contest.schedule(pairings)
+        async with contest.drawing():
+            if not ledger.pending:
+                pairings = await asyncio.to_thread(next_round, ledger.tournament, ledger.history)
+                if not pairings:
+                    return
+                if ledger.state is not State.PAUSED or not ledger.pairings:
+                    await contest.schedule(pairings)
+                    continue
+        await ledger.change()
 
 
 async def by_ladder(contest: "Contest") -> None:
     """Schedule a table whenever a stream or a core would otherwise be idle, and renew the secret each period."""
     ledger = contest.ledger
-    ladder = await asyncio.to_thread(Ladder, tuple(ledger.pairings))
-    while ledger.tournament.matches is None or len(ledger.pairings) < ledger.tournament.matches:
-        tournament = ledger.tournament
-        is_used = bool(ledger.pairings) and ledger.pairings[-1].period == ledger.period
-        if is_used and (datetime.now(UTC) - ledger.period_began).total_seconds() >= (tournament.period or math.inf):
-            await ledger.renew_secret()
-        await ledger.reveal_past_secrets()
-        available = _available(contest) if ledger.state is State.RUNNING else []
-        if table := available and ladder_table(tournament, ladder, contest.ratings, available):
-            pairings = [dataclasses.replace(pairing, period=ledger.period) for pairing in table]
-            await contest.schedule(pairings)
-            ladder.add(pairings)
-        else:
+    ladder = await asyncio.to_thread(
+        Ladder, [it for it in ledger.pairings if it.number not in ledger.verdict.rematches]
+    )
+    seen = 0
+    while ledger.tournament.matches is None or ladder.matches < ledger.tournament.matches:
+        async with contest.drawing():
+            ladder.pass_over(it for it in ledger.pairings[seen:] if it.number in ledger.verdict.rematches)
+            seen = len(ledger.pairings)
+            has_drawn = await _draw_a_table(contest, ladder)
+        if not has_drawn:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(LOOK_SECONDS):
                     await ledger.change()
+
+
+async def rematches_only(contest: "Contest") -> None:
+    """Schedule nothing: the tournament has ended, and plays only what its rulings order."""
+
+
+async def _draw_a_table(contest: "Contest", ladder: Ladder) -> bool:
+    ledger, tournament = contest.ledger, contest.ledger.tournament
+    is_used = bool(ledger.pairings) and ledger.pairings[-1].period == ledger.period
+    if is_used and (datetime.now(UTC) - ledger.period_began).total_seconds() >= (tournament.period or math.inf):
+        await ledger.renew_secret()
+    await ledger.reveal_past_secrets()
+    available = _available(contest) if ledger.state is State.RUNNING else []
+    table = ladder_table(tournament, ladder, contest.ratings, available) if available else []
+    if pairings := [dataclasses.replace(pairing, period=ledger.period) for pairing in table]:
+        await contest.schedule(pairings)
+        ladder.add(pairings)
+    return bool(pairings)
 
 
 def _available(contest: "Contest") -> list[str]:

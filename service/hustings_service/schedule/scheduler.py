@@ -3,7 +3,7 @@
 import asyncio
 import heapq
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence, Set
 
 import structlog
 
@@ -36,6 +36,8 @@ class Scheduler:
         self._remaining = 0
         self._play, self._keep, self._again, self._window = play, keep, again, window
         self._tasks: set[asyncio.Future[None]] = set()
+        self._in_play: dict[int, asyncio.Future[None]] = {}
+        """By number, those that are waiting for a table or being played."""
         self._postponed: dict[asyncio.Future[None], list[Pairing]] = {}
         self._failures = Counter[int]()
         self._error: BaseException | None = None
@@ -71,6 +73,18 @@ class Scheduler:
                 task.cancel()
             await asyncio.gather(planning, *self._tasks, return_exceptions=True)
 
+    def call_off(self, numbers: Set[int]) -> set[int]:
+        """Play these no more, and return which that is. One whose result is on its way to the store is too late."""
+        dropped = {number for number in numbers & self._in_play.keys() if self._in_play.pop(number).cancel()}
+        dropped |= numbers & {number for number, _ in self._queue}
+        self._queue = sorted(entry for entry in self._queue if entry[0] not in numbers)
+        for waiting in self._postponed.values():
+            dropped |= numbers & {pairing.number for pairing in waiting}
+            waiting[:] = [pairing for pairing in waiting if pairing.number not in numbers]
+        self._remaining -= len(dropped)
+        self._changed.set()
+        return dropped
+
     def drain(self) -> None:
         """Start no more."""
         self._draining = True
@@ -79,7 +93,8 @@ class Scheduler:
     def _start_some(self) -> int:
         count = 0 if self._draining else min(len(self._queue), self._window - len(self._tasks), _STARTS_BETWEEN_PAUSES)
         for _ in range(count):
-            task = asyncio.create_task(self._see_through(heapq.heappop(self._queue)[1]))
+            number, pairing = heapq.heappop(self._queue)
+            task = self._in_play[number] = asyncio.create_task(self._see_through(pairing))
             self._tasks.add(task)
             task.add_done_callback(self._on_done)
         return count
@@ -87,7 +102,10 @@ class Scheduler:
     async def _see_through(self, pairing: Pairing) -> None:
         structlog.contextvars.bind_contextvars(match=pairing.number)
         try:
-            record = await self._play(pairing)
+            try:
+                record = await self._play(pairing)
+            finally:
+                self._in_play.pop(pairing.number, None)
         except PostponedError as postponed:
             if postponed.until not in self._postponed:
                 self._postponed[postponed.until] = []

@@ -61,7 +61,7 @@ class Service:
         self.is_stopping = False
         self._given, self._plan = tournaments, plan
         self._only = None if stays else tournaments[0]
-        self._metrics = Metrics()
+        self.metrics = Metrics()
         self._tasks: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
         self._failure: BaseException | None = None
@@ -73,6 +73,7 @@ class Service:
         """Listen, start the given tournaments, and yield them. A mistake raises `SetupError`, with nothing stored."""
         options = self.options
         sandboxes = [premises.check(tournament, options, self._given) for tournament in self._given]
+        intake.check_seeding(options.store_location, self._given)
         if options.listen is not None:
             options.listen.bind("--listen").close()
         async with AsyncExitStack() as stack:
@@ -82,7 +83,7 @@ class Service:
                 premises.private_folder(options.tokens, "--tokens")
             premises.private_folder(options.data, "--data")
             await self._listen(stack, stack.enter_context(Store.open(options.store_location)))
-            await stack.enter_async_context(serve_pages(http, self._metrics, self._status))
+            await stack.enter_async_context(serve_pages(http, self.metrics, self._status))
             stack.push_async_callback(self._end_contests)
             ledgers = [await self._enter(tournament, new=False) for tournament in self._given]
             if needs_tokens and (self.stays or not ledgers[0].has_ended):
@@ -102,7 +103,8 @@ class Service:
 
     async def take_up(self, stored: StoredTournament) -> Contest:
         """Go on with a tournament just as the store has it."""
-        if not self.options.allow_commands and intake.launches_commands(stored.tournament):
+        is_given = any(stored.name == tournament.name for tournament in self._given)
+        if not (self.options.allow_commands or is_given) and intake.launches_commands(stored.tournament):
             raise SetupError(
                 f"{quote(stored.name)} launches commands; give `hustings serve` its file, or --allow-commands"
             )
@@ -138,8 +140,8 @@ class Service:
         cores = options.cores or (only and only.cores) or system.count_cores()
         self.arena = arena = Arena([only.game] if only else hustings.games(), options.limits)
         lobby = Lobby(arena, cores)
-        self._metrics.watch(arena.streams)
-        self.clerk = stack.enter_context(Clerk(store, self._metrics.store_failed, lobby.hold))
+        self.metrics.watch(arena.streams)
+        self.clerk = stack.enter_context(Clerk(store, self.metrics.store_failed, lobby.hold))
         self.rater = stack.enter_context(Rater(options.store_location))
         self.access = Access(lobby, self.clerk, store.tokens())
         self._servers = Servers(arena, AdminServicer(self))
@@ -150,10 +152,10 @@ class Service:
         if only is None:
             store.set_setting(self._address_key, str(self.address))
         socket = stack.enter_context(socket_path())
-        time = stack.enter_context(FairTime(on_beat=self._metrics.lagged))
+        time = stack.enter_context(FairTime(on_beat=self.metrics.lagged))
         private = self._servers.private.listen(socket)
         self._facilities = Facilities(
-            lobby, time, self._metrics, self.rater, cores, options.data.resolve(), private, socket
+            lobby, time, self.metrics, self.rater, cores, options.data.resolve(), private, socket
         )
         await self._servers.start()
         self._is_open = True
@@ -168,8 +170,9 @@ class Service:
 
     async def _enter(self, tournament: Tournament, *, new: bool) -> Ledger:
         if tournament.seeds_from is not None:
-            earlier = await self.clerk.call(partial(intake.find_seeding, tournament=tournament))
-            tournament = seeded(tournament, (await self.rater.rate(earlier.id)).ranking)
+            seeding = await self.clerk.call(partial(intake.find_seeding, tournament=tournament))
+            ranking = seeding.ranking or (await self.rater.rate(seeding.tournament_id)).ranking
+            tournament = seeded(tournament, ranking, seeding.barred)
         self.access.check_names(tournament)
         # `run` asks for it to be played, but a restart of `serve` is not meant to undo a pause.
         return await self._open_ledger(partial(intake.enter, tournament=tournament, new=new, unpause=not self.stays))

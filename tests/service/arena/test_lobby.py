@@ -177,4 +177,4 @@ async def test_a_table_that_waits_for_a_bot_goes_ahead_when_that_is_withdrawn():
     asyncio.get_running_loop().call_later(5, hall.line.set_field, remote("abcd", 60.0), {"b", "x"})
     seconds, seating = await hall.wait_out("abx")
     assert (seconds, seating.has_core) == (pytest.approx(5), False)
-    assert [fault.detail for fault in seating.seats[1:]] == ["was withdrawn by the organiser"] * 2
+    assert [fault.detail for fault in seating.seats[1:]] == ["was taken out by the organiser"] * 2

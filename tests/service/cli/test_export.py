@@ -42,7 +42,7 @@ def test_a_tournament_is_exported_by_file_or_name_to_a_folder_named_after_it(sto
 def test_an_audit_gives_a_line_for_each_check_and_fails_on_a_wrong_hash(stored):
     hustings("export", "cup.toml", "--out", "out")
     good = hustings("audit", "out", "--hash", stored.secret.commitment.upper())
-    assert (good.exit_code, [line.split()[0] for line in good.stdout.splitlines()]) == (0, ["ok"] * 8)
+    assert (good.exit_code, [line.split()[0] for line in good.stdout.splitlines()]) == (0, ["ok"] * 9)
     bad = hustings("audit", "out", "--hash", "1=" + "0" * 64)
     assert bad.exit_code == 1
     assert bad.stdout.startswith("FAILED  secrets   1 wrong:\n          period 1: the export's hash is not")

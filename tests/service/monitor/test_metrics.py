@@ -15,7 +15,9 @@ def scraped(metrics):
 def test_any_name_stays_a_label_and_a_fault_counts_under_its_kind():
     metrics, name = Metrics(), 'Zoë"} 9 机器人 \\'
     cup = TournamentMetrics(metrics, name, lambda: 0, lambda: 0)
-    cup.rated([{"bot": name, "elo": 1.5, "low": 0, "high": 3}, {"bot": "new", "elo": None, "low": None, "high": None}])
+    metrics.rated(
+        name, [{"bot": name, "elo": 1.5, "low": 0, "high": 3}, {"bot": "new", "elo": None, "low": None, "high": None}]
+    )
     cup.faulted(Fault(FaultKind.LATE, 0, ""))
     samples = [sample for family in scraped(metrics) for sample in family.samples]
     assert [(it.labels, it.value) for it in samples if it.name == "hustings_rating_elo"] == [

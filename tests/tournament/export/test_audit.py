@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from hustings import Replay
+from hustings_service.comparison.request import Request
 from hustings_tournament.audit import NoExportError, audit
 from hustings_tournament.export.layout import replay_file
 from hustings_tournament.export.writer import export
@@ -37,7 +38,7 @@ def edited(path):
 
 def test_an_honest_export_passes_with_nothing_unchecked(folder):
     checks = {check.name: check for check in audit(folder, {1: SECRET.commitment})}
-    assert [(check.examples, check.unchecked) for check in checks.values()] == [([], "")] * 8
+    assert [(check.examples, check.unchecked) for check in checks.values()] == [([], "")] * 9
     assert checks["deals"].passed.startswith("10 matches")
     assert checks["schedule"].passed.startswith("12 matches")
 
@@ -285,3 +286,21 @@ def test_what_cannot_be_audited_here_says_why(folder, change, words):
         change(manifest)
     with pytest.raises(NoExportError, match=words):
         audit(folder, {})
+
+
+@pytest.mark.parametrize("field", [[], ["random", "greedy"]])
+def test_a_comparison_is_checked_against_its_own_lineup(store, tmp_path, field):
+    arguments = dict.fromkeys(Request.__slots__) | {"elo0": 0, "elo1": 20, "alpha": 0.05, "beta": 0.05}
+    arguments |= {"game": "london", "new": "greedy", "old": "random", "players": 3, "field": field}
+    tournament, scorer = Request(**arguments | {"max_deals": 9, "seed": 1, "edition": short_cup().edition}).prepare()
+    key = store.create_tournament(tournament, Secret.from_seed(1)).id
+    for pairing in scorer.lineup.pairings(1) + scorer.lineup.pairings(2):
+        store.add_pairings(key, [pairing])
+        store.add_match(key, play_match(tournament, Secret.from_seed(1), pairing))
+    store.set_state(key, State.FINISHED)
+    export(store, store.find_tournament(tournament.name), tmp_path / "out")
+    assert (failed(tmp_path / "out"), list(unchecked(tmp_path / "out"))) == ({}, ["secrets"])
+    for name in ("schedule.jsonl", "results.jsonl"):
+        with edited(tmp_path / "out" / name) as content:
+            content[-1]["deal"] = 3
+    assert "on deal 3, and not 2" in failed(tmp_path / "out")["schedule"]

@@ -74,6 +74,8 @@ def test_a_store_of_each_format_opens_whole(version, tmp_path):
         if version >= "0002":
             assert [seat.notes for seat in store.match(cup.id, 1).seats] == [(Note(0, "déjà vu"),), ()]
             assert [seat.content_hash for seat in store.match(cup.id, 1).seats] == ["c" * 64, None]
+            void, reversal = store.rulings(cup.id)
+            assert (void.kind, void.struck, void.reason, reversal.reverses) == ("void", (2,), "coupure d'été", 1)
         for stored in (cup, ladder):
             assert changes(stored, stored.tournament) == []
             export(store, stored, tmp_path / str(stored.id))

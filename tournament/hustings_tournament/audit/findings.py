@@ -17,6 +17,8 @@ class Check:
     failures: int = 0
     examples: list[str] = field(default_factory=list)
     """The first few failures."""
+    listed: list[str] = field(default_factory=list)
+    """What a reader should see for themselves, whether or not it passes."""
 
     def fail(self, what: str, match: int | None = None) -> None:
         """Counts a failure."""
@@ -35,6 +37,7 @@ class Checks:
     replays: Check = field(default_factory=lambda: Check("replays"))
     results: Check = field(default_factory=lambda: Check("results"))
     schedule: Check = field(default_factory=lambda: Check("schedule"))
+    rulings: Check = field(default_factory=lambda: Check("rulings"))
     table: Check = field(default_factory=lambda: Check("table"))
     files: Check = field(default_factory=lambda: Check("files"))
 

@@ -11,12 +11,14 @@ from hustings_tournament.audit import play
 from hustings_tournament.audit.commitments import check_secrets
 from hustings_tournament.audit.findings import Check, Checks, counted
 from hustings_tournament.audit.folder import Folder, Sheet
+from hustings_tournament.audit.rulings import check_mark, check_rulings, read_rulings
 from hustings_tournament.audit.schedule import Ledger
 from hustings_tournament.audit.table import check_table
 from hustings_tournament.export import layout, sheets
 from hustings_tournament.export.layout import MatchResult
 from hustings_tournament.formats import History
 from hustings_tournament.records import Pairing
+from hustings_tournament.rulings import Verdict
 
 
 def audit(path: Path, published: Mapping[int, str]) -> list[Check]:
@@ -34,20 +36,26 @@ class _Audit:
 
     def run(self) -> list[Check]:
         folder, checks = self._folder, self._checks
-        ledger = Ledger(self._manifest, self._schedule(), checks.schedule)
-        results, moves = (Sheet(folder, name, checks.files) for name in (layout.RESULTS_CSV, layout.MOVES_CSV))
+        rulings = read_rulings(folder, checks)
+        verdict = Verdict(rulings)
+        ledger = Ledger(self._manifest, self._schedule(), rulings, checks.schedule)
+        names = layout.RESULTS_CSV, layout.STRUCK_CSV, layout.MOVES_CSV
+        results, struck, moves = (Sheet(folder, name, checks.files) for name in names)
         for result in folder.values(layout.RESULTS, MatchResult, checks.results):
             if len(result.seats) != folder.game.players:
                 checks.results.fail(f"it has {len(result.seats)} seats, not {folder.game.players}", result.number)
                 continue
             ledger.add(result)
-            results.expect(sheets.result_rows(result), result.number)
+            results.expect(sheets.result_rows(result, verdict), result.number)
+            struck.expect(sheets.struck_rows(result, verdict), result.number)
+            check_mark(result, verdict, checks.rulings)
             self._check_match(result, moves)
-        results.expect_end()
-        moves.expect_end()
+        for sheet in (results, struck, moves):
+            sheet.expect_end()
         ledger.close()
         history = ledger.history
         self._check_seals(history)
+        check_rulings(self._manifest, history, checks.rulings)
         check_table(folder, history, checks)
         self._check_other_files(history)
         self._describe()
@@ -100,7 +108,7 @@ class _Audit:
         return replay
 
     def _check_seals(self, history: History) -> None:
-        still_open = set() if self._manifest.has_ended else layout.open_deals(history)
+        still_open = set() if self._manifest.has_ended else layout.open_deals(history, self._manifest.periods)
         for number, deal in self._sealed.items():
             if deal not in still_open:
                 self._checks.replays.fail("its replay is held back, though its deal is not to be played again", number)

@@ -19,6 +19,7 @@ EDITION = "edition.toml"
 STANDINGS, STANDINGS_CSV = "standings.json", "standings.csv"
 SCHEDULE, SCHEDULE_CSV = "schedule.jsonl", "schedule.csv"
 RESULTS, RESULTS_CSV = "results.jsonl", "results.csv"
+RULINGS, RULINGS_CSV, STRUCK_CSV = "rulings.jsonl", "rulings.csv", "struck.csv"
 REPLAYS, MOVES_CSV = "replays", "moves.csv"
 
 
@@ -39,14 +40,17 @@ class Manifest:
 
     format: str = FORMAT
     version: int = VERSION
-    state: Literal["running", "paused", "cancelled", "finished"]
+    state: Literal["running", "paused", "cancelled", "finished", "reopened"]
     created: datetime
     ended: datetime | None
     matches: int
+    """With those that are struck out."""
+    rulings: int
     rules_version: int
     edition_hash: str
     periods: tuple[PublicPeriod, ...]
     withdrawn: tuple[str, ...]
+    disqualified: tuple[str, ...]
     bot_versions: Mapping[str, list[str]]
     rating: Mapping[str, Any]
     runs: tuple[Mapping[str, Any], ...]
@@ -103,13 +107,15 @@ class MatchResult:
     started: datetime
     seconds: float
     referee_lag: float
+    struck_by: int | None
+    """The ruling by which it counts for nothing."""
     replay: Literal["included", "sealed", "none"]
     seats: tuple[SeatResult, ...]
     move_seconds: tuple[float | None, ...]
     """Empty unless the replay is included."""
 
     @classmethod
-    def of(cls, record: MatchRecord, *, sealed: bool) -> Self:
+    def of(cls, record: MatchRecord, *, sealed: bool, struck_by: int | None = None) -> Self:
         """What may be published of a record."""
         pairing = record.pairing
         seats = tuple(
@@ -135,6 +141,7 @@ class MatchResult:
             started=record.started,
             seconds=record.seconds,
             referee_lag=record.referee_lag,
+            struck_by=struck_by,
             replay="none" if record.replay is None else "sealed" if sealed else "included",
             seats=seats,
             move_seconds=() if sealed else record.move_seconds,
@@ -158,10 +165,11 @@ def replay_file(number: int) -> str:
     return f"{REPLAYS}/{number // 1000:03d}/{number:06d}.json"
 
 
-def open_deals(history: History) -> set[int]:
-    """The deals on which a match is still to be played. Their replays are sealed until the tournament ends."""
+def open_deals(history: History, periods: Iterable[PublicPeriod]) -> set[int]:
+    """The deals on which a match is still to be played. Their replays are sealed until their secret is out."""
     played = {summary.number for summary in history.summaries}
-    return {pairing.deal for pairing in history.pairings if pairing.number not in played}
+    revealed = {period.number for period in periods if period.secret is not None}
+    return {it.deal for it in history.pairings if it.number not in played and it.period not in revealed}
 
 
 def bot_versions(summaries: Iterable[MatchSummary]) -> dict[str, list[str]]:

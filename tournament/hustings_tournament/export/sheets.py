@@ -4,8 +4,17 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
 from hustings import Replay
-from hustings_tournament.export.layout import MOVES_CSV, RESULTS_CSV, SCHEDULE_CSV, STANDINGS_CSV, MatchResult
+from hustings_tournament.export.layout import (
+    MOVES_CSV,
+    RESULTS_CSV,
+    RULINGS_CSV,
+    SCHEDULE_CSV,
+    STANDINGS_CSV,
+    STRUCK_CSV,
+    MatchResult,
+)
 from hustings_tournament.records import Pairing
+from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.spreadsheet import as_text
 
 Cells: TypeAlias = list[str]
@@ -14,20 +23,24 @@ ENCODING = "utf-8-sig"
 """Without the byte-order mark, Excel takes the file to be in the machine's own code page."""
 
 _RATED = ("elo", "low", "high", "matches", "wins", "strikes", "forfeits", "deals", "provisional", "edge", "group")
+_RESULT = ("match", "bot", "rank", "deal", "seat", "score", "strikes", "forfeited", "version", "round")
 HEADERS: Mapping[str, Cells] = {
-    STANDINGS_CSV: ["place", "bot", *_RATED, "withdrawn", "note"],
+    STANDINGS_CSV: ["place", "bot", *_RATED, "withdrawn", "disqualified", "note"],
     SCHEDULE_CSV: ["match", "round", "period", "deal", "seat", "bot"],
-    RESULTS_CSV: ["match", "bot", "rank", "deal", "seat", "score", "strikes", "forfeited", "version", "round"],
+    RESULTS_CSV: [*_RESULT],
+    STRUCK_CSV: [*_RESULT, "ruling"],
+    RULINGS_CSV: ["ruling", "made", "kind", "bot", "reverses", "struck", "rematches", "reason"],
     MOVES_CSV: ["match", "number", "seat", "bot", "move", "by_referee", "seconds"],
 }
 
 
 def standings_rows(table: Mapping[str, Any]) -> Iterator[Cells]:
-    """In the format's own order, and then any bot that only filled seats."""
+    """In the format's own order, then any bot that only filled seats, and then those that are disqualified."""
     rated = {row["bot"]: row for row in table["standings"]}
     placed = {placing["bot"]: placing for placing in table["placings"]}
-    for bot in placed | rated:
-        row = {"withdrawn": False, **rated.get(bot, {}), **placed.get(bot, {})}
+    out = {bot: {"bot": bot, "disqualified": True, "note": "disqualified"} for bot in table["disqualified"]}
+    for bot in placed | rated | out:
+        row = {"withdrawn": False, "disqualified": False} | rated.get(bot, {}) | placed.get(bot, {}) | out.get(bot, {})
         figures = (row.get(column) for column in HEADERS[STANDINGS_CSV])
         yield _cells(*(round(figure, 1) + 0.0 if isinstance(figure, float) else figure for figure in figures))
 
@@ -38,12 +51,30 @@ def schedule_rows(pairing: Pairing) -> Iterator[Cells]:
         yield _cells(pairing.number, pairing.round, pairing.period, pairing.deal, seat, bot)
 
 
-def result_rows(result: MatchResult) -> Iterator[Cells]:
-    """One for each seat. A match that is not rated has none, or else `hustings rate` would take it for a tie."""
-    if result.summary.rated:
-        for place, seat in enumerate(result.seats):
-            outcome = seat.score, seat.strikes, seat.forfeited
-            yield _cells(result.number, seat.bot, seat.rank, result.deal, place, *outcome, seat.version, result.round)
+def result_rows(result: MatchResult, verdict: Verdict) -> Iterator[Cells]:
+    """One for each seat that counts. A match that is not rated has none, or `hustings rate` would take it for a tie."""
+    summary = result.summary
+    if (counted := verdict.what_counts(summary)) and counted.rated:
+        for place, rank in zip(verdict.seats_that_count(summary), counted.ranks, strict=True):
+            yield _seat_row(result, place, rank)
+
+
+def struck_rows(result: MatchResult, verdict: Verdict) -> Iterator[Cells]:
+    """One for each seat that a ruling leaves out, with its rank as it was played."""
+    kept = verdict.seats_that_count(result.summary)
+    latest = max(verdict.disqualified.get(seat.bot, 0) for seat in result.seats)
+    for place, seat in enumerate(result.seats):
+        if place not in kept:
+            ruling = verdict.struck.get(result.number) or verdict.disqualified.get(seat.bot, latest)
+            yield _seat_row(result, place, seat.rank) + _cells(ruling)
+
+
+def ruling_row(ruling: Ruling) -> Cells:
+    """Its matches' numbers have spaces between them."""
+    lists = (" ".join(map(str, numbers)) for numbers in (ruling.struck, ruling.rematches))
+    return _cells(
+        ruling.number, ruling.made.isoformat(), ruling.kind.value, ruling.bot, ruling.reverses, *lists, ruling.reason
+    )
 
 
 def move_rows(result: MatchResult, replay: Replay) -> Iterator[Cells]:
@@ -57,6 +88,12 @@ def move_rows(result: MatchResult, replay: Replay) -> Iterator[Cells]:
         if (seat := state.seat) is not None:
             time = "" if seconds is None else f"{seconds:.6f}"
             yield [match, str(number), str(seat), names[seat], as_text(move), _cell(number in made), time]
+
+
+def _seat_row(result: MatchResult, place: int, rank: int) -> Cells:
+    seat = result.seats[place]
+    outcome = seat.score, seat.strikes, seat.forfeited
+    return _cells(result.number, seat.bot, rank, result.deal, place, *outcome, seat.version, result.round)
 
 
 def _cells(*values: object) -> Cells:

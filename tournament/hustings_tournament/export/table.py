@@ -16,10 +16,13 @@ RATING_METHOD = {
     "interval": "a sandwich estimate clustered by deal, with Student's t",
     "confidence": 1 - 2 * TAIL,
     "forfeits": "a forfeit ranks last, and a match that every bot forfeited is not rated",
+    "rulings": "a match that is struck out is not rated; without a disqualified bot, a table's others keep their order",
 }
 
 
 def published_table(tournament: Tournament, history: History) -> dict[str, Any]:
-    """What `hustings run --json` prints, with the format's own order."""
-    order = [asdict(placing) for placing in placings(tournament, history)]
-    return {**table_of(tournament, history).to_dict(), "placings": order}
+    """What `hustings run --json` prints, with the format's own order and the bots that are disqualified."""
+    table = table_of(tournament, history)
+    order = [asdict(placing) for placing in placings(tournament, history, table)]
+    disqualified = sorted(history.verdict.disqualified)
+    return {**table.to_dict(), "placings": order, "disqualified": disqualified}

@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import TextIO
 
@@ -20,7 +21,8 @@ from hustings_tournament.export.toml_text import to_toml
 from hustings_tournament.formats import History
 from hustings_tournament.json_values import to_json
 from hustings_tournament.records import MatchRecord
-from hustings_tournament.store import Store, StoredTournament
+from hustings_tournament.rulings import Verdict
+from hustings_tournament.store import State, Store, StoredTournament
 from hustings_tournament.tournament import Tournament
 
 _RECORDS_AT_ONCE = 100
@@ -94,14 +96,20 @@ class _Files:
 
 def _write(store: Store, stored: StoredTournament, files: _Files) -> Exported:
     # Play may go on meanwhile. In this order, each part covers all that those before it refer to.
-    ended = stored.state.has_ended
+    ended = stored.ended is not None
     pairings = store.pairings(stored.id)
+    last = pairings[-1].number if pairings else 0
+    rulings = list(takewhile(lambda it: it.after + len(it.rematches) <= last, store.rulings(stored.id)))
     summaries = store.summaries(stored.id)
+    periods = tuple(
+        PublicPeriod(it.number, it.began, it.secret.commitment, it.secret.reveal() if it.revealed else None)
+        for it in store.periods(stored.id)
+    )
     latest = store.find_tournament(stored.name) or stored
-    if not ended:
-        last = pairings[-1].number if pairings else 0
+    state = State.REOPENED if ended and any(period.secret is None for period in periods) else stored.state
+    if pairings or not ended:
         summaries = [summary for summary in summaries if summary.number <= last]
-    history, tournament = History(pairings, summaries, latest.withdrawn), latest.tournament
+    history, tournament = History(pairings, summaries, latest.withdrawn, rulings), latest.tournament
 
     table = published_table(tournament, history)
     files.write(layout.STANDINGS, to_json(table, indent=2) + "\n")
@@ -109,24 +117,25 @@ def _write(store: Store, stored: StoredTournament, files: _Files) -> Exported:
         files.sheet(stack, layout.STANDINGS_CSV)(sheets.standings_rows(table))
         files.sheet(stack, layout.SCHEDULE_CSV)(row for pairing in pairings for row in sheets.schedule_rows(pairing))
         stack.enter_context(files.open(layout.SCHEDULE)).writelines(to_json(pairing) + "\n" for pairing in pairings)
+        files.sheet(stack, layout.RULINGS_CSV)(map(sheets.ruling_row, rulings))
+        stack.enter_context(files.open(layout.RULINGS)).writelines(to_json(ruling) + "\n" for ruling in rulings)
     records = _records(store, stored.id, [summary.number for summary in summaries])
-    sealed = _write_matches(files, records, set() if ended else layout.open_deals(history))
+    sealed = _write_matches(files, records, layout.open_deals(history, periods), history.verdict)
     sources = dict(_sources(tournament, ended=ended))
     for name, text in sources.items():
         files.write(name, text)
 
     manifest = Manifest(
-        state=stored.state.value,
+        state=state.value,
         created=stored.created,
         ended=stored.ended,
         matches=len(summaries),
+        rulings=len(rulings),
         rules_version=latest.settings["rules_version"],
         edition_hash=latest.settings["edition_hash"],
-        periods=tuple(
-            PublicPeriod(it.number, it.began, it.secret.commitment, it.secret.reveal() if it.revealed else None)
-            for it in store.periods(stored.id)
-        ),
+        periods=periods,
         withdrawn=tuple(sorted(latest.withdrawn)),
+        disqualified=tuple(sorted(history.verdict.disqualified)),
         bot_versions=layout.bot_versions(summaries),
         rating=RATING_METHOD,
         runs=tuple(run.facts for run in store.runs(stored.id)),
@@ -150,16 +159,19 @@ def _records(store: Store, tournament_id: int, numbers: list[int]) -> Iterator[M
         yield from (record for record in found if record.pairing.number in wanted)
 
 
-def _write_matches(files: _Files, records: Iterable[MatchRecord], sealed_deals: set[int]) -> int:
+def _write_matches(files: _Files, records: Iterable[MatchRecord], sealed_deals: set[int], verdict: Verdict) -> int:
     """Returns how many replays are sealed."""
     sealed = 0
     with ExitStack() as stack:
         results = stack.enter_context(files.open(layout.RESULTS))
         add_results, add_moves = files.sheet(stack, layout.RESULTS_CSV), files.sheet(stack, layout.MOVES_CSV)
+        add_struck = files.sheet(stack, layout.STRUCK_CSV)
         for record in records:
-            result = MatchResult.of(record, sealed=record.pairing.deal in sealed_deals)
+            struck_by = verdict.struck.get(record.pairing.number)
+            result = MatchResult.of(record, sealed=record.pairing.deal in sealed_deals, struck_by=struck_by)
             results.write(to_json(result) + "\n")
-            add_results(sheets.result_rows(result))
+            add_results(sheets.result_rows(result, verdict))
+            add_struck(sheets.struck_rows(result, verdict))
             sealed += result.replay == "sealed"
             if record.replay is not None and result.replay == "included":
                 files.write(layout.replay_file(result.number), record.replay.to_json() + "\n")

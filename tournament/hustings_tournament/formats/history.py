@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from hustings_tournament.records import Pairing
+from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.summary import MatchSummary
 
 
@@ -14,10 +15,20 @@ class History:
     pairings: Sequence[Pairing] = ()
     """Every match that has been scheduled."""
     summaries: Collection[MatchSummary] = ()
-    """Those that have ended."""
+    """Those that have ended, whatever has been ruled of them."""
     withdrawn: Collection[str] = ()
+    rulings: Sequence[Ruling] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        """What the rulings come to."""
+        return Verdict(self.rulings)
+
+    def verdict_before(self, match: int) -> Verdict:
+        """What they came to when that match was scheduled."""
+        return Verdict(ruling for ruling in self.rulings if ruling.after < match)
 
     def remaining(self, bots: Iterable[str]) -> list[str]:
-        """Those of the bots that have not been withdrawn, in the same order."""
-        withdrawn = set(self.withdrawn)
-        return [bot for bot in bots if bot not in withdrawn]
+        """Those of the bots that have been neither withdrawn nor disqualified, in the same order."""
+        out = {*self.withdrawn, *self.verdict.disqualified}
+        return [bot for bot in bots if bot not in out]

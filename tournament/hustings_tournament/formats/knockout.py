@@ -15,7 +15,7 @@ def knockout_tables(tournament: Tournament, history: History) -> list[Table]:
     """The next round's tables, from the top of the bracket down."""
     if not tournament.seeds:
         raise ValueError(f"{tournament.name} takes its seeds from {tournament.seeds_from}; call `seeded` first")
-    progress = _Progress(tournament, history, sittings(history))
+    progress = _Progress(tournament, history, sittings(history, as_drawn=True))
     return shuffled(progress.next_tables(), progress.played)
 
 
@@ -25,8 +25,8 @@ def knockout_plan(tournament: Tournament) -> list[int]:
 
 
 def knockout_placings(tournament: Tournament, history: History) -> list[Placing]:
-    """By how far each bot got. A round counts once all its matches have ended."""
-    rounds = sittings(history)
+    """By how far each bot got. A round counts once all its matches have ended. A disqualified bot has no place."""
+    rounds = sittings(history, as_drawn=True)
     playing = bool(rounds) and not all(table.ended for table in rounds[-1])
     seated = [bot for table in rounds.pop() for bot in table.bots] if playing else []
     progress = _Progress(tournament, history, rounds)
@@ -47,6 +47,8 @@ def knockout_placings(tournament: Tournament, history: History) -> list[Placing]
             notes.setdefault(bot, f"lost in round {number}")
     for bot in progress.seeds:
         notes.setdefault(bot, "finished no round")
+    for bot in history.verdict.disqualified:
+        notes.pop(bot, None)
     return [Placing(place, bot, note, bot in history.withdrawn) for place, (bot, note) in enumerate(notes.items(), 1)]
 
 

@@ -37,12 +37,17 @@ class Ladder:
         """Counts matches that have been scheduled since the last call."""
         for pairing in sorted(pairings, key=attrgetter("number")):
             self.matches += 1
-            self.last_match = pairing.number
+            self.last_match = max(self.last_match, pairing.number)
             self.last_deal = max(self.last_deal, pairing.deal)
             if self.matches % len(pairing.bots) == 0:  # One rotation stands for them all.
                 for bot in set(pairing.bots):
                     self._latest[bot] = self.matches
                     self._recent[bot].append(pairing.bots)
+
+    def pass_over(self, rematches: Iterable[Pairing]) -> None:
+        """Notes that these have taken their numbers and deals. They are no tables of the ladder's choosing."""
+        for pairing in rematches:
+            self.last_match, self.last_deal = max(self.last_match, pairing.number), max(self.last_deal, pairing.deal)
 
     def wait(self, bot: str) -> int:
         """How many matches have been scheduled since the bot's last, or in all if it has had none."""

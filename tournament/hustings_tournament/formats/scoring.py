@@ -29,6 +29,7 @@ class Sitting:
     """All the matches of one table in one round."""
 
     bots: Table
+    """Without any that are disqualified."""
     ended: bool = True
     matches: int = 0
     halves: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -57,17 +58,27 @@ class Sitting:
         return Fraction(self.taken(bot, self.bots), most) if most else Fraction(1, 2)
 
 
-def sittings(history: History) -> list[list[Sitting]]:
-    """Each round's tables, in the order in which they were scheduled."""
+def sittings(history: History, *, as_drawn: bool = False) -> list[list[Sitting]]:
+    """Each round's tables, in the order in which they were scheduled, without what the rulings strike out.
+
+    With `as_drawn`, a round stays as it stood when the next was drawn from it, whatever has been ruled since.
+    """
     summaries = {summary.number: summary for summary in history.summaries}
-    last = max((pairing.round for pairing in history.pairings), default=0)
+    ordered = sorted(history.pairings, key=attrgetter("number"))
+    firsts = {pairing.round: pairing.number for pairing in reversed(ordered)}
+    last, verdict = max(firsts, default=0), history.verdict
+    verdicts = [
+        history.verdict_before(firsts[number + 1]) if as_drawn and number + 1 in firsts else verdict
+        for number in range(1, last + 1)
+    ]
     rounds: list[dict[frozenset[str], Sitting]] = [{} for _ in range(last)]
-    for pairing in sorted(history.pairings, key=attrgetter("number")):
-        tables, bots = rounds[pairing.round - 1], frozenset(pairing.bots)
+    for pairing in ordered:
+        tables, verdict, bots = rounds[pairing.round - 1], verdicts[pairing.round - 1], frozenset(pairing.bots)
         if bots not in tables:
-            tables[bots] = Sitting(pairing.bots)
+            tables[bots] = Sitting(tuple(bot for bot in pairing.bots if bot not in verdict.disqualified))
         if summary := summaries.get(pairing.number):
-            tables[bots].add(summary)
-        elif pairing.round == last:
+            if counted := verdict.what_counts(summary):
+                tables[bots].add(counted)
+        elif pairing.round == last and pairing.number not in verdict.struck:
             tables[bots].ended = False
     return [list(tables.values()) for tables in rounds]

@@ -1,6 +1,6 @@
 """Giving a knockout its seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from hustings.errors import listing, quote
@@ -8,15 +8,16 @@ from hustings_tournament.names import name_key
 from hustings_tournament.tournament import Tournament, TournamentFileError
 
 
-def seeded(tournament: Tournament, ranking: Sequence[str]) -> Tournament:
+def seeded(tournament: Tournament, ranking: Sequence[str], barred: Iterable[str] = ()) -> Tournament:
     """The knockout with its bots seeded in the order of `ranking`, and without those that miss `qualifiers`.
 
     Names that are not among its bots are passed over. Bots that are not in the ranking come last, and cannot qualify.
-    Raises `TournamentFileError` if too few of its bots are in the ranking.
+    Those that are `barred` take no part. Raises `TournamentFileError` if too few of its bots are in the ranking.
     """
     if tournament.format != "knockout":
         raise TournamentFileError(f"only a knockout has seeds, and {quote(tournament.name)} is a {tournament.format}")
-    unranked = {name_key(bot): bot for bot in tournament.contenders}
+    out = set(map(name_key, barred))
+    unranked = {key: bot for bot in tournament.contenders if (key := name_key(bot)) not in out}
     ranked = [bot for name in ranking if (bot := unranked.pop(name_key(name), None))]
     if len(ranked) < (tournament.qualifiers or 1):
         origin = quote(tournament.seeds_from) if tournament.seeds_from else "the list"

@@ -70,9 +70,11 @@ def _note(card: _Card) -> str:
 
 
 def _ranked(tournament: Tournament, history: History, rounds: Sequence[Sequence[Sitting]]) -> list[_Card]:
-    cards = {bot: _Card(bot) for bot in tournament.contenders}
+    disqualified = history.verdict.disqualified
+    cards = {bot: _Card(bot) for bot in tournament.contenders if bot not in disqualified}
     for number, tables in enumerate(rounds):
-        for table in tables:
+        # A bot whose rivals are all disqualified has had a bye.
+        for table in (table for table in tables if len(table.bots) > 1):
             for bot in cards.keys() & table.bots:
                 cards[bot].tables[number] = table
     for card in cards.values():

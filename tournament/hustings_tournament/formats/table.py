@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
 
@@ -10,6 +11,7 @@ from hustings_tournament.formats.knockout import knockout_placings
 from hustings_tournament.formats.scoring import Placing
 from hustings_tournament.formats.swiss import swiss_placings
 from hustings_tournament.formats.versions import by_version
+from hustings_tournament.rulings import name_matches
 from hustings_tournament.standings import Row, Standings, standings
 from hustings_tournament.tournament import Tournament
 
@@ -17,23 +19,28 @@ __all__ = ["Placing", "placings", "ranking", "table_of"]
 
 
 def table_of(tournament: Tournament, history: History) -> Standings:
-    """The ratings. A ladder shows each bot's latest version, and `fill` is shown once it has played."""
-    bots, anchor = list(tournament.contenders), tournament.anchor
+    """The ratings. A ladder shows each bot's latest version, and `fill` is shown once it has played.
+
+    They rest on what the rulings leave of the results, and a disqualified bot has no row.
+    """
+    verdict, anchor = history.verdict, tournament.anchor
+    bots = [bot for bot in tournament.contenders if bot not in verdict.disqualified]
     if anchor and anchor.bot == tournament.fill:
         bots.append(anchor.bot)
-    if anchor and anchor.bot not in bots:  # It did not qualify.
+    if anchor and anchor.bot not in bots:  # It did not qualify, or is disqualified.
         anchor = None
-    if tournament.format != "ladder":
-        return standings(history.summaries, bots, anchor=anchor)
-    summaries, earlier = by_version(history.summaries, bots)
-    table = standings(summaries, bots, anchor=anchor)
-    return _without(table, earlier) if earlier else table
+    summaries, earlier = list(verdict.counted(history.summaries)), set[str]()
+    if tournament.format == "ladder":
+        summaries, earlier = by_version(summaries, bots)
+    table = standings(summaries, bots, anchor=anchor, players=tournament.players)
+    table = _without(table, earlier) if earlier else table
+    return replace(table, notes=(*table.notes, *_ruling_notes(tournament, history)))
 
 
 def placings(tournament: Tournament, history: History, table: Standings | None = None) -> list[Placing]:
     """Every bot but `fill`, best first: a knockout's by how far they got, a Swiss's by points, and others' by Elo.
 
-    A caller that has `table_of` already gives it as `table`, so that the ratings are not fitted again.
+    A disqualified bot has no place. A caller that has `table_of` already gives it as `table`, to save a second fit.
     """
     if tournament.format == "knockout":
         return knockout_placings(tournament, history)
@@ -51,6 +58,17 @@ def placings(tournament: Tournament, history: History, table: Standings | None =
 def ranking(tournament: Tournament, history: History, table: Standings | None = None) -> list[str]:
     """The bots that could be seeded in another tournament, best first: the placings, without those withdrawn."""
     return [placing.bot for placing in placings(tournament, history, table) if not placing.withdrawn]
+
+
+def _ruling_notes(tournament: Tournament, history: History) -> Iterator[str]:
+    verdict = history.verdict
+    if not verdict.in_force:
+        return
+    if struck := sorted(match.number for match in history.summaries if match.number in verdict.struck):
+        yield f"Struck out by the organiser, and not counted: {name_matches(struck)}."
+    for bot, ruling in verdict.disqualified.items():
+        anchored = " It was the anchor, so Elo averages 0." * bool(tournament.anchor and tournament.anchor.bot == bot)
+        yield f"Disqualified by ruling {ruling}, with no rank and no part in the others' ratings: {bot}.{anchored}"
 
 
 def _without(table: Standings, hidden: set[str]) -> Standings:

@@ -3,13 +3,14 @@
 from hustings_tournament.store.failures import ClaimLostError, NoSuchMatchError, RefusalError, StoreError
 from hustings_tournament.store.opening import Store
 from hustings_tournament.store.settings import changes
-from hustings_tournament.store.values import Period, State, StoredRun, StoredToken, StoredTournament
+from hustings_tournament.store.values import Period, ScheduleEnd, State, StoredRun, StoredToken, StoredTournament
 
 __all__ = [
     "ClaimLostError",
     "NoSuchMatchError",
     "Period",
     "RefusalError",
+    "ScheduleEnd",
     "State",
     "Store",
     "StoreError",

@@ -8,6 +8,7 @@ from typing import Self
 from hustings_tournament.store.database import Database
 from hustings_tournament.store.failures import RefusalError
 from hustings_tournament.store.queries.matches import MatchQueries
+from hustings_tournament.store.queries.rulings import RulingQueries
 from hustings_tournament.store.queries.schedule import ScheduleQueries
 from hustings_tournament.store.queries.server import ServerQueries
 from hustings_tournament.store.queries.tournaments import TournamentQueries
@@ -20,7 +21,7 @@ _MEANT_FOR_A_SERVER = re.compile(
 )
 
 
-class Store(TournamentQueries, ScheduleQueries, MatchQueries, ServerQueries):
+class Store(TournamentQueries, ScheduleQueries, MatchQueries, RulingQueries, ServerQueries):
     """A server's tournaments, matches and tokens. Any thread may use it.
 
     Each method blocks, is one transaction, and is on the disk when it returns. Any may raise `StoreError`, having done

@@ -77,6 +77,21 @@ pairings = Table(
     sqlite_with_rowid=False,
 )
 
+rulings = Table(
+    "rulings",
+    metadata,
+    Column("tournament_id", ForeignKey(tournaments.c.id), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("made", DateTime(timezone=True), nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("after", Integer, nullable=False),
+    Column("bot", Text),
+    Column("reverses", Integer),
+    Column("struck", JSON, nullable=False),
+    Column("rematches", JSON, nullable=False),
+)
+
 claims = Table(
     "claims",
     metadata,

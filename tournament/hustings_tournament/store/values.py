@@ -21,10 +21,12 @@ class State(StrEnum):
     PAUSED = "paused"
     CANCELLED = "cancelled"
     FINISHED = "finished"
+    REOPENED = "reopened"
+    """It had ended, and has rematches to play on a new secret. Once that is revealed it is as it was."""
 
     @property
     def has_ended(self) -> bool:
-        """Whether no more matches will be played."""
+        """Whether no more matches will be played, unless a ruling orders one."""
         return self in (State.CANCELLED, State.FINISHED)
 
 
@@ -42,8 +44,11 @@ class StoredTournament:
     """Of its first period."""
     state: State
     withdrawn: frozenset[str]
+    attempts: int
+    """What `next_attempt` would give."""
     created: datetime
     ended: datetime | None
+    """It stays while the tournament is reopened."""
 
     @cached_property
     def tournament(self) -> Tournament:
@@ -66,6 +71,15 @@ class Period:
     secret: Secret
     began: datetime
     revealed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ScheduleEnd:
+    """The highest numbers that a schedule has reached; 0 if it is empty."""
+
+    match: int
+    deal: int
+    round: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from hustings_tournament.records import MatchRecord
 from hustings_tournament.store import rows
 from hustings_tournament.store.failures import NoSuchMatchError
 from hustings_tournament.store.queries.base import Queries, bot_id, could_be_stored, insert_row
-from hustings_tournament.store.schema import bots, matches, pairings, replays, seats, tournaments
+from hustings_tournament.store.schema import bots, matches, pairings, periods, replays, seats
 from hustings_tournament.summary import MatchSummary
 
 _LARGEST_NUMBER = 2**31 - 1
@@ -92,17 +92,17 @@ class MatchQueries(Queries):
     def is_sealed(self, tournament_id: int, number: int) -> bool:
         """Whether a match's replay would give away a deal on which another is still to be played.
 
-        Nothing is sealed once the tournament has ended. Raises `NoSuchMatchError` unless the match has.
+        Nothing is sealed once its secret is out, as at the end. Raises `NoSuchMatchError` unless the match has ended.
         """
-        asked = select(matches.c.deal, tournaments.c.ended).join_from(matches, tournaments)
-        asked = asked.where(tournaments.c.id == tournament_id, matches.c.number == _in_range(number))
+        asked = select(*matches.c["deal", "period"]).filter_by(tournament_id=tournament_id, number=_in_range(number))
         played = exists().where(matches.c.tournament_id == tournament_id, matches.c.number == pairings.c.number)
         with self._database.reading() as database:
             match = database.execute(asked).first()
             if match is None:
                 raise self._no_match(number)
             on_deal = select(played).select_from(pairings).filter_by(tournament_id=tournament_id, deal=match.deal)
-            return match.ended is None and not all(database.scalars(on_deal).all())
+            revealed = select(periods.c.revealed).filter_by(tournament_id=tournament_id, number=match.period)
+            return database.scalar(revealed) is None and not all(database.scalars(on_deal).all())
 
     def _no_match(self, number: int) -> NoSuchMatchError:
         return NoSuchMatchError(f"{self._database.source}: has no match {quote(number)} in that tournament")

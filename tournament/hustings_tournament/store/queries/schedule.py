@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, exists, func, insert, select, update
 
 from hustings_tournament.records import Pairing
 from hustings_tournament.secret import Secret
 from hustings_tournament.store.queries.base import Queries, now
 from hustings_tournament.store.rows import in_utc
-from hustings_tournament.store.schema import pairings, periods
-from hustings_tournament.store.values import Period
+from hustings_tournament.store.schema import matches, pairings, periods
+from hustings_tournament.store.values import Period, ScheduleEnd
 
 _ROWS_AT_ONCE = 5_000
 """Keeps each statement far within its time limit, and a long schedule from being in memory twice."""
@@ -40,11 +40,25 @@ class ScheduleQueries(Queries):
                 if rows:
                     self._database.insert_many(database, pairings, rows)
 
-    def pairings(self, tournament_id: int) -> list[Pairing]:
-        """Every match that has been scheduled, played or not, by number."""
+    def pairings(self, tournament_id: int, *, after: int = 0) -> list[Pairing]:
+        """Every match that has been scheduled, played or not, by number; or just those `after` one."""
         with self._database.reading() as database:
             last = database.scalar(select(func.max(pairings.c.number)).filter_by(tournament_id=tournament_id))
-            return _between(database, tournament_id, 1, last or 0)
+            return _between(database, tournament_id, after + 1, last or 0)
+
+    def schedule_end(self, tournament_id: int) -> ScheduleEnd:
+        """How far the schedule goes, without reading it all."""
+        highest = (func.coalesce(func.max(column), 0) for column in pairings.c["number", "deal", "round"])
+        query = select(*highest).where(pairings.c.tournament_id == tournament_id)
+        with self._database.reading() as database:
+            return ScheduleEnd(*database.execute(query).one())
+
+    def on_deal(self, tournament_id: int, deal: int) -> dict[int, bool]:
+        """The number of each match that is scheduled on a deal, in order, and whether it has ended."""
+        played = exists().where(matches.c.tournament_id == tournament_id, matches.c.number == pairings.c.number)
+        query = select(pairings.c.number, played).filter_by(tournament_id=tournament_id, deal=deal)
+        with self._database.reading() as database:
+            return {number: bool(ended) for number, ended in database.execute(query.order_by(pairings.c.number))}
 
     def periods(self, tournament_id: int) -> list[Period]:
         """By number. The first is made with the tournament."""

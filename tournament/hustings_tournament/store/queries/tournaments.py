@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, exists, insert, select, update
 
 from hustings.errors import quote
 from hustings_tournament.json_values import to_json
@@ -57,7 +57,7 @@ class TournamentQueries(Queries):
     def set_state(self, tournament_id: int, state: State) -> None:
         """To finish or cancel a tournament also notes the time and reveals every period, all in one step.
 
-        That is final, and any later call changes nothing: play must not go on from a secret that is out.
+        That is final, as play must not go on from a secret that is out. A later call can only end a reopening.
         """
         unended = update(tournaments).filter_by(id=tournament_id, ended=None)
         with self._changing(tournament_id) as database:
@@ -98,7 +98,9 @@ def _describe(tournament: Tournament) -> dict[str, Any]:
 
 
 def _read(database: Connection, *conditions: ColumnElement[bool]) -> list[StoredTournament]:
-    query = select(tournaments, periods.c.secret).join(periods).where(periods.c.number == 1, *conditions)
+    later = periods.alias()
+    hidden = exists().where(later.c.tournament_id == tournaments.c.id, later.c.revealed.is_(None)).label("hidden")
+    query = select(tournaments, periods.c.secret, hidden).join(periods).where(periods.c.number == 1, *conditions)
     return [
         StoredTournament(
             id=row.id,
@@ -106,8 +108,9 @@ def _read(database: Connection, *conditions: ColumnElement[bool]) -> list[Stored
             definition=row.definition,
             settings=row.settings,
             secret=Secret.from_hex(row.secret),
-            state=State(row.state),
+            state=State.REOPENED if row.ended and row.hidden else State(row.state),
             withdrawn=frozenset(row.withdrawn),
+            attempts=row.attempts,
             created=in_utc(row.created),
             ended=row.ended and in_utc(row.ended),
         )

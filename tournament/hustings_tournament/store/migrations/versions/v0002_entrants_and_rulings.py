@@ -1,4 +1,4 @@
-"""Bots' notes on their moves, and the hashes of the copies that they played from."""
+"""Bots' notes on their moves, the hashes of the copies that they played from, and the log of rulings."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,3 +11,16 @@ def upgrade() -> None:
     """Adds to the tables, and leaves every row as it is."""
     op.add_column("replays", sa.Column("notes", sa.LargeBinary))
     op.add_column("seats", sa.Column("content_hash", sa.Text))
+    op.create_table(
+        "rulings",
+        sa.Column("tournament_id", sa.Integer, sa.ForeignKey("tournaments.id"), primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("made", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("after", sa.Integer, nullable=False),
+        sa.Column("bot", sa.Text),
+        sa.Column("reverses", sa.Integer),
+        sa.Column("struck", sa.JSON, nullable=False),
+        sa.Column("rematches", sa.JSON, nullable=False),
+    )

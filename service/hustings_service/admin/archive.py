@@ -1,0 +1,121 @@
+"""The organiser's calls that need only the store. A server makes them on its clerk's thread, and a shell with none."""
+
+import json
+from typing import TypeAlias
+
+from grpc import StatusCode
+
+from hustings.errors import hint, quote
+from hustings_api.v1 import tournaments_pb2 as pb
+from hustings_service.admin import messages
+from hustings_service.admin.paging import read_page
+from hustings_service.arena.arena import RefusedError
+from hustings_tournament.appeals.bench import Bench, Decision, close_if_settled
+from hustings_tournament.appeals.explanation import explain
+from hustings_tournament.appeals.wording import tell
+from hustings_tournament.rulings import Verdict
+from hustings_tournament.store import Store, StoredTournament
+from hustings_tournament.tournament import Tournament
+
+RulingRequest: TypeAlias = (
+    pb.VoidMatchRequest | pb.OrderRematchRequest | pb.DisqualifyBotRequest | pb.ReverseRulingRequest
+)
+
+
+def find(store: Store, name: str) -> StoredTournament:
+    """Return a tournament as the store has it."""
+    stored = store.find_tournament(name) if name.isprintable() else None
+    if stored is None:
+        names = [stored.name for stored in store.tournaments()]
+        advice = hint(name, names) if names else "this server has none"
+        raise RefusedError(StatusCode.NOT_FOUND, f"there is no tournament {quote(name)}; {advice}")
+    return stored
+
+
+def check_bot(tournament: Tournament, bot: str) -> None:
+    """Refuse a name that is not in the tournament."""
+    names = [it.name for it in tournament.bots]
+    if bot not in names:
+        raise RefusedError(
+            StatusCode.NOT_FOUND, f"{quote(tournament.name)} has no bot {quote(bot)}; {hint(bot, names)}"
+        )
+
+
+def list_matches(store: Store, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
+    """Answer `ListMatches`."""
+    after, size = read_page(request.page_token, request.page_size)
+    stored = find(store, request.tournament)
+    if request.bot:
+        check_bot(stored.tournament, request.bot)
+    found = store.page(stored.id, after=after, limit=size + 1, bot=request.bot or None)
+    verdict = Verdict(store.rulings(stored.id))
+    return pb.ListMatchesResponse(
+        matches=[messages.match(summary, verdict) for summary in found[:size]],
+        next_page_token=str(found[size - 1].number) if len(found) > size else "",
+    )
+
+
+def get_replay(store: Store, request: pb.GetReplayRequest) -> pb.GetReplayResponse:
+    """Answer `GetReplay`."""
+    stored, number = find(store, request.tournament), request.match
+    record = store.match(stored.id, number)
+    if store.is_sealed(stored.id, number):
+        detail = f"match {number} is sealed until every match on its deal has ended"
+        raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
+    if record.replay is None:
+        detail = f"match {number} has no replay, since forfeits settled it before a card was dealt"
+        raise RefusedError(StatusCode.NOT_FOUND, detail)
+    return pb.GetReplayResponse(replay_json=record.replay.to_json())
+
+
+def explain_match(store: Store, request: pb.ExplainMatchRequest) -> pb.ExplainMatchResponse:
+    """Answer `ExplainMatch`."""
+    stored, number = find(store, request.tournament), request.match
+    record, sealed = store.match(stored.id, number), store.is_sealed(stored.id, number)
+    try:
+        explanation = explain(record, store.rulings(stored.id), sealed=sealed, owner=request.bot or None)
+    except ValueError as error:
+        raise RefusedError(StatusCode.NOT_FOUND, str(error)) from None
+    return pb.ExplainMatchResponse(text=tell(explanation), json=json.dumps(explanation.to_dict()))
+
+
+def list_rulings(store: Store, request: pb.ListRulingsRequest) -> pb.ListRulingsResponse:
+    """Answer `ListRulings`."""
+    after, size = read_page(request.page_token, request.page_size)
+    log = store.rulings(find(store, request.tournament).id)
+    verdict = Verdict(log)
+    return pb.ListRulingsResponse(
+        rulings=[messages.ruling(ruling, verdict) for ruling in log[after : after + size]],
+        next_page_token=str(after + size) if len(log) > after + size else "",
+    )
+
+
+def rule(store: Store, request: RulingRequest) -> Decision:
+    """Make a ruling on a tournament that the caller has claimed."""
+    bench = Bench(store, find(store, request.tournament), request.reason)
+    match request:
+        case pb.VoidMatchRequest():
+            return bench.void(request.match)
+        case pb.OrderRematchRequest():
+            return bench.rematch(request.match)
+        case pb.DisqualifyBotRequest():
+            return bench.disqualify(request.bot)
+        case pb.ReverseRulingRequest():
+            return bench.reverse(request.ruling)
+
+
+def rule_unattended(store: Store, request: RulingRequest) -> Decision:
+    """Make a ruling on a tournament that no one is playing, which no one can begin to meanwhile."""
+    name = find(store, request.tournament).name
+    if not store.claim(name):
+        raise RefusedError(
+            StatusCode.FAILED_PRECONDITION,
+            f"another runner is playing {quote(name)}, so nothing was changed; ask through its server if it has one, "
+            "or else let it end, or stop it with Ctrl-C and run it again afterwards",
+        )
+    try:
+        decision = rule(store, request)
+        close_if_settled(store, find(store, name))
+        return decision
+    finally:
+        store.release(name)

@@ -1,0 +1,49 @@
+"""The organiser's calls, made straight on the store when no server is running."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from hustings_api.v1 import tournaments_pb2 as pb
+from hustings_service.admin import archive, messages
+from hustings_service.admin.appeals import TO_PLAY
+from hustings_service.arena.arena import RefusedError
+from hustings_service.cli.admin_client import Client, request_for
+from hustings_service.cli.exits import fail
+from hustings_service.monitor.live_ratings import Rated
+from hustings_tournament.appeals.bench import RulingError
+from hustings_tournament.store import Store
+
+
+def _standings(store: Store, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
+    from hustings_service.monitor.rater import rated
+
+    return messages.standings(Rated(**rated(store, archive.find(store, request.tournament).id, with_text=True)))
+
+
+_READERS: Mapping[str, Callable[[Store, Any], Any]] = {
+    "GetStandings": _standings,
+    "ListMatches": archive.list_matches,
+    "GetReplay": archive.get_replay,
+    "ExplainMatch": archive.explain_match,
+    "ListRulings": archive.list_rulings,
+}
+
+
+class StoreClient(Client):
+    """It reads at any time, and makes a ruling only while it can hold the tournament's claim, as a runner would."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def call(self, method: str, **fields: Any) -> Any:
+        request = request_for(method, fields)
+        try:
+            if method in _READERS:
+                return _READERS[method](self._store, request)
+            decision = archive.rule_unattended(self._store, request)
+        except (RefusedError, RulingError) as refusal:
+            fail(refusal)
+        if decision.ruling.rematches and not archive.find(self._store, request.tournament).state.has_ended:
+            decision = dataclasses.replace(decision, notes=(*decision.notes, TO_PLAY))
+        return getattr(pb, f"{method}Response")(decision=messages.decision(decision))

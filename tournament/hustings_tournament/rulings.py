@@ -1,0 +1,113 @@
+"""The organiser's rulings on appeals, and what a log of them leaves of the results. `docs/appeals.md` is the guide."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from enum import StrEnum
+from operator import attrgetter
+
+from hustings.errors import listing
+from hustings.outcome import rank
+from hustings_tournament.names import shown
+from hustings_tournament.summary import MatchSummary
+
+
+class RulingKind(StrEnum):
+    """What was ruled. Each is named after its command."""
+
+    VOID = "void"
+    REMATCH = "rematch"
+    DISQUALIFY = "disqualify"
+    REVERSE = "reverse"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ruling:
+    """One entry of a tournament's log, which is only ever added to."""
+
+    number: int
+    """Counts from 1."""
+    kind: RulingKind
+    made: datetime
+    reason: str
+    after: int
+    """The last match that had been scheduled. Every later one was drawn with this ruling known."""
+    bot: str | None = None
+    """The one that it disqualifies."""
+    reverses: int | None = None
+    """The number of the ruling that it undoes."""
+    struck: tuple[int, ...] = ()
+    """The matches whose results it strikes out."""
+    rematches: tuple[int, ...] = ()
+    """If they are played again, the match that takes the place of each."""
+
+    def __str__(self) -> str:
+        """One line, which is safe to print."""
+        acts = []
+        if self.reverses is not None:
+            acts.append(f"ruling {self.reverses} is reversed")
+        if self.bot is not None:
+            acts.append(f"{self.bot} is disqualified")
+        if self.struck:
+            again = f" and played again as {name_matches(self.rematches)}" if self.rematches else ""
+            acts.append(f"{name_matches(self.struck)} {'is' if len(self.struck) == 1 else 'are'} struck out{again}")
+        return shown(f"Ruling {self.number}, {in_words(self.made)}: {'; '.join(acts)}. Reason: {self.reason}")
+
+
+class Verdict:
+    """What a log comes to, once its reversals are allowed for."""
+
+    def __init__(self, rulings: Iterable[Ruling] = ()) -> None:
+        log = sorted(rulings, key=attrgetter("number"))
+        self.reversed = {it.reverses: it.number for it in log if it.reverses is not None}
+        """For each ruling that has been undone, the one that undid it."""
+        self.in_force = [it for it in log if it.number not in self.reversed]
+        self.disqualified = {it.bot: it.number for it in self.in_force if it.bot is not None}
+        """With the ruling for each."""
+        self.struck = {match: it.number for it in self.in_force for match in it.struck}
+        """The matches that count for nothing, with the ruling for each. A reversed rematch is one, played or not."""
+        self.rematches: dict[int, int] = {}
+        """For every rematch ever ordered, the match that it was to replace."""
+        for ruling in log:
+            self.rematches.update(zip(ruling.rematches, ruling.struck, strict=False))
+            if ruling.number in self.reversed:
+                self.struck.update(dict.fromkeys(ruling.rematches, self.reversed[ruling.number]))
+
+    def seats_that_count(self, match: MatchSummary) -> Sequence[int]:
+        """None if it is struck out. Otherwise all but disqualified bots', so long as that leaves two bots."""
+        if match.number in self.struck:
+            return ()
+        if self.disqualified.keys().isdisjoint(match.bots):
+            return range(len(match.bots))
+        seats = [seat for seat, bot in enumerate(match.bots) if bot not in self.disqualified]
+        return seats if len({match.bots[seat] for seat in seats}) > 1 else ()
+
+    def what_counts(self, match: MatchSummary) -> MatchSummary | None:
+        """The match with just those seats, ranked in the order in which they finished."""
+        seats = self.seats_that_count(match)
+        if len(seats) == len(match.bots):
+            return match
+        if not seats:
+            return None
+        return replace(
+            match,
+            bots=tuple(match.bots[seat] for seat in seats),
+            ranks=rank([(-match.ranks[seat],) for seat in seats]),
+            strikes=tuple(match.strikes[seat] for seat in seats),
+            forfeits=tuple(match.forfeits[seat] for seat in seats),
+            versions=match.versions and tuple(match.versions[seat] for seat in seats),
+        )
+
+    def counted(self, matches: Iterable[MatchSummary]) -> Iterator[MatchSummary]:
+        """What counts of each match of which anything does."""
+        return filter(None, map(self.what_counts, matches)) if self.in_force else iter(matches)
+
+
+def name_matches(numbers: Sequence[int]) -> str:
+    """Such as "match 4" or "matches 4, 5"."""
+    return f"{'match' if len(numbers) == 1 else 'matches'} {listing(map(str, numbers))}"
+
+
+def in_words(moment: datetime) -> str:
+    """A time as a ruling or an explanation gives it."""
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
