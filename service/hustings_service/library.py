@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import os
 import tempfile
 import threading
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from hustings_service.monitor.logs import log_through_the_standard_library
 from hustings_service.schedule.contest import Contest
-from hustings_service.schedule.folders import data_folder, tokens_folder
+from hustings_service.schedule.folders import data_folder, logs_folder, tokens_folder
 from hustings_service.schedule.loop import new_loop
 from hustings_service.schedule.options import Options
 from hustings_service.schedule.service import Service
@@ -55,7 +56,8 @@ def final_report(options: Options, tournament_id: int) -> "Report":
     from hustings_service.monitor.report import read_report
 
     with Store.open(options.store_location, create=False) as store:
-        return read_report(store, tournament_id)
+        report = read_report(store, tournament_id)
+    return dataclasses.replace(report, logs=logs_folder(options.data, report.tournament.name))
 
 
 def play_in_a_thread(service: Service, on_match: Callable[[MatchRecord], None] | None = None) -> Contest:

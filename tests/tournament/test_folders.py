@@ -8,7 +8,7 @@ import pytest
 from hustings_tournament.formats import History, count_matches, next_round
 from hustings_tournament.json_values import from_json, to_json
 from hustings_tournament.names import check_name
-from hustings_tournament.resuming import LATE, as_drawn
+from hustings_tournament.resuming import LATE, as_drawn, with_copies
 from hustings_tournament.spec import Tournament, TournamentFileError, parse_tournament
 from hustings_tournament.tournament import Builds
 
@@ -151,7 +151,7 @@ def test_the_draw_is_as_if_a_bot_that_did_not_build_had_never_been_entered(tmp_p
     assert count_matches(tournament) == count_matches(without)
     for broken in (["ada", "bob", "cy", "di"], tournament.contenders):
         assert next_round(failing(tournament, *broken), History()) == []
-        count_matches(failing(tournament, *broken))
+        assert count_matches(failing(tournament, *broken)) is None
 
 
 @pytest.mark.parametrize("kind", ["round-robin", "gauntlet", "knockout"])
@@ -167,6 +167,15 @@ def test_once_drawn_the_field_stays_whatever_comes_or_goes(tmp_path, kind):
     ]
     assert passed_over(again)["in/ada.tgz"] == LATE
     assert next_round(again, History()) == next_round(first, History())
+
+
+def test_before_the_draw_a_newcomer_that_takes_a_name_does_not_take_its_copy(tmp_path):
+    hand_in(tmp_path, "ada.zip")
+    first = read(tmp_path)
+    first = replace(first, bots=(first.bots[0], replace(first.bots[1], content_hash="zip")))
+    hand_in(tmp_path, "ada.tgz")
+    bots = with_copies(first, read(tmp_path)).bots[1:]
+    assert [(bot.submission, bot.content_hash) for bot in bots] == [("in/ada.tgz", None), ("in/ada.zip", "zip")]
 
 
 def test_a_late_folder_joins_a_swiss_under_a_name_that_is_free(tmp_path):

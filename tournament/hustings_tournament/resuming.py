@@ -10,8 +10,10 @@ LATE = "it came after the draw"
 
 def with_copies(earlier: Tournament, now: Tournament) -> Tournament:
     """`now`, with what `earlier` knew of each bot that is in both: its copy, and whether it built."""
-    before = {bot.name: bot for bot in earlier.bots}
-    return replace(now, bots=tuple(_carried(before.get(bot.name), bot) for bot in now.bots))
+    # A newcomer can change which of two clashing names gets a number, so a submission is known by its path.
+    before = {(bot.submission, bot.submission or bot.name): bot for bot in earlier.bots}
+    bots = (_carried(before.get((bot.submission, bot.submission or bot.name)), bot) for bot in now.bots)
+    return replace(now, bots=tuple(bots))
 
 
 def as_drawn(earlier: Tournament, now: Tournament) -> Tournament:
@@ -24,13 +26,12 @@ def as_drawn(earlier: Tournament, now: Tournament) -> Tournament:
         return with_copies(earlier, now)
     pattern = next(iter(found.values()))
     kept = [bot for bot in earlier.bots if bot.submission]
-    # By path first, since a newcomer can change which of two clashing names gets a number.
     same = {bot.name: found.pop(str(bot.submission), None) for bot in kept}
     new = {bot.name: bot for bot in found.values()}
     field = [bot for bot in now.bots if not bot.submission and bot.name != now.fill]
     for bot in kept:
-        place = same[bot.name] or new.pop(bot.name, bot)
-        field.append(replace(pattern, name=bot.name, submission=place.submission, original=place.original))
+        place = same[bot.name] or new.pop(bot.name, bot)  # It may have moved, or been unpacked.
+        field.append(replace(pattern, name=bot.name, submission=bot.submission, original=place.original))
 
     passed_over = now.passed_over
     for bot in new.values():

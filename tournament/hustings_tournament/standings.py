@@ -10,12 +10,13 @@ from typing import Any
 from hustings_tournament.ratings import Anchor, Bounded, Edge, Pairs, Ratings, Result, SeatAdvantage, rate
 from hustings_tournament.ratings.notes import notes as rating_notes
 from hustings_tournament.summary import MatchSummary
+from hustings_tournament.tournament import DID_NOT_BUILD
 
 __all__ = ["Anchor", "MatchSummary", "Row", "Standings", "standings", "standings_of_results"]
 
 SMALL_FIELD = 8
 
-_FAULTS = ("strikes", "forfeits")
+_FAULTS = ("strikes", "forfeits", "failure", "status")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,13 @@ class Row:
     edge: Edge | None
     bounded: Bounded | None
     group: int | None
+    failure: str | None = None
+    """Why it did not build."""
+
+    @property
+    def status(self) -> str:
+        """One of "played", "did not play" and "did not build"."""
+        return DID_NOT_BUILD if self.failure is not None else "played" if self.matches else "did not play"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +72,10 @@ class Standings:
     def to_dict(self, *, head_to_head: bool = False) -> dict[str, Any]:
         """The object that `--json` prints. Past a small field, its head-to-head table is `None` unless asked for."""
         hidden = () if self.knows_faults else _FAULTS
+        rows = (asdict(row) | {"status": row.status} for row in self.rows)
         return {
             "matches": self.matches,
-            "standings": [{key: value for key, value in asdict(row).items() if key not in hidden} for row in self.rows],
+            "standings": [{key: value for key, value in row.items() if key not in hidden} for row in rows],
             "anchor": self.anchor and asdict(self.anchor),
             "seats": [asdict(seat) for seat in self.seats],
             "head_to_head": self._head_to_head() if head_to_head or self.small else None,

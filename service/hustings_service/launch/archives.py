@@ -27,10 +27,11 @@ _COMPRESSED: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
 _FOREIGN = {b"Rar!": "RAR", b"7z\xbc\xaf": "7-Zip", b"\x28\xb5\x2f\xfd": "Zstandard"}
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error),
-    *(EOFError, ValueError, LookupError, OverflowError, RuntimeError),
+    *(EOFError, ValueError, LookupError, OverflowError, RuntimeError, MemoryError),
 )
 _ZIP_ENTRY, _TAR_ENTRY = 512, 2048
 """Bytes that an ordinary archive stays well within, to describe one file."""
+_LONG_HEADER = "it is damaged: one of its headers is far too long"
 _ENCRYPTED, _UTF8 = 0x1, 0x800
 _UNICODE_PATH = 0x7075
 
@@ -43,6 +44,7 @@ def unpack(archive: Path, file: IO[bytes], tree: Tree, limits: Builds) -> None:
         raise SubmissionError(f"{name} is empty")
     if kind := next((kind for mark, kind in _FOREIGN.items() if start.startswith(mark)), None):
         raise SubmissionError(f"{name} is a {kind} file, which Hustings cannot unpack; make a zip or a tar.gz")
+    tree.expect(size=os.fstat(file.fileno()).st_size - limits.files * _TAR_ENTRY - CHUNK, entries=0)
     decompress = next((reader for mark, reader in _COMPRESSED.items() if start.startswith(mark)), None)
     try:
         if start.startswith((b"PK\3\4", b"PK\5\6")):
@@ -121,7 +123,8 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
 
 
 def _untar(stream: IO[bytes], tree: Tree, limits: Builds) -> None:
-    furthest, end = 0, limits.unpacked + limits.files * _TAR_ENTRY + CHUNK
+    end = limits.unpacked + limits.files * _TAR_ENTRY + CHUNK
+    furthest, next_file = 0, 2 * CHUNK
 
     def check_place(place: int) -> None:
         nonlocal furthest
@@ -131,12 +134,15 @@ def _untar(stream: IO[bytes], tree: Tree, limits: Builds) -> None:
         furthest = max(furthest, place)
         if place > end:  # Litter and headers are decompressed too, though they are not kept.
             tree.spend(size=place)
+        if place > next_file:
+            raise SubmissionError(_LONG_HEADER)
 
-    guarded = _Guarded(stream, CHUNK, "it is damaged: one of its headers is far too long", check_place)
+    guarded = _Guarded(stream, CHUNK, _LONG_HEADER, check_place)
     with tarfile.open(fileobj=cast(IO[bytes], guarded), mode="r:", encoding="utf-8") as archive:
         while (member := archive.next()) is not None:
             archive.members.clear()  # type: ignore[attr-defined]
             tree.expect(size=member.size, entries=0)
+            next_file = member.offset_data + member.size + 2 * CHUNK
             if member.isdir():
                 tree.add_folder(member.name)
             elif member.issym():
@@ -150,5 +156,6 @@ def _untar(stream: IO[bytes], tree: Tree, limits: Builds) -> None:
             else:
                 tree.leave_out(member.name, "no ordinary file")
     # The checksum of a compressed file comes at its very end.
+    next_file = end
     while guarded.read(CHUNK):
         pass

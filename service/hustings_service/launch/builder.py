@@ -14,9 +14,8 @@ import structlog
 from hustings.errors import listing, quote
 from hustings_service.errors import PlayError
 from hustings_service.launch import system
-from hustings_service.launch.copies import bot_file_of
-from hustings_service.launch.jobs import BUILD_LOG, Jobs
-from hustings_service.launch.output import printable
+from hustings_service.launch.copies import as_reason, bot_file_of
+from hustings_service.launch.jobs import BUILD_LOG, Jobs, build_log
 from hustings_service.launch.process import Exit, Job, Process
 from hustings_service.launch.shelf import Shelf
 from hustings_service.launch.together import together
@@ -174,7 +173,7 @@ class Builder:
 
     def _conclude(self, group: Sequence[Entrant], output: Path, ending: Exit | None) -> str | None:
         """Give each bot the build's log, and return any failure."""
-        failure = None if ending is None or ending.code == 0 else f"its build {printable(ending.cause.encode())}"
+        failure = None if ending is None or ending.code == 0 else as_reason(f"its build {ending.cause}")
         printed = output.read_bytes() if output.is_file() else b""
         for bot in group:
             # On resuming, the log that is there has the notes from copying as well.
@@ -202,7 +201,7 @@ class Builder:
             self._log_file(bot).write_bytes(content)
 
     def _log_file(self, bot: Entrant) -> Path:
-        return self._jobs.log_folder(bot) / f"{BUILD_LOG}.log"
+        return build_log(self._jobs.logs, bot.name)
 
 
 async def _to_the_end(work: Callable[[], None]) -> None:

@@ -51,8 +51,12 @@ def bot_file_of(folder: Path) -> BotFile:
     try:
         return read_bot_file(folder)
     except TournamentFileError as error:
-        lines = str(error).replace(f"{folder}{os.sep}", "").splitlines()
-        raise SubmissionError(shown(" ".join(map(str.strip, lines)))[:_LONGEST_REASON]) from None
+        raise SubmissionError(as_reason(str(error).replace(f"{folder}{os.sep}", ""))) from None
+
+
+def as_reason(text: str) -> str:
+    """Return words that may quote an entrant's as one short line, fit for a terminal, the store and a spreadsheet."""
+    return shown(" ".join(map(str.strip, text.splitlines())))[:_LONGEST_REASON]
 
 
 def _take(original: Path, scratch: Path, limits: Builds) -> Copy:

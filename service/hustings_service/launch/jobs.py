@@ -14,6 +14,11 @@ from hustings_tournament.tournament import Builds, Entrant
 START_LOG, BUILD_LOG = "start", "build"
 
 
+def build_log(logs: Path, bot: str) -> Path:
+    """Return where a bot's build's output is, among a tournament's logs."""
+    return logs / file_name(bot) / f"{BUILD_LOG}.log"
+
+
 @dataclass(frozen=True, slots=True)
 class Jobs:
     """What is the same for all of a tournament's launched bots."""

@@ -118,23 +118,33 @@ class Shelf:
 
 
 def _flush(folder: Path) -> None:
-    for top, _, names in os.walk(folder):
-        for path in (Path(top), *(Path(top, name) for name in names)):
-            with contextlib.suppress(OSError):
-                if not path.is_symlink() and (path.is_file() or path.is_dir()):
-                    handle = os.open(path, os.O_RDONLY)
-                    try:
-                        os.fsync(handle)
-                    finally:
-                        os.close(handle)
+    for path in _everything_in(folder):
+        with contextlib.suppress(OSError):
+            handle = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(handle)
+            finally:
+                os.close(handle)
 
 
 def _remove(folder: Path) -> None:
-    """A build may leave folders that are read-only, as Go does, or too deep to walk."""
+    """A build may leave folders that are read-only, as Go does."""
+    for path in _everything_in(folder):
+        with contextlib.suppress(OSError):
+            if path.is_dir():
+                path.chmod(0o700)
     with contextlib.suppress(RecursionError):
-        for top, names, _ in os.walk(folder):
-            for path in (Path(top, name) for name in names):
-                with contextlib.suppress(OSError):
-                    if not path.is_symlink():
-                        path.chmod(0o700)
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _everything_in(folder: Path) -> Iterator[Path]:
+    """Yield ordinary files, and each folder before it is read. `os.walk` would fail on a deep enough one."""
+    waiting = [folder]
+    while waiting:
+        yield (current := waiting.pop())
+        with contextlib.suppress(OSError), os.scandir(current) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(Path(entry))
+                elif entry.is_file(follow_symlinks=False):
+                    yield Path(entry)

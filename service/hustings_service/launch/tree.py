@@ -15,7 +15,8 @@ from hustings_tournament.tournament import Builds
 
 CHUNK = 1 << 16
 DEEPEST = 64
-_LONGEST_LINK = 1000
+_LONGEST_PATH = 1000
+"""Bytes. With the folders above it, that is still a path that Linux takes, wherever the copy is moved."""
 _ROOTED = re.compile(r"/|[A-Za-z]:")
 
 
@@ -82,7 +83,7 @@ class Tree:
         place = self._place(name)
         # Once it is normal, `..` comes only at its start, where it climbs real folders and not other links.
         target = posixpath.normpath(unicodedata.normalize("NFC", target))
-        is_odd = _ROOTED.match(target) or "\\" in target or not target.isprintable() or len(target) > _LONGEST_LINK
+        is_odd = _ROOTED.match(target) or "\\" in target or not target.isprintable() or len(target) > _LONGEST_PATH
         if place is None or is_odd or target.split("/").count("..") >= len(place.parts):
             self.leave_out(name, "a link to somewhere outside")
         else:
@@ -116,6 +117,8 @@ class Tree:
             raise SubmissionError(f"it holds {quote(name)}, which would lie outside its folder")
         if len(place.parts) > DEEPEST:
             raise SubmissionError(f"it holds folders more than {DEEPEST} deep")
+        if len(os.fsencode(place)) > _LONGEST_PATH:
+            raise SubmissionError(f"it holds {quote(name)}, whose path is longer than {_LONGEST_PATH:,} bytes")
         if not place.parts or any(map(is_litter, place.parts)):
             return None
         if any(character < " " for character in name):

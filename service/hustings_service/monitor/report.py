@@ -1,8 +1,11 @@
 """How a stored tournament stands. Reading it loads scipy and fits ratings, so keep that off a referee's event loop."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
+from hustings.errors import listing
+from hustings_service.launch.jobs import build_log
 from hustings_service.monitor.table import print_placings, print_table
 from hustings_tournament.formats import History, count_matches
 from hustings_tournament.formats.table import Placing, placings, ranking, table_of
@@ -27,10 +30,16 @@ class Report:
     rulings: tuple[Ruling, ...] = ()
     played: int = 0
     """How many matches have ended, with those that do not count."""
+    logs: Path | None = None
+    """The folder of its bots' logs, if that is known."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
-        return self.standings.to_dict() | {
+        table = self.standings.to_dict()
+        for row in table["standings"]:
+            row["build_log"] = str(build_log(self.logs, row["bot"])) if self.logs and row["failure"] else None
+        return table | {
+            "passed_over": [passed.to_dict() for passed in self.tournament.passed_over],
             "state": self.state.value,
             "placings": [asdict(placing) for placing in self.placings],
             "withdrawn": sorted(self.withdrawn),
@@ -44,6 +53,10 @@ class Report:
         if self.state not in (State.FINISHED, State.REOPENED) and planned is not None:
             count = f"{self.played:,} of {planned + len(Verdict(self.rulings).rematches):,}"
         print_table(f"{tournament.name}: {tournament.game} for {tournament.players}, {count} matches", self.standings)
+        if self.logs and tournament.unbuilt:
+            print(f"Each build's output is in {build_log(self.logs, 'BOT')}.")
+        if tournament.passed_over:
+            print(f"Passed over: {listing(passed.submission for passed in tournament.passed_over)}.")
         if self.placings:
             print_placings(self.placings)
         if self.withdrawn:

@@ -51,6 +51,9 @@ def _ranking(standings: "Standings") -> Table:
     for heading in ("Elo", "95% interval", "> next", "Matches", "Wins", *faults):
         table.add_column(heading, justify="right", no_wrap=True)
     for place, row in enumerate(standings.rows, 1):
+        if row.failure is not None and row.elo is None:
+            table.add_row("-", Text(row.bot, style="bold"), "-", row.status, *"-" * (3 + len(faults)))
+            continue
         counts = (row.matches, row.wins, *((row.strikes, row.forfeits) if faults else ()))
         cells = (*_elo_and_interval(row, standings), _chance(row.better_than_next), *(f"{n:,}" for n in counts))
         table.add_row(str(place), Text(row.bot, style="bold"), *cells)
@@ -106,3 +109,4 @@ def _notes(standings: "Standings") -> Iterator[str]:
     if any(row.elo is not None and row.provisional for row in standings.rows):
         yield "? marks a provisional rating, from few deals."
     yield from standings.notes
+    yield from (f"{row.bot} {row.status}: {row.failure}" for row in standings.rows if row.failure is not None)

@@ -208,6 +208,8 @@ REFUSED = {
     "many in a folder": (MANY, "more than 50 files"),
     "many implied": (zipped(BOT | {"a/" * 60 + "f": b""}), "more than 50 files"),
     "deep": (zipped({"a/" * 2000 + "f": b""}), "more than 64 deep"),
+    "long path": (zipped(BOT | {("n" * 250 + "/") * 4 + "f": b""}), "longer than 1,000 bytes"),
+    "many headers": (tarred(BOT, [member("x", tarfile.XHDTYPE)] * 270), "headers is far too long"),
     "long name": (zipped(BOT | {"n" * 300: b""}), "cannot be copied: File name too long"),
     "file and folder": (zipped(BOT | {"bot.py/x": b""}), "'bot.py' cannot be copied"),
     "control": (zipped(BOT | {"a\nb": b""}), r"'a\\nb', which has a control character"),

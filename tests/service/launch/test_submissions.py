@@ -3,6 +3,7 @@
 import asyncio
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -120,6 +121,18 @@ async def test_two_runners_that_share_a_data_folder_build_a_bot_once(tmp_path):
         await asyncio.gather(one.finish(), other.finish())
     assert builds(tmp_path, "ada") == 1
     assert bots_of(one)["ada"] == bots_of(other)["ada"]
+
+
+async def test_a_build_that_leaves_odd_folders_stops_nobody(tmp_path):
+    odd = "mkfifo pipe; mkdir -p shut/in; chmod 500 shut; mkdir -p $(printf 'a/%.0s' $(seq 1100))"
+    hand_in(tmp_path, "ada", odd, command="false")
+    hand_in(tmp_path, "bob", f"{odd}; false")
+    try:
+        async with running(tmp_path, {}, **CLASS) as rig:
+            await rig.finish()
+    finally:  # pytest cannot remove what is so deep.
+        subprocess.call(["sh", "-c", "chmod -R u+w data; rm -rf data"], cwd=tmp_path)  # noqa: ASYNC221
+    assert rig.contest.ledger.tournament.unbuilt == {"bob": "its build exited with status 1"}
 
 
 async def test_a_disk_that_cannot_be_written_is_no_entrants_failure(tmp_path):

@@ -73,7 +73,7 @@ def test_a_store_of_each_format_opens_whole(version, tmp_path):
         assert store.setting("address") == "127.0.0.1:50051"
         if version >= "0002":
             assert [seat.notes for seat in store.match(cup.id, 1).seats] == [(Note(0, "déjà vu"),), ()]
-            assert [seat.content_hash for seat in store.match(cup.id, 1).seats] == ["c" * 64, None]
+            assert [seat.content_hash for seat in store.match(ladder.id, 1).seats] == ["c" * 64, None, None]
             void, reversal = store.rulings(cup.id)
             assert (void.kind, void.struck, void.reason, reversal.reverses) == ("void", (2,), "coupure d'été", 1)
         for stored in (cup, ladder):

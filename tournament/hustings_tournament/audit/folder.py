@@ -99,12 +99,12 @@ class Folder:
 class Sheet:
     """A CSV file, which must have just the rows that it is told to expect. Only its first difference is counted."""
 
-    def __init__(self, folder: Folder, name: str, check: Check) -> None:
+    def __init__(self, folder: Folder, name: str, check: Check, header: sheets.Cells | None = None) -> None:
         self._name, self._check = name, check
         self._lines = folder.lines(name, check)
         self._reader = csv.reader(self._lines)
         self._agrees = True
-        self.expect([sheets.HEADERS[name]])
+        self.expect([header or sheets.HEADERS[name]])
 
     def expect(self, rows: Iterable[sheets.Cells | None], match: int | None = None) -> None:
         """Reads as many rows. `None` stands for the end."""

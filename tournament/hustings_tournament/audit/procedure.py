@@ -30,6 +30,7 @@ class _Audit:
     def __init__(self, folder: Folder, published: Mapping[int, str]) -> None:
         self._folder, self._manifest, self._checks = folder, folder.manifest, Checks()
         self._secrets = check_secrets(folder.manifest, published, self._checks.secrets)
+        self._entrants = {bot.name: bot for bot in folder.manifest.tournament.bots}
         self._counts = Counter[str]()
         self._sealed: dict[int, int] = {}
         self._replay_files: set[str] = set()
@@ -79,6 +80,11 @@ class _Audit:
                 moves.abandon()
         for fault in play.result_faults(result, replay, self._manifest.tournament.max_strikes):
             checks.results.fail(fault, number)
+        for seat in result.seats:
+            bot = self._entrants.get(seat.bot)
+            # A ladder takes new versions, and lists only the latest.
+            if bot and seat.content_hash != bot.content_hash and self._manifest.tournament.format != "ladder":
+                checks.results.fail(f"{quote(seat.bot)} played from another copy than {layout.MANIFEST} lists", number)
         self._counts["results"] += result.replay != "sealed"
         if replay is None:
             return

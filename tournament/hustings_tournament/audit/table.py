@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hustings.errors import quote
 from hustings_tournament.audit.findings import Checks, counted
 from hustings_tournament.audit.folder import Folder, Sheet
-from hustings_tournament.export import layout, sheets
+from hustings_tournament.export import gradebook, layout, sheets
 from hustings_tournament.export.table import published_table
 from hustings_tournament.formats import History
 from hustings_tournament.json_values import to_json
@@ -33,6 +33,10 @@ def check_table(folder: Folder, history: History, checks: Checks) -> None:
     if not checks.table.failures:
         sheet = Sheet(folder, layout.STANDINGS_CSV, checks.files)
         sheet.expect(sheets.standings_rows(given))
+        sheet.expect_end()
+        tournament = folder.manifest.tournament
+        sheet = Sheet(folder, layout.GRADEBOOK_CSV, checks.files, gradebook.header(tournament))
+        sheet.expect(gradebook.rows(tournament, given))
         sheet.expect_end()
 
 

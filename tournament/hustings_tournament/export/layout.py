@@ -20,6 +20,7 @@ STANDINGS, STANDINGS_CSV = "standings.json", "standings.csv"
 SCHEDULE, SCHEDULE_CSV = "schedule.jsonl", "schedule.csv"
 RESULTS, RESULTS_CSV = "results.jsonl", "results.csv"
 RULINGS, RULINGS_CSV, STRUCK_CSV = "rulings.jsonl", "rulings.csv", "struck.csv"
+GRADEBOOK_CSV = "gradebook.csv"
 REPLAYS, MOVES_CSV = "replays", "moves.csv"
 
 
@@ -88,6 +89,7 @@ class SeatResult:
     outages: tuple[Outage, ...]
     clock: Clock
     params: Mapping[str, Any]
+    content_hash: str | None
 
     @property
     def strikes(self) -> int:
@@ -129,6 +131,7 @@ class MatchResult:
                 outages=seat.outages,
                 clock=seat.clock,
                 params=seat.params,
+                content_hash=seat.content_hash,
             )
             for seat in record.seats
         )

@@ -42,13 +42,13 @@ def standings_rows(table: Mapping[str, Any]) -> Iterator[Cells]:
     for bot in placed | rated | out:
         row = {"withdrawn": False, "disqualified": False} | rated.get(bot, {}) | placed.get(bot, {}) | out.get(bot, {})
         figures = (row.get(column) for column in HEADERS[STANDINGS_CSV])
-        yield _cells(*(round(figure, 1) + 0.0 if isinstance(figure, float) else figure for figure in figures))
+        yield cells(*(round(figure, 1) + 0.0 if isinstance(figure, float) else figure for figure in figures))
 
 
 def schedule_rows(pairing: Pairing) -> Iterator[Cells]:
     """One for each seat."""
     for seat, bot in enumerate(pairing.bots):
-        yield _cells(pairing.number, pairing.round, pairing.period, pairing.deal, seat, bot)
+        yield cells(pairing.number, pairing.round, pairing.period, pairing.deal, seat, bot)
 
 
 def result_rows(result: MatchResult, verdict: Verdict) -> Iterator[Cells]:
@@ -66,13 +66,13 @@ def struck_rows(result: MatchResult, verdict: Verdict) -> Iterator[Cells]:
     for place, seat in enumerate(result.seats):
         if place not in kept:
             ruling = verdict.struck.get(result.number) or verdict.disqualified.get(seat.bot, latest)
-            yield _seat_row(result, place, seat.rank) + _cells(ruling)
+            yield _seat_row(result, place, seat.rank) + cells(ruling)
 
 
 def ruling_row(ruling: Ruling) -> Cells:
     """Its matches' numbers have spaces between them."""
     lists = (" ".join(map(str, numbers)) for numbers in (ruling.struck, ruling.rematches))
-    return _cells(
+    return cells(
         ruling.number, ruling.made.isoformat(), ruling.kind.value, ruling.bot, ruling.reverses, *lists, ruling.reason
     )
 
@@ -93,10 +93,11 @@ def move_rows(result: MatchResult, replay: Replay) -> Iterator[Cells]:
 def _seat_row(result: MatchResult, place: int, rank: int) -> Cells:
     seat = result.seats[place]
     outcome = seat.score, seat.strikes, seat.forfeited
-    return _cells(result.number, seat.bot, rank, result.deal, place, *outcome, seat.version, result.round)
+    return cells(result.number, seat.bot, rank, result.deal, place, *outcome, seat.version, result.round)
 
 
-def _cells(*values: object) -> Cells:
+def cells(*values: object) -> Cells:
+    """A row in which no text can be taken for a formula."""
     return [_cell(value) for value in values]
 
 

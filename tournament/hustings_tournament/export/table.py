@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from hustings_tournament.elo import ELO_PER_UNIT, PRIOR_SD, TAIL
+from hustings_tournament.export.gradebook import chances
 from hustings_tournament.formats import History
 from hustings_tournament.formats.table import placings, table_of
 from hustings_tournament.tournament import Tournament
@@ -25,4 +26,4 @@ def published_table(tournament: Tournament, history: History) -> dict[str, Any]:
     table = table_of(tournament, history)
     order = [asdict(placing) for placing in placings(tournament, history, table)]
     disqualified = sorted(history.verdict.disqualified)
-    return {**table.to_dict(), "placings": order, "disqualified": disqualified}
+    return {**table.to_dict(), "placings": order, "disqualified": disqualified, "baselines": chances(tournament, table)}

@@ -14,7 +14,7 @@ from typing import TextIO
 
 from hustings.errors import ReplayError
 from hustings_tournament import provenance
-from hustings_tournament.export import layout, sheets
+from hustings_tournament.export import gradebook, layout, sheets
 from hustings_tournament.export.layout import Manifest, MatchResult, PublicPeriod
 from hustings_tournament.export.table import RATING_METHOD, published_table
 from hustings_tournament.export.toml_text import to_toml
@@ -45,8 +45,11 @@ class Exported:
     """How many replays were left out."""
 
 
-def export(store: Store, stored: StoredTournament, folder: Path) -> Exported:
-    """Writes a tournament, which may be running, into a new or empty folder. Raises `ExportError` or `StoreError`."""
+def export(store: Store, stored: StoredTournament, folder: Path, baselines: tuple[str, ...] = ()) -> Exported:
+    """Writes a tournament, which may be running, into a new or empty folder. Raises `ExportError` or `StoreError`.
+
+    `baselines` stand in for the tournament's own.
+    """
     try:
         existed = folder.exists() or folder.is_symlink()
         if existed and (not folder.is_dir() or any(folder.iterdir())):
@@ -54,7 +57,7 @@ def export(store: Store, stored: StoredTournament, folder: Path) -> Exported:
         folder.mkdir(parents=True, exist_ok=existed)
         files = _Files(folder)
         try:
-            return _write(store, stored, files)
+            return _write(store, stored, files, baselines)
         except BaseException:
             files.remove()
             if not existed:
@@ -83,9 +86,11 @@ class _Files:
         with self.open(name) as file:
             file.write(text)
 
-    def sheet(self, stack: ExitStack, name: str) -> Callable[[Iterable[sheets.Cells]], None]:
+    def sheet(
+        self, stack: ExitStack, name: str, header: sheets.Cells | None = None
+    ) -> Callable[[Iterable[sheets.Cells]], None]:
         writer = csv.writer(stack.enter_context(self.open(name, sheets.ENCODING)))
-        writer.writerow(sheets.HEADERS[name])
+        writer.writerow(header or sheets.HEADERS[name])
         return writer.writerows
 
     def remove(self) -> None:
@@ -94,7 +99,7 @@ class _Files:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def _write(store: Store, stored: StoredTournament, files: _Files) -> Exported:
+def _write(store: Store, stored: StoredTournament, files: _Files, baselines: tuple[str, ...]) -> Exported:
     # Play may go on meanwhile. In this order, each part covers all that those before it refer to.
     ended = stored.ended is not None
     pairings = store.pairings(stored.id)
@@ -110,11 +115,13 @@ def _write(store: Store, stored: StoredTournament, files: _Files) -> Exported:
     if pairings or not ended:
         summaries = [summary for summary in summaries if summary.number <= last]
     history, tournament = History(pairings, summaries, latest.withdrawn, rulings), latest.tournament
+    tournament = replace(tournament, baselines=baselines or tournament.baselines)
 
     table = published_table(tournament, history)
     files.write(layout.STANDINGS, to_json(table, indent=2) + "\n")
     with ExitStack() as stack:
         files.sheet(stack, layout.STANDINGS_CSV)(sheets.standings_rows(table))
+        files.sheet(stack, layout.GRADEBOOK_CSV, gradebook.header(tournament))(gradebook.rows(tournament, table))
         files.sheet(stack, layout.SCHEDULE_CSV)(row for pairing in pairings for row in sheets.schedule_rows(pairing))
         stack.enter_context(files.open(layout.SCHEDULE)).writelines(to_json(pairing) + "\n" for pairing in pairings)
         files.sheet(stack, layout.RULINGS_CSV)(map(sheets.ruling_row, rulings))
@@ -145,7 +152,10 @@ def _write(store: Store, stored: StoredTournament, files: _Files) -> Exported:
             tournament,
             seed=tournament.seed if ended else None,
             source="",
-            bots=tuple(replace(bot, cwd=None) for bot in tournament.bots),
+            bots=tuple(replace(bot, cwd=None, original=None) for bot in tournament.bots),
+            folders=(),
+            passed_over=(),
+            mounts=(),
         ),
     )
     files.write(layout.MANIFEST, to_json(manifest, indent=2) + "\n")

@@ -50,7 +50,9 @@ def next_round(tournament: Tournament, history: History) -> list[Pairing]:
 
 def plan(tournament: Tournament) -> list[int]:
     """The number of tables in each round, if nobody joins or withdraws. A ladder with no end has no rounds."""
-    return _PLANS[tournament.format](tournament.fielded)
+    fielded = tournament.fielded
+    too_few = len(fielded.contenders) < (1 if tournament.fill else tournament.players)
+    return [] if tournament.unbuilt and too_few and tournament.format != "ladder" else _PLANS[fielded.format](fielded)
 
 
 def count_matches(tournament: Tournament) -> int | None:

@@ -13,7 +13,7 @@ from hustings_tournament.formats.swiss import swiss_placings
 from hustings_tournament.formats.versions import by_version
 from hustings_tournament.rulings import name_matches
 from hustings_tournament.standings import Row, Standings, standings
-from hustings_tournament.tournament import Tournament
+from hustings_tournament.tournament import DID_NOT_BUILD, Tournament
 
 __all__ = ["Placing", "placings", "ranking", "table_of"]
 
@@ -34,7 +34,10 @@ def table_of(tournament: Tournament, history: History) -> Standings:
         summaries, earlier = by_version(summaries, bots)
     table = standings(summaries, bots, anchor=anchor, players=tournament.players)
     table = _without(table, earlier) if earlier else table
-    return replace(table, notes=(*table.notes, *_ruling_notes(tournament, history)))
+    unbuilt = tournament.unbuilt
+    rows = (replace(row, failure=unbuilt[row.bot]) if row.bot in unbuilt else row for row in table.rows)
+    ordered = tuple(sorted(rows, key=lambda row: row.failure is not None and row.elo is None))
+    return replace(table, rows=ordered, notes=(*table.notes, *_ruling_notes(tournament, history)))
 
 
 def placings(tournament: Tournament, history: History, table: Standings | None = None) -> list[Placing]:
@@ -42,22 +45,26 @@ def placings(tournament: Tournament, history: History, table: Standings | None =
 
     A disqualified bot has no place. A caller that has `table_of` already gives it as `table`, to save a second fit.
     """
-    if tournament.format == "knockout":
-        return knockout_placings(tournament, history)
-    if tournament.format == "swiss":
-        return swiss_placings(tournament, history)
-    rows = [row for row in (table or table_of(tournament, history)).rows if row.bot != tournament.fill]
-    return [
-        Placing(
-            place, row.bot, "not rated" if row.elo is None else f"{round(row.elo)} Elo", row.bot in history.withdrawn
+    if tournament.format in ("knockout", "swiss"):
+        order = (knockout_placings if tournament.format == "knockout" else swiss_placings)(tournament.fielded, history)
+        unbuilt = enumerate(
+            (bot for bot in tournament.unbuilt if bot not in history.verdict.disqualified), len(order) + 1
         )
-        for place, row in enumerate(rows, start=1)
-    ]
+        return order + [Placing(place, bot, DID_NOT_BUILD, bot in history.withdrawn) for place, bot in unbuilt]
+    rows = [row for row in (table or table_of(tournament, history)).rows if row.bot != tournament.fill]
+    return [Placing(place, row.bot, _note(row), row.bot in history.withdrawn) for place, row in enumerate(rows, 1)]
 
 
 def ranking(tournament: Tournament, history: History, table: Standings | None = None) -> list[str]:
-    """The bots that could be seeded in another tournament, best first: the placings, without those withdrawn."""
-    return [placing.bot for placing in placings(tournament, history, table) if not placing.withdrawn]
+    """The bots that could be seeded in another tournament, best first: the placings, less those that are out."""
+    order = placings(tournament, history, table)
+    return [placing.bot for placing in order if not placing.withdrawn and placing.note != DID_NOT_BUILD]
+
+
+def _note(row: Row) -> str:
+    if row.elo is not None:
+        return f"{round(row.elo)} Elo"
+    return "not rated" if row.failure is None else DID_NOT_BUILD
 
 
 def _ruling_notes(tournament: Tournament, history: History) -> Iterator[str]:

@@ -107,6 +107,8 @@ def _bot_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str
 def _player(bot: Entrant) -> str:
     if bot.kind == "builtin":
         return f"built-in {bot.builtin}"
+    if bot.original is not None:
+        return "launched from a copy"
     return "remote" if bot.kind == "remote" else "launched"
 
 

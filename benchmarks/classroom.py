@@ -1,0 +1,164 @@
+"""A class at full size: 120 small Python bots, ten of them broken, copied, built and played in the sandbox.
+
+The peer is a class of 30, with the same ten, in the same run. It needs Linux and bubblewrap.
+
+    python -m benchmarks.classroom [MATCHES_PER_BOT]
+"""
+
+import contextlib
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from hustings_tournament.store import Store
+from hustings_tournament.tournament import DID_NOT_BUILD
+
+SIZES = (30, 120)
+MOST_GROWTH = 1.15
+"""Of the peak, from the smaller class to the larger. Which processes happen to overlap moves it by about a tenth."""
+PAUSE = 0.25
+TIME_LIMIT = 3600
+CLASS = """
+name = "Class"
+game = "london"
+folders = "submissions/*"
+matches_per_bot = {matches}
+cores = 2
+sandbox = "bubblewrap"
+clock = {{ move = "200ms", bank = "1s" }}
+builds = {{ time = "5s", unpacked = "16MiB" }}
+"""
+BOT = """\
+import time
+from hustings_bots import Bot, run
+
+class Student(Bot):
+    def move(self, turn):
+        return {move}
+
+run(Student)
+"""
+BOT_FILE = 'build = {build}\ncommand = "python bot.py"\n'
+COMPILE = '"python -m py_compile bot.py"'
+UNBUILT = ("cut-short", "bomb", "escape", "no-bot-file", "bad-bot-file", "syntax", "endless-build", "flood")
+FORFEITING = ("crash", "asleep")
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Of one class. Memory is in MiB."""
+
+    bots: int
+    matches: int
+    preparing: float
+    seconds: float
+    processes: int
+    runner: float
+    peak: float
+
+
+def write_bot(folder: Path, move: str = "turn.moves[0]", build: str = COMPILE) -> Path:
+    """Write a student's folder."""
+    folder.mkdir(parents=True)
+    (folder / "bot.py").write_text(BOT.format(move=move))
+    (folder / "bot.toml").write_text(BOT_FILE.format(build=build))
+    return folder
+
+
+def pack(folder: Path, kind: str = "zip") -> Path:
+    """Replace a folder with an archive of it."""
+    archive = shutil.make_archive(str(folder), kind, folder.parent, folder.name)
+    shutil.rmtree(folder)
+    return Path(archive)
+
+
+def hand_in_sound(submissions: Path, count: int) -> None:
+    """Write bots that all differ, so that none shares a build, as folders, zips and tars in turn."""
+    for number in range(count):
+        move = f'turn.suggest("random" if self.random.random() < {number / count} else "greedy")'
+        folder = write_bot(submissions / f"student-{number:03}", move)
+        if kind := (None, "zip", "gztar")[number % 3]:
+            pack(folder, kind)
+
+
+def hand_in_broken(submissions: Path) -> None:
+    """Write the bots of `UNBUILT` and `FORFEITING`."""
+    archive = pack(write_bot(submissions / "cut-short"))
+    archive.write_bytes(archive.read_bytes()[:-40])
+    for name, (member, size) in {"bomb": ("zeros", 32 << 20), "escape": ("../../planted", 1)}.items():
+        with zipfile.ZipFile(pack(write_bot(submissions / name)), "a", zipfile.ZIP_DEFLATED) as added:
+            added.writestr(member, bytes(size))
+    (write_bot(submissions / "no-bot-file") / "bot.toml").unlink()
+    write_bot(submissions / "bad-bot-file", build="make")
+    write_bot(submissions / "syntax", "turn.moves[")
+    write_bot(submissions / "endless-build", build='"sleep 1000"')
+    write_bot(submissions / "flood", build='"yes"')
+    (write_bot(submissions / "crash") / "bot.py").write_text("import a_package_that_is_not_installed\n")
+    write_bot(submissions / "asleep", "time.sleep(1000)")
+
+
+def weigh(runner: psutil.Process) -> tuple[int, float, float]:
+    """Return the number of processes, the runner's memory, and that of them all, with shared pages counted once."""
+    shares = []
+    with contextlib.suppress(psutil.Error):
+        family = runner.children(recursive=True)
+        shares.append(runner.memory_full_info().pss / 2**20)
+        for process in family:
+            with contextlib.suppress(psutil.Error):
+                shares.append(process.memory_full_info().pss / 2**20)
+    return len(shares), sum(shares[:1]), sum(shares)
+
+
+def mark(size: int, matches: int) -> Figures:
+    """Run a class with the real command, and check that just the broken bots were found to be so."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        hand_in_broken(folder / "submissions")
+        hand_in_sound(folder / "submissions", size - len(UNBUILT) - len(FORFEITING))
+        (folder / "class.toml").write_text(CLASS.format(matches=matches))
+        command = [sys.executable, "-m", "hustings_service", "run", "class.toml", "--json", "--log-level", "error"]
+        samples, began = [], time.time()
+        with (folder / "table.json").open("w") as table, subprocess.Popen(command, cwd=folder, stdout=table) as runner:
+            try:
+                while runner.poll() is None and time.time() < began + TIME_LIMIT:
+                    samples.append(weigh(psutil.Process(runner.pid)))
+                    time.sleep(PAUSE)
+            finally:
+                runner.kill()
+        seconds = time.time() - began
+        if runner.returncode:
+            sys.exit(f"the class of {size} ended with status {runner.returncode}")
+        result = json.loads((folder / "table.json").read_text())
+        rows = result["standings"]
+        unbuilt = {row["bot"] for row in rows if row["status"] == DID_NOT_BUILD}
+        forfeiting = {row["bot"] for row in rows if row["forfeits"]}
+        if (len(rows), unbuilt, forfeiting) != (size, set(UNBUILT), set(FORFEITING)):
+            sys.exit(f"of {len(rows)} bots, {sorted(unbuilt)} did not build and {sorted(forfeiting)} forfeited")
+        with Store.open(folder / "hustings-data" / "hustings.db") as store:
+            first = store.match(store.tournaments()[0].id, 1).started.timestamp()
+    processes, alone, peak = map(max, zip(*samples, strict=True))
+    return Figures(size, result["matches"], first - began, seconds, int(processes), alone, peak)
+
+
+def main() -> None:
+    """Print both classes' figures, and exit with 1 if memory grew with the class."""
+    small, full = (mark(size, int(sys.argv[1]) if sys.argv[1:] else 4) for size in SIZES)
+    print("| Bots | Matches | Before play | In all | Most processes | Peak of the runner | Peak of them all |")
+    print("|---" * 7 + "|")
+    for it in (small, full):
+        times, memory = f"{it.preparing:.0f} s | {it.seconds:.0f} s", f"{it.runner:.0f} MiB | {it.peak:.0f} MiB"
+        print(f"| {it.bots} | {it.matches:,} | {times} | {it.processes} | {memory} |")
+    print(f"\n{full.bots / small.bots:g} times the bots take {full.peak / small.peak:.2f} times the memory.")
+    sys.exit(full.peak > MOST_GROWTH * small.peak)
+
+
+if __name__ == "__main__":
+    main()

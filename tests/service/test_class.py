@@ -1,0 +1,76 @@
+"""A class in miniature, by the file and the commands in its guide."""
+
+import csv
+import json
+import os
+import pty
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from benchmarks.classroom import UNBUILT, hand_in_broken, hand_in_sound
+from tests.service.command import HUSTINGS, hustings
+from tests.service.rig import short_edition, write_toml
+from tests.service.test_docs import first_block
+
+pytestmark = pytest.mark.tools
+
+
+def on_a_terminal(words, folder):
+    ours, theirs = pty.openpty()
+    variables, shown = os.environ | {"TERM": "xterm", "COLUMNS": "120"}, b""
+    with subprocess.Popen([*HUSTINGS, *words], cwd=folder, stdout=theirs, stderr=theirs, env=variables) as process:
+        os.close(theirs)
+        try:
+            while data := os.read(ours, 1 << 16):
+                shown += data
+        except OSError:
+            os.close(ours)
+    text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", shown.decode())
+    assert process.returncode == 0, text
+    return text
+
+
+def test_the_guide_marks_a_class(tmp_path, tool):
+    tool("bwrap")
+    submissions = tmp_path / "submissions"
+    hand_in_sound(submissions, 3)
+    hand_in_broken(submissions)
+    for slow in ("asleep", "endless-build"):
+        (submissions / slow).rename(tmp_path / slow)
+    (submissions / "notes.txt").touch()
+    unbuilt = set(UNBUILT) - {"endless-build"}
+    write_toml(tmp_path / "short.toml", short_edition())
+    file = first_block("docs/class.md", "toml").replace("matches_per_bot = 200", "matches_per_bot = 6")
+    file = file.replace('move = "100ms"', 'move = "20s"').replace("[builds]", '[builds]\nunpacked = "1MiB"')
+    (tmp_path / "class.toml").write_text(f'edition = "short.toml"\n{file}')
+
+    commands = [shlex.split(line)[1:] for line in first_block("docs/class.md", "sh").splitlines()]
+    roll, run, _, audit = (on_a_terminal(words, tmp_path) for words in commands)
+    assert "student-001, from submissions/student-001.zip" in roll
+    assert "Entered, but will not build (5)" in roll
+    assert "submissions/notes.txt: it is no folder or archive" in roll
+    assert re.search(r"\d/6 bots built", run)
+    assert re.search(r"\d+/18 matches", run)
+    assert set(re.findall(r"\n +- +(\S+) +- +did not build", run)) == unbuilt
+    assert "18 matches played once each, as scheduled\r" in audit
+
+    with (tmp_path / "results" / "gradebook.csv").open(encoding="utf-8-sig") as sheet:
+        marks = {row["bot"]: row for row in csv.DictReader(sheet)}
+    statuses = dict.fromkeys(("crash", "student-000", "student-001", "student-002"), "played")
+    assert {bot: row["status"] for bot, row in marks.items()} == statuses | dict.fromkeys(unbuilt, "did not build")
+    assert [marks[bot]["forfeits"] for bot in statuses] == ["6", "0", "0", "0"]
+    assert {row["beat greedy"] for row in marks.values()} <= {"true", "false"}
+    results = map(json.loads, (tmp_path / "results" / "results.jsonl").read_text().splitlines())
+    copies = {(seat["bot"], seat["content_hash"]) for it in results for seat in it["seats"] if seat["content_hash"]}
+    assert copies == {(bot, row["content_hash"]) for bot, row in marks.items() if row["rank"]}
+    assert str(tmp_path) not in (tmp_path / "results" / "export.json").read_text()
+    assert not list(tmp_path.rglob("planted"))
+
+    rows = {
+        row["bot"]: row for row in json.loads(hustings("run", tmp_path / "class.toml", "--json").stdout)["standings"]
+    }
+    assert (rows["syntax"]["status"], rows["syntax"]["elo"]) == ("did not build", None)
+    assert "SyntaxError" in (tmp_path / rows["syntax"]["build_log"]).read_text()
