@@ -69,8 +69,7 @@ def test_the_guide_marks_a_class(tmp_path, tool):
     assert str(tmp_path) not in (tmp_path / "results" / "export.json").read_text()
     assert not list(tmp_path.rglob("planted"))
 
-    rows = {
-        row["bot"]: row for row in json.loads(hustings("run", tmp_path / "class.toml", "--json").stdout)["standings"]
-    }
-    assert (rows["syntax"]["status"], rows["syntax"]["elo"]) == ("did not build", None)
-    assert "SyntaxError" in (tmp_path / rows["syntax"]["build_log"]).read_text()
+    printed = json.loads(hustings("run", tmp_path / "class.toml", "--json").stdout)
+    assert {row["bot"] for row in printed["standings"] if row["status"] == "did not build"} == unbuilt
+    assert "SyntaxError" in (tmp_path / printed["build_logs"]["syntax"]).read_text()
+    assert printed["passed_over"] == [{"submission": "submissions/notes.txt", "reason": "it is no folder or archive"}]

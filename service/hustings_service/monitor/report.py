@@ -35,10 +35,8 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
-        table = self.standings.to_dict()
-        for row in table["standings"]:
-            row["build_log"] = str(build_log(self.logs, row["bot"])) if self.logs and row["failure"] else None
-        return table | {
+        return self.standings.to_dict() | {
+            "build_logs": {bot: str(build_log(self.logs, bot)) for bot in self.tournament.unbuilt} if self.logs else {},
             "passed_over": [passed.to_dict() for passed in self.tournament.passed_over],
             "state": self.state.value,
             "placings": [asdict(placing) for placing in self.placings],
