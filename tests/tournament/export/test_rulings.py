@@ -3,16 +3,18 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from hustings_tournament.audit import audit
 from hustings_tournament.export.writer import export
 from hustings_tournament.results import read_results
+from hustings_tournament.rulings import Ruling, RulingKind
 from hustings_tournament.standings import standings_of_results
 from hustings_tournament.store import State, Store
 from tests.tournament.export.test_audit import edited, failed, unchecked
-from tests.tournament.played import bench, play, play_on, short_cup
+from tests.tournament.played import STARTED, bench, play, play_on, short_cup
 from tests.tournament.samples import builtins
 
 
@@ -139,6 +141,13 @@ def test_each_round_is_drawn_again_from_the_rulings_that_had_been_made_by_then(s
     bench(store).disqualify("c")
     folder = exported(store, tmp_path / "out")
     assert (failed(folder), list(unchecked(folder))) == ({}, ["secrets"])
+
+
+def test_a_knockout_match_that_was_played_again_after_the_next_draw_is_found(store, tmp_path):
+    key = play(store, short_cup(format="knockout", deals=1, bots=builtins(*"abcd"), duplicate=False), stop_after=5).id
+    ruling = Ruling(number=1, kind=RulingKind.REMATCH, made=STARTED, reason="why", after=6, struck=(1,), rematches=(7,))
+    store.add_ruling(key, ruling, [replace(store.pairings(key)[0], number=7, deal=7)])
+    assert "had been drawn from match 1" in failed(exported(store, tmp_path / "out"))["rulings"]
 
 
 def test_a_reopened_tournament_hides_only_its_new_secret_and_deal(store, tmp_path):

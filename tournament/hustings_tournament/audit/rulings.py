@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 
 from hustings.errors import quote
 from hustings_tournament.audit.findings import Check, Checks, counted
@@ -59,7 +60,12 @@ def check_rulings(manifest: Manifest, history: History, check: Check) -> None:
 
 def after_the_end(ruling: Ruling, manifest: Manifest) -> bool:
     """Whether the tournament's secrets were out when it was made."""
-    return manifest.ended is not None and ruling.made.timestamp() > manifest.ended.timestamp()
+    return manifest.ended is not None and ruling.made > _aware(manifest.ended)
+
+
+def _aware(moment: datetime) -> datetime:
+    """A time with no zone could not be compared with one that has."""
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
 def _is_well_formed(ruling: Ruling) -> bool:
@@ -88,7 +94,7 @@ class _Docket:
         self._log: Mapping[int, Ruling] = {ruling.number: ruling for ruling in history.rulings}
         self._scheduled = {pairing.number: pairing for pairing in history.pairings}
         self._played = {summary.number for summary in history.summaries}
-        self._began = {period.number: period.began.timestamp() for period in manifest.periods}
+        self._began = {period.number: _aware(period.began) for period in manifest.periods}
         self._on_deal = defaultdict[int, list[int]](list)
         for pairing in history.pairings if history.rulings else ():
             self._on_deal[pairing.deal].append(pairing.number)
@@ -122,14 +128,14 @@ class _Docket:
         manifest = self._manifest
         if (new.bots, new.round) != (old.bots, old.round):
             yield f"match {new.number} has other seats, or another round, than match {old.number}"
+        last = self._scheduled.get(ruling.after)
+        if manifest.tournament.format == "knockout" and last and last.round > old.round:
+            yield f"round {last.round} of the knockout had been drawn from match {old.number}"
         same_cards = manifest.tournament.duplicate and (new.deal, new.period) == (old.deal, old.period)
         if min(self._on_deal[new.deal]) <= ruling.after and not same_cards:
             yield f"match {new.number} is on deal {new.deal}, which had been played on"
-        if (
-            manifest.ended is not None
-            and after_the_end(ruling, manifest)
-            and self._began.get(new.period, 0) <= manifest.ended.timestamp()
-        ):
+        began = self._began.get(new.period)
+        if began and manifest.ended and after_the_end(ruling, manifest) and began <= _aware(manifest.ended):
             yield f"match {new.number} is dealt from a secret that had been revealed"
 
     def _disqualification_faults(self, ruling: Ruling, bot: str) -> Iterator[str]:
