@@ -10,7 +10,7 @@ from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_service.admin import messages
 from hustings_service.admin.paging import read_page
 from hustings_service.arena.arena import RefusedError
-from hustings_tournament.appeals.bench import Bench, Decision, close_if_settled
+from hustings_tournament.appeals.bench import Bench, Decision, close_if_settled, record_of
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.rulings import Verdict
@@ -58,7 +58,7 @@ def list_matches(store: Store, request: pb.ListMatchesRequest) -> pb.ListMatches
 def get_replay(store: Store, request: pb.GetReplayRequest) -> pb.GetReplayResponse:
     """Answer `GetReplay`."""
     stored, number = find(store, request.tournament), request.match
-    record = store.match(stored.id, number)
+    record = record_of(store, stored, number)
     if store.is_sealed(stored.id, number):
         detail = f"match {number} is sealed until every match on its deal has ended"
         raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
@@ -71,7 +71,7 @@ def get_replay(store: Store, request: pb.GetReplayRequest) -> pb.GetReplayRespon
 def explain_match(store: Store, request: pb.ExplainMatchRequest) -> pb.ExplainMatchResponse:
     """Answer `ExplainMatch`."""
     stored, number = find(store, request.tournament), request.match
-    record, sealed = store.match(stored.id, number), store.is_sealed(stored.id, number)
+    record, sealed = record_of(store, stored, number), store.is_sealed(stored.id, number)
     try:
         explanation = explain(record, store.rulings(stored.id), sealed=sealed, owner=request.bot or None)
     except ValueError as error:

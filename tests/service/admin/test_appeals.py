@@ -102,6 +102,10 @@ async def test_a_ladder_goes_on_round_its_rulings_and_a_rematch_after_its_end_ou
         await admin.CancelTournament(tournament="Cup")
         tokens = admin.tokens
     async with administering(tmp_path) as admin:
+        mistake = (await admin.OrderRematch(tournament="Cup", match=fair[1], reason="a mistake")).decision.ruling
+        await admin.ReverseRuling(tournament="Cup", ruling=mistake.number, reason="as I said")
+        await until(lambda: not admin.rig.service.contests)
+        assert (await admin.described("Cup")).state == pb.TOURNAMENT_STATE_CANCELLED
         decision = (await admin.OrderRematch(tournament="Cup", match=fair[1], reason="lag")).decision
         assert (await admin.described("Cup")).state == pb.TOURNAMENT_STATE_REOPENED
         assert "but for its rematches" in (await refusal(admin.CancelTournament(tournament="Cup")))[1]
@@ -112,7 +116,7 @@ async def test_a_ladder_goes_on_round_its_rulings_and_a_rematch_after_its_end_ou
         assert len(await admin.all_results("Cup")) == before + 1
         cup = await admin.described("Cup")
         assert (cup.state, cup.disqualified) == (pb.TOURNAMENT_STATE_CANCELLED, ["eve"])
-        assert decision.secret_hash == f"2={Secret.from_hex(cup.periods[1].secret).commitment}"
+        assert decision.secret_hash == f"3={Secret.from_hex(cup.periods[2].secret).commitment}"
     assert audit_failures(tmp_path) == []
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from hustings.errors import hint, quote
 from hustings_tournament.formats.schedule import plan
 from hustings_tournament.names import shown
-from hustings_tournament.records import FaultKind, Pairing
+from hustings_tournament.records import FaultKind, MatchRecord, Pairing
 from hustings_tournament.rulings import Ruling, RulingKind, Verdict, name_matches
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import NoSuchMatchError, State, Store, StoredTournament
@@ -111,11 +111,7 @@ class Bench:
         return self._order_again(RulingKind.REVERSE, list(self._missed(ruling, ruling.bot)), reverses=number)
 
     def _played(self, match: int) -> Pairing:
-        try:
-            return self._store.match(self._stored.id, match).pairing
-        except NoSuchMatchError:
-            cause = "it has not been played" if 1 <= match <= self._end.match else "there is no such match"
-            raise NoSuchSubjectError(f"{quote(self._stored.name)} has no result for match {match}: {cause}") from None
+        return record_of(self._store, self._stored, match).pairing
 
     def _striking(self, match: int) -> Ruling | None:
         return self._log[self._verdict.struck[match] - 1] if match in self._verdict.struck else None
@@ -222,6 +218,16 @@ class Bench:
         period = self._store.periods(self._stored.id)[-1]
         is_waiting = any(it.period == period.number for it in _unplayed(self._store, self._stored, ruling.rematches))
         return f"{period.number}={period.secret.commitment}" if is_waiting and not period.revealed else ""
+
+
+def record_of(store: Store, stored: StoredTournament, match: int) -> MatchRecord:
+    """A match's record, or a `NoSuchSubjectError` that says why it has none."""
+    try:
+        return store.match(stored.id, match)
+    except NoSuchMatchError:
+        last = store.schedule_end(stored.id).match
+        cause = "it has not been played" if 1 <= match <= last else f"there is no such match, as {last:,} are scheduled"
+        raise NoSuchSubjectError(f"{quote(stored.name)} has no result for match {match}: {cause}") from None
 
 
 def close_if_settled(store: Store, stored: StoredTournament) -> None:
