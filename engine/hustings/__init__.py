@@ -26,7 +26,7 @@ from hustings.errors import (
 from hustings.events import HIDDEN, Announcement, Event
 from hustings.game import Game, Place
 from hustings.moves import Move
-from hustings.outcome import Outcome
+from hustings.outcome import Outcome, ScorePart
 from hustings.registry import games, load
 from hustings.replay import Replay
 from hustings.view import View
@@ -49,6 +49,7 @@ __all__ = [
     "Position",
     "Replay",
     "ReplayError",
+    "ScorePart",
     "Seed",
     "State",
     "UnknownGameError",

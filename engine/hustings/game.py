@@ -14,6 +14,7 @@ from hustings.edition import Edition, EditionSource
 from hustings.errors import DealError, EditionError, MalformedMoveError, PlayerCountError, ViewError, hint, quote
 from hustings.events import Event
 from hustings.moves import Move
+from hustings.outcome import ScorePart
 from hustings.view import View, check_same_facts, from_plain
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class Game(ABC, Generic[V]):
     """Changes whenever an edition's moves get other ids."""
     policies_version: ClassVar[int] = 1
     """Changes whenever a policy plays otherwise."""
+    tally_meaning: ClassVar[str] = "The score so far."
+    """What the figures of `tally` are before the end."""
 
     def __init__(self, players: int, edition: Edition) -> None:
         self.players = players
@@ -179,6 +182,24 @@ class Game(ABC, Generic[V]):
         The views are one seat's, or a spectator's. The events are that move's, and may show more than that seat saw.
         """
         return " ".join(f"{text[:1].upper()}{text[1:]}." for text in map(str, events))
+
+    def pieces(self) -> dict[str, Any] | None:
+        """Hook for the viewer: the edition's cards and places, with what each does in words, as JSON could hold them.
+
+        It is for a game that the viewer has a drawing of. With `None`, the viewer shows `str(view)`.
+        """
+        return None
+
+    def tally(self, view: V) -> Mapping[int, int] | Mapping[str, int]:
+        """Hook for the viewer's chart: the score so far, from a spectator's view, by seat or by whatever else scores.
+
+        The keys are the same all match, and `tally_meaning` says what the figures are. With none there is no chart.
+        """
+        return {}
+
+    def break_down(self, view: V) -> Sequence[Sequence[ScorePart]]:
+        """Hook for the viewer: for each seat, the parts that add up to its score, from a spectator's last view."""
+        return [()] * self.players
 
     def encoding(self) -> "Encoding | CompiledEncoding | None":
         """Hook for `hustings.learning`: say how a view becomes numbers. With `None` the game has no observations."""

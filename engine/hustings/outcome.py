@@ -28,6 +28,16 @@ class Outcome:
         return type(self)(self.scores, rank(merits))
 
 
+@dataclass(frozen=True, slots=True)
+class ScorePart:
+    """One term of a seat's final score."""
+
+    label: str
+    points: int
+    detail: str = ""
+    """What the points are for, such as `2 unpaid`."""
+
+
 def rank(merits: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
     """Return each seat's rank, the greatest merit being first."""
     return tuple(1 + sum(other > own for other in merits) for own in merits)

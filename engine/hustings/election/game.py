@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from hustings._position import Position
 from hustings._state import State
 from hustings.chance import Chance
-from hustings.election import story, words
+from hustings.election import faces, story, words
 from hustings.election._position import set_up
 from hustings.election._sampling import Sampler
 from hustings.election._table import Lookup, Packs
@@ -18,6 +18,7 @@ from hustings.election.view import ElectionView
 from hustings.events import Event
 from hustings.game import Game, Place
 from hustings.moves import Move
+from hustings.outcome import ScorePart
 
 if TYPE_CHECKING:
     from hustings.learning._encoding import CompiledEncoding
@@ -31,6 +32,7 @@ class Election(Game[ElectionView]):
     view_type = ElectionView
     house_edition = Path(__file__).with_name("house.toml")
     policies = ("random", "greedy")
+    tally_meaning = "The worth of the districts that each party has won. A seat scores what its secret party does."
 
     cards: Mapping[str, Card]
     """By key, in the order of their ids, with the joker last."""
@@ -105,3 +107,13 @@ class Election(Game[ElectionView]):
 
     def tell(self, before: ElectionView, events: Sequence[Event], after: ElectionView) -> str:
         return story.tell(self._box, before, events, after)
+
+    def pieces(self) -> dict[str, Any]:
+        return faces.pieces(self._box, self.edition)
+
+    def tally(self, view: ElectionView) -> dict[str, int]:
+        return {standing.party: standing.worth for standing in view.standings}
+
+    def break_down(self, view: ElectionView) -> list[list[ScorePart]]:
+        won = [[self.districts[it.key] for it in view.wards if it.representative == own.party] for own in view.players]
+        return [[ScorePart(district.name, district.worth) for district in districts] for districts in won]

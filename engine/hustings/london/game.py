@@ -9,7 +9,7 @@ from hustings._state import State
 from hustings.chance import Chance
 from hustings.events import Event
 from hustings.game import Game, Place
-from hustings.london import story, words
+from hustings.london import faces, story, words
 from hustings.london._position import set_up
 from hustings.london._sampling import Sampler
 from hustings.london._scoring import score
@@ -17,9 +17,11 @@ from hustings.london._table import Lookup
 from hustings.london.bounds import find_bounds
 from hustings.london.checks import check_deal, check_hands, check_view
 from hustings.london.edition import Borough, Card, Figures, read_box
+from hustings.london.score import Score
 from hustings.london.unseen import find_unseen
 from hustings.london.view import LondonView
 from hustings.moves import Move
+from hustings.outcome import ScorePart
 
 if TYPE_CHECKING:
     from hustings.learning._encoding import CompiledEncoding
@@ -37,6 +39,7 @@ class London(Game[LondonView]):
     view_type = LondonView
     house_edition = Path(__file__).with_name("house.toml")
     policies = ("random", "greedy")
+    tally_meaning = "What each seat would score if the match ended now, with its loans and poverty counted against it."
 
     cards: Mapping[str, Card]
     """By key, in the order of their ids."""
@@ -107,9 +110,21 @@ class London(Game[LondonView]):
         told = story.tell(self._box, before, events, after)
         if after.to_move is not None:
             return told
+        return f"{told}\n  {story.tell_scores(self._scores(after))}"
+
+    def pieces(self) -> dict[str, Any]:
+        return faces.pieces(self._box, self.players, self.edition)
+
+    def tally(self, view: LondonView) -> dict[int, int]:
+        return {seat: it.total for seat, it in enumerate(self._scores(view))}
+
+    def break_down(self, view: LondonView) -> list[list[ScorePart]]:
+        return [it.parts for it in self._scores(view)]
+
+    def _scores(self, view: LondonView) -> list[Score]:
         # A score rests on public facts, so any position that gives the view has the true ones.
-        end = self._sampler(after, {}).draw(0)
-        return f"{told}\n  {story.tell_scores([score(end, seat) for seat in range(self.players)])}"
+        position = self._sampler(view, {}).draw(0)
+        return [score(position, seat) for seat in range(self.players)]
 
     def _sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]]) -> Sampler:
         check_view(self._box, self._bounds, self.players, view)

@@ -1,0 +1,77 @@
+// A match's frames, and what each viewpoint sees of them. hustings_service/web/viewer/__init__.py has the format.
+
+/** The viewpoints, beside a seat's number as text. */
+export const EVERYTHING = "all";
+export const SPECTATOR = "spectator";
+
+export class Reel {
+  seats = [];
+  names = [];
+  result = null;
+  /** Each frame as it came, with `mover` added, and with `view`, `secrets`, `next` and `tally` made whole. */
+  frames = [];
+
+  constructor(players) {
+    this.players = players;
+  }
+
+  get last() {
+    return this.frames.length - 1;
+  }
+
+  /** Those that this reel can show, the fullest first. */
+  get viewpoints() {
+    return [...(this.seats.length === this.players ? [EVERYTHING] : []), ...this.seats.map(String), SPECTATOR];
+  }
+
+  add({ from = this.frames.length, frames = [], seats = this.seats, names = this.names, result = this.result }) {
+    if (from > this.frames.length) throw new Error(`frames ${this.frames.length} to ${from - 1} are missing`);
+    for (const frame of frames.slice(this.frames.length - from)) {
+      const previous = this.frames.at(-1) ?? { view: null, secrets: {}, next: null, tally: [] };
+      const secrets = { ...previous.secrets };
+      for (const [seat, own] of Object.entries(frame.own ?? {})) secrets[seat] = own.view ?? secrets[seat];
+      const { next, tally } = previous;
+      const view = patched(previous.view, frame.view ?? {});
+      this.frames.push({ events: [], next, tally, ...frame, mover: next, view, secrets });
+    }
+    Object.assign(this, { seats, names, result });
+  }
+
+  /** The seats whose secrets a viewpoint sees. */
+  seen(viewpoint) {
+    return this.seats.filter((seat) => viewpoint === EVERYTHING || viewpoint === String(seat));
+  }
+
+  view(index, viewpoint) {
+    const { view, secrets } = this.frames[index];
+    return this.seen(viewpoint).reduce((whole, seat) => patched(whole, secrets[seat]), view);
+  }
+
+  words(index, viewpoint) {
+    const frame = this.frames[index];
+    return (viewpoint === EVERYTHING && frame.all) || this.#own(index, viewpoint, "words") || frame.words;
+  }
+
+  note(index, viewpoint) {
+    return this.#own(index, viewpoint, "note");
+  }
+
+  name(seat) {
+    return this.names[seat] ?? `Seat ${seat}`;
+  }
+
+  #own(index, viewpoint, key) {
+    const { own } = this.frames[index];
+    return this.seen(viewpoint)
+      .map((seat) => own?.[seat]?.[key])
+      .find(Boolean);
+  }
+}
+
+/** Nothing is changed in place, so frames share all that a move left alone. */
+function patched(value, patch) {
+  if (patch === null || typeof patch !== "object" || Array.isArray(patch)) return patch;
+  const copy = Array.isArray(value) ? [...value] : { ...value };
+  for (const [key, inner] of Object.entries(patch)) copy[key] = patched(copy[key], inner);
+  return copy;
+}

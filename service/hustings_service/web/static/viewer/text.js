@@ -1,0 +1,19 @@
+// The drawing for a game that has none of its own: each view as the engine prints it.
+
+import { html } from "../dom.js";
+import { SPECTATOR } from "./reel.js";
+import { who } from "./widgets.js";
+
+export function createDrawing() {
+  return { draw };
+}
+
+function draw({ reel, index, seen }) {
+  const panel = (heading, viewpoint) => {
+    const before = index ? reel.view(index - 1, viewpoint).lines : null;
+    const line = (text) => html(before && !before.includes(text) ? "mark" : "span", text, "\n");
+    return html("section.panel", html("h2", heading), html("pre", reel.view(index, viewpoint).lines.map(line)));
+  };
+  const panels = seen.map((seat) => panel(["What ", who(reel, seat), " sees"], String(seat)));
+  return html(".text-view", panels.length ? panels : panel("What everyone sees", SPECTATOR));
+}

@@ -1,0 +1,50 @@
+// The small things that several parts of the viewer show.
+
+import { html, setChildren } from "../dom.js";
+import { icon } from "./icons.js";
+
+export const seriesColour = (place) => `var(--series-${place % 12})`;
+
+/** A seat's number, on its colour. */
+export function seatMark(seat) {
+  return html("span.seat-mark", { style: { "--colour": seriesColour(seat) }, "aria-hidden": "true" }, seat);
+}
+
+/** A seat's mark and name. */
+export function who(reel, seat) {
+  return html("span.who", seatMark(seat), html("span.name", { title: reel.name(seat) }, reel.name(seat)));
+}
+
+/** The engine's words, with each seat that they mention shown by its mark and name. */
+export function withNames(reel, words) {
+  return words.split(/\b([Ss]eat \d+)\b/).map((part, place) => {
+    const seat = Number(part.slice("seat ".length));
+    return place % 2 && seat < reel.players ? who(reel, seat) : part;
+  });
+}
+
+export function iconButton(name, label, onclick) {
+  return html(
+    "button.button.quiet.icon-only",
+    { type: "button", "aria-label": label, title: label, onclick },
+    icon(name),
+  );
+}
+
+export function labelledButton(name, label, onclick) {
+  return html("button.button", { type: "button", onclick }, icon(name), html("span.label", label));
+}
+
+/** Open a dialog, which is thrown away when it closes. */
+export function showSheet(title, ...content) {
+  const dialog = html("dialog.sheet", { "aria-label": title, closedby: "any", onclose: () => dialog.remove() });
+  const close = iconButton("close", "Close", () => dialog.close());
+  document.body.append(setChildren(dialog, html("header", html("h2", title), close), html(".sheet-body", content)));
+  dialog.showModal();
+  return dialog;
+}
+
+/** Put what went wrong in place of an element's content. */
+export function showFailure(element, error) {
+  setChildren(element, html("p.notice", { role: "alert" }, `This match cannot be shown: ${error.message}`));
+}

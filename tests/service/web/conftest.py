@@ -1,0 +1,124 @@
+"""Pages in the system's Chromium. A test that uses `page` or `new_page` is marked `tools`, and is not async."""
+
+import asyncio
+import contextlib
+import functools
+import http.server
+import shutil
+import threading
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from hustings_service.web.rendering import STATIC
+
+OFF_THE_NETWORK = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
+REPORT_VIOLATIONS = """
+addEventListener("securitypolicyviolation", (it) => console.error(`CSP: ${it.violatedDirective} ${it.blockedURI}`));
+"""
+PATIENCE_MS = 30_000
+
+
+@contextlib.contextmanager
+def _running(loop):
+    """Playwright leaves its loop marked as running on this thread, and no async test could start after that."""
+    asyncio._set_running_loop(loop)
+    try:
+        yield
+    finally:
+        asyncio._set_running_loop(None)
+
+
+@pytest.fixture(scope="session")
+def _driver():
+    expect.set_options(timeout=PATIENCE_MS)
+    with _running(None):
+        playwright, loop = sync_playwright().start(), asyncio.get_running_loop()
+    yield loop, functools.cache(lambda path: playwright.chromium.launch(executable_path=path, args=OFF_THE_NETWORK))
+    with _running(loop):
+        playwright.stop()
+
+
+@pytest.fixture
+def browser(tool, request):
+    """One for the whole run."""
+    path = tool("chromium")
+    loop, launch_once = request.getfixturevalue("_driver")
+    with _running(loop):
+        yield launch_once(path)
+
+
+@pytest.fixture
+def complaints():
+    """Console errors and warnings, exceptions, breaches of the policy, and requests that leave loopback.
+
+    Any that is left at the end fails the test, so a test that provokes one looks at it and clears it.
+    """
+    found = []
+    yield found
+    assert not found
+
+
+@pytest.fixture
+def new_page(browser, complaints):
+    """Opens a page in a profile of its own. It takes the options of Playwright's `new_context`."""
+    contexts = []
+
+    def note_message(message):
+        if message.type in ("error", "warning"):
+            complaints.append(f"{message.text} ({message.location['url']})")
+
+    def note_request(request):
+        if urlsplit(request.url).hostname not in ("127.0.0.1", "localhost"):
+            complaints.append(f"a request for {request.url}")
+
+    def open_page(**options):
+        context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options)
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(REPORT_VIOLATIONS)
+        context.on("console", note_message)
+        context.on("weberror", lambda error: complaints.append(f"{error.error}\n{error.error.stack}"))
+        context.on("request", note_request)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page(reduced_motion="reduce")
+
+
+class _QuietFiles(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def web_host(tmp_path):
+    """The address at which a plain file server, which knows nothing of Hustings, has `tmp_path`."""
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_QuietFiles, directory=tmp_path)) as host:
+        thread = threading.Thread(target=host.serve_forever, args=(0.02,))
+        thread.start()
+        yield f"http://127.0.0.1:{host.server_port}/"
+        host.shutdown()
+        thread.join()
+
+
+@pytest.fixture
+def static_site(tmp_path, web_host):
+    """A folder that has the static files, and its address, which is a sub-path of `web_host`."""
+    shutil.copytree(STATIC, tmp_path / "some/where/static")
+    return tmp_path / "some/where", f"{web_host}some/where/"
