@@ -12,10 +12,11 @@ if __name__ == "__main__":
 ```
 """
 
+from hustings.builtin_bots import builtin_names
 from hustings_bots.bot import Bot
 from hustings_bots.builtin import builtin
 from hustings_bots.client import run
 from hustings_bots.local import ask, play
 from hustings_bots.turn import Fault, Result, Turn
 
-__all__ = ["Bot", "Fault", "Result", "Turn", "ask", "builtin", "play", "run"]
+__all__ = ["Bot", "Fault", "Result", "Turn", "ask", "builtin", "builtin_names", "play", "run"]

@@ -29,11 +29,13 @@ from hustings.moves import Move
 from hustings.outcome import Outcome, ScorePart
 from hustings.registry import games, load
 from hustings.replay import Replay
+from hustings.searching import Candidate, SearchResult, search
 from hustings.view import View
 
 __all__ = [
     "HIDDEN",
     "Announcement",
+    "Candidate",
     "Chance",
     "DealError",
     "Edition",
@@ -50,6 +52,7 @@ __all__ = [
     "Replay",
     "ReplayError",
     "ScorePart",
+    "SearchResult",
     "Seed",
     "State",
     "UnknownGameError",
@@ -58,6 +61,7 @@ __all__ = [
     "compiled",
     "games",
     "load",
+    "search",
 ]
 
 __version__ = "0.1.0"

@@ -3,6 +3,7 @@ from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.object cimport PyObject, traverseproc
 from cpython.ref cimport Py_INCREF
 from libc.limits cimport INT_MAX
+from libc.math cimport sqrt
 from libc.string cimport memcpy
 
 from hustings cimport codes as c
@@ -65,6 +66,13 @@ cdef inline int nth_bit(word bits, int skipped) noexcept nogil:
     for step in range(7, skipped):
         bits &= bits - 1
     return hustings_ctz(bits)
+
+cdef inline long long root(long long number) noexcept nogil:
+    return <long long>sqrt(<double>number)
+
+cdef inline word mix(word key, long long number) noexcept nogil:
+    key = (key + <word>number + 0x9E3779B97F4A7C15ULL) * 0xBF58476D1CE4E5B9ULL
+    return key ^ (key >> 29)
 
 cdef inline word advance(word stream) noexcept nogil:
     return stream + 0x9E3779B97F4A7C15ULL

@@ -1,6 +1,7 @@
 """What the rules take from C, in plain Python for when they run uncompiled. `_native.pxd` has the compiled twins."""
 
 import functools
+import math
 import sys
 from array import array
 from contextlib import nullcontext
@@ -57,6 +58,17 @@ def nth_bit(bits: int, skipped: int) -> int:
     for _ in range(skipped):
         bits &= bits - 1
     return lowest_bit(bits)
+
+
+def root(number: int) -> int:
+    """Return the whole part of a square root, as IEEE 754 has every machine work it out."""
+    return int(math.sqrt(number))
+
+
+def mix(key: int, number: int) -> int:
+    """Return a 64-bit hash that has taken in one more number."""
+    key = ((key + number + 0x9E3779B97F4A7C15) * 0xBF58476D1CE4E5B9) & _MASK
+    return key ^ (key >> 29)
 
 
 def advance(stream: int) -> int:
@@ -122,7 +134,7 @@ def _declared_fields(kind: type) -> list[tuple[str, str, int | None]]:
     module = sys.modules[kind.__module__]
     declarations = Path(module.__file__ or "").with_suffix(".pxd").read_text(encoding="utf-8")
     body = re.search(rf"^cdef class {kind.__name__}\b.*\n((?:(?: .*)?\n)*)", declarations, re.MULTILINE)
-    line = re.compile(rf"^    cdef (?:readonly )?({'|'.join(_TYPE_CODES)})(?:\[(.+)\])? ([\w, ]+)$", re.MULTILINE)
+    line = re.compile(rf"^    cdef (?:readonly )?({'|'.join(_TYPE_CODES)})(?:\[([^:\n]+)\])? ([\w, ]+)$", re.MULTILINE)
     return [
         # A size is arithmetic on the module's own constants, in a file that ships with it.
         (name, _TYPE_CODES[c_type], eval(size, vars(module)) if size else None)

@@ -12,6 +12,7 @@ cdef class Choices:
     cdef int runs
     cdef native.word stream
     cdef int[c.MAX_SEATS] scores, ranks
+    cdef long long[c.NOTES] notes
 
     cdef void spell_out(self) noexcept nogil
     @cython.locals(found=bint, place=int)
@@ -37,8 +38,16 @@ cdef class CompiledPosition(Position):
     cdef void copy_from(self, CompiledPosition other) noexcept nogil
     cdef int write_outcome(self, int* scores, int* ranks) noexcept nogil
     cdef int choose_greedily(self, Choices legal) noexcept nogil
+    cdef int choose_quickly(self, Choices legal) noexcept nogil
+    cdef void weigh_moves(self, Choices legal, long long* worths) noexcept nogil
+    cdef native.word knowledge(self, bint with_hand) noexcept nogil
     cdef int choose(self, int policy, Choices scratch) noexcept nogil
     cdef long long play_to_end(self, int policy, Choices scratch) noexcept nogil
+
+
+cdef class CompiledSampler:
+    cpdef CompiledPosition draw(self, native.word seed)
+    cdef void redraw(self, CompiledPosition target, native.word seed) noexcept nogil
 
 
 cdef Choices SHARED

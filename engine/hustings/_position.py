@@ -113,6 +113,8 @@ class Choices:
     stream: int
     scores: list[int]
     ranks: list[int]
+    notes: list[int]
+    """For a policy's own use, while it chooses one move."""
 
     def __init__(self, seed: int = 0) -> None:
         native.allocate(self)
@@ -184,12 +186,29 @@ class CompiledPosition(Position):
         """Return the best of these moves by rule of thumb, looking only at what the seat to move knows."""
         return legal.moves[0]
 
+    def choose_quickly(self, legal: Choices) -> int:
+        """Return the same by a rule that is fast enough for a search's playouts."""
+        return legal.moves[0]
+
+    def weigh_moves(self, legal: Choices, worths: list[int]) -> None:
+        """Write what that rule thinks of each move, on a scale where 100 apart is a close call."""
+
+    def knowledge(self, with_hand: bool) -> int:
+        """Return a hash of what the seat to move knows, with or without its hand, and of nothing that it does not.
+
+        A search treats the positions that share a hash as one.
+        """
+        return 0
+
     def choose(self, policy: int, scratch: Choices) -> int:
         """Return a policy's move."""
         self.find_legal(scratch)
         if policy == c.GREEDY:
             scratch.spell_out()
             return self.choose_greedily(scratch)
+        if policy == c.QUICK:
+            scratch.spell_out()
+            return self.choose_quickly(scratch)
         return scratch.pick()
 
     def play_to_end(self, policy: int, scratch: Choices) -> int:
@@ -232,13 +251,24 @@ class CompiledPosition(Position):
 
     def playout(self, policy: int, seed: int) -> int:
         own = Choices(seed)
-        chosen = c.GREEDY if policy == c.GREEDY else c.RANDOM
+        chosen = c.GREEDY if policy == c.GREEDY else c.QUICK if policy == c.QUICK else c.RANDOM
         with cython.nogil:
             count = self.play_to_end(chosen, own)
         return count  # noqa: RET504 - the result becomes a Python int only once the GIL is back
 
     def __reduce__(self) -> tuple[Any, ...]:
         raise TypeError("pickle the State, whose moves can be checked, and not its arrays")
+
+
+class CompiledSampler:
+    """A checked view of a compiled game, from which positions are drawn. It never changes, so threads may share it."""
+
+    def draw(self, seed: int) -> CompiledPosition:
+        """Return one position that gives the view."""
+        raise NotImplementedError
+
+    def redraw(self, target: CompiledPosition, seed: int) -> None:
+        """Do the same in place, on a position that `draw` has given."""
 
 
 SHARED = Choices()

@@ -13,7 +13,14 @@ MAX_SEATS = 8
 """The most players that a compiled game may have."""
 
 NO_SEAT = -1
+NO_MOVE = -2
 
 # Policies, in the order of `Game.policies`.
 RANDOM = 0
 GREEDY = 1
+QUICK = 2
+
+NOTES = 256
+"""How many numbers a policy may keep in mind while it chooses a move."""
+SURE = 65536
+"""The priors and rewards of a search are out of this."""

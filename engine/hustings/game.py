@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
-from hustings._position import Position, check_hooks
+from hustings._position import CompiledSampler, Position, check_hooks
 from hustings._state import State, begin
 from hustings.chance import Chance, Seed, seed_word
 from hustings.edition import Edition, EditionSource
@@ -40,6 +40,10 @@ class Game(ABC, Generic[V]):
     """The cards and figures that come with the game; `None` if it has no editions."""
     policies: ClassVar[tuple[str, ...]] = ("random",)
     """The ways of playing that `State.playout` and `State.suggest` offer."""
+    search_policy: ClassVar[str] = "random"
+    """The one of them that `hustings.search` plays out with, unless it is told another."""
+    usual_lead: int = 0
+    """A lead in score that is clear but common. If it is set, a search minds margins as well as ranks."""
     rules_version: ClassVar[int] = 1
     """Changes whenever a deal and its moves could lead somewhere else."""
     moves_version: ClassVar[int] = 1
@@ -159,6 +163,14 @@ class Game(ABC, Generic[V]):
     @abstractmethod
     def imagine(self, view: V, seed: int) -> Position:
         """Hook: return a random position that gives the view, or raise `ViewError`. Beliefs come as keywords."""
+
+    def infer(self, view: V, events: Sequence[Event]) -> dict[str, Any]:
+        """Hook: return the beliefs for `sample` that follow from all the events that the view's seat has seen."""
+        return {}
+
+    def sampler(self, view: V) -> CompiledSampler | None:
+        """Hook for a compiled game: return what `imagine` draws from, so that a search can draw without the GIL."""
+        return None
 
     def why_illegal(self, view: V, move: Move) -> str:
         """Hook: say, from the mover's own view, why a move is not allowed."""

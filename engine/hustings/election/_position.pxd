@@ -3,6 +3,7 @@ from hustings cimport _native as native
 from hustings._position cimport Choices, CompiledPosition
 from hustings.election cimport _greedy as greedy
 from hustings.election cimport _legal as legal
+from hustings.election cimport _quick as quick
 from hustings.election cimport _rules as rules
 from hustings.election cimport codes as c
 from hustings.election._table cimport Lookup, Packs, Table
@@ -14,6 +15,10 @@ cdef class ElectionPosition(Table):
     cdef void copy_from(self, CompiledPosition other) noexcept nogil
     cdef int write_outcome(self, int* scores, int* ranks) noexcept nogil
     cdef int choose_greedily(self, Choices moves) noexcept nogil
+    cdef int choose_quickly(self, Choices moves) noexcept nogil
+    cdef void weigh_moves(self, Choices moves, long long* worths) noexcept nogil
+    @cython.locals(key=native.word)
+    cdef native.word knowledge(self, bint with_hand) noexcept nogil
     cdef void _share_packs(self, CompiledPosition other) noexcept nogil
     cdef object _player(self, int seat, bint own)
     cdef object _ward(self, int district)

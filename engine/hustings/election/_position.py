@@ -6,6 +6,7 @@ from hustings import _native as native
 from hustings._position import Choices, CompiledPosition
 from hustings.election import _greedy as greedy
 from hustings.election import _legal as legal
+from hustings.election import _quick as quick
 from hustings.election import _rules as rules
 from hustings.election import codes as c
 from hustings.election._table import Lookup, Packs, Table
@@ -51,6 +52,30 @@ class ElectionPosition(Table):
 
     def choose_greedily(self, moves: Choices) -> int:
         return greedy.choose(self, moves)
+
+    def choose_quickly(self, moves: Choices) -> int:
+        return quick.choose(self, moves)
+
+    def weigh_moves(self, moves: Choices, worths: list[int]) -> None:
+        quick.weigh(self, moves, worths)
+
+    def knowledge(self, with_hand: bool) -> int:
+        key = native.mix(native.mix(self.phase, self.backs[self.seat]), self.round)
+        key = native.mix(native.mix(native.mix(key, self.playing), self.picked), self.district)
+        key = native.mix(native.mix(native.mix(key, self.caller), self.has_played), self.idle_turns)
+        key = native.mix(native.mix(native.mix(key, self.decided), self.tied), self.passed)
+        for party in range(self.look.parties):
+            key = native.mix(key, self.worth_won[party])
+        for group in range(self.look.parties * self.look.districts):
+            key = native.mix(key, self.militants[group])
+        for seat in range(self.look.players):
+            key = native.mix(key, self.hand_size[seat])
+        for laid in range(self.vote_count):
+            face = self.vote_card[laid] if self.vote_seat[laid] == self.seat else c.NONE
+            key = native.mix(key, (self.vote_seat[laid] << 16) + (self.vote_party[laid] << 8) + face)
+        for card in range(self.look.joker + 1 if with_hand else 0):
+            key = native.mix(key, self.hand[self.seat * c.KINDS + card])
+        return key
 
     def copy_from(self, other: CompiledPosition) -> None:
         if self.packs is not cython.cast(Table, other).packs:

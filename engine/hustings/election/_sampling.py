@@ -1,9 +1,10 @@
 """Dealing what a seat cannot know, at random, around what it does."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hustings import _native as native
 from hustings import codes as engine
+from hustings._position import CompiledPosition, CompiledSampler
 from hustings.election import _rules as rules
 from hustings.election import codes as c
 from hustings.election._position import ElectionPosition
@@ -11,11 +12,17 @@ from hustings.election._table import Lookup, Table
 from hustings.election.beliefs import Beliefs
 from hustings.election.view import ElectionView, Phase, Player
 
+try:
+    import cython
+except ImportError:
+    from hustings import _native as cython  # type: ignore[no-redef]
+
+TRIES = 100
 APART = 0x2545F4914F6CDD1D
 """Mixed into the seed, so that a sample and a playout with the same seed do not share their chance."""
 
 
-class Sampler:
+class Sampler(CompiledSampler):
     """A checked view laid out once, from which any number of positions can be drawn.
 
     Until a draw, an unknown party or face-down card is `NONE`, and every unseen card counts as undealt.
@@ -29,6 +36,9 @@ class Sampler:
     unbacked: int
     """One bit for each party that no one is known to back."""
     unbacked_count: int
+    leaning: list[int]
+    """By seat and party, the odds of the one's backing the other."""
+    has_leanings: int
 
     def __init__(self, look: Lookup, view: ElectionView, beliefs: Beliefs) -> None:
         native.allocate(self)
@@ -44,15 +54,57 @@ class Sampler:
             self.known.undealt[look.card_ids[key]] = count
             self.known.undealt_count += count
 
+    def lean(self, odds: Mapping[int, Mapping[str, int]]) -> None:
+        """Before any draw, set some seats' checked odds of backing some parties. The others' are 1."""
+        self.has_leanings = 1
+        for seat in range(self.known.look.players):
+            for party, key in enumerate(self.known.look.party_keys):
+                if self.unbacked & native.bit(party):
+                    self.leaning[seat * c.MAX_PARTIES + party] = odds.get(seat, {}).get(key, 1)
+
     def draw(self, seed: int) -> ElectionPosition:
-        """Return one position that gives the view, each as likely as a shuffle would make it."""
+        """With no leanings, each position is as likely as a shuffle would make it."""
         t: ElectionPosition = self.known.copy()  # type: ignore[assignment]
+        self._deal(t, seed)
+        return t
+
+    def redraw(self, target: CompiledPosition, seed: int) -> None:
+        target.copy_from(self.known)
+        self._deal(cython.cast(Table, target), seed)
+
+    def _deal(self, t: Table, seed: int) -> None:
         t.stream = seed ^ APART
-        self._draw_parties(t)
+        if self.has_leanings:
+            self._draw_leanings(t)
+        else:
+            self._draw_parties(t)
         for seat in range(t.look.players):
             if self.hidden[seat]:
                 self._draw_cards(t, seat)
-        return t
+
+    def _draw_leanings(self, t: Table) -> None:
+        """Draw each seat's party by its own odds, and again if two clash. At the last try, each takes from the rest."""
+        for tries_left in range(TRIES - 1, -1, -1):
+            taken = 0
+            for seat in range(t.look.players):
+                if self.known.backs[seat] == c.NONE:
+                    t.backs[seat] = self._draw_leaning(t, seat, 0 if tries_left else taken)
+                    if taken & native.bit(t.backs[seat]):
+                        break
+                    taken |= native.bit(t.backs[seat])
+            else:
+                return
+
+    def _draw_leaning(self, t: Table, seat: int, left_out: int) -> int:
+        total = 0
+        for party in range(t.look.parties):
+            total += self.leaning[seat * c.MAX_PARTIES + party] * (left_out & native.bit(party) == 0)
+        place = self._below(t, total)
+        chosen = 0
+        for party in range(t.look.parties):
+            place -= self.leaning[seat * c.MAX_PARTIES + party] * (left_out & native.bit(party) == 0)
+            chosen += place >= 0
+        return chosen
 
     def _draw_parties(self, t: Table) -> None:
         unbacked, count = self.unbacked, self.unbacked_count

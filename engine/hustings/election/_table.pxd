@@ -2,10 +2,12 @@ cimport cython
 from hustings cimport _native as native
 from hustings._position cimport CompiledPosition
 from hustings.election cimport codes as c
+from hustings.election._worths cimport Worths
 
 
 @cython.final
 cdef class Lookup:
+    cdef Worths worths
     cdef readonly tuple card_keys, party_keys, district_keys
     cdef readonly dict card_ids, party_ids, district_ids
 

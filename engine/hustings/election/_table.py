@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from hustings import _native as native
 from hustings._position import CompiledPosition
 from hustings.election import codes as c
+from hustings.election._worths import Worths
 from hustings.election.edition import JOKER, Box
+from hustings.election.weights import WEIGHTS
 
 
 class Lookup:
     """A checked edition, for one number of players, as arrays. Nothing changes it once it is made."""
 
+    worths: Worths
     card_keys: tuple[str, ...]
     party_keys: tuple[str, ...]
     district_keys: tuple[str, ...]
@@ -58,6 +61,7 @@ class Lookup:
         self.joker = self.card_ids[JOKER]
         self.pack_size, self.share = len(box.pack), box.share(players)
         self.quorum, self.max_rounds = box.figures.quorum, box.figures.max_rounds
+        self.worths = Worths(box, players, WEIGHTS)
         self._add_moves()
         self._add_cards(box)
         self._add_map(box)

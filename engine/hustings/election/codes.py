@@ -37,3 +37,12 @@ CALL = 4
 VOTE = 5
 VERBS = 6
 MAX_MOVES = 1 + MAX_KINDS + MAX_GROUPS + 2 * MAX_DISTRICTS + KINDS * MAX_PARTIES
+
+# The `quick` policy's table of chances has this many leads, evenly about nought.
+LEADS = 129
+STEPS_IN_A_MILITANT = 8
+
+# The places of its notes: first single numbers, then runs by district, or in a vote by party.
+SHARE, EDGE, HELD, MEDDLING, SHARPNESS, TOP, ALL_WEIGHT, ALL_PAYOFF, OUTLOOK = range(9)
+STRONGEST, SECOND, PROSPECT, JOINING = range(9, 9 + 4 * MAX_DISTRICTS, MAX_DISTRICTS)
+RESULT, WEIGHT, PAYOFF = range(9, 9 + 3 * MAX_PARTIES, MAX_PARTIES)

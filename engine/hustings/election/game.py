@@ -14,6 +14,7 @@ from hustings.election._table import Lookup, Packs
 from hustings.election.beliefs import believe
 from hustings.election.checks import check_deal, check_view
 from hustings.election.edition import JOKER, Card, District, Figures, Party, read_box
+from hustings.election.leanings import Leanings, check_leanings, infer_leanings
 from hustings.election.view import ElectionView
 from hustings.events import Event
 from hustings.game import Game, Place
@@ -31,7 +32,8 @@ class Election(Game[ElectionView]):
     player_counts = range(2, 7)
     view_type = ElectionView
     house_edition = Path(__file__).with_name("house.toml")
-    policies = ("random", "greedy")
+    policies = ("random", "greedy", "quick")
+    search_policy = "quick"
     tally_meaning = "The worth of the districts that each party has won. A seat scores what its secret party does."
 
     cards: Mapping[str, Card]
@@ -49,6 +51,7 @@ class Election(Game[ElectionView]):
     def set_up(self) -> Iterator[str]:
         self._box = box = read_box(self.edition, self.players)
         self.cards, self.parties, self.districts, self.figures = box.cards, box.parties, box.districts, box.figures
+        self.usual_lead = max(1, sum(district.worth for district in box.districts.values()) // 6)
         self._look = Lookup(box, self.players)
         self._checked: tuple[ElectionView, Sampler] | None = None
         # In the order of the verbs in `codes`.
@@ -74,16 +77,35 @@ class Election(Game[ElectionView]):
         seed: int,
         parties: Mapping[int, str] | None = None,
         hands: Mapping[int, Sequence[str]] | None = None,
+        leanings: Leanings | None = None,
     ) -> Position:
-        """By seat, `parties` gives the party believed to be backed, and `hands` cards believed to be in hand."""
+        """By seat, `parties` gives the party believed to be backed, and `hands` cards believed to be in hand.
+
+        `leanings` gives, by seat and party, the odds of its backing that one; those left out are 1.
+        """
+        return self.sampler(view, parties, hands, leanings).draw(seed)
+
+    def sampler(
+        self,
+        view: ElectionView,
+        parties: Mapping[int, str] | None = None,
+        hands: Mapping[int, Sequence[str]] | None = None,
+        leanings: Leanings | None = None,
+    ) -> Sampler:
         # A search samples one view many times, and a draw costs far less than checking it.
         checked = self._checked
         if checked is None or checked[0] is not view:
             check_view(self._box, self.players, view)
             checked = self._checked = view, Sampler(self._look, view, believe(self._box, view))
-        if parties is None and hands is None:
-            return checked[1].draw(seed)
-        return Sampler(self._look, view, believe(self._box, view, parties, hands)).draw(seed)
+        if parties is None and hands is None and leanings is None:
+            return checked[1]
+        sampler = Sampler(self._look, view, believe(self._box, view, parties, hands))
+        if leanings is not None:
+            sampler.lean(check_leanings(self._box, self.players, leanings))
+        return sampler
+
+    def infer(self, view: ElectionView, events: Sequence[Event]) -> dict[str, Any]:
+        return {"leanings": infer_leanings(self._box, view.seat, events)}
 
     def why_illegal(self, view: ElectionView, move: Move) -> str:
         return words.why_illegal(self._box, view, move)

@@ -7,6 +7,7 @@ from hustings.events import HIDDEN, Announcement
 from hustings.london import _greedy as greedy
 from hustings.london import _legal as legal
 from hustings.london import _pieces as pieces
+from hustings.london import _quick as quick
 from hustings.london import _rules as rules
 from hustings.london import _scoring as scoring
 from hustings.london import codes as c
@@ -55,6 +56,37 @@ class LondonPosition(Table):
 
     def choose_greedily(self, moves: Choices) -> int:
         return greedy.choose(self, moves)
+
+    def choose_quickly(self, moves: Choices) -> int:
+        return quick.choose(self, moves)
+
+    def weigh_moves(self, moves: Choices, worths: list[int]) -> None:
+        quick.weigh(self, moves, worths)
+
+    def knowledge(self, with_hand: bool) -> int:
+        key = native.mix(native.mix(self.phase, self.draws), self.free_builds + 256 * self.borough_used)
+        key = native.mix(native.mix(key, self.market >> 1), self.drawn)
+        key = native.mix(key, c.NONE if self.in_play == c.NONE else self.card[self.in_play])
+        for seat in range(self.look.players):
+            key = native.mix(native.mix(key, self.money[seat]), self.loans[seat])
+            key = native.mix(native.mix(key, self.poverty[seat]), self.prestige[seat])
+            key = native.mix(native.mix(key, self.hand_size[seat]), self.latest_borough[seat])
+        # Adding leaves out the order within a row or a city, so that orders of play which differ only there will meet.
+        cards = 0
+        for index in range(self.top_count):
+            cards += native.mix(key, self.card[self.top_row[index]]) >> 8
+        for index in range(self.bottom_count):
+            cards += native.mix(key, self.card[self.bottom_row[index]] + c.SLOTS) >> 8
+        slot = self.next[c.CITY + self.seat]
+        while slot != c.NONE:
+            cards += native.mix(key, self.card[slot] + c.SLOTS * self.place[slot]) >> 12
+            slot = self.next[slot]
+        key = native.mix(key, cards)
+        slot = self.next[c.HAND + self.seat]
+        while with_hand and slot != c.NONE:
+            key = native.mix(key, self.card[slot])
+            slot = self.next[slot]
+        return key
 
     def copy_from(self, other: CompiledPosition) -> None:
         native.copy_fields(self, other)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from hustings import _native as native
 from hustings import codes as engine
+from hustings._position import CompiledPosition, CompiledSampler
 from hustings.london import _pieces as pieces
 from hustings.london import codes as c
 from hustings.london._position import LondonPosition
@@ -11,12 +12,17 @@ from hustings.london._table import Lookup, Table
 from hustings.london.unseen import Unseen
 from hustings.london.view import Action, LondonView, Phase, Player
 
+try:
+    import cython
+except ImportError:
+    from hustings import _native as cython  # type: ignore[no-redef]
+
 TRIES = 2000
 APART = 0x5DEECE66D1CE4E5B
 """Keeps a sample's chance apart from that of a playout with the same seed."""
 
 
-class Sampler:
+class Sampler(CompiledSampler):
     """A checked view laid out once, from which any number of positions can be drawn.
 
     Known cards fill the first slots. The rivals' hidden cards come next, by seat, and then the deck.
@@ -44,8 +50,15 @@ class Sampler:
         self._lay_out_unseen(unseen, view.deck_size)
 
     def draw(self, seed: int) -> LondonPosition:
-        """Return one position that gives the view."""
         t: LondonPosition = self.known.copy()  # type: ignore[assignment]
+        self._deal(t, seed)
+        return t
+
+    def redraw(self, target: CompiledPosition, seed: int) -> None:
+        target.copy_from(self.known)
+        self._deal(cython.cast(Table, target), seed)
+
+    def _deal(self, t: Table, seed: int) -> None:
         stream = self._shuffle_cards(t, seed ^ APART)
         if self.needed_colour != c.NONE:
             start = self._first_hidden_slot(t.seat)
@@ -67,7 +80,6 @@ class Sampler:
             stream = native.advance(stream)
             other = native.below(stream, last + 1)
             t.borough_deck[last], t.borough_deck[other] = t.borough_deck[other], t.borough_deck[last]
-        return t
 
     def _shuffle_cards(self, t: Table, stream: int) -> int:
         start = 0

@@ -2,10 +2,12 @@ cimport cython
 from hustings cimport _native as native
 from hustings._position cimport CompiledPosition
 from hustings.london cimport codes as c
+from hustings.london._worths cimport Worths
 
 
 @cython.final
 cdef class Lookup:
+    cdef Worths worths
     cdef readonly object box
     cdef readonly tuple card_keys, borough_keys
     cdef readonly dict card_ids, borough_ids

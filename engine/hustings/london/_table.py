@@ -5,13 +5,16 @@ import dataclasses
 from hustings import _native as native
 from hustings._position import CompiledPosition
 from hustings.london import codes as c
+from hustings.london._worths import Worths
 from hustings.london.edition import BANKS, COLOURS, COUNTS, EFFECTS, TYPES, Borough, Box, Card, Effect
+from hustings.london.weights import WEIGHTS
 
 
 class Lookup:
     """A checked edition, for one number of players, as arrays. Nothing changes it once it is made."""
 
     box: Box
+    worths: Worths
     card_keys: tuple[str, ...]
     borough_keys: tuple[str, ...]
     card_ids: dict[str, int]
@@ -72,6 +75,7 @@ class Lookup:
         self.card_ids = {key: number for number, key in enumerate(box.cards)}
         self.borough_ids = {key: number for number, key in enumerate(box.boroughs)}
         self._add_figures()
+        self.worths = Worths(box, players, WEIGHTS)
         self._add_moves()
         for number, card in enumerate(box.cards.values()):
             self._add_card(number, card)

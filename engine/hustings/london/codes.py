@@ -114,3 +114,6 @@ COLOUR_PRESTIGE = 5
 ANY_COLOUR = 8
 STAND_IN = 9
 ABILITIES = 10
+
+STAGES = 6
+"""Of a match, as the `quick` policy tells them apart."""

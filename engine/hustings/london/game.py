@@ -38,7 +38,9 @@ class London(Game[LondonView]):
     player_counts = range(2, 5)
     view_type = LondonView
     house_edition = Path(__file__).with_name("house.toml")
-    policies = ("random", "greedy")
+    policies = ("random", "greedy", "quick")
+    search_policy = "quick"
+    usual_lead = 20
     tally_meaning = "What each seat would score if the match ended now, with its loans and poverty counted against it."
 
     cards: Mapping[str, Card]
@@ -73,13 +75,16 @@ class London(Game[LondonView]):
 
     def imagine(self, view: LondonView, seed: int, hands: Mapping[int, Sequence[str]] | None = None) -> Position:
         """`hands` gives, for any rival, cards believed to be among its hidden ones."""
+        return self.sampler(view, hands).draw(seed)
+
+    def sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]] | None = None) -> Sampler:
         if hands is not None:
-            return self._sampler(view, hands).draw(seed)
+            return self._sampler(view, hands)
         # A search samples one view many times, and checking it costs a hundred times more than a draw.
         last = self._last_sampled
         if last is None or last[0] is not view:
             last = self._last_sampled = view, self._sampler(view, {})
-        return last[1].draw(seed)
+        return last[1]
 
     def why_illegal(self, view: LondonView, move: Move) -> str:
         return words.why_illegal(self._box, view, move)

@@ -9,7 +9,7 @@ from hustings_service.cli.exits import fail
 
 
 def bot(
-    name: Annotated[str, typer.Argument(help="A built-in bot, such as random or greedy.", metavar="NAME")],
+    name: Annotated[str, typer.Argument(help="A built-in bot, such as random, greedy or search.", metavar="NAME")],
     address: connection.Address = None,
     token: connection.Token = None,
     tls: connection.Tls = None,
@@ -23,7 +23,7 @@ def bot(
     import hustings_bots
     from hustings.errors import hint, quote
 
-    known = sorted({policy for game in hustings.games() for policy in hustings.load(game).policies})
+    known = sorted({each for game in hustings.games() for each in hustings_bots.builtin_names(hustings.load(game))})
     if name not in known:
         fail(f"there is no built-in bot {quote(name)}; {hint(name, known)}")
     hustings_bots.run(hustings_bots.builtin(name), address=address, token=token, tls=tls, streams=streams)

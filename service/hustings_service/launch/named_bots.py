@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import hustings
 from hustings.errors import hint, quote
+from hustings_bots import builtin_names
 from hustings_bots.builtin import check_builtin
 from hustings_service.errors import SetupError
 from hustings_service.launch.environment import bot_variables
@@ -51,7 +52,7 @@ def bot_keys(bot: NamedBot, game: hustings.Game[Any]) -> dict[str, Any]:
     """
     if not isinstance(bot, str | os.PathLike) or not os.fspath(bot).strip():
         raise SetupError(f"a bot is a built-in's name, a folder or a command, not {quote(bot)}")
-    if isinstance(bot, str) and bot in game.policies:
+    if isinstance(bot, str) and bot in builtin_names(game):
         return {"builtin": bot}
     text = os.fspath(bot)
     # `Path`'s own methods would raise for a command that is too long to be a file's name.
@@ -73,4 +74,4 @@ def _advice(text: str, words: tuple[str, ...], game: hustings.Game[Any]) -> str:
     if len(words) > 1:
         return f"there is no program {quote(words[0])}"
     folders = sorted(str(file.parent) for file in Path(text[:200]).parent.glob("*/bot.toml"))
-    return hint(text, [*game.policies, *folders])
+    return hint(text, [*builtin_names(game), *folders])
