@@ -1,7 +1,5 @@
 """Plays the policy that train.py saved, from nothing but its view."""
 
-from pathlib import Path
-
 import network
 
 from hustings.learning import Observer
@@ -11,7 +9,7 @@ from hustings_bots import Bot, Turn, run
 class Learner(Bot):
     def start(self) -> None:
         self.observer = Observer(self.game)
-        self.weights = network.load(Path(__file__).with_name("policy.npz"), self.observer)
+        self.weights = network.load(self.observer)
 
     def move(self, turn: Turn) -> int:
         probabilities = network.forward(self.weights, *self.observer.batch([turn.view]))[2][0]
@@ -19,4 +17,6 @@ class Learner(Bot):
 
 
 if __name__ == "__main__":
+    if not network.SAVED.exists():
+        raise SystemExit(f"there is no {network.SAVED} yet; run train.py first")
     run(Learner)

@@ -11,6 +11,7 @@ from hustings.learning import Observer
 Array = NDArray[Any]
 Weights = dict[str, Array]
 HIDDEN = 64
+SAVED = Path(__file__).with_name("policy.npz")
 
 
 def new_weights(observer: Observer, dice: np.random.Generator) -> Weights:
@@ -45,13 +46,13 @@ def backward(weights: Weights, inputs: Array, hidden: Array, by_output: Array) -
     }
 
 
-def save(path: Path, observer: Observer, weights: Weights) -> None:
-    with path.open("wb") as file:
-        np.savez(file, allow_pickle=False, signature=observer.signature, **weights)
+def save(observer: Observer, weights: Weights) -> None:
+    arrays: dict[str, Any] = {"signature": observer.signature, **weights}
+    np.savez(SAVED, **arrays)
 
 
-def load(path: Path, observer: Observer) -> Weights:
-    with np.load(path) as saved:
+def load(observer: Observer) -> Weights:
+    with np.load(SAVED) as saved:
         if saved["signature"] != observer.signature:
-            raise ValueError(f"{path} was trained on {saved['signature']}, but this is {observer.signature}")
+            raise ValueError(f"{SAVED} was trained on {saved['signature']}, but this is {observer.signature}")
         return {name: saved[name] for name in saved if name != "signature"}

@@ -1,8 +1,7 @@
-"""Trains a policy against `random` by advantage actor-critic, and saves it for bot.py."""
+"""Trains a policy for London against `random` by advantage actor-critic, and saves it for bot.py."""
 
 import argparse
 from collections import deque
-from pathlib import Path
 
 import network
 import numpy as np
@@ -12,7 +11,7 @@ import hustings
 from hustings.learning import BatchEnv
 
 MATCHES, STEPS = 128, 16  # an update learns from this many steps of this many matches
-RATE, TRACE, ENTROPY = 0.003, 0.95, 0.001
+RATE, TRACE = 0.002, 0.95  # the first update's size, and how far back a surprise is credited
 
 
 def choose(probabilities: Array, dice: np.random.Generator) -> Array:
@@ -45,13 +44,13 @@ def train(env: BatchEnv, updates: int, seed: int) -> Weights:
         for earlier in reversed(range(STEPS - 1)):
             by_step[earlier] += TRACE * goes_on[earlier] * by_step[earlier + 1]
 
-        # Make the better moves likelier and the values truer, by RMSprop.
-        scaled = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
+        # Make the better moves likelier and the values truer, by RMSprop at a falling rate.
+        scaled = (advantages - advantages.mean()) / (advantages.std() + 0.05)
         by_output = np.column_stack([-probabilities * scaled[:, None], advantages * 5])
         by_output[np.arange(len(moves)), moves] += scaled
         for name, gradient in network.backward(weights, inputs, hidden, by_output / len(moves)).items():
             squares[name] += (gradient**2 - squares[name]) / min(update, 100)
-            weights[name] += RATE * gradient / (np.sqrt(squares[name]) + 1e-5)
+            weights[name] += RATE * (1 - update / updates) * gradient / (np.sqrt(squares[name]) + 1e-5)
         if update % 100 == 0 and results:
             print(f"{update * STEPS * MATCHES:>9,} steps: mean payoff {np.mean(results):+.2f}", flush=True)
     return weights
@@ -59,12 +58,12 @@ def train(env: BatchEnv, updates: int, seed: int) -> Weights:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--game", default="london", choices=hustings.games())
-    parser.add_argument("--updates", type=int, default=1000)
+    parser.add_argument("--updates", type=int, default=1500)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    env = BatchEnv(hustings.load(options.game), MATCHES, opponents="random")
-    network.save(Path(__file__).with_name("policy.npz"), env.observer, train(env, options.updates, options.seed))
+    env = BatchEnv(hustings.load("london", players=2), MATCHES, opponents="random")
+    network.save(env.observer, train(env, options.updates, options.seed))
+    print(f"Saved {network.SAVED}. Now: hustings run {network.SAVED.with_name('cup.toml')}")
 
 
 if __name__ == "__main__":

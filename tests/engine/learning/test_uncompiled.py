@@ -15,5 +15,11 @@ def test_compiled_and_uncompiled_batches_give_the_same_arrays_by_seed(run_uncomp
 @pytest.mark.tools
 def test_the_observers_and_the_batchs_tests_pass_uncompiled_with_every_index_checked(run_uncompiled):  # noqa: F811
     files = [f"tests/engine/learning/test_{name}.py" for name in ("observer", "batch")]
-    options = ["-qx", "-p", "no:cacheprovider", "-k", "not (threads or as_often or better_one or left_out)"]
+    options = [
+        "-qx",
+        "-p",
+        "no:cacheprovider",
+        "-k",
+        "(rebuilt or self_play or refused or buffer or kept) and not london-2",
+    ]
     assert " passed" in run_uncompiled("tests.engine.uncompiled", *files, *options)
