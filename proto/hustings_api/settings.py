@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TextIO
 
 from hustings.textfile import read_text
 
@@ -25,5 +26,10 @@ def write_settings(path: Path, settings: Mapping[str, str]) -> None:
 def write_privately(path: Path, text: str) -> None:
     """Replace a file with one that only its owner can read, and has never been open to anyone else."""
     path.unlink(missing_ok=True)
-    with open(path, "x", encoding="utf-8", newline="", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open_privately(path) as file:
         file.write(text)
+
+
+def open_privately(path: Path, encoding: str = "utf-8") -> TextIO:
+    """Make a new file that only its owner can read."""
+    return open(path, "x", encoding=encoding, newline="", opener=lambda name, flags: os.open(name, flags, 0o600))

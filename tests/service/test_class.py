@@ -11,9 +11,9 @@ import subprocess
 import pytest
 
 from benchmarks.classroom import UNBUILT, hand_in_broken, hand_in_sound
-from tests.service.command import HUSTINGS, hustings
+from tests.service.command import HUSTINGS, hustings, started, wait_for
 from tests.service.rig import short_edition, write_toml
-from tests.service.test_docs import first_block
+from tests.service.test_docs import blocks, first_block
 
 pytestmark = pytest.mark.tools
 
@@ -73,3 +73,17 @@ def test_the_guide_marks_a_class(tmp_path, tool):
     assert {row["bot"] for row in printed["standings"] if row["status"] == "did not build"} == unbuilt
     assert "SyntaxError" in (tmp_path / printed["build_logs"]["syntax"]).read_text()
     assert printed["passed_over"] == [{"submission": "submissions/notes.txt", "reason": "it is no folder or archive"}]
+
+    issuing, serving, joining, reading = (
+        shlex.split(line)[1:] for block in blocks("docs/class.md", "sh")[1:3] for line in block.splitlines()
+    )
+    assert hustings(*issuing, cwd=tmp_path).returncode == 0
+    with (tmp_path / "tokens.csv").open(encoding="utf-8-sig") as sheet:
+        tokens = {row["bot"]: row["token"] for row in csv.DictReader(sheet)}
+    assert (tokens.keys(), (tmp_path / "tokens.csv").stat().st_mode & 0o77) == (marks.keys(), 0)
+    with started(tmp_path, *(word.replace("0.0.0.0:50051", "127.0.0.1:0") for word in serving), cwd=tmp_path) as server:
+        given = {"ADDRESS": server.wait_for_log("listening")["address"], "TOKEN": tokens["syntax"]}
+        given["FINGERPRINT"] = wait_for(lambda: server.stdout).split()[-1]
+        (home := tmp_path / "student").mkdir()
+        assert "You are syntax, in Assignment 3." in hustings(*(given.get(it, it) for it in joining), cwd=home).stdout
+        assert "SyntaxError" in hustings(*reading, cwd=home).stdout

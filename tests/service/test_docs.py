@@ -18,8 +18,12 @@ def text_of(page):
     return (ROOT / page).read_text(encoding="utf-8")
 
 
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", text_of(page), re.DOTALL)
+
+
 def first_block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", text_of(page), re.DOTALL)[1]
+    return blocks(page, language)[0]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/bots.md", "docs/serving.md"])

@@ -1,26 +1,19 @@
-"""The tokens that last: remote bots' and the organiser's."""
+"""The tokens that last: remote bots', entrants' read-only ones, and the organiser's."""
 
-import contextlib
-import os
-import re
 from collections.abc import Iterable
-from pathlib import Path
 
-import structlog
+from grpc import StatusCode
 
 from hustings.errors import quote
-from hustings_service.arena.arena import Organiser
+from hustings_service.arena.arena import Organiser, Reader, RefusedError
 from hustings_service.arena.entrance import Entrance
 from hustings_service.arena.lobby import Lobby
-from hustings_service.arena.tokens import new_token
+from hustings_service.arena.tokens import digest_of, new_token
 from hustings_service.errors import SetupError
 from hustings_service.schedule.clerk import Clerk
-from hustings_service.schedule.folders import token_file
 from hustings_tournament.names import name_key
-from hustings_tournament.store import StoredToken
+from hustings_tournament.store import StoredToken, TokenKind
 from hustings_tournament.tournament import Tournament
-
-log = structlog.get_logger()
 
 
 class Access:
@@ -29,82 +22,99 @@ class Access:
     def __init__(self, lobby: Lobby, clerk: Clerk, stored: Iterable[StoredToken]) -> None:
         self._lobby, self._arena, self._clerk = lobby, lobby.arena, clerk
         self._has_token: set[str | None] = set()
+        self._readers: dict[str, Reader] = {}
+        self._teams: dict[str, str] = {}
+        """By the digest of the token that each signed up with."""
         for token in stored:
-            self._let_in(token.digest, token.bot)
+            self.let_in(token)
 
     @property
     def bots(self) -> list[str]:
         """The remote bots that the server knows."""
         return list(self._lobby.entrances)
 
+    @property
+    def readers(self) -> list[str]:
+        """The bots that have a read-only token."""
+        return list(self._readers)
+
+    @property
+    def teams(self) -> list[str]:
+        """The bots that signed themselves up, and whose tokens have not been revoked."""
+        return list(self._teams.values())
+
     def has_token(self, owner: str | None) -> bool:
-        """Return whether there is a live one."""
+        """Return whether there is a live one that can do more than read."""
         return owner in self._has_token
 
+    def team_with(self, token: str) -> str | None:
+        """Return who signed up with a token, if anyone did."""
+        return self._teams.get(digest_of(token))
+
+    def bot_of(self, metadata: Iterable[tuple[str, str | bytes]] | None, *, to_play: bool) -> str:
+        """Return the bot whose owner is calling, or raise `RefusedError`.
+
+        A launched process is not its bot's owner: reading its old logs would give it a memory between matches.
+        """
+        holder = self._arena.identify(metadata)
+        if isinstance(holder, Reader) and to_play:
+            raise RefusedError(StatusCode.PERMISSION_DENIED, "this token is read-only")
+        if isinstance(holder, Organiser) or holder not in (
+            self._readers.get(holder.bot),
+            self._lobby.entrances.get(holder.bot),
+        ):
+            raise RefusedError(StatusCode.PERMISSION_DENIED, "this needs the token that a bot's owner was given")
+        return holder.bot
+
     def check_names(self, tournament: Tournament) -> None:
-        """Raise `SetupError` if a remote bot's name could be mistaken for that of another which the server knows."""
-        known = {name_key(name): name for name in self.bots}
+        """Raise `SetupError` if a bot's name could be mistaken for that of another which the server knows."""
+        known, teams = {name_key(name): name for name in self.bots}, set(self.teams)
         for bot in tournament.bots:
             if bot.kind == "remote" and known.get(name_key(bot.name), bot.name) != bot.name:
                 raise SetupError(
                     f"bot {quote(bot.name)}: name differs only by case, spacing or Unicode form from "
                     f"{quote(known[name_key(bot.name)])}, a remote bot of this server; spell it so, or choose another"
                 )
+            if bot.command and bot.name in teams:
+                raise SetupError(
+                    f"bot {quote(bot.name)}: a team has signed up under that name, and its token would open this "
+                    "bot's logs; choose another"
+                )
 
     async def issue(self, owner: str | None) -> str:
         """Return a new token. Only its hash is kept."""
         token, digest = new_token()
-        await self._admit(digest, owner)
+        await self.admit(digest, owner)
         return token
+
+    async def admit(self, digest: str, owner: str | None, kind: TokenKind = TokenKind.ISSUED) -> None:
+        """Store a token, and let it in."""
+        await self._clerk.call(lambda store: store.add_token(digest, owner, kind))
+        self.let_in(StoredToken(digest, owner, kind))
+
+    def let_in(self, token: StoredToken) -> None:
+        """Honour a token that is in the store."""
+        if token.bot is not None and token.kind is TokenKind.READ_ONLY:
+            self._arena.tokens.add(token.digest, self._readers.setdefault(token.bot, Reader(token.bot)))
+            return
+        holder: Entrance | Organiser = self._arena.organiser if token.bot is None else self._lobby.entrance(token.bot)
+        self._arena.tokens.add(token.digest, holder)
+        self._has_token.add(token.bot)
+        if token.bot is not None and token.kind is TokenKind.SIGN_UP:
+            self._teams[token.digest] = token.bot
+
+    def forget_reader(self, bot: str) -> None:
+        """Stop honouring a bot's read-only tokens, which the store has revoked."""
+        if reader := self._readers.pop(bot, None):
+            self._arena.revoke(reader)
 
     async def revoke(self, owner: str | None) -> int:
         """Stop all of an owner's tokens, and return how many there were."""
         count = await self._clerk.call(lambda store: store.revoke_tokens(owner))
-        self._arena.revoke(self._holder(owner))
+        if holder := self._arena.organiser if owner is None else self._lobby.entrances.get(owner):
+            self._arena.revoke(holder)
+        if owner is not None:
+            self.forget_reader(owner)
         self._has_token.discard(owner)
+        self._teams = {digest: team for digest, team in self._teams.items() if team != owner}
         return count
-
-    async def hand_out(self, everyone: Iterable[str | None], folder: Path, address: str, *, secure: bool) -> None:
-        """Write a file with a token for each of them that has none."""
-        owners = [owner for owner in dict.fromkeys(everyone) if not self.has_token(owner)]
-        if None not in owners:
-            _update_port(token_file(folder, None), address.rpartition(":")[2])
-        for owner in owners:
-            token, digest = new_token()
-            path = token_file(folder, owner)
-            # The file first: a token that was stored but never written would lock its owner out.
-            _write_privately(
-                path, f"HUSTINGS_ADDRESS={address}\nHUSTINGS_TOKEN={token}\nHUSTINGS_TLS={'on' if secure else 'off'}\n"
-            )
-            await self._admit(digest, owner)
-        if owners:
-            log.warning("new tokens are written; give each owner their file, then delete it", folder=str(folder))
-
-    async def _admit(self, digest: str, owner: str | None) -> None:
-        await self._clerk.call(lambda store: store.add_token(digest, owner))
-        self._let_in(digest, owner)
-
-    def _let_in(self, digest: str, owner: str | None) -> None:
-        self._arena.tokens.add(digest, self._holder(owner))
-        self._has_token.add(owner)
-
-    def _holder(self, owner: str | None) -> Entrance | Organiser:
-        return self._arena.organiser if owner is None else self._lobby.entrance(owner)
-
-
-def _update_port(path: Path, port: str) -> None:
-    """`hustings admin` finds the server by this file. Its host is left alone, as it may have been set by hand."""
-    with contextlib.suppress(OSError, UnicodeError):
-        text = path.read_text(encoding="utf-8")
-        updated = re.sub(r"(?m)^(HUSTINGS_ADDRESS=.*:)[0-9]+$", rf"\g<1>{port}", text)
-        if updated != text:
-            path.write_text(updated, encoding="utf-8")
-
-
-def _write_privately(path: Path, text: str) -> None:
-    try:
-        path.unlink(missing_ok=True)
-        with open(path, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(text)
-    except OSError as error:
-        raise SetupError(f"cannot write {path}: {error.strerror}; choose another folder with --tokens") from None

@@ -15,7 +15,7 @@ from hustings_service.admin import archive
 from hustings_service.arena.arena import RefusedError
 from hustings_service.schedule import intake
 from hustings_tournament.rulings import Verdict
-from hustings_tournament.spec import parse_tournament_text, with_bot
+from hustings_tournament.spec import final_of, parse_tournament_text, with_bot
 from hustings_tournament.store import State, Store, StoredTournament
 from hustings_tournament.summary import MatchSummary
 from hustings_tournament.tournament import Tournament
@@ -48,6 +48,24 @@ class Desk:
         )
         contest = await self._service.create(tournament)
         return contest.name, await self._first_tokens(contest.ledger.tournament)
+
+    async def start_final(self, name: str, keys: Mapping[str, Any], least: int) -> tuple[Tournament, list[str]]:
+        """End a ladder, and start a knockout of its best. Return that, and its seeds whose ratings are provisional."""
+        self._check_takes_more()
+        service, earlier = self._service, await self.find(name)
+        if earlier.tournament.format != "ladder" and not earlier.state.has_ended:
+            raise RefusedError(StatusCode.FAILED_PRECONDITION, f"{quote(name)} has not ended; let it, or cancel it")
+        rated = await service.rater.rate(earlier.id)
+        eligible = {row["bot"] for row in rated.rows if row["matches"] >= max(least, 1)}.intersection(rated.ranking)
+        final = await asyncio.to_thread(final_of, earlier.tournament, eligible, keys)
+        # Ending the ladder cannot be undone, so all that could refuse the final is asked first.
+        service.check_commands(earlier)
+        await service.clerk.call(lambda store: intake.check_name_is_free(store, final.name))
+        await service.check(final)
+        if not earlier.state.has_ended:
+            await self.cancel(name)
+        final = (await service.create(final)).ledger.tournament
+        return final, [row["bot"] for row in rated.rows if row["provisional"] and row["bot"] in final.seeds]
 
     async def pause(self, name: str) -> None:
         """Start no more of its matches."""

@@ -4,11 +4,10 @@
 import asyncio
 import functools
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import grpc
 import structlog
 from grpc import StatusCode
 
@@ -19,32 +18,17 @@ from hustings_service.admin import archive, messages
 from hustings_service.admin.appeals import Appeals
 from hustings_service.admin.desk import Desk
 from hustings_service.admin.paging import read_page
+from hustings_service.admin.read_tokens import issue_read_tokens
+from hustings_service.admin.statuses import Context, answering
 from hustings_service.arena.arena import RefusedError
-from hustings_service.errors import NameTakenError, SetupError
-from hustings_tournament.appeals.bench import NoSuchSubjectError, ReasonError, RulingError
-from hustings_tournament.spec import TournamentFileError
-from hustings_tournament.store import NoSuchMatchError, RefusalError, Store, StoreError
+from hustings_service.arena.tokens import digest_of
+from hustings_tournament.store import Store, StoredToken, TokenKind
 
 if TYPE_CHECKING:
     from hustings_service.schedule.service import Service
 
-_STATUSES: tuple[tuple[type[Exception], StatusCode], ...] = (
-    (NameTakenError, StatusCode.ALREADY_EXISTS),
-    (SetupError, StatusCode.INVALID_ARGUMENT),
-    (TournamentFileError, StatusCode.INVALID_ARGUMENT),
-    (NoSuchMatchError, StatusCode.NOT_FOUND),
-    (NoSuchSubjectError, StatusCode.NOT_FOUND),
-    (ReasonError, StatusCode.INVALID_ARGUMENT),
-    (RulingError, StatusCode.FAILED_PRECONDITION),
-    (RefusalError, StatusCode.FAILED_PRECONDITION),
-    (StoreError, StatusCode.UNAVAILABLE),
-)
-_LONGEST_DETAIL = 1500
-"""A status travels in a header, escaped, and gRPC drops those past 8 KiB."""
-
 log = structlog.get_logger()
 
-Context = grpc.aio.ServicerContext[Any, Any]
 _Q = TypeVar("_Q")
 _A = TypeVar("_A")
 
@@ -159,31 +143,57 @@ class AdminServicer(TournamentsServicer):
 
     @_unary
     async def IssueToken(self, request: pb.IssueTokenRequest) -> pb.IssueTokenResponse:
-        owner = self._owner(request.owner)
+        owner = self._owner(request.owner, self._service.access.bots)
         token = await self._service.access.issue(owner)
         log.info("token issued", bot=owner)
         return pb.IssueTokenResponse(token=token)
 
     @_unary
     async def RevokeTokens(self, request: pb.RevokeTokensRequest) -> pb.RevokeTokensResponse:
-        owner = self._owner(request.owner)
-        count = await self._service.access.revoke(owner)
+        access = self._service.access
+        owner = self._owner(request.owner, [*access.bots, *access.readers])
+        count = await access.revoke(owner)
         log.info("tokens revoked", bot=owner, count=count)
         return pb.RevokeTokensResponse(revoked=count)
+
+    @_unary
+    async def IssueReadTokens(self, request: pb.IssueReadTokensRequest) -> pb.IssueReadTokensResponse:
+        response, access = await self._read(issue_read_tokens, request), self._service.access
+        for issued in response.tokens:
+            if request.replace:
+                access.forget_reader(issued.bot)
+            access.let_in(StoredToken(digest_of(issued.token), issued.bot, TokenKind.READ_ONLY))
+        log.info("read-only tokens issued", tournament=request.tournament, count=len(response.tokens))
+        response.fingerprint = (self._service.certificate and self._service.certificate.fingerprint) or ""
+        return response
+
+    @_unary
+    async def UpdateSignUps(self, request: pb.UpdateSignUpsRequest) -> pb.UpdateSignUpsResponse:
+        service = self._service
+        if request.HasField("open"):
+            await service.sign_ups.set_open(request.open)
+        return pb.UpdateSignUpsResponse(
+            open=service.sign_ups.is_open,
+            teams=service.access.teams,
+            max_teams=service.options.max_teams,
+            code=str(service.sign_ups.code or ""),
+            addresses=service.address.reachable,
+        )
+
+    @_unary
+    async def StartFinal(self, request: pb.StartFinalRequest) -> pb.StartFinalResponse:
+        keys = _object(request.keys_json or "{}", "keys_json")
+        final, provisional = await self._desk.start_final(request.tournament, keys, request.min_matches)
+        return pb.StartFinalResponse(
+            tournament=await self._describe(final.name), seeds=final.seeds, provisional=provisional
+        )
 
     @asynccontextmanager
     async def _as_organiser(self, context: Context) -> AsyncIterator[None]:
         """Turn away anyone else, and turn what is raised for a known cause into the call's status."""
-        try:
+        async with answering(context, to_organiser=True):
             self._check_organiser(context)
             yield
-        except RefusedError as refusal:
-            await context.abort(refusal.code, refusal.detail[:_LONGEST_DETAIL])
-        except Exception as error:
-            for kind, code in _STATUSES:
-                if isinstance(error, kind):
-                    await context.abort(code, str(error)[:_LONGEST_DETAIL])
-            raise
 
     def _check_organiser(self, context: Context) -> None:
         arena = self._service.arena
@@ -197,10 +207,10 @@ class AdminServicer(TournamentsServicer):
         stored, playing = await self._desk.find(name), set(self._service.contests)
         return await self._service.clerk.call(lambda store: messages.tournament(store, stored, playing))
 
-    def _owner(self, owner: pb.TokenOwner) -> str | None:
+    @staticmethod
+    def _owner(owner: pb.TokenOwner, bots: Sequence[str]) -> str | None:
         if owner.organiser:
             return None
-        bots = self._service.access.bots
         if owner.bot not in bots:
             advice = hint(owner.bot, bots) if bots else "enter it in a tournament first"
             raise RefusedError(StatusCode.NOT_FOUND, f"there is no remote bot {quote(owner.bot)}; {advice}")

@@ -2,6 +2,8 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
 
 from grpc import StatusCode
 
@@ -15,6 +17,16 @@ from hustings_service.arena.tokens import Tokens
 
 class Organiser:
     """The owner of the tokens that open the organiser's API, and can play nothing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """The owner of one bot's read-only tokens."""
+
+    bot: str
+
+
+Holder: TypeAlias = Entrance | Organiser | Reader
 
 
 class RefusedError(Exception):
@@ -32,7 +44,7 @@ class Arena:
         self.games = frozenset(games)
         self.limits = limits
         self.organiser = Organiser()
-        self.tokens: Tokens[Entrance | Organiser] = Tokens()
+        self.tokens: Tokens[Holder] = Tokens()
         self.streams: set[Stream] = set()
         self.tap: Callable[[Stream, PlayRequest | PlayResponse], None] | None = None
         """Shown each message, as it is received or queued."""
@@ -40,7 +52,7 @@ class Arena:
         self._ended: OrderedDict[str, StreamSeat] = OrderedDict()
         self._shut = False
 
-    def identify(self, metadata: Iterable[tuple[str, str | bytes]] | None) -> Entrance | Organiser:
+    def identify(self, metadata: Iterable[tuple[str, str | bytes]] | None) -> Holder:
         """Return whose token a call carries, or raise `RefusedError`."""
         owner = self.tokens.owner(metadata)
         if owner is None:
@@ -54,7 +66,8 @@ class Arena:
             raise RefusedError(StatusCode.UNAVAILABLE, "the server is stopping")
         entrance = self.identify(metadata)
         if not isinstance(entrance, Entrance):
-            raise RefusedError(StatusCode.PERMISSION_DENIED, "the organiser's token cannot play; use a bot's")
+            whose = "a read-only" if isinstance(entrance, Reader) else "the organiser's"
+            raise RefusedError(StatusCode.PERMISSION_DENIED, f"{whose} token cannot play; use a bot's")
         if entrance.calls >= entrance.most_streams:
             raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, f"this token has its limit of {entrance.calls} streams")
         if len(self._silent) >= self.limits.streams_before_hello:
@@ -85,7 +98,7 @@ class Arena:
         seat = entrance.seats.get(handle) or self._ended.get(handle)
         return seat if seat is not None and seat.entrance is entrance else None
 
-    def revoke(self, owner: Entrance | Organiser, code: StatusCode = StatusCode.UNAUTHENTICATED) -> None:
+    def revoke(self, owner: Holder, code: StatusCode = StatusCode.UNAUTHENTICATED) -> None:
         """Stop an owner's tokens, and end the streams that they opened."""
         self.tokens.revoke(owner)
         for stream in [stream for stream in self.streams if stream.entrance is owner]:

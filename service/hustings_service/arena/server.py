@@ -1,52 +1,37 @@
 """The gRPC servers: one on the network, and one that only launched bots can reach."""
 
 import asyncio
-import ssl
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
 from hustings_api.channel import keepalive_options
-from hustings_api.v1 import arena_pb2, arena_pb2_grpc, tournaments_pb2, tournaments_pb2_grpc
+from hustings_api.v1 import (
+    arena_pb2,
+    arena_pb2_grpc,
+    records_pb2,
+    records_pb2_grpc,
+    tournaments_pb2,
+    tournaments_pb2_grpc,
+)
 from hustings_service.arena.arena import Arena
+from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.limits import Limits
 from hustings_service.arena.servicer import LAST_WORDS, PlayServicer
 from hustings_service.errors import SetupError
 
 SERVICES = (
     arena_pb2.DESCRIPTOR.services_by_name["Arena"].full_name,
+    records_pb2.DESCRIPTOR.services_by_name["Records"].full_name,
     tournaments_pb2.DESCRIPTOR.services_by_name["Tournaments"].full_name,
 )
 _SHORTEST_PING_MS = 5000
 """Half of what clients are told that they may use, so that jitter never costs one its connection."""
-
-
-@dataclass(frozen=True, slots=True)
-class Certificate:
-    """A server's certificate and private key."""
-
-    certificate: Path
-    key: Path
-
-    @classmethod
-    def checked(cls, certificate: Path, key: Path) -> Self:
-        """Raise `SetupError` unless the two belong together. gRPC would say only that it cannot bind."""
-        for flag, path in (("--tls-cert", certificate), ("--tls-key", key)):
-            if not path.is_file():
-                raise SetupError(f"{flag}: there is no file {path}")
-        try:
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password=lambda: b"")
-        except OSError as error:
-            raise SetupError(
-                f"--tls-cert and --tls-key must be a certificate and its own key, as PEM with no password: {error}"
-            ) from None
-        return cls(certificate.resolve(), key.resolve())
 
 
 class PrivateServer:
@@ -76,7 +61,13 @@ class PrivateServer:
 class Servers:
     """Both servers of one arena."""
 
-    def __init__(self, arena: Arena, admin: tournaments_pb2_grpc.TournamentsServicer) -> None:
+    def __init__(
+        self,
+        arena: Arena,
+        play: PlayServicer,
+        records: records_pb2_grpc.RecordsServicer,
+        admin: tournaments_pb2_grpc.TournamentsServicer,
+    ) -> None:
         limits = arena.limits
         keepalive = keepalive_options(limits.keepalive, limits.keepalive_patience)
         self._public = grpc.aio.server(options=_options(limits) + keepalive)
@@ -85,7 +76,8 @@ class Servers:
         self._health = _Health(gate)
         names = (*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME)
         add: Sequence[tuple[Any, object]] = (
-            (arena_pb2_grpc.add_ArenaServicer_to_server, PlayServicer(arena)),
+            (arena_pb2_grpc.add_ArenaServicer_to_server, play),
+            (records_pb2_grpc.add_RecordsServicer_to_server, records),
             (tournaments_pb2_grpc.add_TournamentsServicer_to_server, admin),
             (health_pb2_grpc.add_HealthServicer_to_server, self._health),
             (reflection_pb2_grpc.add_ServerReflectionServicer_to_server, _Reflection(gate, names)),

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import re
 import secrets
 from collections.abc import Iterable
 from typing import Generic, TypeVar
@@ -16,6 +17,11 @@ def new_token() -> tuple[str, str]:
     """Return 256 random bits as text, and their digest."""
     token = _PREFIX + secrets.token_urlsafe(32)
     return token, digest_of(token)
+
+
+def is_token(text: str) -> bool:
+    """Return whether `new_token` could have made it."""
+    return re.fullmatch(f"{_PREFIX}[A-Za-z0-9_-]{{43}}", text) is not None
 
 
 def digest_of(token: str) -> str:

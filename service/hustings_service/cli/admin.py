@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hustings_service.cli import admin_appeals, admin_options, admin_results, connection
+from hustings_service.cli import admin_appeals, admin_entrants, admin_options, admin_results, connection
 from hustings_service.cli.admin_options import Bot, JsonLines, Name, server
 from hustings_service.cli.exits import fail
 from hustings_service.cli.serving import Json
@@ -14,6 +14,7 @@ from hustings_service.cli.serving import Json
 app = typer.Typer(name="admin", no_args_is_help=True)
 app.add_typer(admin_results.app)
 app.add_typer(admin_appeals.app)
+app.add_typer(admin_entrants.app)
 
 Owner = Annotated[str | None, typer.Argument(help="A remote bot's name.", metavar="[BOT]", show_default=False)]
 Organiser = Annotated[bool, typer.Option("--organiser", help="The organiser's, in place of a bot's.")]
@@ -111,12 +112,7 @@ def add_bot(
 
     Example: hustings admin add-bot "Winter Ladder" grace --set 'clock.move="5s"'
     """
-    from hustings.textfile import FileError, parse_toml
-
-    try:
-        table = parse_toml("\n".join(keys or ()), "--set")
-    except FileError as error:
-        fail(error)
+    table = admin_options.read_keys(keys)
     kinds = {key: value for key, value in (("builtin", builtin), ("command", command), ("folder", folder)) if value}
     bot_json = json.dumps(table | {"name": bot} | kinds | {"remote": not kinds}, default=str)
     _show_change(server(context).call("AddBot", tournament=name, bot_json=bot_json, folder=str(Path.cwd())), as_json)

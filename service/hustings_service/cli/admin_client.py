@@ -5,23 +5,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import grpc
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
-from hustings.textfile import FileError, read_text
+from hustings.textfile import FileError
 from hustings_api import Endpoint, EndpointError
+from hustings_api.settings import read_settings
 from hustings_api.v1 import tournaments_pb2
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsStub
-from hustings_service.cli.exits import FAILED, MISTAKE, fail
+from hustings_service.cli.calls import calling
+from hustings_service.cli.exits import fail
 from hustings_service.schedule.folders import token_file, tokens_folder
 
 ORGANISER_FILE = token_file(tokens_folder(Path("here")), None)
 PAGE = 1000
 _PATIENCE = 10
-_MISTAKES = ("INVALID_ARGUMENT", "NOT_FOUND", "ALREADY_EXISTS", "FAILED_PRECONDITION")
 
 
 class Client(ABC):
@@ -47,11 +49,7 @@ class AdminClient(Client):
     def __init__(self, address: str | None, token: str | None, tls: str | None, file: Path = ORGANISER_FILE) -> None:
         saved = {} if token or "HUSTINGS_TOKEN" in os.environ else _saved_settings(file)
         try:
-            self._endpoint = Endpoint.find(
-                address or os.environ.get("HUSTINGS_ADDRESS") or saved.get("HUSTINGS_ADDRESS"),
-                token or saved.get("HUSTINGS_TOKEN"),
-                tls or os.environ.get("HUSTINGS_TLS") or saved.get("HUSTINGS_TLS"),
-            )
+            self._endpoint = Endpoint.find(address, token, tls, saved)
         except EndpointError as error:
             fail(error)
         self.address = self._endpoint.address
@@ -78,20 +76,15 @@ class AdminClient(Client):
     @contextmanager
     def _calling(self, method: str, fields: dict[str, Any]) -> Iterator[Any]:
         request = request_for(method, fields)
-        with self._endpoint.open() as channel:
+        with calling(self.address), self._endpoint.open() as channel:
             stub = TournamentsStub(channel)  # type: ignore[no-untyped-call]
-            try:
-                yield getattr(stub, method)(request, metadata=self._endpoint.metadata)
-            except grpc.RpcError as error:
-                if error.code().name in _MISTAKES:
-                    fail(error.details(), MISTAKE)
-                fail(f"{self._endpoint.address}: {error.details()}", FAILED)
+            yield getattr(stub, method)(request, metadata=self._endpoint.metadata)
 
 
-def request_for(method: str, fields: dict[str, Any]) -> Any:
+def request_for(method: str, fields: dict[str, Any], messages: ModuleType = tournaments_pb2) -> Any:
     """Return a method's request, or exit if a field cannot be put in it."""
     try:
-        return getattr(tournaments_pb2, f"{method}Request")(**fields)
+        return getattr(messages, f"{method}Request")(**fields)
     except (ValueError, TypeError) as error:
         fail(f"that cannot be asked: {error}")
 
@@ -103,7 +96,6 @@ def as_dict(message: Message) -> dict[str, Any]:
 
 def _saved_settings(file: Path) -> dict[str, str]:
     try:
-        lines = read_text(file).splitlines()
+        return read_settings(file)
     except FileError:
         fail(f"HUSTINGS_TOKEN is not set, and there is no {file} here; the server writes one when it starts")
-    return {name: value for name, _, value in (line.partition("=") for line in lines)}

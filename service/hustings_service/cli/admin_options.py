@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from hustings_service.cli.exits import fail
+
 if TYPE_CHECKING:
     from hustings_service.cli.admin_client import AdminClient, Client
 
@@ -38,6 +40,16 @@ def server_or_store(
 
     with reach(context.obj, wanted, data, url) as found:
         yield found
+
+
+def read_keys(lines: list[str] | None) -> dict[str, Any]:
+    """Return the table that `--set` gives, or exit at a mistake."""
+    from hustings.textfile import FileError, parse_toml
+
+    try:
+        return parse_toml("\n".join(lines or ()), "--set")
+    except FileError as error:
+        fail(error)
 
 
 def as_json(message: Any) -> str:

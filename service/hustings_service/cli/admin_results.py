@@ -70,6 +70,11 @@ def replay(
 
 
 def _show_match(match: Any, as_json: bool) -> None:
+    print(options.as_json(match) if as_json else describe_match(match), flush=True)
+
+
+def describe_match(match: Any) -> str:
+    """Return a `Match` message as a line."""
     seats = sorted(match.seats, key=lambda seat: seat.rank)
     order = ", ".join(
         f"{seat.rank}. {seat.bot}{' (forfeit)' * seat.forfeited}{' (disqualified)' * seat.disqualified}"
@@ -77,4 +82,4 @@ def _show_match(match: Any, as_json: bool) -> None:
     )
     marks = f"; a rematch of match {match.replaces}" * match.HasField("replaces")
     marks += f"; struck out by ruling {match.struck_by}" * match.HasField("struck_by")
-    print(options.as_json(match) if as_json else f"Match {match.number}: {order}{marks}", flush=True)
+    return f"Match {match.number}: {order}{marks}"

@@ -7,6 +7,7 @@ from typing import Any
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_service.admin import archive, messages
 from hustings_service.admin.appeals import TO_PLAY
+from hustings_service.admin.read_tokens import issue_read_tokens
 from hustings_service.arena.arena import RefusedError
 from hustings_service.cli.admin_client import Client, request_for
 from hustings_service.cli.exits import fail
@@ -21,13 +22,15 @@ def _standings(store: Store, request: pb.GetStandingsRequest) -> pb.GetStandings
     return messages.standings(Rated(**rated(store, archive.find(store, request.tournament).id, with_text=True)))
 
 
-_READERS: Mapping[str, Callable[[Store, Any], Any]] = {
+_UNCLAIMED: Mapping[str, Callable[[Store, Any], Any]] = {
     "GetStandings": _standings,
     "ListMatches": archive.list_matches,
     "GetReplay": archive.get_replay,
     "ExplainMatch": archive.explain_match,
     "ListRulings": archive.list_rulings,
+    "IssueReadTokens": issue_read_tokens,
 }
+"""The calls that change no tournament, and so need no claim on one."""
 
 
 class StoreClient(Client):
@@ -39,8 +42,8 @@ class StoreClient(Client):
     def call(self, method: str, **fields: Any) -> Any:
         request = request_for(method, fields)
         try:
-            if method in _READERS:
-                return _READERS[method](self._store, request)
+            if method in _UNCLAIMED:
+                return _UNCLAIMED[method](self._store, request)
             decision = archive.rule_unattended(self._store, request)
         except (RefusedError, RulingError) as refusal:
             fail(refusal)

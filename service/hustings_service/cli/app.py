@@ -7,7 +7,22 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import admin, audit, bot, check, compare, export, match, rate, replay, rules, run, simulator
+from hustings_service.cli import (
+    admin,
+    audit,
+    bot,
+    check,
+    compare,
+    export,
+    join,
+    match,
+    my,
+    rate,
+    replay,
+    rules,
+    run,
+    simulator,
+)
 
 app = typer.Typer(
     name="hustings",
@@ -27,11 +42,14 @@ app.command()(compare.compare)
 app.command()(simulator.simulator)
 app.command()(simulator.playthroughs)
 app.command()(rules.rules)
+app.command()(join.join)
+app.command()(my.practice)
 app.command()(bot.bot)
 app.command()(rate.rate)
 app.command()(replay.replay)
 app.command()(export.export)
 app.command()(audit.audit)
+app.add_typer(my.app)
 app.add_typer(admin.app)
 
 

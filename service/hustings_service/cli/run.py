@@ -1,5 +1,6 @@
 """`hustings run`, `hustings serve` and `hustings demo`."""
 
+import sys
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,6 +11,7 @@ from hustings_service.cli import serving
 from hustings_service.cli.exits import fail
 
 if TYPE_CHECKING:
+    from hustings_service.schedule.service import Service
     from hustings_tournament.tournament import Tournament
 
 _DEMO_BOTS = [
@@ -34,6 +36,7 @@ def run(
     http: serving.Http = None,
     tls_cert: serving.TlsCert = None,
     tls_key: serving.TlsKey = None,
+    self_signed: serving.SelfSigned = False,
     insecure: serving.Insecure = False,
     drain: serving.Drain = "30s",
     log_level: serving.LogLevel = serving.Level.INFO,
@@ -52,7 +55,7 @@ def run(
 
     options = serving.read_options(
         [file], data=data, store=store, tokens=tokens, listen=listen, http=http, tls=(tls_cert, tls_key),
-        insecure=insecure, drain=drain,
+        insecure=insecure, drain=drain, self_signed=self_signed,
     )  # fmt: skip
     run_one(tournament, options, as_json=as_json, log_level=log_level)
 
@@ -68,6 +71,14 @@ def serve(
     cores: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="For all launched bots together.  [default: the machine's]")
     ] = None,
+    join_code: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WORDS", envvar="HUSTINGS_JOIN_CODE", help="Let teams sign up. With no --tls-cert, --self-signed."
+        ),
+    ] = None,
+    max_teams: Annotated[int, typer.Option(metavar="N", min=1, max=900, help="How many may sign up.")] = 100,
+    practice: Annotated[int, typer.Option(metavar="N", min=0, help="Practice matches a team may have an hour.")] = 30,
     data: serving.Data = None,
     store: serving.Store = None,
     tokens: serving.Tokens = None,
@@ -75,6 +86,7 @@ def serve(
     http: serving.Http = None,
     tls_cert: serving.TlsCert = None,
     tls_key: serving.TlsKey = None,
+    self_signed: serving.SelfSigned = False,
     insecure: serving.Insecure = False,
     drain: serving.Drain = "30s",
     log_level: serving.LogLevel = serving.Level.INFO,
@@ -86,12 +98,40 @@ def serve(
     from hustings_service.cli.conduct import conduct
     from hustings_service.schedule.service import Service
 
+    words = None if join_code is None else _join_words(join_code)
     tournaments = [_read(file, None) for file in files or ()]
     options = serving.read_options(
         files or (), data=data, store=store, tokens=tokens, listen=listen, http=http, tls=(tls_cert, tls_key),
-        insecure=insecure, drain=drain, cores=cores, allow_commands=allow_commands,
+        insecure=insecure, drain=drain, cores=cores, allow_commands=allow_commands, join_code=words,
+        self_signed=self_signed or bool(words and not (tls_cert or insecure)), max_teams=max_teams, practice=practice,
     )  # fmt: skip
-    conduct(Service(options, tournaments, stays=True), log_level)
+    service = Service(options, tournaments, stays=True)
+    service.on_open = lambda: _tell_the_way_in(service)
+    conduct(service, log_level)
+
+
+def _join_words(code: str) -> str:
+    from hustings_service.entrants.join_code import JoinCode
+
+    try:
+        # The whole code may be given back, as it was printed.
+        return JoinCode.read(code).words
+    except ValueError as error:
+        fail(f"--join-code {error}")
+
+
+def _tell_the_way_in(service: "Service") -> None:
+    """On standard output, since the code does not belong in a log."""
+    from hustings_api.channel import is_loopback
+    from hustings_service.cli.admin_entrants import invitation
+
+    if service.sign_ups.is_open:
+        print(invitation(service.address.reachable, str(service.sign_ups.code)))
+        if is_loopback(service.address.host):
+            print("Only this machine can reach that address. For a network, add --listen 0.0.0.0:50051")
+    elif service.certificate and service.certificate.fingerprint:
+        print(f"The certificate's fingerprint is {service.certificate.fingerprint}")
+    sys.stdout.flush()
 
 
 def demo(

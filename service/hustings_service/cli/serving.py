@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -44,6 +44,7 @@ Http = Annotated[
 ]
 TlsCert = Annotated[Path | None, typer.Option(metavar="FILE", help="The server's certificate, as PEM.")]
 TlsKey = Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key, as PEM.")]
+SelfSigned = Annotated[bool, typer.Option("--self-signed", help="Make a certificate, and keep it in --tokens.")]
 Insecure = Annotated[bool, typer.Option("--insecure", help="Allow --listen beyond loopback without TLS.")]
 Drain = Annotated[str, typer.Option(metavar="TIME", help="How long matches may go on after SIGTERM.")]
 LogLevel = Annotated[Level, typer.Option(help="How much to log.")]
@@ -60,11 +61,13 @@ def read_options(
     tls: tuple[Path | None, Path | None],
     insecure: bool,
     drain: str,
-    cores: int | None = None,
-    allow_commands: bool = False,
+    **more: Any,
 ) -> "options.Options":
-    """Return the server's settings, or exit at a mistake. Folders default to lying by the first file, or here."""
-    from hustings_service.arena.server import Certificate
+    """Return the server's settings, or exit at a mistake. `more` are fields of `Options`, as they are.
+
+    Folders default to lying by the first file, or here.
+    """
+    from hustings_service.arena.certificates import Certificate
     from hustings_service.errors import SetupError
     from hustings_service.schedule.folders import data_folder, tokens_folder
     from hustings_service.schedule.options import Address, Options
@@ -89,8 +92,7 @@ def read_options(
             insecure=insecure,
             drain=seconds,
             sources=tuple(files),
-            cores=cores,
-            allow_commands=allow_commands,
+            **more,
         )
     except SetupError as error:
         fail(error)

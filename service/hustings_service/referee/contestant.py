@@ -31,6 +31,16 @@ class Observer(Protocol):
         """A bot did something wrong."""
 
 
+class Unobserved:
+    """For a match that is counted nowhere."""
+
+    def moved(self, seconds: float | None) -> None:
+        pass
+
+    def faulted(self, fault: Fault) -> None:
+        pass
+
+
 class Contestant:
     """The referee's side of a `Seat`."""
 

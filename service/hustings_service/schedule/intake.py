@@ -30,9 +30,7 @@ class Seeding:
 def enter(store: Store, tournament: Tournament, *, new: bool, unpause: bool) -> StoredTournament:
     """Claim the stored tournament of that name, which must be the same but for what may change, or else make it."""
     name = tournament.name
-    for other in store.tournaments():
-        if name_key(other.name) == name_key(name) and (new or other.name != name):
-            raise NameTakenError(f"there is already a tournament called {quote(other.name)}; choose another name")
+    check_name_is_free(store, name, may_resume=not new)
     _hold(store, name)
     with released_on_failure(store, name):
         stored = store.find_tournament(name)
@@ -53,6 +51,13 @@ def enter(store: Store, tournament: Tournament, *, new: bool, unpause: bool) -> 
             if unpause:
                 store.set_state(stored.id, State.RUNNING)
         return _read(store, name)
+
+
+def check_name_is_free(store: Store, name: str, *, may_resume: bool = False) -> None:
+    """Raise `NameTakenError` if a stored tournament has that name, or one that could be taken for it."""
+    for other in store.tournaments():
+        if name_key(other.name) == name_key(name) and not (may_resume and other.name == name):
+            raise NameTakenError(f"there is already a tournament called {quote(other.name)}; choose another name")
 
 
 def claim(store: Store, name: str) -> StoredTournament:

@@ -5,13 +5,16 @@ import socket
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import psutil
+
 from hustings_api.channel import is_loopback
+from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.server import Certificate
 from hustings_service.errors import SetupError
 from hustings_service.schedule.folders import store_file
 
 LOOPBACK = "127.0.0.1"
+_EVERYWHERE = ("0.0.0.0", "::")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +30,22 @@ class Address:
     @property
     def public(self) -> str:
         """What a client should call, which for "every interface" is the machine's name."""
-        return f"{socket.gethostname()}:{self.port}" if self.host in ("0.0.0.0", "::") else str(self)
+        return f"{socket.gethostname()}:{self.port}" if self.host in _EVERYWHERE else str(self)
+
+    @property
+    def local(self) -> str:
+        """What a client on this machine can call."""
+        return f"{LOOPBACK}:{self.port}" if self.host in _EVERYWHERE else str(self)
+
+    @property
+    def reachable(self) -> list[str]:
+        """What a client that cannot look up names might call: for "every interface", each one that is up."""
+        if self.host not in _EVERYWHERE:
+            return [str(self)]
+        up = {name for name, facts in psutil.net_if_stats().items() if facts.isup}
+        found = (each for name, addresses in psutil.net_if_addrs().items() if name in up for each in addresses)
+        hosts = [each.address for each in found if each.family == socket.AF_INET and not is_loopback(each.address)]
+        return [f"{host}:{self.port}" for host in hosts] or [self.local]
 
     def bind(self, flag: str) -> socket.socket:
         """Return a socket that listens here, or raise `SetupError` naming the flag that chooses another place."""
@@ -51,6 +69,8 @@ class Options:
     """`None` for loopback, on the port of the last run if that is free."""
     http: Address = field(default_factory=Address)
     certificate: Certificate | None = None
+    self_signed: bool = False
+    """Whether to make a certificate, and keep it in `tokens`."""
     insecure: bool = False
     drain: float = 30.0
     """Seconds for which matches may go on after a request to stop."""
@@ -62,13 +82,20 @@ class Options:
     """For the launched bots of all tournaments together; by default the machine's."""
     allow_commands: bool = False
     """Whether the organiser's API may have commands launched."""
+    join_code: str | None = field(default=None, repr=False)
+    """The words with which a team can sign itself up, in lower case."""
+    max_teams: int = 100
+    practice: int = 30
+    """How many practice matches a team may have in an hour."""
     limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
-        if self.listen and not (is_loopback(self.listen.host) or self.certificate or self.insecure):
+        if self.self_signed and self.certificate:
+            raise SetupError("give --self-signed or --tls-cert, not both")
+        if self.listen and not (is_loopback(self.listen.host) or self.certificate or self.self_signed or self.insecure):
             raise SetupError(
                 f"--listen {self.listen} is beyond loopback, where tokens and cards would travel in the clear; "
-                "give --tls-cert and --tls-key, or --insecure if you trust the network"
+                "give --self-signed, or --tls-cert and --tls-key, or --insecure if you trust the network"
             )
 
     @property

@@ -12,9 +12,14 @@ import hustings
 from hustings.errors import quote
 from hustings_service.admin.access import Access
 from hustings_service.admin.servicer import AdminServicer
+from hustings_service.admin.token_files import hand_out
 from hustings_service.arena.arena import Arena
+from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.lobby import Lobby
 from hustings_service.arena.server import Servers
+from hustings_service.entrants.practice import Practice
+from hustings_service.entrants.servicer import OwnRecordsServicer, PublicArenaServicer
+from hustings_service.entrants.sign_ups import SignUps
 from hustings_service.errors import PlayError, SetupError
 from hustings_service.launch import system
 from hustings_service.launch.sandbox import Sandbox
@@ -47,6 +52,10 @@ class Service:
     access: Access
     clerk: Clerk
     rater: Rater
+    certificate: Certificate | None
+    facilities: Facilities
+    sign_ups: SignUps
+    practice: Practice
 
     def __init__(
         self, options: Options, tournaments: Sequence[Tournament], *, stays: bool = False, plan: Plan | None = None
@@ -59,6 +68,8 @@ class Service:
         self.contests: dict[str, Contest] = {}
         """Those being played, by name."""
         self.is_stopping = False
+        self.on_open: Callable[[], None] = lambda: None
+        """Called once it is listening, and its tournaments have started."""
         self._given, self._plan = tournaments, plan
         self._only = None if stays else tournaments[0]
         self.metrics = Metrics()
@@ -79,21 +90,23 @@ class Service:
         async with AsyncExitStack() as stack:
             http = stack.enter_context(options.http.bind("--http"))
             self.url = f"http://{Address(options.http.host, http.getsockname()[1])}"
-            if needs_tokens := self.stays or premises.needs_tokens(self._given[0]):
+            if needs_tokens := self.stays or options.self_signed or premises.needs_tokens(self._given[0]):
                 premises.private_folder(options.tokens, "--tokens")
+            self.certificate = Certificate.self_signed(options.tokens) if options.self_signed else options.certificate
             premises.private_folder(options.data, "--data")
             await self._listen(stack, stack.enter_context(Store.open(options.store_location)))
             await stack.enter_async_context(serve_pages(http, self.metrics, self._status))
             stack.push_async_callback(self._end_contests)
+            stack.push_async_callback(self.practice.close)
             ledgers = [await self._enter(tournament, new=False) for tournament in self._given]
             if needs_tokens and (self.stays or not ledgers[0].has_ended):
                 bots = [bot.name for it in ledgers for bot in it.tournament.bots if bot.kind == "remote"]
-                secure = options.certificate is not None
-                await self.access.hand_out([None, *bots], options.tokens, self.address.public, secure=secure)
+                await hand_out(self.access, [None, *bots], options.tokens, self.address, self.certificate)
             contests = [self._launch(*each) for each in zip(ledgers, sandboxes, strict=True)]
             if self.stays:
                 await self._restore()
                 log.info("listening", url=self.url, address=str(self.address))
+            self.on_open()
             yield contests
 
     async def create(self, tournament: Tournament) -> Contest:
@@ -103,13 +116,19 @@ class Service:
 
     async def take_up(self, stored: StoredTournament) -> Contest:
         """Go on with a tournament just as the store has it."""
-        is_given = any(stored.name == tournament.name for tournament in self._given)
+        self.check_commands(stored)
+        sandbox = await self.check(stored.tournament)
+        return self._launch(await self._open_ledger(lambda store: intake.claim(store, stored.name)), sandbox)
+
+    def check_commands(self, stored: StoredTournament) -> None:
+        """Raise `SetupError` if it would launch a command that no file on the command line, and no flag, allows."""
+        given = {tournament.name for tournament in self._given}
+        # A final's bots are those of the tournament that seeded it.
+        is_given = stored.name in given or (stored.tournament.seeds_from in given and not stored.tournament.source)
         if not (self.options.allow_commands or is_given) and intake.launches_commands(stored.tournament):
             raise SetupError(
                 f"{quote(stored.name)} launches commands; give `hustings serve` its file, or --allow-commands"
             )
-        sandbox = await self.check(stored.tournament)
-        return self._launch(await self._open_ledger(lambda store: intake.claim(store, stored.name)), sandbox)
 
     async def check(self, tournament: Tournament) -> Sandbox | None:
         """Raise `SetupError` if this server cannot play it. Return its sandbox."""
@@ -144,17 +163,18 @@ class Service:
         self.clerk = stack.enter_context(Clerk(store, self.metrics.store_failed, lobby.hold))
         self.rater = stack.enter_context(Rater(options.store_location))
         self.access = Access(lobby, self.clerk, store.tokens())
-        self._servers = Servers(arena, AdminServicer(self))
+        self.sign_ups, self.practice = SignUps(self, store), Practice(self)
+        self._servers = Servers(arena, PublicArenaServicer(self), OwnRecordsServicer(self), AdminServicer(self))
         stack.push_async_callback(self._stop_servers)
         self._address_key = "address" if only is None else f"address of {only.name}"
         wanted = options.listen or premises.last_address(store.setting(self._address_key))
-        self.address = Address(wanted.host, self._servers.listen(str(wanted), options.certificate))
+        self.address = Address(wanted.host, self._servers.listen(str(wanted), self.certificate))
         if only is None:
             store.set_setting(self._address_key, str(self.address))
         socket = stack.enter_context(socket_path())
         time = stack.enter_context(FairTime(on_beat=self.metrics.lagged))
         private = self._servers.private.listen(socket)
-        self._facilities = Facilities(
+        self.facilities = Facilities(
             lobby, time, self.metrics, self.rater, cores, options.data.resolve(), private, socket
         )
         await self._servers.start()
@@ -192,7 +212,7 @@ class Service:
     def _launch(self, ledger: Ledger, sandbox: Sandbox | None) -> Contest:
         tournament = ledger.tournament
         with structlog.contextvars.bound_contextvars(tournament=tournament.name):
-            contest = self.contests[tournament.name] = Contest(ledger, self._facilities, sandbox, self._plan)
+            contest = self.contests[tournament.name] = Contest(ledger, self.facilities, sandbox, self._plan)
             if self.is_stopping:
                 contest.stop(0)
             elif not ledger.has_ended:

@@ -15,9 +15,10 @@ from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.output import printable
 from hustings_service.launch.socket_folder import socket_path
+from hustings_service.referee.contestant import Unobserved
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
-from hustings_tournament.records import Fault, Pairing
+from hustings_tournament.records import Pairing
 from hustings_tournament.tournament import Entrant, Tournament
 
 _TAIL_BYTES = 8000
@@ -37,7 +38,7 @@ class Hall:
 
     def referee(self, game: Game[Any], seed: int, max_strikes: int) -> Referee:
         """Return one whose match has the deal and the bots' dice of `hustings_bots.play` with that seed."""
-        return Referee(game, {1: _PlainSeeds(seed)}, max_strikes, self.time, _Unobserved())
+        return Referee(game, {1: _PlainSeeds(seed)}, max_strikes, self.time, Unobserved())
 
     def last_output(self, bot: Entrant) -> str:
         """Return the end of the last that a bot printed. It is whole once the process has ended."""
@@ -80,11 +81,3 @@ class _PlainSeeds:
 
     def bot_seed(self, pairing: Pairing, seat: int) -> int:
         return bot_seed(self.seed, seat)
-
-
-class _Unobserved:
-    def moved(self, seconds: float | None) -> None:
-        pass
-
-    def faulted(self, fault: Fault) -> None:
-        pass

@@ -9,7 +9,17 @@ from sqlalchemy import inspect
 from hustings_tournament.audit import audit
 from hustings_tournament.export.writer import export
 from hustings_tournament.records import Note
-from hustings_tournament.store import RefusalError, State, Store, StoredToken, StoreError, changes, migrations, schema
+from hustings_tournament.store import (
+    RefusalError,
+    State,
+    Store,
+    StoredToken,
+    StoreError,
+    TokenKind,
+    changes,
+    migrations,
+    schema,
+)
 from tests.tournament.store.rig import engine_on, interrupted_at, sql
 
 
@@ -69,9 +79,10 @@ def test_a_store_of_each_format_opens_whole(version, tmp_path):
         assert [period.revealed for period in store.periods(ladder.id)] == [True, False]
         assert (len(store.pairings(ladder.id)), store.is_sealed(ladder.id, 4)) == (6, True)
         assert (store.next_attempt(ladder.id), store.runs(cup.id)[0].facts["versions"]["hustings"]) == (1, "0.1.0")
-        assert store.tokens() == [StoredToken("a" * 64, "far"), StoredToken("b" * 64, None)]
+        assert store.tokens()[:2] == [StoredToken("a" * 64, "far"), StoredToken("b" * 64, None)]
         assert store.setting("address") == "127.0.0.1:50051"
         if version >= "0002":
+            assert store.tokens()[2:] == [StoredToken("d" * 64, "Zoë", TokenKind.READ_ONLY)]
             assert [seat.notes for seat in store.match(cup.id, 1).seats] == [(Note(0, "déjà vu"),), ()]
             assert [seat.content_hash for seat in store.match(ladder.id, 1).seats] == ["c" * 64, None, None]
             void, reversal = store.rulings(cup.id)

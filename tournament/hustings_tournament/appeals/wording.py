@@ -27,6 +27,11 @@ def tell(explanation: Explanation) -> str:
     return "\n\n".join("\n".join(map(shown, lines)) for lines in parts)
 
 
+def tell_seats(explanation: Explanation) -> str:
+    """Just each seat's clock and faults, for a match that belongs to no tournament."""
+    return "\n".join(shown(line) for seat in explanation.seats for line in _seat(seat, explanation))
+
+
 def _opening(it: Explanation) -> Iterator[str]:
     which = f"Match {it.match}" + (f", a rematch of match {it.replaces}," if it.replaces else "")
     yield f"{which} was played in round {it.round}, on deal {it.deal}, from the secret of period {it.period}."

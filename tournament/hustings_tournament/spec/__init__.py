@@ -6,6 +6,7 @@ To add a key, give it a field in `tables`, with a check from `checks`, and carry
 
 from hustings_tournament.spec.commands import split_command
 from hustings_tournament.spec.disk import read_bot_file
+from hustings_tournament.spec.final import final_of
 from hustings_tournament.spec.resolve import parse_tournament, parse_tournament_text, read_tournament, with_bot
 from hustings_tournament.spec.tables import BotFile
 from hustings_tournament.tournament import Entrant, Tournament, TournamentFileError
@@ -15,6 +16,7 @@ __all__ = [
     "Entrant",
     "Tournament",
     "TournamentFileError",
+    "final_of",
     "parse_tournament",
     "parse_tournament_text",
     "read_bot_file",

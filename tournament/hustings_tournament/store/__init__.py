@@ -3,7 +3,15 @@
 from hustings_tournament.store.failures import ClaimLostError, NoSuchMatchError, RefusalError, StoreError
 from hustings_tournament.store.opening import Store
 from hustings_tournament.store.settings import changes
-from hustings_tournament.store.values import Period, ScheduleEnd, State, StoredRun, StoredToken, StoredTournament
+from hustings_tournament.store.values import (
+    Period,
+    ScheduleEnd,
+    State,
+    StoredRun,
+    StoredToken,
+    StoredTournament,
+    TokenKind,
+)
 
 __all__ = [
     "ClaimLostError",
@@ -17,5 +25,6 @@ __all__ = [
     "StoredRun",
     "StoredToken",
     "StoredTournament",
+    "TokenKind",
     "changes",
 ]

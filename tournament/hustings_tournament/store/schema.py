@@ -121,6 +121,7 @@ tokens = Table(
     Column("bot_id", ForeignKey(bots.c.id)),
     Column("created", DateTime(timezone=True), nullable=False),
     Column("revoked", DateTime(timezone=True)),
+    Column("kind", Text, nullable=False, server_default="issued"),
 )
 
 matches = Table(

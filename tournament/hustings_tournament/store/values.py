@@ -91,6 +91,15 @@ class StoredRun:
     """The versions and the hardware, as `provenance.facts` gives them."""
 
 
+class TokenKind(StrEnum):
+    """Where a token came from, and so what it may do."""
+
+    ISSUED = "issued"
+    SIGN_UP = "sign-up"
+    """A team's own, which can do all that an issued one can."""
+    READ_ONLY = "read-only"
+
+
 @dataclass(frozen=True, slots=True)
 class StoredToken:
     """A token that has not been revoked."""
@@ -98,3 +107,4 @@ class StoredToken:
     digest: str
     bot: str | None
     """`None` for the organiser's."""
+    kind: TokenKind = TokenKind.ISSUED

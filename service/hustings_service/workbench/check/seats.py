@@ -1,4 +1,4 @@
-"""The seats at a trial's table: the bot's, which is meddled with, and its rivals', which answer at once."""
+"""The bot's seat at a trial's table, which is meddled with."""
 
 import asyncio
 import time
@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from hustings import Event, State
 from hustings_service.arena.seat import StreamSeat
 from hustings_service.launch.named_bots import usual_rival
+from hustings_service.referee.policy_seat import PolicySeat
 from hustings_service.referee.seat import End, Listener, Start, Turn
 from hustings_tournament.records import Fault, FaultKind
 
@@ -26,35 +27,11 @@ class Script:
     before_turn: Callable[[Turn], None] = lambda turn: None
 
 
-class RivalSeat:
-    """Plays a built-in policy from the state itself, with no process or message."""
-
-    version = ""
-
-    def __init__(self, state: State) -> None:
-        self._state = state
-
-    def start(self, start: Start, listener: Listener) -> None:
-        self._listener = listener
-        listener.ready()
-
-    def ask(self, turn: Turn) -> None:
-        # Sound play, with enough mistakes to bring up the rarer decisions.
-        move = self._state.suggest(usual_rival(self._state.game) if turn.number % 8 else "random", turn.move_number)
-        asyncio.get_running_loop().call_soon(self._listener.answer, turn.number, move)
-
-    def dismiss(self, fault: Fault) -> None:
-        pass
-
-    def end(self, end: End) -> None:
-        pass
-
-
-class TriedSeat(RivalSeat):
+class TriedSeat(PolicySeat):
     """Stands between the referee and the bot's real seat, and follows a script."""
 
     def __init__(self, state: State, seat: StreamSeat, script: Script) -> None:
-        super().__init__(state)
+        super().__init__(state, usual_rival(state.game))
         self.version = seat.version
         self.asked: list[int] = []
         """The numbers of the moves that it had its full time for."""
@@ -64,7 +41,7 @@ class TriedSeat(RivalSeat):
         self._untold: list[Event] = []
 
     def start(self, start: Start, listener: Listener) -> None:
-        self._listener = listener
+        self._listener, self._seed = listener, start.bot_seed
         self._seat.start(start, listener)
 
     def ask(self, turn: Turn) -> None:

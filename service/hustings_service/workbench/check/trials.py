@@ -15,11 +15,13 @@ from hustings import Game
 from hustings.errors import listing, quote
 from hustings_api.v1.arena_pb2 import Hello, PlayRequest, PlayResponse, Rejoin
 from hustings_service.arena.stream import Stream
+from hustings_service.launch.named_bots import usual_rival
 from hustings_service.launch.running import TIME_TO_LEAVE, RunningBot
+from hustings_service.referee.policy_seat import PolicySeat
 from hustings_service.referee.seat import Seat, Turn
 from hustings_service.workbench.check import advice
 from hustings_service.workbench.check.relay import relay_to
-from hustings_service.workbench.check.seats import RivalSeat, Script, TriedSeat
+from hustings_service.workbench.check.seats import Script, TriedSeat
 from hustings_service.workbench.hall import Hall
 from hustings_service.workbench.move_times import MoveTimes, brief
 from hustings_tournament.durations import format_duration
@@ -210,7 +212,9 @@ class Trials:
             number, lambda: real.fail(FaultKind.CRASHED, f"{bot.process.exit.result().cause} between two matches")
         )
         seat = TriedSeat(state, real, script)
-        seats: list[Seat] = [seat if each == place else RivalSeat(state) for each in range(game.players)]
+        # Sound play and random play bring up different decisions.
+        seats: list[Seat] = [PolicySeat(state, "random" if at % 2 else usual_rival(game)) for at in range(game.players)]
+        seats[place] = seat
         referee = hall.referee(game, number, max_strikes=len(script.expiring) + 1)
         pairing = Pairing(number, (self._entrant.name,) * game.players, number)
         try:

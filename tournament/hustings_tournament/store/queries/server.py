@@ -1,30 +1,51 @@
 """What belongs to the server and to no one tournament: tokens and settings."""
 
+from collections.abc import Mapping
+
 from sqlalchemy import delete, insert, select, update
 
 from hustings_tournament.store.queries.base import Queries, bot_id, could_be_stored, now
 from hustings_tournament.store.schema import bots, server_settings, tokens
-from hustings_tournament.store.values import StoredToken
+from hustings_tournament.store.values import StoredToken, TokenKind
 
 
 class ServerQueries(Queries):
     """Part of `Store`."""
 
-    def add_token(self, digest: str, bot: str | None) -> None:
+    def add_token(self, digest: str, bot: str | None, kind: TokenKind = TokenKind.ISSUED) -> None:
         """Keeps the hash of a new token: a bot's, or with `None` the organiser's."""
         with self._database.writing() as database:
             owner = None if bot is None else bot_id(database, bot)
             known = database.execute(select(tokens.c.bot_id, tokens.c.revoked).filter_by(digest=digest)).first()
             if known is None:
-                database.execute(insert(tokens), {"digest": digest, "bot_id": owner, "created": now()})
+                database.execute(
+                    insert(tokens), {"digest": digest, "bot_id": owner, "created": now(), "kind": kind.value}
+                )
             elif tuple(known) != (owner, None):
                 raise self._refusal("that token has been issued before")
 
+    def add_read_tokens(self, digests: Mapping[str, str], *, replace: bool) -> None:
+        """Keeps a read-only token's hash for each of these bots. With `replace`, their earlier ones are revoked."""
+        kind = TokenKind.READ_ONLY.value
+        with self._database.writing() as database:
+            for bot, digest in digests.items():
+                owner = bot_id(database, bot)
+                if replace:
+                    earlier = update(tokens).filter_by(bot_id=owner, kind=kind, revoked=None)
+                    database.execute(earlier.values(revoked=now()))
+                database.execute(insert(tokens), {"digest": digest, "bot_id": owner, "created": now(), "kind": kind})
+
+    def bot_names(self) -> list[str]:
+        """Every bot that has had a token or a match."""
+        with self._database.reading() as database:
+            return list(database.scalars(select(bots.c.name)))
+
     def tokens(self) -> list[StoredToken]:
         """Those that have not been revoked, oldest first."""
-        live = select(tokens.c.digest, bots.c.name).outerjoin_from(tokens, bots).where(tokens.c.revoked.is_(None))
+        live = select(tokens.c.digest, bots.c.name, tokens.c.kind).outerjoin_from(tokens, bots)
+        live = live.where(tokens.c.revoked.is_(None)).order_by(tokens.c.id)
         with self._database.reading() as database:
-            return [StoredToken(digest, bot) for digest, bot in database.execute(live.order_by(tokens.c.id))]
+            return [StoredToken(digest, bot, TokenKind(kind)) for digest, bot, kind in database.execute(live)]
 
     def revoke_tokens(self, bot: str | None) -> int:
         """Revokes all of a bot's tokens, or with `None` the organiser's, and returns how many were live."""

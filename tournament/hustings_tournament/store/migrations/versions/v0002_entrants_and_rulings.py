@@ -1,4 +1,4 @@
-"""Bots' notes on their moves, the hashes of the copies that they played from, and the log of rulings."""
+"""Bots' notes on their moves, the hashes of the copies that they played from, tokens' kinds, and the log of rulings."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,6 +11,7 @@ def upgrade() -> None:
     """Adds to the tables, and leaves every row as it is."""
     op.add_column("replays", sa.Column("notes", sa.LargeBinary))
     op.add_column("seats", sa.Column("content_hash", sa.Text))
+    op.add_column("tokens", sa.Column("kind", sa.Text, nullable=False, server_default="issued"))
     op.create_table(
         "rulings",
         sa.Column("tournament_id", sa.Integer, sa.ForeignKey("tournaments.id"), primary_key=True),

@@ -1,0 +1,126 @@
+"""A team's side of signing up: making sure of the server, and saving the way to it in the bot's folder."""
+
+import contextlib
+import os
+import socket
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+
+from hustings.textfile import FileError
+from hustings_api import Endpoint
+from hustings_api.channel import split_address
+from hustings_api.settings import BOT_FILE, read_settings, write_settings
+from hustings_api.v1.arena_pb2 import SignUpRequest
+from hustings_api.v1.arena_pb2_grpc import ArenaStub
+from hustings_api.v1.records_pb2 import GetOwnBotRequest
+from hustings_api.v1.records_pb2_grpc import RecordsStub
+from hustings_service.arena.certificates import OWN_NAME, fingerprint
+from hustings_service.arena.tokens import new_token
+from hustings_service.errors import PlayError, SetupError
+
+PATIENCE = 20.0
+"""Seconds, for each step."""
+CERTIFICATE = BOT_FILE.with_name("server.pem")
+_PENDING = BOT_FILE.with_name("pending.env")
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    """An address, and what is trusted there."""
+
+    address: str
+    tls: bool
+    certificate: bytes | None = None
+    name: str = ""
+
+    @classmethod
+    def pinned(cls, address: str, expected: str) -> "Server":
+        """Return the server there, if its certificate has that fingerprint. Nothing secret is sent before this."""
+        # The fingerprint stands in for these checks. gRPC makes them later, and so proves that the server has the key.
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        context.set_alpn_protocols(["h2"])
+        try:
+            with socket.create_connection(split_address(address), PATIENCE) as raw, context.wrap_socket(raw) as secure:
+                der = secure.getpeercert(binary_form=True) or b""
+        except (OSError, UnicodeError) as error:
+            cause = "it does not speak TLS" if isinstance(error, ssl.SSLError) else error
+            raise PlayError(f"no Hustings server answers at {address}: {cause}") from None
+        if fingerprint(der) != expected:
+            raise SetupError(
+                f"the server at {address} is not the one that the code is for, so nothing was sent to it. Check the "
+                "address, and the part of the code after its dot; if both are right, tell the organiser"
+            )
+        return cls(address, True, ssl.DER_cert_to_PEM_cert(der).encode(), OWN_NAME)
+
+    @classmethod
+    def unpinned(cls, address: str, tls: str) -> "Server":
+        """Return a server that is trusted as any client would trust it. Raises `EndpointError`."""
+        found = Endpoint.find(address, "none yet", tls, saved={})
+        return cls(address, found.tls, found.certificate, found.tls_name)
+
+    def endpoint(self, token: str) -> Endpoint:
+        """Return the way to it."""
+        local = Endpoint.find(self.address, token, "off", saved={}).local
+        return Endpoint(self.address, token, self.tls, self.certificate, local, self.name)
+
+
+def saved_token(folder: Path) -> tuple[str, str | None] | None:
+    """Return the token that the folder has, if any, with the fingerprint of the certificate that it was saved with."""
+    if not os.path.lexists(folder / BOT_FILE):
+        return None
+    token, pin = "", None
+    with contextlib.suppress(FileError, OSError, ValueError):
+        settings = read_settings(folder / BOT_FILE)
+        token = settings.get("TOKEN", "")
+        if settings.get("TLS_NAME") == OWN_NAME:
+            pin = fingerprint(ssl.PEM_cert_to_DER_cert((folder / CERTIFICATE).read_text("ascii")))
+    return token, pin
+
+
+def sign_up(server: Server, words: str, name: str, folder: Path) -> str:
+    """Return the team's new token. It is on the disk before it is sent, so that trying again is the same request."""
+    _make_room(folder)
+    pending: dict[str, str] = {}
+    with contextlib.suppress(FileError):
+        pending = read_settings(folder / _PENDING)
+    token = (pending.get("ADDRESS") == server.address and pending.get("TOKEN")) or new_token()[0]
+    write_settings(folder / _PENDING, {"ADDRESS": server.address, "TOKEN": token})
+    with server.endpoint(token).open() as channel:
+        stub = ArenaStub(channel)  # type: ignore[no-untyped-call]
+        stub.SignUp(SignUpRequest(code=words, name=name, token=token), timeout=PATIENCE)
+    return token
+
+
+def introduce(server: Server, token: str) -> tuple[str, list[str]]:
+    """Return whose the token is, and that bot's tournaments. Raises `grpc.RpcError`."""
+    endpoint = server.endpoint(token)
+    with endpoint.open() as channel:
+        stub = RecordsStub(channel)  # type: ignore[no-untyped-call]
+        answer = stub.GetOwnBot(GetOwnBotRequest(), metadata=endpoint.metadata, timeout=PATIENCE)
+    return answer.bot, [tournament.name for tournament in answer.tournaments]
+
+
+def save(server: Server, token: str, folder: Path) -> Path | None:
+    """Leave the settings where a bot finds them. If another token was there, return where it has been put."""
+    _make_room(folder)
+    earlier, aside = saved_token(folder), None
+    if earlier is not None and earlier[0] != token:
+        names = (folder / BOT_FILE.with_name(f"earlier-{number}") for number in range(1, 10_000))
+        (aside := next(name for name in names if not name.exists())).mkdir()
+        for file in (BOT_FILE, CERTIFICATE):
+            with contextlib.suppress(FileNotFoundError):
+                (folder / file).rename(aside / file.name)
+    settings = {"ADDRESS": server.address, "TOKEN": token, "TLS": "on" if server.tls else "off"}
+    if server.certificate is not None:
+        (folder / CERTIFICATE).write_bytes(server.certificate)
+        settings["TLS"] = CERTIFICATE.as_posix()
+    write_settings(folder / BOT_FILE, settings | ({"TLS_NAME": server.name} if server.name else {}))
+    (folder / _PENDING).unlink(missing_ok=True)
+    return aside
+
+
+def _make_room(folder: Path) -> None:
+    (home := folder / BOT_FILE.parent).mkdir(mode=0o700, exist_ok=True)
+    (home / ".gitignore").write_text("*\n")

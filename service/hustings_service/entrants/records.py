@@ -1,0 +1,100 @@
+"""What a bot's owner may read of it. These block, so they are for the clerk's thread."""
+
+from pathlib import Path
+
+from grpc import StatusCode
+
+from hustings.errors import hint, quote
+from hustings_api.v1 import arena_pb2, tournaments_pb2
+from hustings_api.v1 import records_pb2 as pb
+from hustings_service.admin import archive
+from hustings_service.arena.arena import RefusedError
+from hustings_service.launch.jobs import BUILD_LOG, START_LOG
+from hustings_service.launch.output import MATCH, printable
+from hustings_service.schedule.folders import logs_folder
+from hustings_tournament.appeals.explanation import explain
+from hustings_tournament.appeals.wording import tell
+from hustings_tournament.names import file_name
+from hustings_tournament.records import MatchRecord
+from hustings_tournament.store import Store, StoredTournament
+
+
+def own_tournaments(store: Store, bot: str) -> list[StoredTournament]:
+    """Return those that it is in, oldest first."""
+    return [stored for stored in store.tournaments() if any(it.name == bot for it in stored.tournament.bots)]
+
+
+def own_tournament(store: Store, bot: str, name: str) -> StoredTournament:
+    """Return the one of that name, or with no name the newest. It learns nothing of those that it is not in."""
+    own = {stored.name: stored for stored in own_tournaments(store, bot)}
+    if not own:
+        raise RefusedError(StatusCode.NOT_FOUND, f"{quote(bot)} is in no tournament on this server")
+    if name and name not in own:
+        raise RefusedError(StatusCode.NOT_FOUND, f"{quote(bot)} is in no tournament {quote(name)}; {hint(name, own)}")
+    return own[name or next(reversed(own))]
+
+
+def get_bot(store: Store, bot: str) -> pb.GetOwnBotResponse:
+    """Answer `GetOwnBot`."""
+    response = pb.GetOwnBotResponse(bot=bot)
+    for stored in own_tournaments(store, bot):
+        failure = next(it.failure for it in stored.tournament.bots if it.name == bot)
+        response.tournaments.add(
+            name=stored.name, game=stored.tournament.game, state=stored.state, build_failure=failure
+        )
+    return response
+
+
+def list_matches(store: Store, bot: str, request: pb.ListOwnMatchesRequest) -> pb.ListOwnMatchesResponse:
+    """Answer `ListOwnMatches`."""
+    name = own_tournament(store, bot, request.tournament).name
+    paging = {"page_size": request.page_size, "page_token": request.page_token}
+    page = archive.list_matches(store, tournaments_pb2.ListMatchesRequest(tournament=name, bot=bot, **paging))  # type: ignore[arg-type]
+    return pb.ListOwnMatchesResponse(matches=page.matches, next_page_token=page.next_page_token)
+
+
+def get_match(store: Store, bot: str, request: pb.GetOwnMatchRequest) -> pb.GetOwnMatchResponse:
+    """Answer `GetOwnMatch`."""
+    stored = own_tournament(store, bot, request.tournament)
+    record, sealed = _own_match(store, stored, bot, request.match)
+    explanation = tell(explain(record, store.rulings(stored.id), sealed=sealed, owner=bot))
+    if sealed:
+        return pb.GetOwnMatchResponse(explanation=explanation, sealed=True)
+    replay = "" if record.replay is None else record.replay.to_json()
+    return pb.GetOwnMatchResponse(explanation=explanation, replay_json=replay, notes=own_notes(record, bot))
+
+
+def get_log(store: Store, bot: str, request: pb.GetOwnLogRequest, data: Path) -> pb.GetOwnLogResponse:
+    """Answer `GetOwnLog`."""
+    stored, log = own_tournament(store, bot, request.tournament), request.log
+    if log.isascii() and log.isdigit() and len(log) < 10:
+        # It may well have printed its cards.
+        if _own_match(store, stored, bot, int(log))[1]:
+            detail = f"match {log} is sealed until every match on its deal has ended"
+            raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
+        log = f"{MATCH}{int(log)}"
+    elif log not in (BUILD_LOG, START_LOG):
+        raise RefusedError(StatusCode.INVALID_ARGUMENT, f"a log is build, start or a match's number, not {quote(log)}")
+    try:
+        return pb.GetOwnLogResponse(
+            text=printable((logs_folder(data, stored.name) / file_name(bot) / f"{log}.log").read_bytes())
+        )
+    except OSError:
+        detail = (
+            f"there is no {log} log: the bot printed nothing, or is not launched by the server, or the log is too old"
+        )
+        raise RefusedError(StatusCode.NOT_FOUND, detail) from None
+
+
+def own_notes(record: MatchRecord, bot: str) -> list[arena_pb2.Note]:
+    """Return a bot's notes, from every seat that it held, in the order of the moves."""
+    notes = sorted((note.move, note.text) for seat in record.seats if seat.bot == bot for note in seat.notes)
+    return [arena_pb2.Note(move_number=move, text=text) for move, text in notes]
+
+
+def _own_match(store: Store, stored: StoredTournament, bot: str, number: int) -> tuple[MatchRecord, bool]:
+    """Return its record, and whether that is sealed."""
+    found = store.records(stored.id, first=number, last=number)
+    if not found or bot not in found[0].pairing.bots:
+        raise RefusedError(StatusCode.NOT_FOUND, f"{quote(bot)} has finished no match {number} in {quote(stored.name)}")
+    return found[0], store.is_sealed(stored.id, number)

@@ -1,0 +1,81 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from hustings_tournament.spec import TournamentFileError, final_of, parse_tournament
+from tests.service.admin.client import refusal
+from tests.service.entrants.calls import event
+
+BOTS = [
+    {"name": "ada", "command": "python ada.py", "params": {"depth": 2}, "clock": {"bank": "1s"}},
+    {"name": "bob", "remote": True},
+    {"name": "cy", "remote": True},
+    {"name": "greedy", "builtin": "greedy"},
+]
+CONTENT = {"name": "L" * 64, "game": "election", "format": "ladder", "max_strikes": 7, "fresh_process": True}
+LADDER = parse_tournament(
+    CONTENT | {"seed": 1, "clock": {"move": "3s", "absent": "48h"}, "bots": BOTS}, folder=Path(), source="ladder"
+)
+
+
+def test_a_final_has_the_ladders_bots_and_settings_but_for_those_that_are_given():
+    final = final_of(LADDER, {"ada", "bob", "greedy"}, {"deals": 3, "clock": {"bank": "9s", "absent": "1m"}})
+    assert (final.name[-8:], len(final.name), final.format, final.seeds_from) == (
+        "LL Final",
+        64,
+        "knockout",
+        LADDER.name,
+    )
+    assert (final.game, final.max_strikes, final.fresh_process, final.deals, final.qualifiers) == (
+        "election",
+        7,
+        True,
+        3,
+        2,
+    )
+    assert (final.seed, final.duplicate) == (None, False)
+    ada, bob = final.bots
+    assert (ada.command, ada.params, bob.kind) == (("python", "ada.py"), {"depth": 2}, "remote")
+    assert (ada.clock.move, ada.clock.bank, bob.absent) == (3, 9, 60)
+    assert final_of(LADDER, {"ada", "bob"}, {}).bots[1].absent == 300
+
+
+@pytest.mark.parametrize(
+    ("keys", "problem"),
+    [
+        ({"qualifiers": 4}, "4 are to qualify, but .* has 3 that could"),
+        ({"game": "london"}, "'game' cannot be set for a final"),
+        ({"clock": {"move": 3}}, "needs a unit"),
+        ({"players": 4}, "needs at least 4 bots"),
+    ],
+)
+def test_a_mistake_in_a_final_is_named(keys, problem):
+    with pytest.raises(TournamentFileError, match=problem):
+        final_of(LADDER, LADDER.contenders, keys)
+
+
+async def test_one_call_ends_the_ladder_and_seeds_the_final_but_a_mistake_leaves_it_running(tmp_path):
+    async with event(tmp_path) as (admin, entrants):
+        await admin.create([], format="ladder")
+        await admin.create(["x", "y"], name="Taken")
+        for name in ("red", "blue", "green", "absent"):
+            await entrants.sign_up(name)
+        for name in ("red", "blue", "green"):
+            admin.connect(name)
+        await admin.results_until("Cup", lambda done: len({seat.bot for it in done for seat in it.seats}) == 3)
+        for fields in ({"keys_json": '{"name": "taken"}'}, {"keys_json": '{"qualifiers": 4}'}, {"min_matches": 10**6}):
+            assert (await refusal(admin.StartFinal(tournament="Cup", **fields)))[0] in (
+                "ALREADY_EXISTS",
+                "INVALID_ARGUMENT",
+            )
+        assert "has not ended" in (await refusal(admin.StartFinal(tournament="Taken")))[1]
+        assert not (await admin.described("Cup")).periods[0].secret
+
+        answer = await admin.StartFinal(tournament="Cup", keys_json=json.dumps({"qualifiers": 2, "deals": 1}))
+        table = await admin.GetStandings(tournament="Cup")
+        assert answer.seeds == [row.bot for row in table.standings[:2]]
+        assert (await admin.described("Cup")).periods[0].secret
+        played = await admin.all_results("Cup Final")
+        assert {seat.bot for match in played for seat in match.seats if not seat.forfeited} == set(answer.seeds)
+        assert "playing no ladder" in (await refusal(entrants.sign_up("late")))[1]
