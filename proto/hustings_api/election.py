@@ -67,7 +67,7 @@ class ElectionCodec(Codec):
         for player in view.players:
             out.players.add(
                 party=None if player.party is None else party[player.party],
-                hand_size=player.hand_size,
+                cards_in_hand=player.hand_size,
                 hand=[card[key] for key in player.hand],
                 spent=[card[key] for key in player.spent],
                 passed=player.passed,
@@ -111,7 +111,7 @@ class ElectionCodec(Codec):
     def _read_player(self, player: election_pb2.ElectionPlayer) -> Player:
         return Player(
             party=self._parties[player.party] if player.HasField("party") else None,
-            hand_size=player.hand_size,
+            hand_size=player.cards_in_hand,
             hand=tuple([self._cards[card] for card in player.hand]),
             spent=tuple([self._cards[card] for card in player.spent]),
             passed=player.passed,

@@ -44,8 +44,8 @@ def test_an_election_travels_as_packed_ids_with_a_rivals_card_and_party_left_out
     assert view.militants == [0, 0, 0, 0, 1, 0, 1, 3, 0, 0, 0, 0, 0, 2, 0, 0]
     assert (view.vote_seats, view.vote_parties, view.vote_cards) == ([0, 1], [3, 0], [3, -1])
     assert list(view.players) == [
-        election_pb2.ElectionPlayer(party=3, hand_size=2, hand=[1, 2]),
-        election_pb2.ElectionPlayer(hand_size=2),
+        election_pb2.ElectionPlayer(party=3, cards_in_hand=2, hand=[1, 2]),
+        election_pb2.ElectionPlayer(cards_in_hand=2),
     ]
 
 
