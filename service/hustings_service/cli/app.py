@@ -17,6 +17,7 @@ from hustings_service.cli import (
     join,
     match,
     my,
+    new,
     rate,
     replay,
     rules,
@@ -36,6 +37,7 @@ app = typer.Typer(
 app.command()(run.demo)
 app.command()(run.run)
 app.command()(run.serve)
+app.command()(new.new)
 app.command()(check.check)
 app.command()(match.match)
 app.command()(compare.compare)

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	pb "bot/build/api/v1"
+)
+
+const Version = "probe"
+
+type Strategy struct{ turns, events int }
+
+func NewStrategy(match *Match) *Strategy {
+	if match.Params["broken"] != nil {
+		panic("broken on purpose")
+	}
+	return &Strategy{}
+}
+
+func (s *Strategy) Choose(turn *Turn) (*pb.MoveInfo, string) {
+	s.turns, s.events = s.turns+1, s.events+len(turn.Events)
+	note := fmt.Sprint(s.turns, s.events)
+	switch turn.Number {
+	case 101:
+		panic("broken on purpose")
+	case 102:
+		fmt.Println("thinking")
+		time.Sleep(time.Second)
+	case 103:
+		note = "a" + strings.Repeat("🂡", 9000)
+	case 104:
+		scores, err := Simulator().Score(context.Background(), &pb.ScoreRequest{Root: turn.Root, Playouts: 1})
+		if err != nil {
+			panic(err)
+		}
+		note = fmt.Sprint(len(scores.Moves))
+	}
+	return turn.Moves[0], note
+}
+
+func (s *Strategy) End(end *pb.MatchEnd) { fmt.Println("ended with", s.events+len(end.Events)) }

@@ -1,0 +1,28 @@
+import { simulator } from "./plumbing.js";
+
+export const version = "probe";
+
+export class Strategy {
+  turns = 0;
+  events = 0;
+
+  constructor(match) {
+    if (match.params.broken) throw new Error("broken on purpose");
+  }
+
+  async choose(turn) {
+    let note = `${++this.turns} ${(this.events += turn.events.length)}`;
+    if (turn.number === 101) throw new Error("broken on purpose");
+    if (turn.number === 102) {
+      console.log("thinking");
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+    }
+    if (turn.number === 103) note = "a" + "🂡".repeat(9000);
+    if (turn.number === 104) note = (await simulator().score({ root: turn.root, playouts: 1 })).moves.length;
+    return { move: turn.moves[0], note };
+  }
+
+  end(end) {
+    console.log(`ended with ${this.events + end.events.length}`);
+  }
+}

@@ -1,0 +1,120 @@
+"""The six starters as an entrant gets them, under the real referee."""
+
+import json
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from hustings_bots.starters import LANGUAGES
+from hustings_tournament.spec import read_bot_file
+from tests.service.command import HUSTINGS, stored_records, write_cup
+from tests.starters.workshop import BUILD_SECONDS, run_in
+
+pytestmark = [pytest.mark.tools, pytest.mark.timeout(BUILD_SECONDS)]
+
+ALL = [language.name for language in LANGUAGES]
+EXAMPLE = Path(__file__).parents[2] / "examples/go-search"
+STRICTLY = {
+    "python": ["ruff format --check", "ruff check"],
+    "javascript": ["npm install --no-audit --no-fund", "npm run lint", "npm test"],
+    "go": ["sh -c '! gofmt -l *.go | grep .'", "go mod tidy -diff", "go vet", "go vet build.go", "go test"],
+    "rust": ["cargo fmt --check", "cargo clippy --release --all-targets -- -D warnings", "cargo test --release"],
+    "java": ["mvn --batch-mode --quiet spotless:check test -Dmaven.compiler.failOnWarning"],
+    "cpp": [
+        "sh -c 'clang-format --dry-run --Werror *.cc *.h'",
+        "sh -c 'c++ -std=c++20 -fsyntax-only -Wall -Wextra -Werror -isystem build *.cc'",
+        "cmake --build build -t strategy_test",
+        "build/strategy_test",
+    ],
+}
+
+
+def hustings(folder, *arguments):
+    return json.loads(run_in(folder, [*HUSTINGS, *map(str, arguments), "--json"]))
+
+
+@pytest.fixture
+def entries(starter):
+    """Each starter's `[[bots]]` table. They are built already, so these only start them."""
+    return {name: {"command": read_bot_file(starter(name)).command, "cwd": starter(name)} for name in ALL}
+
+
+@pytest.mark.parametrize("language", ALL)
+def test_a_starter_is_formatted_and_linted_and_passes_its_unit_test(starter, tool, language):
+    folder = starter(language)
+    for program in {"python": ["ruff"], "rust": ["cargo-clippy"], "cpp": ["clang-format"]}.get(language, []):
+        tool(program)
+    if language == "java":
+        # So that the compiler sees the sources again, now that a warning is an error.
+        shutil.rmtree(folder / "target/classes")
+    for command in STRICTLY[language]:
+        run_in(folder, shlex.split(command))
+
+
+@pytest.mark.parametrize("language", ALL)
+def test_a_starter_passes_the_check(starter, language, tmp_path):
+    assert hustings(tmp_path, "check", starter(language))["passed"]
+
+
+@pytest.mark.parametrize(("game", "players"), [("london", 4), ("election", 6)])
+def test_all_six_play_a_tournament_with_no_strike_and_by_the_same_rules_of_thumb(
+    entries, starter, tmp_path, game, players
+):
+    bots = {name: table | {"params": {"noise": 0}} for name, table in entries.items()}
+    cup = write_cup(tmp_path, bots, game=game, players=players, seed=1, duplicate=False, matches_per_bot=players)
+    rows = hustings(tmp_path, "run", cup)["standings"]
+    assert sorted(row["bot"] for row in rows if row["matches"] >= players) == sorted(ALL)
+    assert not any(row["strikes"] or row["forfeits"] for row in rows)
+    # Any slip in a language's naming of cards, parties or districts shows as a move that Python would not make.
+    worth = runpy.run_path(str(starter("python") / "bot.py"))[f"{game}_worth"]
+    for record in stored_records(tmp_path / "hustings-data"):
+        notes = {note.move: note.text for seat in record.seats for note in seat.notes}
+        for state, made, seconds in zip(record.replay.walk(), record.replay.moves, record.move_seconds, strict=False):
+            if seconds is not None:
+                view, moves = state.view(state.seat), [state.game.moves[move] for move in state.legal_moves()]
+                worths = {move.text: worth(state.game, view, move) for move in moves}
+                assert worths[made] == pytest.approx(max(worths.values()), abs=1e-9), record.seats[state.seat].bot
+                assert float(notes[state.move_number].removeprefix("worth ")) == pytest.approx(worths[made], abs=0.06)
+
+
+@pytest.mark.parametrize("game", ["london", "election"])
+def test_each_starter_beats_random(entries, tmp_path, game):
+    bots = entries | {"random": {"builtin": "random"}}
+    cup = write_cup(tmp_path, bots, game=game, format="gauntlet", challengers=ALL, deals=3, seed=1, duplicate=False)
+    rows = hustings(tmp_path, "run", cup)["standings"]
+    assert {row["bot"]: (row["wins"], row["strikes"]) for row in rows} == dict.fromkeys(ALL, (6, 0)) | {
+        "random": (0, 0)
+    }
+
+
+def test_a_strategy_takes_its_chances_from_the_seed_and_its_noise_from_the_params(entries, tmp_path):
+    def play(name, noise):
+        bots = {language: table | {"params": {"noise": noise}} for language, table in entries.items()}
+        (tmp_path / name).mkdir()
+        hustings(tmp_path, "run", write_cup(tmp_path / name, bots, game="election", players=6, seed=1))
+        return stored_records(tmp_path / name / "hustings-data")
+
+    first, second = play("first", 1000), play("second", 1000)
+    assert [record.replay.moves for record in first] == [record.replay.moves for record in second]
+    assert all(any(float(note.text.split()[1]) > 200 for note in seat.notes) for seat in first[0].seats)
+
+
+@pytest.fixture(scope="session")
+def searcher(workshop):
+    folder = workshop.home / "searcher"
+    run_in(workshop.home, [*HUSTINGS, "new", "go", folder])
+    return shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("game", ["london", "election"])
+def test_the_example_that_searches_beats_its_own_starter(starter, searcher, tmp_path, game):
+    bots = {"searcher": {"folder": searcher, "params": {"playouts": 8}}, "starter": {"folder": starter("go")}}
+    rows = hustings(tmp_path, "run", write_cup(tmp_path, bots, game=game, deals=3, seed=1, duplicate=False))[
+        "standings"
+    ]
+    assert [(row["bot"], row["wins"], row["strikes"]) for row in rows] == [("searcher", 6, 0), ("starter", 0, 0)]
+    for command in STRICTLY["go"]:
+        run_in(searcher, shlex.split(command))

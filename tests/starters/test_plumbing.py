@@ -1,0 +1,195 @@
+"""Each language's plumbing, against a scripted referee.
+
+A probe is a strategy that notes how many turns and events it has been given. At move 101 it throws, at 102 it thinks
+for a second, at 103 it writes a huge note, and at 104 it notes how many moves the simulator scores.
+"""
+
+import asyncio
+import re
+
+import pytest
+from grpc import StatusCode
+
+from hustings_api.v1.arena_pb2 import Fault, Goodbye, MatchEnd, Rejoin
+from hustings_api.v1.game_pb2 import Event
+from hustings_bots.starters import LANGUAGES
+from tests.service.command import started, wait_for
+from tests.service.proxy import Proxy
+from tests.starters.puppet import STATE, Referee, certificate, launched, match_start, turn
+from tests.starters.workshop import BUILD_SECONDS
+
+pytestmark = [pytest.mark.tools, pytest.mark.timeout(BUILD_SECONDS)]
+
+ALL = [language.name for language in LANGUAGES]
+PROBED = [name for name in ALL if name != "python"]  # its plumbing is `hustings_bots`, which has its own tests
+UNKNOWN_MESSAGE = b"\x9a\x06\x02hi"
+
+
+@pytest.fixture
+def referee():
+    with Referee() as it:
+        yield it
+
+
+@pytest.fixture(params=PROBED)
+def bot(request, probe, referee, tmp_path):
+    with launched(probe(request.param), tmp_path, address=referee.address, token="secret") as it:
+        yield it
+
+
+def test_a_rejoin_loses_nothing_and_repeats_nothing(bot, referee):
+    stream = referee.welcome()
+    assert (stream.token, stream.hello.version, stream.hello.HasField("rejoin")) == ("secret", "probe", False)
+    ready = stream.ask(match_start=match_start("a"))
+    assert (ready.handle, ready.HasField("thinking_seconds")) == ("a", True)
+    strike = Fault(kind="FAULT_KIND_LATE", move_number=7, detail="too slow")
+    first = stream.ask(turn=turn(1, events=3, strikes=[strike]))
+    assert (first.turn_id, first.HasField("move"), first.move, first.note) == (1, True, 0, "1 3")
+    for status in (StatusCode.UNAVAILABLE, StatusCode.DEADLINE_EXCEEDED, StatusCode.OK):
+        stream.end(status)
+        stream = referee.welcome(rejoined=True)
+        assert stream.hello.rejoin == Rejoin(handle="a", events_seen=3)
+        assert stream.ask(match_start=match_start("a")).handle == "a"
+        again = stream.ask(turn=turn(1, strikes=[strike]))
+        assert (again.turn_id, again.HasField("move"), again.note) == (1, True, "1 3")
+    stream.send(turn=turn(2, events=2))
+    stream.outbox.put(UNKNOWN_MESSAGE)
+    assert stream.hear().note == "2 5"
+    stream.send(match_end=MatchEnd(handle="a", events=[Event()], faults=[strike]))
+    assert bot.said("ended with 6").count("fault at move 7 (late): too slow") == 1
+    stream.end(StatusCode.UNAVAILABLE)
+    stream = referee.welcome()
+    assert not stream.hello.HasField("rejoin")
+    stream.send(goodbye=Goodbye())
+    assert bot.status() == 0
+
+
+def test_a_match_that_cannot_be_rejoined_is_forgotten(bot, referee):
+    stream = referee.welcome()
+    stream.ask(match_start=match_start("a"))
+    stream.ask(turn=turn(1, events=3))
+    stream.end(StatusCode.UNAVAILABLE)
+    referee.welcome(rejoined=False).end(StatusCode.UNAVAILABLE)
+    stream = referee.welcome()
+    assert not stream.hello.HasField("rejoin")
+    stream.ask(match_start=match_start("b"))
+    assert stream.ask(turn=turn(1, events=1)).note == "1 1"
+
+
+def test_a_bot_that_falls_behind_skips_to_the_latest_turn_with_every_event(bot, referee):
+    stream = referee.welcome()
+    stream.ask(match_start=match_start("a"))
+    stream.send(turn=turn(1, 102, events=1))
+    bot.said("thinking")
+    stream.send(turn=turn(2, events=2))
+    stream.send(turn=turn(3, events=4))
+    slow, latest = stream.hear(), stream.hear()
+    assert slow.thinking_seconds >= 0.99
+    assert (latest.turn_id, latest.note) == (3, "2 7")
+
+
+def test_a_strategys_mistake_is_printed_and_costs_no_more_than_it_must(bot, referee):
+    stream = referee.welcome()
+    stream.ask(match_start=match_start("a", broken=1))
+    assert not stream.ask(turn=turn(1)).HasField("move")
+    stream.send(match_end=MatchEnd(handle="a", abandoned=True))
+    stream.ask(match_start=match_start("b"))
+    assert not stream.ask(turn=turn(2, 101)).HasField("move")
+    assert stream.ask(turn=turn(3)).note == "2 0"
+    assert stream.ask(turn=turn(4, 103)).note == "a" + "🂡" * 199
+    assert not stream.ask(turn=turn(5, 104)).HasField("move")
+    assert bot.said("put `simulator = true` in bot.toml").count("broken on purpose") == 2
+    assert "gave no move at move 101" in bot.stdout
+
+
+@pytest.mark.parametrize("status", [StatusCode.UNAUTHENTICATED, StatusCode.FAILED_PRECONDITION], ids=lambda it: it.name)
+def test_a_refusal_ends_the_bot_with_the_reason(bot, referee, status):
+    referee.welcome().end(status)
+    assert bot.status() == 1
+    assert f"error: {referee.address} refused the bot: as the test wishes" in bot.stdout
+
+
+@pytest.mark.parametrize("kind", ["tcp", "unix"])
+def test_a_strategy_can_call_the_simulator(probe, referee, tmp_path, tmp_path_factory, kind):
+    folders = [probe(language) for language in PROBED]
+    where = "127.0.0.1:0" if kind == "tcp" else f"unix://{tmp_path_factory.mktemp('s')}/s"
+    with started(tmp_path, "simulator", "--listen", where) as simulator:
+        address = wait_for(lambda: re.search(r"HUSTINGS_SIMULATOR=(\S+)\s", simulator.stdout + simulator.stderr))[1]
+        for folder in folders:
+            with launched(folder, tmp_path, address=referee.address, token="secret", simulator=address):
+                stream = referee.welcome()
+                stream.ask(match_start=match_start("a"))
+                assert stream.ask(turn=turn(1, 104)).note == str(len(STATE.legal_moves()))
+
+
+async def test_a_connection_that_goes_silent_is_given_up(probe, tmp_path):
+    """All at once, since it takes half a minute."""
+
+    async def go_silent(folder):
+        with Referee() as referee:
+            async with Proxy(referee.port) as proxy:
+                with launched(folder, tmp_path, address=proxy.address, token="secret") as bot:
+                    stream = await asyncio.to_thread(referee.welcome)
+                    await asyncio.to_thread(stream.ask, match_start=match_start("a"))
+                    proxy.frozen = True
+                    await asyncio.to_thread(bot.said, "no connection to")
+
+    await asyncio.gather(*map(go_silent, [probe(language) for language in PROBED]))
+
+
+def join(here, address, pem):
+    """Save what `hustings join` would, as an editor on Windows might leave it."""
+    (here / ".hustings").mkdir()
+    (here / ".hustings/server.pem").write_bytes(pem)
+    lines = [f"HUSTINGS_ADDRESS={address}", "HUSTINGS_TOKEN=saved==", "", "# HUSTINGS_TOKEN=old"]
+    lines += ["HUSTINGS_TLS=.hustings/server.pem", "HUSTINGS_TLS_NAME=hustings", ""]
+    (here / ".hustings/bot.env").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
+
+
+@pytest.mark.parametrize("language", ALL)
+def test_it_plays_over_tls_by_the_saved_settings_unless_a_variable_says_otherwise(starter, language, referee, tmp_path):
+    folder, (key, pem) = starter(language), certificate()
+    with Referee((key, pem)) as secure:
+        join(tmp_path, secure.address, pem)
+        with launched(folder, tmp_path) as bot:
+            stream = secure.welcome()
+            assert stream.token == "saved=="
+            stream.ask(match_start=match_start("a"))
+            assert stream.ask(turn=turn(1)).note.startswith("worth")
+            stream.send(goodbye=Goodbye())
+            assert bot.status() == 0
+        with launched(folder, tmp_path, token="given"):
+            assert secure.welcome().token == "given"
+    with launched(folder, tmp_path, address=f"localhost:{referee.port}", token="plain"):
+        assert referee.welcome().token == "plain"
+
+
+@pytest.mark.parametrize("language", ALL)
+@pytest.mark.parametrize("settings", [{}, {"tls": "on"}, {"tls_name": "other"}], ids=["key", "authority", "name"])
+def test_it_refuses_a_certificate_with_the_wrong(starter, language, tmp_path, settings):
+    folder, (key, pem) = starter(language), certificate()
+    with Referee((key, pem)) as secure:
+        join(tmp_path, secure.address, pem if settings else certificate()[1])
+        with launched(folder, tmp_path, **settings) as bot:
+            bot.said(f"no connection to {secure.address} (TLS on)")
+            assert re.search("certificate|signature|name|handshake", bot.stdout, re.IGNORECASE)
+            assert secure.streams.empty()
+
+
+@pytest.mark.parametrize("language", ALL)
+def test_a_missing_or_wrong_setting_is_named(starter, language, referee, tmp_path):
+    (tmp_path / "junk.pem").write_text("junk")
+    good = {"address": referee.address, "token": "secret"}
+    for settings, words in [
+        ({}, "hustings join"),
+        (good | {"token": ""}, "HUSTINGS_TOKEN is not set"),
+        (good | {"token": "sécret"}, "no token has"),
+        (good | {"address": "localhost"}, "HOST:PORT"),
+        (good | {"address": f"http://{referee.address}"}, "HOST:PORT"),
+        (good | {"tls": "absent.pem"}, "absent.pem"),
+        (good | {"tls": "junk.pem"}, "junk.pem"),
+    ]:
+        with launched(starter(language), tmp_path, **settings) as bot:
+            assert bot.status() == 2
+            (line,) = bot.said(words).splitlines()
+            assert line.startswith("error: ")
