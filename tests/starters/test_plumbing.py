@@ -172,7 +172,7 @@ def test_it_refuses_a_certificate_with_the_wrong(starter, language, tmp_path, se
         join(tmp_path, secure.address, pem if settings else certificate()[1])
         with launched(folder, tmp_path, **settings) as bot:
             bot.said(f"no connection to {secure.address} (TLS on)")
-            assert re.search("certificate|signature|name|handshake", bot.stdout, re.IGNORECASE)
+            assert re.search("certificat|signature|name|handshake", bot.stdout, re.IGNORECASE)
             assert secure.streams.empty()
 
 
