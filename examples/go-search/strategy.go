@@ -1,5 +1,7 @@
 // How the bot plays: it has the simulator try each legal move, and play the match out from there, and makes the move
 // that did best. It knows nothing of either game.
+//
+// To try it, run `hustings new go searcher`, and copy this folder's files over those of the same names.
 
 package main
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.starters import TABLES, count_wins
 from hustings_bots.starters import LANGUAGES
 from hustings_tournament.spec import read_bot_file
 from tests.service.command import HUSTINGS, stored_records, write_cup
@@ -88,6 +89,11 @@ def test_each_starter_beats_random(entries, tmp_path, game):
     assert {row["bot"]: (row["wins"], row["strikes"]) for row in rows} == dict.fromkeys(ALL, (6, 0)) | {
         "random": (0, 0)
     }
+
+
+@pytest.mark.parametrize(("game", "players"), TABLES)
+def test_the_strategy_beats_a_table_of_random_at_every_size(game, players):
+    assert count_wins(game, players, "random", 12) >= 9
 
 
 def test_a_strategy_takes_its_chances_from_the_seed_and_its_noise_from_the_params(entries, tmp_path):
