@@ -57,8 +57,9 @@ def _bot_name(folder: Path) -> str:
 def _word(path: Path) -> str:
     """Spell a path so that a shell, and then `hustings`, take it for that path, and not a flag or a built-in."""
     import hustings
+    from hustings_bots import builtin_names
 
     text = str(path)
-    if text.startswith(("-", "~")) or text in _SEATS or text in hustings.load("london").policies:
+    if text.startswith(("-", "~")) or text in _SEATS or text in builtin_names(hustings.load("london")):
         text = f"{os.curdir}{os.sep}{text}"
     return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
