@@ -3,14 +3,20 @@ PYTHON ?= python3
 UV := $(if $(shell command -v uv 2>/dev/null),uv,.tools/bin/uv)
 NEEDS_UV := $(filter .tools/%,$(UV))
 BUF ?= buf
+ACTIONLINT ?= actionlint
 
-.PHONY: demo test test-all lint format bench setup clean
+.PHONY: demo test test-on test-all lint format bench setup clean
 
 demo: setup
 	@$(UV) run --no-sync hustings demo
 
 test: setup
 	$(UV) run --no-sync pytest --numprocesses 2 --dist loadfile -m "not tools"
+
+# The same on another Python, given by its version or its path, in an environment of its own: make test-on ON=3.15
+test-on:
+	$(if $(ON),,$(error name a Python, as in: make test-on ON=3.15))
+	UV_PYTHON="$(ON)" UV_PROJECT_ENVIRONMENT=.tools/test-on $(MAKE) test
 
 test-all: setup
 	$(UV) run --no-sync pytest $(TESTS)
@@ -23,6 +29,7 @@ lint: $(NEEDS_UV)
 	$(UV) run --no-sync mypy --platform win32 -p hustings_service -p hustings_bots
 	$(UV) run --no-sync lint-imports
 	$(BUF) lint
+	$(ACTIONLINT)
 
 format: $(NEEDS_UV)
 	$(UV) run --group lint ruff check --fix-only

@@ -1,9 +1,12 @@
 import os
 import shutil
+import sys
 
 import pytest
 
 pytest_plugins = ["tests.postgres"]
+# The group `test` leaves OpenSpiel out where it has no wheel.
+collect_ignore = ["engine/learning/test_openspiel.py"] if sys.version_info >= (3, 15) else []
 
 
 @pytest.fixture

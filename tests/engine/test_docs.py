@@ -1,5 +1,5 @@
 import doctest
-import importlib
+import importlib.util
 import pkgutil
 import re
 from pathlib import Path
@@ -24,5 +24,7 @@ def test_the_examples_on_a_page_run_as_shown(page, tmp_path, monkeypatch):
 
 def test_the_examples_in_docstrings_run_as_shown():
     names = ["hustings", *(module.name for module in pkgutil.walk_packages(hustings.__path__, "hustings."))]
+    if not importlib.util.find_spec("pyspiel"):
+        names.remove("hustings.learning.openspiel")
     results = [doctest.testmod(importlib.import_module(name)) for name in names]
     assert sum(result.attempted for result in results) > sum(result.failed for result in results) == 0
