@@ -1,22 +1,23 @@
 # The compiled twins of _native.py, inlined into each module that uses them.
 from cpython.list cimport PyList_New, PyList_SET_ITEM
-from cpython.object cimport PyObject, traverseproc
+from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
 from libc.limits cimport INT_MAX
 from libc.math cimport sqrt
 from libc.string cimport memcpy
 
-from hustings cimport codes as c
-
 cdef extern from *:
     """
-    #ifdef _MSC_VER
-    #include <intrin.h>
-    static __inline int hustings_ctz(unsigned long long x) { unsigned long i; _BitScanForward64(&i, x); return (int)i; }
-    static __inline int hustings_top(unsigned long long x) { unsigned long i; _BitScanReverse64(&i, x); return (int)i; }
-    #else
+    #if defined(__GNUC__) || defined(__clang__)
     #define hustings_ctz __builtin_ctzll
     #define hustings_top(x) (63 ^ __builtin_clzll(x))
+    #elif defined(_MSC_VER) && defined(_WIN64)
+    #include <intrin.h>
+    static inline int hustings_ctz(unsigned long long x) { unsigned long i; _BitScanForward64(&i, x); return (int)i; }
+    static inline int hustings_top(unsigned long long x) { unsigned long i; _BitScanReverse64(&i, x); return (int)i; }
+    #else
+    static inline int hustings_top(unsigned long long x) { int i = 0; while (x >>= 1) i++; return i; }
+    static inline int hustings_ctz(unsigned long long x) { return hustings_top(x ^ (x - 1)); }
     #endif
     """
     int hustings_ctz(unsigned long long) nogil
@@ -25,15 +26,41 @@ cdef extern from *:
 cdef extern from "Python.h":
     ctypedef struct SizedType "PyTypeObject":
         Py_ssize_t tp_basicsize
-        traverseproc tp_traverse
     long PyLong_AsLongAndOverflow(object, int*)
     SizedType* type_of "Py_TYPE"(object) nogil
 
 cdef extern from *:
     """
-    #define hustings_new_untracked(type) PyObject_GC_New(PyObject, type)
+    /* A copy spares what __new__ would do: zero a kilobyte or two, and hand the object to the garbage collector.
+       And as most copies are soon dropped, the memory of the last one to die is kept for the next. */
+    static PyObject *hustings_spare = NULL;
+
+    static inline void hustings_keep_spare(void *dead) {
+        if (hustings_spare) PyObject_GC_Del(hustings_spare);
+        hustings_spare = (PyObject *)dead;
+    }
+
+    static inline int hustings_hold(PyObject *held, void *own_type) {
+        if (held != own_type) Py_INCREF(held);
+        return 0;
+    }
+
+    static inline PyObject *hustings_duplicate(PyObject *source) {
+        PyTypeObject *type = Py_TYPE(source);
+        PyObject *twin = hustings_spare;
+        if (twin && Py_TYPE(twin) == type) {
+            hustings_spare = NULL;
+            PyObject_Init(twin, type);
+        } else {
+            if (!(twin = PyObject_GC_New(PyObject, type))) return NULL;
+            if (!PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE)) type->tp_free = hustings_keep_spare;
+        }
+        memcpy(twin + 1, source + 1, (size_t)type->tp_basicsize - sizeof(PyObject));
+        type->tp_traverse(twin, hustings_hold, type);
+        return twin;
+    }
     """
-    object new_untracked "hustings_new_untracked"(SizedType*)
+    object duplicate "hustings_duplicate"(object source)
 
 ctypedef unsigned long long word
 
@@ -87,35 +114,18 @@ cdef inline int small_int(object value) noexcept:
     cdef long number = PyLong_AsLongAndOverflow(value, &overflow) if type(value) is int else -1
     return <int>number if 0 <= number <= INT_MAX else -1
 
-cdef inline list to_list(unsigned short* numbers, int count, tuple ready_made):
-    # Making the list can start a garbage collection, and so another thread, which might write over the numbers.
-    cdef unsigned short[c.MAX_LEGAL] own
-    cdef int index
-    memcpy(own, numbers, count * sizeof(unsigned short))
-    cdef list made = PyList_New(count)
-    for index in range(count):
-        number = ready_made[own[index]] if own[index] < len(ready_made) else <object>own[index]
-        Py_INCREF(number)
-        PyList_SET_ITEM(made, index, number)
-    return made
+cdef inline list blank_list(int length):
+    return PyList_New(length)
+
+cdef inline void fill_in(list blank, int index, object item) noexcept:
+    Py_INCREF(item)
+    PyList_SET_ITEM(blank, index, item)
 
 cdef inline bytes pack(int* numbers, int count):
     return (<char*>numbers)[:count * sizeof(int)]
 
 cdef inline void allocate(object target) noexcept:
     pass
-
-cdef inline object duplicate(object source):
-    # This spares what `__new__` would do: zero a kilobyte or two, and hand the object to the garbage collector.
-    twin = new_untracked(type_of(source))
-    copy_fields(twin, source)
-    type_of(twin).tp_traverse(<PyObject*>twin, hold_reference, type_of(twin))
-    return twin
-
-cdef inline int hold_reference(PyObject* held, void* own_type) except -1:
-    if <void*>held != own_type:
-        Py_INCREF(<object>held)
-    return 0
 
 cdef inline void copy_fields(object target, object source) noexcept nogil:
     cdef size_t head = sizeof(PyObject)

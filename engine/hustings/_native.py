@@ -88,9 +88,14 @@ def small_int(value: object) -> int:
     return value if type(value) is int and 0 <= value < 1 << 31 else -1
 
 
-def to_list(numbers: list[int], count: int, ready_made: tuple[int, ...]) -> list[int]:
-    """Return the first `count`, up to `MAX_LEGAL`, of a C array. Compiled, it takes what it can from `ready_made`."""
-    return list(numbers[:count])
+def blank_list(length: int) -> list[Any]:
+    """Return a list whose every place must be given to `fill_in`, once, before it is used."""
+    return [None] * length
+
+
+def fill_in(blank: list[_T], index: int, item: _T) -> None:
+    """Fill one place of a blank list."""
+    blank[index] = item
 
 
 def pack(numbers: list[int], count: int) -> bytes:

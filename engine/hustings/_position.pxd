@@ -10,14 +10,19 @@ cdef class Choices:
     cdef native.word[c.MAX_RUNS] run_bits
     cdef int[c.MAX_RUNS] run_start, before_run
     cdef int runs
+    cdef bint in_use
     cdef native.word stream
     cdef int[c.MAX_SEATS] scores, ranks
     cdef long long[c.NOTES] notes
 
     cdef void spell_out(self) noexcept nogil
+    @cython.locals(moves=list, index=int)
+    cdef list to_list(self)
+    @cython.locals(total=int, run=Py_ssize_t)
+    cdef int count_all(self) noexcept nogil
     @cython.locals(found=bint, place=int)
     cdef bint has(self, int move) noexcept nogil
-    @cython.locals(total=int, place=int, run=Py_ssize_t)
+    @cython.locals(place=int, run=Py_ssize_t)
     cdef int pick(self) noexcept nogil
 
 
@@ -52,4 +57,5 @@ cdef class CompiledSampler:
 
 cdef Choices SHARED
 cdef tuple NUMBERS
+cdef object boxed(int move)
 cdef Choices scratch()

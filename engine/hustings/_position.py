@@ -110,6 +110,7 @@ class Choices:
     run_start: list[int]
     runs: int
     before_run: list[int]
+    in_use: bool
     stream: int
     scores: list[int]
     ranks: list[int]
@@ -132,6 +133,31 @@ class Choices:
         self.count = count
         self.runs = 0
 
+    def to_list(self) -> list[int]:
+        """Return the moves."""
+        # Making a list can start a garbage collection, and so another thread, which must then leave these alone.
+        self.in_use = True
+        moves: list[int] = native.blank_list(self.count_all())
+        self.in_use = False
+        index = self.count
+        for listed in range(self.count):
+            native.fill_in(moves, listed, boxed(self.moves[listed]))
+        for run in range(self.runs):
+            bits = self.run_bits[run]
+            while bits:
+                native.fill_in(moves, index, boxed(self.run_start[run] + native.lowest_bit(bits)))
+                index += 1
+                bits &= bits - 1
+        return moves
+
+    def count_all(self) -> int:
+        """Return how many moves there are, and note how many come before each run."""
+        total = self.count
+        for run in range(self.runs):
+            self.before_run[run] = total
+            total += native.count_bits(self.run_bits[run])
+        return total
+
     def has(self, move: int) -> bool:
         """Return whether the move is one of these."""
         found = False
@@ -144,12 +170,8 @@ class Choices:
 
     def pick(self) -> int:
         """Return one of the moves, each as likely as any other."""
-        total = self.count
-        for run in range(self.runs):
-            self.before_run[run] = total
-            total += native.count_bits(self.run_bits[run])
         self.stream = native.advance(self.stream)
-        place = native.below(self.stream, total)
+        place = native.below(self.stream, self.count_all())
         if place < self.count:
             return self.moves[place]
         run = self.runs - 1
@@ -215,7 +237,12 @@ class CompiledPosition(Position):
         """Follow a policy to the end, and return the number of moves."""
         count = 0
         while self.seat != c.NO_SEAT:
-            self.step(self.choose(policy, scratch))
+            if policy == c.RANDOM:
+                # What `choose` would do, whose call alone is a twentieth of a random move.
+                self.find_legal(scratch)
+                self.step(scratch.pick())
+            else:
+                self.step(self.choose(policy, scratch))
             count += 1
         return count
 
@@ -224,8 +251,8 @@ class CompiledPosition(Position):
 
     def legal_moves(self) -> list[int]:
         legal = scratch()
-        self.list_legal(legal)
-        return native.to_list(legal.moves, legal.count, NUMBERS)
+        self.find_legal(legal)
+        return legal.to_list()
 
     def is_legal(self, move: int) -> bool:
         legal = scratch()
@@ -276,6 +303,11 @@ NUMBERS = tuple(range(2048))
 """Python keeps no `int` above 256 ready made, and making one costs as much as a move."""
 
 
+def boxed(move: int) -> int:
+    """Return a C number as a Python one."""
+    return NUMBERS[move] if move < len(NUMBERS) else move
+
+
 def scratch() -> Choices:
     """Return working space for one call. Compiled code holds the GIL throughout, so it can share."""
-    return SHARED if native.COMPILED else Choices()
+    return SHARED if native.COMPILED and not SHARED.in_use else Choices()

@@ -21,6 +21,11 @@ class FileError(ValueError):
     """A file cannot be read. The message names it, and the cause."""
 
 
+def beside(module_file: str, name: str) -> str:
+    """Return the path of a file that lies beside a module."""
+    return os.path.join(os.path.dirname(module_file), name)  # noqa: PTH118, PTH120 - see `read_text`
+
+
 def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
     """Return a file's text with plain newlines. It may be UTF-8, or UTF-16 or UTF-32 with a byte-order mark."""
     name = os.fspath(path)

@@ -1,11 +1,12 @@
 import codecs
+from pathlib import Path
 
 import pytest
 
 import hustings
 from hustings.london import London
 
-TEXT = London.house_edition.read_text(encoding="utf-8").replace('"Tannery"', '"Café £"')
+TEXT = Path(London.house_edition).read_text(encoding="utf-8").replace('"Tannery"', '"Café £"')
 
 
 @pytest.fixture
@@ -64,7 +65,7 @@ def test_a_path_with_no_file_is_an_edition_error(path, complaint):
 
 
 def test_a_copy_of_the_house_edition_is_the_house_edition(load):
-    assert not load(London.house_edition.read_bytes()).edition.custom
+    assert not load(Path(London.house_edition).read_bytes()).edition.custom
     assert load(TEXT).edition.custom
 
 

@@ -1,4 +1,8 @@
 import importlib.metadata
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +18,16 @@ def test_every_built_in_game_has_playthroughs_at_every_table_size(name):
 
 def test_the_compiled_rules_are_loaded():
     assert hustings.compiled
+
+
+@pytest.mark.parametrize("name", registry._BUILT_IN)
+def test_loading_a_game_leaves_out_the_modules_that_are_slow_to_import(name):
+    # Without `site`, nothing is loaded beforehand, and only the standard library can be found.
+    command = [sys.executable, "-S", "-c", f"import sys, hustings; hustings.load({name!r}); print(*sys.modules)"]
+    environment = os.environ | {"PYTHONPATH": str(Path(hustings.__file__).parents[1])}
+    loaded = set(subprocess.check_output(command, env=environment, text=True).split())
+    assert f"hustings.{name}" in loaded
+    assert not loaded & {"difflib", "importlib.metadata", "pathlib", "random", "hustings.learning"}
 
 
 def test_the_version_is_the_distributions():

@@ -9,6 +9,7 @@ from hustings.election._table cimport Lookup, Table
 
 cdef int TRIES
 cdef native.word APART
+cdef tuple _PHASES
 
 
 cdef class Sampler(CompiledSampler):
@@ -37,4 +38,12 @@ cdef class Sampler(CompiledSampler):
     cdef int _draw_card(self, Table t, bint is_joker) noexcept nogil
     @cython.final
     cdef int _below(self, Table t, int limit) noexcept nogil
+    cdef void _lay_out_turn(self, object view) except *
+    @cython.locals(district=int)
+    cdef void _lay_out_map(self, object view) except *
+    @cython.locals(laid=int)
+    cdef void _lay_out_votes(self, object view) except *
+    @cython.locals(unseen=int)
+    cdef void _lay_out_undealt(self) noexcept
+    @cython.locals(card=int)
     cdef void _lay_out_player(self, int seat, object player, object party, object hand) except *

@@ -21,6 +21,8 @@ TRIES = 100
 APART = 0x2545F4914F6CDD1D
 """Mixed into the seed, so that a sample and a playout with the same seed do not share their chance."""
 
+_PHASES = tuple(Phase)
+
 
 class Sampler(CompiledSampler):
     """A checked view laid out once, from which any number of positions can be drawn.
@@ -40,7 +42,7 @@ class Sampler(CompiledSampler):
     """By seat and party, the odds of the one's backing the other."""
     has_leanings: int
 
-    def __init__(self, look: Lookup, view: ElectionView, beliefs: Beliefs) -> None:
+    def __init__(self, look: Lookup, view: ElectionView, beliefs: Beliefs | None) -> None:
         native.allocate(self)
         self.known = ElectionPosition(look, None)
         self.unbacked_count = self.known.look.parties
@@ -48,11 +50,12 @@ class Sampler(CompiledSampler):
         self._lay_out_turn(view)
         self._lay_out_map(view)
         for seat, player in enumerate(view.players):
-            self._lay_out_player(seat, player, beliefs.parties[seat], beliefs.hands[seat])
+            if beliefs is None:
+                self._lay_out_player(seat, player, player.party, player.hand)
+            else:
+                self._lay_out_player(seat, player, beliefs.parties[seat], beliefs.hands[seat])
         self._lay_out_votes(view)
-        for key, count in beliefs.unseen.items():
-            self.known.undealt[look.card_ids[key]] = count
-            self.known.undealt_count += count
+        self._lay_out_undealt()
 
     def lean(self, odds: Mapping[int, Mapping[str, int]]) -> None:
         """Before any draw, set some seats' checked odds of backing some parties. The others' are 1."""
@@ -138,7 +141,7 @@ class Sampler(CompiledSampler):
     def _lay_out_turn(self, view: ElectionView) -> None:
         t = self.known
         t.seat = engine.NO_SEAT if view.to_move is None else view.to_move
-        t.phase = tuple(Phase).index(view.phase)
+        t.phase = _PHASES.index(view.phase)
         t.round = view.round
         t.caller = view.caller
         t.has_played = view.has_played
@@ -166,7 +169,8 @@ class Sampler(CompiledSampler):
         for key in hand:
             rules.add_to_hand(t, seat, t.look.card_ids[key])
         for key in player.spent:
-            t.spent[seat * c.KINDS + t.look.card_ids[key]] += 1
+            card = t.look.card_ids[key]
+            t.spent[seat * c.KINDS + card] += 1
         if player.passed:
             t.passed |= native.bit(seat)
         self.hidden[seat] = player.hand_size - len(hand)
@@ -180,3 +184,14 @@ class Sampler(CompiledSampler):
             t.vote_party[laid] = t.look.party_ids[vote.party]
             t.vote_card[laid] = c.NONE if vote.card is None else t.look.card_ids[vote.card]
             self.hidden[vote.seat] += vote.card is None
+
+    def _lay_out_undealt(self) -> None:
+        t = self.known
+        for card in range(t.look.joker):
+            unseen = t.look.copies[card]
+            for seat in range(t.look.players):
+                unseen -= t.hand[seat * c.KINDS + card] + t.spent[seat * c.KINDS + card]
+            for laid in range(t.vote_count):
+                unseen -= t.vote_card[laid] == card
+            t.undealt[card] = unseen
+            t.undealt_count += unseen

@@ -9,7 +9,7 @@ from hustings.election._worths cimport Worths
 cdef class Lookup:
     cdef Worths worths
     cdef readonly tuple card_keys, party_keys, district_keys
-    cdef readonly dict card_ids, party_ids, district_ids
+    cdef readonly dict card_ids, pack_ids, party_ids, district_ids
 
     cdef int players, parties, districts, joker, pack_size, share, quorum, max_rounds, mean_worth
     cdef native.word whole_map
@@ -23,6 +23,7 @@ cdef class Lookup:
 
     cdef int[c.MAX_DISTRICTS] worth
     cdef unsigned char[c.MAX_GROUPS] starting_militants
+    cdef int[c.MAX_PARTIES] party_size
 
 
 @cython.final

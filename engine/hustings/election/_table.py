@@ -18,6 +18,8 @@ class Lookup:
     party_keys: tuple[str, ...]
     district_keys: tuple[str, ...]
     card_ids: dict[str, int]
+    pack_ids: dict[str, int]
+    """The same but for the joker."""
     party_ids: dict[str, int]
     district_ids: dict[str, int]
 
@@ -50,11 +52,13 @@ class Lookup:
     worth: list[int]
     starting_militants: list[int]
     """By group."""
+    party_size: list[int]
 
     def __init__(self, box: Box, players: int) -> None:
         native.allocate(self)
         self.card_keys, self.party_keys, self.district_keys = tuple(box.cards), tuple(box.parties), tuple(box.districts)
         self.card_ids = {key: number for number, key in enumerate(box.cards)}
+        self.pack_ids = {key: number for number, key in enumerate(box.cards) if key != JOKER}
         self.party_ids = {key: number for number, key in enumerate(box.parties)}
         self.district_ids = {key: number for number, key in enumerate(box.districts)}
         self.players, self.parties, self.districts = players, len(box.parties), len(box.districts)
@@ -100,6 +104,7 @@ class Lookup:
             self.worth[start] = district.worth
             for number, party in enumerate(box.parties.values()):
                 self.starting_militants[number * self.districts + start] = party.militants.get(district.key, 0)
+                self.party_size[number] += party.militants.get(district.key, 0)
             for end, borders in box.distances(district.key).items():
                 for number, card in enumerate(box.cards.values()):
                     if borders <= card.reach:

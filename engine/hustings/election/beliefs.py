@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from hustings.checks import check_keys, check_number, require
+from hustings.election._checks import check_secrets
+from hustings.election._table import Lookup
 from hustings.election.edition import JOKER, Box
 from hustings.election.view import ElectionView
 from hustings.errors import ViewError, quote
@@ -19,25 +21,20 @@ class Beliefs:
     """By seat."""
     hands: tuple[tuple[str, ...], ...]
     """By seat: some or all of its hand."""
-    unseen: Mapping[str, int]
-    """The copies of each card that are left to chance, jokers aside."""
 
 
-def believe(box: Box, view: ElectionView, parties: object = None, hands: object = None) -> Beliefs:
+def believe(box: Box, look: Lookup, view: ElectionView, parties: object, hands: object) -> Beliefs:
     """Join a checked view and a caller's pins, or raise `ViewError` if no state could agree with them all."""
     backed = [player.party for player in view.players]
     for seat, party in _by_seat(view, parties, "parties", repr(next(iter(box.parties)))):
         check_keys((party,), f"parties[{seat}]", box.parties)
         require(backed[seat] in (None, party), f"parties[{seat}] is {party!r}, but the view shows {backed[seat]!r}")
         backed[seat] = party
-    for party, backers in Counter(filter(None, backed)).items():
-        require(backers == 1, f"{backers} seats back {party!r}, but each backs a different party")
-
     held = [player.hand for player in view.players]
-    _unseen(box, view, held, "the view has")
     for seat, cards in _by_seat(view, hands, "hands", repr([next(iter(box.cards))])):
         held[seat] = _pinned_hand(box, view, seat, tuple(cards) if isinstance(cards, list) else cards)
-    return Beliefs(tuple(backed), tuple(held), _unseen(box, view, held, "`hands` and the view have"))
+    check_secrets(look, view, backed, held, "`hands` and the view have")
+    return Beliefs(tuple(backed), tuple(held))
 
 
 def _by_seat(view: ElectionView, pins: object, name: str, example: str) -> Iterator[tuple[int, Any]]:
@@ -59,12 +56,3 @@ def _pinned_hand(box: Box, view: ElectionView, seat: int, cards: tuple[str, ...]
     has_room = len(cards) < player.hand_size or any(vote.seat == seat for vote in view.votes)
     require(JOKER in cards or has_room, f"{where} fills the hand, and leaves no place for that seat's joker")
     return cards
-
-
-def _unseen(box: Box, view: ElectionView, held: list[tuple[str, ...]], subject: str) -> dict[str, int]:
-    seen = Counter(key for cards in (*held, *(player.spent for player in view.players)) for key in cards)
-    seen.update(vote.card for vote in view.votes if vote.card is not None)
-    copies = {key: card.copies for key, card in box.cards.items() if key != JOKER}
-    for key, count in copies.items():
-        require(seen[key] <= count, f"{subject} {seen[key]} of {key!r}, but the edition has {count}")
-    return {key: count - seen[key] for key, count in copies.items()}

@@ -1,18 +1,18 @@
 """Election's `Game`: the hooks that join its edition, its checks and its compiled rules."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hustings._position import Position
 from hustings._state import State
 from hustings.chance import Chance
 from hustings.election import faces, story, words
+from hustings.election._checks import check_view
 from hustings.election._position import set_up
 from hustings.election._sampling import Sampler
 from hustings.election._table import Lookup, Packs
 from hustings.election.beliefs import believe
-from hustings.election.checks import check_deal, check_view
+from hustings.election.checks import check_deal
 from hustings.election.edition import JOKER, Card, District, Figures, Party, read_box
 from hustings.election.leanings import Leanings, check_leanings, infer_leanings
 from hustings.election.view import ElectionView
@@ -20,6 +20,7 @@ from hustings.events import Event
 from hustings.game import Game, Place
 from hustings.moves import Move
 from hustings.outcome import ScorePart
+from hustings.textfile import beside
 
 if TYPE_CHECKING:
     from hustings.learning._encoding import CompiledEncoding
@@ -31,7 +32,7 @@ class Election(Game[ElectionView]):
     name = "election"
     player_counts = range(2, 7)
     view_type = ElectionView
-    house_edition = Path(__file__).with_name("house.toml")
+    house_edition = beside(__file__, "house.toml")
     policies = ("random", "greedy", "quick")
     search_policy = "quick"
     tally_meaning = "The worth of the districts that each party has won. A seat scores what its secret party does."
@@ -95,11 +96,11 @@ class Election(Game[ElectionView]):
         # A search samples one view many times, and a draw costs far less than checking it.
         checked = self._checked
         if checked is None or checked[0] is not view:
-            check_view(self._box, self.players, view)
-            checked = self._checked = view, Sampler(self._look, view, believe(self._box, view))
+            check_view(self._look, view)
+            checked = self._checked = view, Sampler(self._look, view, None)
         if parties is None and hands is None and leanings is None:
             return checked[1]
-        sampler = Sampler(self._look, view, believe(self._box, view, parties, hands))
+        sampler = Sampler(self._look, view, believe(self._box, self._look, view, parties, hands))
         if leanings is not None:
             sampler.lean(check_leanings(self._box, self.players, leanings))
         return sampler

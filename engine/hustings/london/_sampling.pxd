@@ -6,9 +6,11 @@ from hustings.london cimport _pieces as pieces
 from hustings.london cimport codes as c
 from hustings.london._position cimport LondonPosition
 from hustings.london._table cimport Lookup, Table
+from hustings.london._unseen cimport Unseen
 
 cdef int TRIES
 cdef native.word APART
+cdef tuple _PHASES, _ACTIONS
 
 
 cdef class Sampler(CompiledSampler):
@@ -31,3 +33,10 @@ cdef class Sampler(CompiledSampler):
     @cython.final
     cdef int _find_colour(self, Table t, int start, int end) noexcept nogil
     cdef int _put(self, int card, int place) except -1
+    cdef int _lay_out_turn(self, object view) except -1
+    cdef int _lay_out_board(self, object view) except -1
+    @cython.locals(place=int, index=int)
+    cdef int _lay_out_player(self, int seat, object player, object pinned, object using) except -1
+    @cython.locals(sold=native.word, borough=int, seat=int)
+    cdef int _lay_out_boroughs(self, object view) except -1
+    cdef int _lay_out_unseen(self, Unseen unseen, int deck_size) except -1

@@ -9,7 +9,7 @@ from hustings.london import _pieces as pieces
 from hustings.london import codes as c
 from hustings.london._position import LondonPosition
 from hustings.london._table import Lookup, Table
-from hustings.london.unseen import Unseen
+from hustings.london._unseen import Unseen
 from hustings.london.view import Action, LondonView, Phase, Player
 
 try:
@@ -20,6 +20,9 @@ except ImportError:
 TRIES = 2000
 APART = 0x5DEECE66D1CE4E5B
 """Keeps a sample's chance apart from that of a playout with the same seed."""
+
+_PHASES = tuple(Phase)
+_ACTIONS = tuple(Action)
 
 
 class Sampler(CompiledSampler):
@@ -114,8 +117,8 @@ class Sampler(CompiledSampler):
     def _lay_out_turn(self, view: LondonView) -> None:
         t = self.known
         t.seat = engine.NO_SEAT if view.to_move is None else view.to_move
-        t.phase = tuple(Phase).index(view.phase)
-        t.action = tuple(Action).index(view.action)
+        t.phase = _PHASES.index(view.phase)
+        t.action = _ACTIONS.index(view.action)
         t.round = view.round
         t.turns_left = view.turns_left or 0
         t.draws = view.draws
@@ -152,36 +155,35 @@ class Sampler(CompiledSampler):
             pieces.add_stack(t, seat, slot)
             if stack.face_up:
                 pieces.count_building(t, seat, t.card[slot], 1)
-            if index == using:
+            if using is not None and index == using:
                 t.in_play = slot
         for key in player.covered:
             self._put(ids[key], c.COVERED + seat)
 
     def _lay_out_boroughs(self, view: LondonView) -> None:
         t = self.known
-        left = dict(t.look.borough_ids)
+        sold = 0
         for seat, player in enumerate(view.players):
             for key in player.boroughs:
-                pieces.add_borough(t, seat, left.pop(key))
+                borough = t.look.borough_ids[key]
+                pieces.add_borough(t, seat, borough)
+                sold |= native.bit(borough)
         for key in view.market:
-            t.market |= native.bit(left.pop(key))
-        for borough in left.values():
-            t.borough_deck[t.boroughs_left] = borough
-            t.boroughs_left += 1
+            t.market |= native.bit(t.look.borough_ids[key])
+        for borough in range(t.look.boroughs):
+            if not (sold | t.market) & native.bit(borough):
+                t.borough_deck[t.boroughs_left] = borough
+                t.boroughs_left += 1
 
     def _lay_out_unseen(self, unseen: Unseen, deck_size: int) -> None:
         t = self.known
         self.first_hidden = t.drawn
-        for key in unseen.cards:
-            self._put(t.look.card_ids[key], c.IN_DECK)
+        for place in range(unseen.count):
+            self._put(unseen.cards[place], c.IN_DECK)
         t.drawn = t.look.deck_size - deck_size
-        self.needed_colour = (
-            c.NONE if unseen.needed_card is None else t.look.colour[t.look.card_ids[unseen.needed_card]]
-        )
-        count = 0
-        for group in unseen.shuffles:
-            for offset in group:
-                self.grouped[count] = self.first_hidden + offset
-                count += 1
-            self.group_end[self.group_count] = count
-            self.group_count += 1
+        self.needed_colour = unseen.needed_colour
+        self.group_count = unseen.group_count
+        for group in range(unseen.group_count):
+            self.group_end[group] = unseen.group_end[group]
+        for at in range(unseen.group_end[unseen.group_count - 1]):
+            self.grouped[at] = self.first_hidden + unseen.grouped[at]

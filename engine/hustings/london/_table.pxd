@@ -21,10 +21,13 @@ cdef class Lookup:
     cdef unsigned char[c.MAX_MOVES] verb, target
 
     cdef unsigned char[c.MAX_CARDS] card_type, colour, has_activation, needs_card, flips
-    cdef int[c.MAX_CARDS] fee
+    cdef int[c.MAX_CARDS] fee, copies
+    cdef int[c.LAYERS * c.MAX_CARDS] in_layer
+    cdef int[c.LAYERS] layer_size
     cdef native.word[c.WORDS * c.SLOTS] just
     cdef native.word[c.WORDS * c.COLOURS] of_colour
     cdef native.word[c.WORDS] action_cards, buildings, usable, usable_with_no_card, stand_ins
+    cdef native.word starting_market
     cdef unsigned char[c.MAX_BOROUGHS] bank, river
     cdef int[c.MAX_BOROUGHS] borough_draw, relief
 

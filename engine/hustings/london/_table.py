@@ -33,6 +33,12 @@ class Lookup:
     needs_card: list[int]
     flips: list[int]
     fee: list[int]
+    copies: list[int]
+
+    # By layer of the deck.
+    layer_size: list[int]
+    in_layer: list[int]
+    """Then by card: its copies there."""
 
     # Sets of cards, by word.
     words: int
@@ -46,6 +52,9 @@ class Lookup:
     usable: list[int]
     usable_with_no_card: list[int]
     stand_ins: list[int]
+
+    starting_market: int
+    """One bit for each borough."""
 
     # By borough.
     bank: list[int]
@@ -111,6 +120,10 @@ class Lookup:
     def _add_card(self, number: int, card: Card) -> None:
         self.card_type[number] = TYPES.index(card.type)
         self.colour[number] = COLOURS.index(card.colour) if card.colour else c.NO_COLOUR
+        for layer, copies in enumerate(card.copies):
+            self.in_layer[layer * c.MAX_CARDS + number] = copies
+            self.layer_size[layer] += copies
+            self.copies[number] += copies
         activation = card.activation
         if activation is not None:
             self.has_activation[number] = 1
@@ -131,6 +144,7 @@ class Lookup:
 
     def _add_borough(self, number: int, borough: Borough) -> None:
         self.bank[number] = c.PER_NORTH + BANKS.index(borough.bank)
+        self.starting_market |= native.bit(number) * borough.start
         self.river[number] = borough.river
         self.borough_draw[number] = borough.draw
         self.relief[number] = borough.relief

@@ -7,6 +7,8 @@ MAX_BOROUGHS = 64
 MAX_EFFECTS = 8
 MAX_PENALTIES = 64
 MAX_ROW = MAX_SEATS + 1
+LAYERS = 3
+"""Decks A, B and C."""
 
 WORDS = (MAX_CARDS + 63) // 64
 """A set of cards has one bit for each, in this many words. The house edition's fit in the first."""

@@ -1,7 +1,6 @@
 """London's `Game`: the hooks that join its edition, its checks and its compiled rules."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hustings._position import Position
@@ -10,18 +9,20 @@ from hustings.chance import Chance
 from hustings.events import Event
 from hustings.game import Game, Place
 from hustings.london import faces, story, words
+from hustings.london._checks import check_view
 from hustings.london._position import set_up
 from hustings.london._sampling import Sampler
 from hustings.london._scoring import score
 from hustings.london._table import Lookup
+from hustings.london._unseen import Unseen
 from hustings.london.bounds import find_bounds
-from hustings.london.checks import check_deal, check_hands, check_view
+from hustings.london.checks import check_deal, check_hands
 from hustings.london.edition import Borough, Card, Figures, read_box
 from hustings.london.score import Score
-from hustings.london.unseen import find_unseen
 from hustings.london.view import LondonView
 from hustings.moves import Move
 from hustings.outcome import ScorePart
+from hustings.textfile import beside
 
 if TYPE_CHECKING:
     from hustings.learning._encoding import CompiledEncoding
@@ -37,7 +38,7 @@ class London(Game[LondonView]):
     name = "london"
     player_counts = range(2, 5)
     view_type = LondonView
-    house_edition = Path(__file__).with_name("house.toml")
+    house_edition = beside(__file__, "house.toml")
     policies = ("random", "greedy", "quick")
     search_policy = "quick"
     usual_lead = 20
@@ -80,7 +81,7 @@ class London(Game[LondonView]):
     def sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]] | None = None) -> Sampler:
         if hands is not None:
             return self._sampler(view, hands)
-        # A search samples one view many times, and checking it costs a hundred times more than a draw.
+        # A search samples one view many times, and checking it costs ten times more than a draw.
         last = self._last_sampled
         if last is None or last[0] is not view:
             last = self._last_sampled = view, self._sampler(view, {})
@@ -132,6 +133,6 @@ class London(Game[LondonView]):
         return [score(position, seat) for seat in range(self.players)]
 
     def _sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]]) -> Sampler:
-        check_view(self._box, self._bounds, self.players, view)
+        check_view(self._look, self._bounds, view)
         check_hands(self._box, view, hands)
-        return Sampler(self._look, view, hands, find_unseen(self._box, view, hands))
+        return Sampler(self._look, view, hands, Unseen(self._look, view, hands))
