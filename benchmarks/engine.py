@@ -1,142 +1,62 @@
 """Measures each built-in game beside OpenSpiel's C++ hearts, and prints the ratios as a Markdown table.
 
-python -m benchmarks.engine [--rounds N] [--seconds S]
+python -m benchmarks.engine [ROW ...] [--rounds N] [--seconds S]
 
-A move is one player's decision. Both engines start from dealt positions, so dealing is neither timed nor counted, and
-both pay for a clone of the position before each playout. Every round times hearts and then each game in turn,
-and gives one ratio for each; the table has the median ratio, and the lowest and highest.
+Every round times hearts and then each game in turn, and gives one ratio for each; the table has the median ratio, the
+lowest and highest, and whether the median meets its target. The work itself is in benchmarks/workloads.py.
 """
 
 import argparse
+import os
 import platform
-import random
 import statistics
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Mapping
-from importlib import import_module
+import tracemalloc
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
-from itertools import count
-from typing import Any
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import hustings
+from benchmarks.workloads import Hearts, Ours, Work
 from hustings import registry
+
+__all__ = ["GAMES", "Work", "rate", "row"]
 
 GAMES = tuple(registry._BUILT_IN)
 TABLE_SIZES = (3, 4)
-ROOTS = 8
-BATCH = 50
-
-PLAYOUTS = "compiled playouts, moves"
-LOOP = "Python loop, moves"
-CLONES = "clones"
-SAMPLES = "samples of one view"
-FIRST_SAMPLES = "samples, each of a new view"
-
-Work = Callable[[], float]
-"""Does a batch of something, and returns how many."""
+MOST_BYTES = 2048
+MOST_MILLISECONDS = 100
 
 
-def hustings_work(game: hustings.Game[Any]) -> dict[str, Work]:
-    """Return each measure's work for one of our games."""
-    uniform, seeds = random.Random(1).random, count()
-    roots = [game.new_state(seed) for seed in range(ROOTS)]
-    middles = [_halfway(root) for root in roots]
-    views = [state.view(state.seat) for state in middles]
+class Measure(NamedTuple):
+    """A row of ratios. `ours` names a method of `Ours`, and `base` one of `Hearts` or, for threads, of `Ours` again."""
 
-    def playouts() -> float:
-        return sum(root.clone().playout(next(seeds)) for root in roots for _ in range(BATCH))
-
-    def loop() -> float:
-        moves = 0
-        for root in roots:
-            state = root.clone()
-            while not state.over:
-                legal = state.legal_moves()
-                state.apply(legal[int(uniform() * len(legal))])
-                moves += 1
-        return moves
-
-    def samples(order: list[Any]) -> float:
-        for view in order:
-            game.sample(view, next(seeds))
-        return len(order)
-
-    # A game remembers the last view that it checked, which a search gains by and a single sample does not.
-    in_runs = [view for view in views for _ in range(20 * BATCH)]
-    return {
-        PLAYOUTS: playouts,
-        LOOP: loop,
-        CLONES: _cloning(middles),
-        SAMPLES: lambda: samples(in_runs),
-        FIRST_SAMPLES: lambda: samples(views),
-    }
+    title: str
+    ours: str
+    base: str
+    target: float | None = None
 
 
-def hearts_work() -> dict[str, Work]:
-    """Return each measure's work for OpenSpiel's hearts."""
-    pyspiel = import_module("pyspiel")
-    game, chance = pyspiel.load_game("hearts"), random.Random(1)
-    uniform = chance.random
-
-    def play(state: Any) -> int:
-        moves = 0
-        while not state.is_terminal():
-            legal = state.legal_actions()
-            state.apply_action(legal[int(uniform() * len(legal))])
-            moves += 1
-        return moves
-
-    roots = [game.new_initial_state() for _ in range(ROOTS)]
-    for root in roots:
-        while root.is_chance_node():
-            root.apply_action(chance.choice(root.legal_actions()))
-    # C++ does not report how many moves it made, so take the mean length of random play from the same positions.
-    lengths = [statistics.mean(play(root.clone()) for _ in range(100)) for root in roots]
-    middles = [root.clone() for root in roots]
-    for state, length in zip(middles, lengths, strict=True):
-        for _ in range(int(length / 2)):
-            state.apply_action(chance.choice(state.legal_actions()))
-    # A search of one simulation evaluates only its root, which is BATCH playouts, all in C++.
-    searcher = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(BATCH, 1), 2.0, 1, 1000, False, 1, False)
-    sampler = pyspiel.UniformProbabilitySampler(1, 0.0, 1.0)
-    movers = [(state, state.current_player()) for state in middles]
-
-    def playouts() -> float:
-        for root in roots:
-            searcher.mcts_search(root)
-        return BATCH * sum(lengths)
-
-    def samples() -> float:
-        for state, seat in movers:
-            state.resample_from_infostate(seat, sampler)
-        return ROOTS
-
-    return {
-        PLAYOUTS: playouts,
-        LOOP: lambda: sum(play(root.clone()) for root in roots),
-        CLONES: _cloning(middles),
-        SAMPLES: samples,
-        FIRST_SAMPLES: samples,
-    }
-
-
-def _halfway(root: hustings.State) -> hustings.State:
-    whole, state = root.clone(), root.clone()
-    length = whole.playout(1)
-    for move in whole.moves[: length // 2]:
-        state.apply(move)
-    return state
-
-
-def _cloning(states: list[Any]) -> Work:
-    batch = states * BATCH
-
-    def clones() -> float:
-        for state in batch:
-            state.clone()
-        return len(batch)
-
-    return clones
+AGAINST_HEARTS = {
+    "playouts": Measure("Moves of random playouts, compiled", "playouts", "playouts", 5),
+    "loop": Measure("Moves from a Python loop", "loop", "loop", 3),
+    "bare-loop": Measure("The same, with the dice rolled beforehand", "bare_loop", "bare_loop"),
+    "clones": Measure("Clones", "clones", "clones", 8),
+    "samples": Measure("Samples of one view", "samples", "samples", 10),
+    "first-samples": Measure("Samples, each of a new view", "first_samples", "samples"),
+    "search": Measure("Moves of tree search, against its MCTS", "search", "mcts", 4),
+    "ismcts": Measure("The same, against its ISMCTS", "search", "ismcts"),
+    "guided-search": Measure("With our default policy, against its MCTS", "guided_search", "mcts"),
+}
+AGAINST_ONE_THREAD = {
+    "threads": Measure("Two threads against one: search", "search_on_two", "search", 1.7),
+    "playout-threads": Measure("Two threads against one: single playouts", "playouts_on_two", "playouts"),
+}
+ROWS = (*AGAINST_HEARTS, *AGAINST_ONE_THREAD, "size", "import")
 
 
 def rate(work: Work, seconds: float) -> float:
@@ -147,37 +67,109 @@ def rate(work: Work, seconds: float) -> float:
     return done / elapsed
 
 
-def row(measure: str, peer: Work, ours: Mapping[str, Work], rounds: int, seconds: float) -> str:
-    """Return one measure's line of the table."""
+def row(
+    measure: str, peer: Work, ours: Mapping[str, Work], rounds: int, seconds: float, target: float | None = None
+) -> str:
+    """Return the line of one measure against a peer."""
     timed = [[rate(work, seconds) for work in (peer, *ours.values())] for _ in range(rounds)]
     peer_rates, *our_rates = zip(*timed, strict=True)
-    cells = [measure, f"{statistics.median(peer_rates):,.0f}/s"]
-    for rates in our_rates:
-        ratios = [own / other for own, other in zip(rates, peer_rates, strict=True)]
-        spread = f"{min(ratios):.2f}–{max(ratios):.2f}"
-        cells.append(f"{statistics.median(ratios):.2f}× ({spread}), {statistics.median(rates):,.0f}/s")
+    cells = [_ratios([own / other for own, other in zip(it, peer_rates, strict=True)], target) for it in our_rates]
+    return _line([_aim(measure, target), f"{float(f'{statistics.median(peer_rates):.2g}'):,.0f}", *cells])
+
+
+def threads_row(measure: Measure, ours: Iterable[Ours], rounds: int, seconds: float) -> str:
+    """Return the line of one measure in which each game is set against itself."""
+    pairs = [(getattr(each, measure.ours), getattr(each, measure.base)) for each in ours]
+    timed = [[rate(two, seconds) / rate(one, seconds) for two, one in pairs] for _ in range(rounds)]
+    cells = [_ratios(ratios, measure.target) for ratios in zip(*timed, strict=True)]
+    return _line([_aim(measure.title, measure.target), "", *cells])
+
+
+def size_row(games: Iterable[hustings.Game[Any]]) -> str:
+    """Return the line of how much memory each clone takes. They share their game, their deal and their past."""
+    cells = []
+    for game in games:
+        state = game.new_state(1)
+        clones = [state] * 1000
+        tracemalloc.start()
+        for index in range(len(clones)):
+            clones[index] = state.clone()
+        size = round(tracemalloc.get_traced_memory()[0] / len(clones))
+        tracemalloc.stop()
+        cells.append(f"{size:,}{_mark(size < MOST_BYTES)}")
+    return _line([f"Bytes of a state (target under {MOST_BYTES:,})", "", *cells])
+
+
+def import_row(games: Iterable[hustings.Game[Any]], rounds: int) -> str:
+    """Return the line of how long a new process takes to import the engine and load a game."""
+    programs = [("pyspiel", "load_game('hearts')")]
+    programs += [("hustings", f"load({game.name!r}, {game.players})") for game in games]
+    peer, *ours = zip(*[[_start_up(*program) for program in programs] for _ in range(rounds)], strict=True)
+    cells = [_spread(times, ".0f", "") + _mark(statistics.median(times) < MOST_MILLISECONDS) for times in ours]
+    title = f"Milliseconds to import and load (target under {MOST_MILLISECONDS})"
+    return _line([title, f"{statistics.median(peer):.0f}", *cells])
+
+
+def _start_up(module: str, call: str) -> float:
+    spec = find_spec(module)
+    assert spec is not None
+    folder = Path(str(spec.origin)).parents[1 if spec.submodule_search_locations else 0]
+    timed = f"import time; began = time.perf_counter(); import {module}; {module}.{call}"
+    # Without `site`, no part of the standard library has been loaded already by an editable install's hook.
+    command = [sys.executable, "-S", "-c", f"{timed}; print(time.perf_counter() - began)"]
+    return 1000 * float(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(folder)}))
+
+
+def _ratios(ratios: Sequence[float], target: float | None) -> str:
+    median = statistics.median(ratios)
+    form = ".0f" if median >= 10 else ".1f" if median >= 2 and abs(median - (target or 0)) > 0.1 else ".2f"
+    return _spread(ratios, form, "×") + ("" if target is None else _mark(median >= target))
+
+
+def _spread(figures: Sequence[float], form: str, unit: str) -> str:
+    return f"{statistics.median(figures):{form}}{unit} ({min(figures):{form}}–{max(figures):{form}})"
+
+
+def _aim(title: str, target: float | None) -> str:
+    return title if target is None else f"{title} (target {target}×)"
+
+
+def _mark(met: bool) -> str:
+    return " met" if met else " **missed**"
+
+
+def _line(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rounds", type=int, default=7, help="ratios taken for each figure (default: 7)")
-    parser.add_argument("--seconds", type=float, default=0.2, help="length of one timing (default: 0.2)")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=15, help="ratios taken for each figure (default: 15)")
+    parser.add_argument("--seconds", type=float, default=0.1, help="length of one timing (default: 0.1)")
     options = parser.parse_args()
-    if options.rounds < 1 or options.seconds < 0.001:
-        parser.error("--rounds must be at least 1, and --seconds at least 0.001")
+    if unknown := [name for name in options.rows if name not in ROWS]:
+        parser.error(f"there is no row {unknown[0]!r}; use any of {', '.join(ROWS)}")
+    if options.rounds < 1 or not 0.001 <= options.seconds <= 3600:
+        parser.error("--rounds must be at least 1, and --seconds from 0.001 to 3600")
     if not hustings.compiled:
         parser.error("the engine is not compiled; install a C compiler and run `make setup`")
-    try:
-        peer = hearts_work()
-    except ModuleNotFoundError:
+    if find_spec("pyspiel") is None:
         parser.error("OpenSpiel is not installed; `make bench` installs it and runs this")
-    ours = {f"{name} for {size}": hustings_work(hustings.load(name, size)) for name in GAMES for size in TABLE_SIZES}
+    games = {f"{name.title()} for {size}": hustings.load(name, size) for name in GAMES for size in TABLE_SIZES}
+    hearts, ours = Hearts(), {title: Ours(game) for title, game in games.items()}
     print(f"hustings {hustings.__version__}, OpenSpiel {version('open-spiel')}, Python {platform.python_version()}\n")
-    print(f"| Measure | hearts | {' | '.join(ours)} |\n|{'---|' * (len(ours) + 2)}")
-    for measure, work in peer.items():
-        column = {name: works[measure] for name, works in ours.items()}
-        print(row(measure, work, column, options.rounds, options.seconds), flush=True)
+    print(f"{_line(['A second', 'hearts', *games])}\n|{'---|' * (len(games) + 2)}")
+    for name in options.rows or ROWS:
+        if measure := AGAINST_HEARTS.get(name):
+            column = {title: getattr(each, measure.ours) for title, each in ours.items()}
+            peer = getattr(hearts, measure.base)
+            line = row(measure.title, peer, column, options.rounds, options.seconds, measure.target)
+        elif measure := AGAINST_ONE_THREAD.get(name):
+            line = threads_row(measure, ours.values(), options.rounds, options.seconds)
+        else:
+            line = size_row(games.values()) if name == "size" else import_row(games.values(), options.rounds)
+        print(line, flush=True)
 
 
 if __name__ == "__main__":
