@@ -19,6 +19,7 @@ cdef class State:
     @cython.locals(twin=State)
     cpdef State clone(self)
     cdef object _whole_log(self)
+    cdef object _policy_number(self, object policy)
 
 
 @cython.locals(state=State)

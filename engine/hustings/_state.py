@@ -10,7 +10,7 @@ from hustings._position import Position
 from hustings.chance import Seed, seed_word
 from hustings.errors import IllegalMoveError, hint, listing, quote
 from hustings.events import Event
-from hustings.history import Chronicle, Log, Origin, Playout, deal_of, rebuild
+from hustings.history import Chronicle, Log, Origin, deal_of, rebuild
 from hustings.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -97,11 +97,11 @@ class State:
 
     def playout(self, seed: Seed | None = None, policy: str = "random") -> int:
         """Play to the end, in place, with every seat following one of `game.policies`; return the number of moves."""
-        playout = Playout(self._policy_number(policy), seed_word(seed))
+        playout = self._policy_number(policy), seed_word(seed)
         # The GIL is released, so work on a copy that no other thread can reach.
         position = self._position.copy()
         log, before = self._whole_log(), self.move_number
-        count = position.playout(playout.policy, playout.seed)
+        count = position.playout(*playout)
         log = (log, playout)
         self._position, self._log, self._recent_count, self.move_number = position, log, 0, before + count
         return count

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from hustings.errors import quote
 from hustings.events import Event
@@ -12,13 +12,8 @@ if TYPE_CHECKING:
     from hustings._state import State
     from hustings.game import Game
 
-
-class Playout(NamedTuple):
-    """Stands in the log for all the moves of a playout, which follow from these two."""
-
-    policy: int
-    seed: int
-
+Playout: TypeAlias = tuple[int, int]
+"""A policy and a seed. It stands in the log for all the moves of a playout, which follow from these two."""
 
 Origin: TypeAlias = dict[str, Any] | tuple[View, int, Mapping[str, Any]]
 """How a state began: a deal, or the view, seed and beliefs that it was sampled from."""
@@ -73,7 +68,7 @@ class Chronicle:
             link, entry = link
             unread.append(entry)
         for entry in reversed(unread):
-            if isinstance(entry, Playout):
+            if isinstance(entry, tuple):
                 moves: Iterable[int] = self._position.policy_moves(*entry)
             else:
                 moves, self._read_ahead = memoryview(entry).cast("i")[self._read_ahead :], 0
