@@ -1,4 +1,5 @@
 import copy
+import gc
 import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -50,6 +51,19 @@ class TestMoves:
         with pytest.raises(hustings.MalformedMoveError, match=complaint):
             state.apply(move)
         assert (views(state), state.move_number) == (views(GAME.new_state(1)), 0)
+
+    def test_listing_moves_is_not_upset_by_other_code_that_a_garbage_collection_lets_run(self):
+        state, other = after(GAME, 1), after(hustings.load("election"), 1)
+        wanted, thresholds, interruptions = state.legal_moves(), gc.get_threshold(), []
+        gc.callbacks.append(lambda *_: interruptions.append(len(other.legal_moves())))
+        gc.set_threshold(1)
+        try:
+            listed = [state.legal_moves() for _ in range(500)]
+        finally:
+            gc.set_threshold(*thresholds)
+            gc.callbacks.pop()
+        assert interruptions
+        assert listed == [wanted] * 500
 
     def test_malformed_and_illegal_are_different_value_errors(self):
         assert hustings.MalformedMoveError.__bases__ == hustings.IllegalMoveError.__bases__ == (ValueError,)
