@@ -24,6 +24,12 @@ _SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-
 """A bot keeps the organiser's user id, so under root it could read these."""
 _CACHE_SECRETS = ("credentials", "credentials.toml", "settings-security.xml", "gradle.properties")
 """Cargo, Maven and Gradle keep passwords in these, beside their packages."""
+_LEND_NPM_CACHE = """
+own=$npm_config_cache/_cacache
+mkdir -p "$own" && cp -R "$0"/index-* "$own" && ln -s "$0"/content-* "$own"
+exec "$@"
+"""
+"""npm rewrites its index as it reads, and finds nothing if it cannot. So a build has its own, to the same packages."""
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 
 
@@ -42,6 +48,8 @@ class Sandbox:
     """The bots'. Each sees only its own. Copies are not among them, since those lie in the data folder."""
     at_home: tuple[tuple[Path, Path], ...] = ()
     """Where toolchains will look for the mounts that come from the organiser's home, with where each is."""
+    npm_cache: Path | None = None
+    """If one is among the mounts."""
 
     @classmethod
     def find(
@@ -62,6 +70,7 @@ class Sandbox:
             (*private, *map(_real, secrets)),
             tuple(bot.cwd for bot in bots if bot.cwd and not bot.original),
             tuple((HOME / it.relative_to(home), real[it]) for it in _outermost(set(mounts)) if home in it.parents),
+            next((cache for mount in mounts if os.path.isdir(cache := real[mount] / "_cacache")), None),  # noqa: PTH112
         )
         sandbox._check_folders(bots, set(real.values()))
         trial = sandbox.wrap([sys.executable, "-P", "-c", "import hustings_bots"], None, None)
@@ -118,6 +127,9 @@ class Sandbox:
             words += ["--remount-ro", cover]
         words += ["--setenv", "HOME", str(HOME), "--setenv", "TMPDIR", "/tmp"]
         words += ["--unsetenv", "XDG_CACHE_HOME", "--unsetenv", "GOCACHE"]
+        if writable and self.npm_cache is not None:
+            words += ["--setenv", "npm_config_cache", "/tmp/npm-cache"]
+            command = ["sh", "-c", _LEND_NPM_CACHE, str(self.npm_cache), *command]
         return [*words, "--chdir", str(folder or "/tmp"), "--", *command]
 
     def _mounts(self, folder: Path | None, *, network: bool, writable: bool) -> dict[Path, str | None]:

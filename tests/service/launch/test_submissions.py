@@ -176,3 +176,19 @@ async def test_the_sandbox_shows_a_build_its_mounts_and_nothing_else_that_was_ha
         assert seen == [[str(own), "home/.cache/tool/package", "short.toml"], "text", False]
     with pytest.raises(SetupError, match="would show every bot what is private"):
         await stop_after_a_match(tmp_path, sandbox="bubblewrap", mounts=["~"])
+
+
+@pytest.mark.tools
+async def test_a_build_may_rewrite_the_index_of_a_mounted_npm_cache_but_only_its_own(tmp_path, tool):
+    tool("bwrap")
+    cache = tmp_path / "npm" / "_cacache"
+    for name in ("index-v5", "content-v2"):
+        (cache / name).mkdir(parents=True)
+        (cache / name / "entry").write_text(f"{name}\n")
+    build = 'cd "$npm_config_cache/_cacache"; echo more >> index-v5/entry; rm content-v2/entry 2>&-; cat */entry'
+    (tmp_path / "in" / "ada").mkdir(parents=True)
+    write_toml(tmp_path / "in" / "ada" / "bot.toml", {"build": ["sh", "-c", build], "command": "false"})
+    async with running(tmp_path, HOUSE, **CLASS, sandbox="bubblewrap", mounts="npm") as rig:
+        await rig.finish()
+    assert log_of(tmp_path, "ada", "build") == "content-v2\nindex-v5\nmore\n"
+    assert (cache / "index-v5" / "entry").read_text() == "index-v5\n"
