@@ -4,12 +4,13 @@
 import functools
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import grpc
 
+import hustings
 from hustings import Chance, Game, State, ViewError
 from hustings.errors import quote
 from hustings_api import codec_for
@@ -23,6 +24,7 @@ MOST_SECONDS = 10.0
 MOST_PLAYOUTS = 1_000_000
 MOST_WORLDS = 256
 MOST_MOVES = 10_000
+TREE_BYTES = 24 << 20
 _SEEDS = 2**64
 _TIME_TO_ANSWER = 0.005
 """Kept back from a call's own deadline."""
@@ -33,7 +35,7 @@ class Simulator(SimulatorServicer):
 
     def Score(self, request: pb.ScoreRequest, context: grpc.ServicerContext) -> pb.ScoreResponse:
         with _refusing_mistakes(context):
-            may_go_on = _allowance(context, request.seconds)
+            until = time.monotonic() + _allowance(context, request.seconds)
             _check_count("playouts", request.playouts, 1, MOST_PLAYOUTS)
             game, view = _read_root(request.root)
             chance = Chance(request.seed)
@@ -44,7 +46,9 @@ class Simulator(SimulatorServicer):
                 (fixed or game.sample(view, chance.below(_SEEDS)), chance.below(_SEEDS))
                 for _ in range(request.playouts)
             )
-            tallies = score_moves(worlds, request.policy or "random", may_go_on)
+            tallies = score_moves(
+                worlds, request.policy or "random", lambda: time.monotonic() < until and context.is_active()
+            )
         count = tallies[0].playouts
         scores = (
             pb.MoveScore(
@@ -53,6 +57,25 @@ class Simulator(SimulatorServicer):
             for it in tallies
         )
         return pb.ScoreResponse(moves=scores, playouts=count)
+
+    def Search(self, request: pb.SearchRequest, context: grpc.ServicerContext) -> pb.SearchResponse:
+        with _refusing_mistakes(context):
+            if not (request.simulations or request.seconds):
+                raise ValueError("a search needs a limit: give simulations, seconds or both")
+            game, view = _read_root(request.root)
+            found = hustings.search(
+                game,
+                view,
+                seconds=_allowance(context, request.seconds),
+                simulations=request.simulations or None,
+                seed=request.seed,
+                policy=request.policy or None,
+                memory=TREE_BYTES,
+            )
+        candidates = (
+            pb.Candidate(move=it.move, visits=it.visits, value=it.value, prior=it.prior) for it in found.candidates
+        )
+        return pb.SearchResponse(candidates=candidates, simulations=found.simulations)
 
     def Sample(self, request: pb.SampleRequest, context: grpc.ServicerContext) -> pb.SampleResponse:
         with _refusing_mistakes(context):
@@ -86,15 +109,13 @@ def _refusing_mistakes(context: grpc.ServicerContext) -> Iterator[None]:
         context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error)[:1500])
 
 
-def _allowance(context: grpc.ServicerContext, seconds: float = 0.0) -> Callable[[], bool]:
-    """Return what says whether there is still time, and still someone to answer."""
+def _allowance(context: grpc.ServicerContext, seconds: float) -> float:
+    """Return how long to work for, so that the answer comes before the call's deadline."""
     if not 0 <= seconds <= MOST_SECONDS:
         raise ValueError(f"seconds must be from 0 to {MOST_SECONDS:g}, not {seconds:g}")
     remaining = context.time_remaining()
-    until = time.monotonic() + min(
-        seconds or MOST_SECONDS, math.inf if remaining is None else remaining * 0.9 - _TIME_TO_ANSWER
-    )
-    return lambda: time.monotonic() < until and context.is_active()
+    in_time = math.inf if remaining is None else max(0.0, remaining * 0.9 - _TIME_TO_ANSWER)
+    return min(seconds or MOST_SECONDS, in_time)
 
 
 def _in_time(context: grpc.ServicerContext, worlds: Iterable[pb.World]) -> Iterator[pb.World]:

@@ -109,6 +109,15 @@ def test_a_seed_repeats_a_score_and_a_time_limit_or_a_deadline_cuts_it_short(stu
     assert 1 <= stub.Score(pb.ScoreRequest(root=root, playouts=10**6), timeout=1).playouts < 10**6
 
 
+def test_a_search_is_the_engines_own_and_needs_a_limit(stub):
+    state = after(GAMES[1], 10, 1)
+    answer = stub.Search(pb.SearchRequest(root=root_of(state), simulations=50, seed=3))
+    expected = hustings.search(state.game, state.view(state.seat), simulations=50, seed=3)
+    assert [(it.move, it.visits) for it in answer.candidates] == [(it.move, it.visits) for it in expected.candidates]
+    assert stub.Search(pb.SearchRequest(root=root_of(state), seconds=10), timeout=1).simulations > 0
+    assert "needs a limit" in refusal(stub.Search, pb.SearchRequest(root=root_of(state)))
+
+
 def test_a_call_that_takes_too_long_is_ended(stub, monkeypatch):
     monkeypatch.setattr(servicer, "MOST_SECONDS", -1)
     with pytest.raises(grpc.RpcError, match="send fewer worlds"):
