@@ -4,11 +4,12 @@ python -m benchmarks.learning [--rounds N] [--seconds S] [--matches M]
 
 A step is one move by the caller, with the observation and mask that follow it. Both sides pay for choosing a random
 legal move in numpy, and for dealing again. The peer is whichever of Leduc, Texas hold'em and Hanabi is fastest here,
-without its wrappers. Every round times it and then each game in turn; the table has the median ratio and the range.
+without its wrappers. Every round times a game and then the peer; the table has the median ratio and the range.
 """
 
 import argparse
 import platform
+import statistics
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
@@ -18,12 +19,15 @@ from typing import Any
 import numpy as np
 
 import hustings
-from benchmarks.engine import GAMES, Work, rate, row
+from benchmarks.engine import GAMES, rate
 from hustings.learning import BatchEnv
 
 PEERS = ("leduc_holdem", "texas_holdem", "hanabi")
 TABLE_SIZES = (2, 4)
 STEPS = 200
+
+Work = Callable[[], float]
+"""Makes some steps, and returns how many."""
 
 
 def aec_work(env: Any) -> Work:
@@ -66,9 +70,17 @@ def threaded_work(game: hustings.Game[Any], matches: int) -> Work:
     return lambda: sum(threads.map(lambda half: sum(half() for _ in range(10)), halves))
 
 
+def cell(work: Work, peer: Work, rounds: int, seconds: float) -> str:
+    """Return the median rate, and its ratio to the peer's with the lowest and highest."""
+    timed = [(rate(work, seconds), rate(peer, seconds)) for _ in range(rounds)]
+    ratios = [own / other for own, other in timed]
+    spread = f"{min(ratios):,.0f}–{max(ratios):,.0f}"
+    return f"{statistics.median(ratios):,.0f}× ({spread}), {statistics.median(own for own, _ in timed):,.0f}/s"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rounds", type=int, default=7, help="ratios taken for each figure (default: 7)")
+    parser.add_argument("--rounds", type=int, default=5, help="ratios taken for each figure (default: 5)")
     parser.add_argument("--seconds", type=float, default=0.2, help="length of one timing (default: 0.2)")
     parser.add_argument("--matches", type=int, default=2048, help="size of a batch (default: 2048)")
     options = parser.parse_args()
@@ -95,10 +107,10 @@ def main() -> None:
     games = {f"{name} for {size}": hustings.load(name, size) for name in GAMES for size in TABLE_SIZES}
     print(f"hustings {hustings.__version__}, PettingZoo {version('pettingzoo')}, Python {platform.python_version()}")
     print(", ".join(f"{name} {speed:,.0f}/s" for name, speed in speeds.items()), end="\n\n")
-    print(f"| Steps | {peer} | {' | '.join(games)} |\n|{'---|' * (len(games) + 2)}")
+    print(f"| Steps, against {peer} | {' | '.join(games)} |\n|{'---|' * (len(games) + 1)}")
     for measure, work_for in measures.items():
-        ours = {name: work_for(game) for name, game in games.items()}
-        print(row(measure, peers[peer], ours, options.rounds, options.seconds), flush=True)
+        cells = [cell(work_for(game), peers[peer], options.rounds, options.seconds) for game in games.values()]
+        print(f"| {measure} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
