@@ -46,7 +46,7 @@ def aec_work(env: Any) -> Work:
     return play
 
 
-def batch_work(game: hustings.Game[Any], matches: int, opponents: str | None = None, reuse: bool = True) -> Work:
+def batch_work(game: hustings.Game[Any], matches: int, opponents: str | None = None) -> Work:
     """Return the work of one step of random play in a batch."""
     env, dice = BatchEnv(game, matches, opponents=opponents), np.random.default_rng(1)
     last, rows = env.reset(1), np.arange(matches + 1) * game.move_count
@@ -55,7 +55,7 @@ def batch_work(game: hustings.Game[Any], matches: int, opponents: str | None = N
         nonlocal last
         legal = np.flatnonzero(last.masks)
         starts = np.searchsorted(legal, rows)
-        last = env.step(legal[dice.integers(starts[:-1], starts[1:])] - rows[:-1], out=last if reuse else None)
+        last = env.step(legal[dice.integers(starts[:-1], starts[1:])] - rows[:-1], out=last)
         return matches
 
     # Rows that start together make the same kind of move at first, which is easier on the processor.
@@ -99,7 +99,7 @@ def main() -> None:
     peer = max(speeds, key=speeds.__getitem__)
     measures: dict[str, Callable[[hustings.Game[Any]], Work]] = {
         "BatchEnv, self-play": lambda game: batch_work(game, options.matches),
-        "the same, without `out`": lambda game: batch_work(game, options.matches, reuse=False),
+        "against `quick`": lambda game: batch_work(game, options.matches, "quick"),
         "against `greedy`": lambda game: batch_work(game, options.matches, "greedy"),
         "self-play on two threads": lambda game: threaded_work(game, options.matches),
         "PettingZoo environment": lambda game: aec_work(adapter.env(game)),

@@ -64,7 +64,7 @@ class BatchEnv:
     def step(self, actions: ArrayLike, *, out: Step | None = None) -> Step:
         """Make one move in each match, by id, and then the opponents' moves up to the caller's next.
 
-        It returns new arrays, or fills those of `out`, which is faster. If any move is refused, nothing changes.
+        It returns new arrays, or fills those of `out`. If any move is refused, nothing changes.
         """
         # A copy, so that no other thread can change a move between its check and its use.
         given = np.array(actions)

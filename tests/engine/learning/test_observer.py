@@ -158,3 +158,18 @@ for name in ("openspiel", "pettingzoo"):
 """
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert [line.split()[-1] for line in printed.splitlines()] == ["'hustings[openspiel]'", "'hustings[pettingzoo]'"]
+
+
+def test_a_model_of_a_batch_of_states_guides_a_search():
+    game = hustings.load("election", 3)
+    observer, view, sizes = Observer(game), game.new_state(1).view(0), []
+
+    def last_legal_move(states):
+        observations, masks = observer.batch(states)
+        sizes.append(len(observations))
+        assert observer.layout.split(observations)["to_move"][:, 0].all()
+        return masks & (masks.cumsum(axis=1) == masks.sum(axis=1, keepdims=True)), np.zeros((len(states), 3))
+
+    result = hustings.search(game, view, simulations=40, evaluate=last_legal_move, seed=0)
+    assert result.candidates[0].move == game.sample(view).legal_moves()[-1]
+    assert max(sizes) > 1
