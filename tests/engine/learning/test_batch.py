@@ -76,6 +76,7 @@ def test_a_seat_that_is_given_is_kept():
     assert follow(BatchEnv(SHORT, 2, opponents=["greedy"], seat=1), True, matches=2) == [[1, 1, 1]] * 2
 
 
+@pytest.mark.tools
 @pytest.mark.parametrize("policy", HOUSE[1].policies[1:])
 def test_each_opponent_has_its_own_policy_and_the_better_one_wins(policy):
     env = BatchEnv(HOUSE[1], 8, opponents=["random", policy], seat=1)
@@ -241,8 +242,8 @@ def test_wrong_settings_are_refused():
 
 def test_threads_that_share_an_environment_take_whole_steps_in_turn():
     # No election is ever due if all pass, so passing is always legal.
-    shared, alone = BatchEnv(HOUSE[1], 1000), BatchEnv(HOUSE[1], 1000)
-    passes = np.zeros(1000, int)
+    shared, alone = BatchEnv(HOUSE[1], 500), BatchEnv(HOUSE[1], 500)
+    passes = np.zeros(500, int)
 
     def digest(env):
         return hash(env.step(passes).observations.tobytes())

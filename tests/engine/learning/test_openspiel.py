@@ -206,6 +206,7 @@ def test_a_resampled_state_keeps_the_players_information_and_redraws_the_rest(na
     assert len({sample.information_state_string(1) for sample in samples}) > 3
 
 
+@pytest.mark.tools
 @both_games
 def test_ismcts_plays_as_it_comes_and_by_observations(name):
     game = openspiel.load(name, max_moves=12)
@@ -227,6 +228,7 @@ def test_ismcts_plays_a_whole_match(name):
     assert sum(state.returns()) == 0
 
 
+@pytest.mark.tools
 @both_games
 def test_mccfr_runs_on_whole_matches_and_only_their_late_moves_underflow(name):
     np.random.seed(0)
@@ -237,6 +239,7 @@ def test_mccfr_runs_on_whole_matches_and_only_their_late_moves_underflow(name):
     assert all(np.isfinite(table).all() for key, table in solver._infostates.items() if key.count("\n") < 200)
 
 
+@pytest.mark.tools
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("name", "edition"), [("london", ""), ("election", VILLAGE)], ids=["london", "election"])
 def test_mccfr_nears_an_equilibrium_of_a_small_game(name, edition):

@@ -24,6 +24,7 @@ def test_it_passes_pettingzoos_seed_test_and_render_test(game):
     render_test(lambda render_mode=None: make(game, render_mode=render_mode))
 
 
+@pytest.mark.tools
 @for_each(HOUSE)
 def test_it_plays_as_a_state_does_and_pays_each_agent_at_the_end(game):
     env, state, ends = pettingzoo.make("aec", f"hustings/{game.name}", players=3), game.new_state(7), {}

@@ -8,6 +8,7 @@ from tests.engine.learning.traces import traces
 from tests.engine.test_uncompiled import run_uncompiled  # noqa: F401
 
 
+@pytest.mark.tools
 def test_compiled_and_uncompiled_batches_give_the_same_arrays_by_seed(run_uncompiled):  # noqa: F811
     assert json.loads(run_uncompiled("tests.engine.learning.traces")) == {"compiled": False, "traces": traces()}
 
