@@ -1,15 +1,13 @@
-// How the bot plays: it has the simulator try each legal move, and play the match out from there, and makes the move
-// that did best. It knows nothing of either game.
+// How the bot plays: it has the simulator search from its view, and makes the move that did best. It knows nothing of
+// either game.
 //
 // To try it, run `hustings new go searcher`, and copy this folder's files over those of the same names.
 
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	pb "bot/build/api/v1"
 )
@@ -19,17 +17,17 @@ const Version = "search 1"
 
 // Strategy is made anew for each match.
 type Strategy struct {
-	match    *Match
-	playouts uint32
+	match       *Match
+	simulations uint32 // for each move; with 0 it uses all the time that it can spare
 }
 
 // NewStrategy is called before the first turn, off the move clock.
 func NewStrategy(match *Match) *Strategy {
-	playouts, given := match.Params["playouts"].(float64)
+	simulations, given := match.Params["simulations"].(float64)
 	if !given {
-		playouts = 20
+		simulations = 200
 	}
-	return &Strategy{match, uint32(playouts)}
+	return &Strategy{match, uint32(simulations)}
 }
 
 // Choose returns one of turn.Moves, and a note.
@@ -37,22 +35,21 @@ func (s *Strategy) Choose(turn *Turn) (*pb.MoveInfo, string) {
 	if len(turn.Moves) == 1 {
 		return turn.Moves[0], ""
 	}
-	scores, err := Simulator().Score(context.Background(), &pb.ScoreRequest{
-		Root:     turn.Root,
-		Playouts: s.playouts,
-		Policy:   "greedy", // how every seat plays after the move
-		Seed:     s.match.Random.Uint64(),
-		Seconds:  budget(turn),
+	found, err := Simulator().Search(context.Background(), &pb.SearchRequest{
+		Root:        turn.Root,
+		Simulations: s.simulations,
+		Seconds:     budget(turn),
+		Seed:        s.match.Random.Uint64(),
 	})
 	if err != nil {
 		panic(err) // the plumbing prints it, and it costs this one move
 	}
-	// With few playouts, the lead over the best rival tells moves apart sooner than the share of wins does.
-	best := slices.MaxFunc(scores.Moves, func(a, b *pb.MoveScore) int { return cmp.Compare(a.Lead, b.Lead) })
-	return s.match.Moves[best.Move], fmt.Sprintf("lead %+.1f over %d playouts", best.Lead, scores.Playouts)
+	best := found.Candidates[0]
+	note := fmt.Sprintf("value %+.2f in %d of %d simulations", best.GetValue(), best.Visits, found.Simulations)
+	return s.match.Moves[best.Move], note
 }
 
-// budget is half of the move's free time and a little of the bank, within what the simulator takes: 0 would mean 10.
+// budget is half of the move's free time and a little of the bank, within what the simulator takes.
 func budget(turn *Turn) float64 {
 	seconds := turn.FreeSeconds/2 + (turn.Seconds-turn.FreeSeconds)/100 - turn.RoundTrip
 	return min(max(seconds, 0.001), 10)

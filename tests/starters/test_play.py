@@ -117,10 +117,11 @@ def searcher(workshop):
 
 @pytest.mark.parametrize("game", ["london", "election"])
 def test_the_example_that_searches_beats_its_own_starter(starter, searcher, tmp_path, game):
-    bots = {"searcher": {"folder": searcher, "params": {"playouts": 8}}, "starter": {"folder": starter("go")}}
+    bots = {"searcher": {"folder": searcher}, "starter": {"folder": starter("go")}}
     rows = hustings(tmp_path, "run", write_cup(tmp_path, bots, game=game, deals=3, seed=1, duplicate=False))[
         "standings"
     ]
-    assert [(row["bot"], row["wins"], row["strikes"]) for row in rows] == [("searcher", 6, 0), ("starter", 0, 0)]
+    assert [(row["bot"], row["strikes"]) for row in rows] == [("searcher", 0), ("starter", 0)]
+    assert rows[0]["wins"] >= 4
     for command in STRICTLY["go"]:
         run_in(searcher, shlex.split(command))

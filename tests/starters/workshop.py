@@ -18,7 +18,7 @@ def run_in(folder, command):
     """Run a build or a linter with no more variables than Hustings gives to a build."""
     variables = bot_variables((), None) | proxy_variables()
     done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
+    assert done.returncode == 0, f"{command}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
     return done.stdout
 
 

@@ -367,6 +367,7 @@ Response Call(grpc::Status (pb::Simulator::Stub::*method)(grpc::ClientContext*, 
 
 namespace simulator {
 pb::ScoreResponse Score(const pb::ScoreRequest& request) { return Call(&pb::Simulator::Stub::Score, request); }
+pb::SearchResponse Search(const pb::SearchRequest& request) { return Call(&pb::Simulator::Stub::Search, request); }
 pb::SampleResponse Sample(const pb::SampleRequest& request) { return Call(&pb::Simulator::Stub::Sample, request); }
 pb::ApplyResponse Apply(const pb::ApplyRequest& request) { return Call(&pb::Simulator::Stub::Apply, request); }
 }  // namespace simulator

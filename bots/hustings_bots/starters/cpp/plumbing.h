@@ -180,6 +180,7 @@ struct Turn {
 // The rules as a service, for search. It needs `simulator = true` in bot.toml, and throws if a call fails.
 namespace simulator {
 pb::ScoreResponse Score(const pb::ScoreRequest& request);
+pb::SearchResponse Search(const pb::SearchRequest& request);
 pb::SampleResponse Sample(const pb::SampleRequest& request);
 pb::ApplyResponse Apply(const pb::ApplyRequest& request);
 }  // namespace simulator

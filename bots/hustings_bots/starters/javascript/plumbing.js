@@ -140,7 +140,7 @@ export function simulator() {
     const { grpc, api } = loadStubs("simulator");
     const client = new api.Simulator(address, grpc.credentials.createInsecure(), { ...OPTIONS, ...NO_PROXY });
     const call = (name) => promisify(client[name]).bind(client);
-    simulatorCalls = { score: call("score"), sample: call("sample"), apply: call("apply") };
+    simulatorCalls = { score: call("score"), search: call("search"), sample: call("sample"), apply: call("apply") };
   }
   return simulatorCalls;
 }

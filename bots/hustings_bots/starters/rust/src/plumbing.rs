@@ -269,6 +269,10 @@ impl Simulator {
         Ok(self.0.block_on(self.1.score(request))?.into_inner())
     }
 
+    pub fn search(&mut self, request: pb::SearchRequest) -> tonic::Result<pb::SearchResponse> {
+        Ok(self.0.block_on(self.1.search(request))?.into_inner())
+    }
+
     pub fn sample(&mut self, request: pb::SampleRequest) -> tonic::Result<pb::SampleResponse> {
         Ok(self.0.block_on(self.1.sample(request))?.into_inner())
     }
