@@ -11,7 +11,7 @@ import hustings_bots
 from hustings_bots.starters.python.bot import Mine
 
 TABLES = [("london", players) for players in (2, 3, 4)] + [("election", players) for players in (2, 3, 4, 5, 6)]
-MATCHES = 100
+MATCHES = 50
 
 
 def count_wins(name: str, players: int, rival: str, matches: int) -> int:

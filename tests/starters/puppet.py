@@ -1,7 +1,6 @@
 """A referee that says just what a test tells it to, and a bot's process to say it to."""
 
 import contextlib
-import datetime
 import json
 import os
 import queue
@@ -11,14 +10,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 import hustings
 from hustings_api import codec_for
 from hustings_api.v1.arena_pb2 import MatchStart, PlayRequest, PlayResponse, Turn, Welcome
 from hustings_api.v1.game_pb2 import Event
+from hustings_service.arena.certificates import Certificate
 from hustings_service.launch.environment import bot_variables
 from hustings_tournament.spec import read_bot_file
 from tests.service.command import Server, wait_for
@@ -41,22 +38,10 @@ def turn(turn_id, number=0, events=0, **fields):
     return message
 
 
-def certificate():
-    """Return a key and a certificate of the kind that `hustings join` saves: one self-signed leaf."""
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=hustings"), datetime.timedelta(days=1)
-    signed = (
-        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), now - day, now + day)
-        .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
-        .add_extension(x509.KeyUsage(True, *[False] * 8), critical=True)
-        .add_extension(x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("hustings")]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    return key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()), signed.public_bytes(
-        pem
-    )
+def certificate(folder):
+    """Return a new key and certificate, as a server makes for `hustings join`."""
+    made = Certificate.self_signed(folder)
+    return made.key.read_bytes(), made.certificate.read_bytes()
 
 
 class Stream:

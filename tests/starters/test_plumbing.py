@@ -148,7 +148,7 @@ def join(here, address, pem):
 
 @pytest.mark.parametrize("language", ALL)
 def test_it_plays_over_tls_by_the_saved_settings_unless_a_variable_says_otherwise(starter, language, referee, tmp_path):
-    folder, (key, pem) = starter(language), certificate()
+    folder, (key, pem) = starter(language), certificate(tmp_path / "own")
     with Referee((key, pem)) as secure:
         join(tmp_path, secure.address, pem)
         with launched(folder, tmp_path) as bot:
@@ -167,9 +167,9 @@ def test_it_plays_over_tls_by_the_saved_settings_unless_a_variable_says_otherwis
 @pytest.mark.parametrize("language", ALL)
 @pytest.mark.parametrize("settings", [{}, {"tls": "on"}, {"tls_name": "other"}], ids=["key", "authority", "name"])
 def test_it_refuses_a_certificate_with_the_wrong(starter, language, tmp_path, settings):
-    folder, (key, pem) = starter(language), certificate()
+    folder, (key, pem) = starter(language), certificate(tmp_path / "own")
     with Referee((key, pem)) as secure:
-        join(tmp_path, secure.address, pem if settings else certificate()[1])
+        join(tmp_path, secure.address, pem if settings else certificate(tmp_path / "other")[1])
         with launched(folder, tmp_path, **settings) as bot:
             bot.said(f"no connection to {secure.address} (TLS on)")
             assert re.search("certificat|signature|name|handshake", bot.stdout, re.IGNORECASE)
