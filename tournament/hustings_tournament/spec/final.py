@@ -48,9 +48,8 @@ def final_of(earlier: Tournament, eligible: Collection[str], keys: Mapping[str, 
 
 def _carried_over(bot: Entrant, stand_in: Entrant, times: Collection[str]) -> Entrant:
     """The bot, with those of the stand-in's times that were given for the final."""
+    given = {key: getattr(stand_in.clock, key) for key in times if key not in ("start", "absent")}
+    start = stand_in.start if "start" in times else bot.start
     # A ladder can wait all weekend for a bot, but a final has an audience.
-    waits = {"absent": min(bot.absent, stand_in.absent)} | {
-        key: getattr(stand_in, key) for key in times if key in ("start", "absent")
-    }
-    clock = replace(bot.clock, **{key: getattr(stand_in.clock, key) for key in times if key not in waits})
-    return replace(bot, clock=clock, joined=False, **waits)
+    absent = stand_in.absent if "absent" in times else min(bot.absent, stand_in.absent)
+    return replace(bot, clock=replace(bot.clock, **given), start=start, absent=absent, joined=False)
