@@ -95,7 +95,7 @@ def _remove_from_row(t: Table, row: list[int], count: int, in_row: list[int], ca
 def oldest_stack(t: Table, place: int, card: int) -> int:
     """Return the slot of the mover's oldest stack that lies so and has that card (any, for `NONE`); else `NONE`."""
     slot = t.next[c.CITY + t.seat]
-    while slot != c.NONE and not (t.place[slot] == place and card in (c.NONE, t.card[slot])):
+    while (slot != c.NONE) & ((t.place[slot] != place) | ((card != c.NONE) & (card != t.card[slot]))):
         slot = t.next[slot]
     return slot
 

@@ -1,4 +1,7 @@
-"""What each move of London does. Section and rule numbers are those of `docs/london.md`."""
+"""What each move of London does. Section and rule numbers are those of `docs/london.md`.
+
+Here and there arithmetic stands for an `if` that random play would mispredict.
+"""
 
 from hustings import _native as native
 from hustings import codes as engine
@@ -83,11 +86,10 @@ def discard(t: Table, card: int) -> None:
 
 def pay(t: Table, seat: int, price: int) -> None:
     """Rule 2.3: pay, taking just enough loans."""
-    t.money[seat] -= price
-    if t.money[seat] < 0:
-        loans = (t.look.loan - 1 - t.money[seat]) // t.look.loan
-        t.loans[seat] += loans
-        t.money[seat] += loans * t.look.loan
+    short = max(0, price - t.money[seat])
+    loans = (short + t.look.loan - 1) // t.look.loan
+    t.loans[seat] += loans
+    t.money[seat] += loans * t.look.loan - price
 
 
 # 3. A turn
@@ -117,8 +119,7 @@ def finish_action(t: Table) -> None:
         finish_run(t)
     slot = t.next[c.CITY + t.seat]
     while slot != c.NONE:
-        if t.place[slot] == c.BUSY:
-            t.place[slot] = c.FACE_UP
+        t.place[slot] += (c.FACE_UP - c.BUSY) * (t.place[slot] == c.BUSY)
         slot = t.next[slot]
     end_turn(t)
 
@@ -141,10 +142,8 @@ def end_turn(t: Table) -> None:
     elif t.drawn == t.look.deck_size:
         t.turns_left = t.look.players - 1
     t.phase = c.OPENING
-    t.seat += 1
-    if t.seat == t.look.players:
-        t.seat = 0
-        t.round += 1
+    t.round += (t.seat + 1) // t.look.players
+    t.seat = (t.seat + 1) % t.look.players
 
 
 # 4. Develop
