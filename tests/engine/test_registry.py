@@ -27,7 +27,20 @@ def test_loading_a_game_leaves_out_the_modules_that_are_slow_to_import(name):
     environment = os.environ | {"PYTHONPATH": str(Path(hustings.__file__).parents[1])}
     loaded = set(subprocess.check_output(command, env=environment, text=True).split())
     assert f"hustings.{name}" in loaded
-    assert not loaded & {"difflib", "importlib.metadata", "pathlib", "random", "hustings.learning"}
+    assert not loaded & {
+        "difflib",
+        "importlib.metadata",
+        "pathlib",
+        "random",
+        "hustings.learning",
+        "hustings.searching",
+    }
+
+
+def test_every_public_name_is_there_and_is_listed():
+    assert all(hasattr(hustings, name) for name in hustings.__all__)
+    assert set(hustings.__all__) <= set(dir(hustings))
+    assert not hasattr(hustings, "Replays")
 
 
 def test_the_version_is_the_distributions():
