@@ -54,6 +54,9 @@ AGAINST_HEARTS = {
 }
 AGAINST_ONE_THREAD = {
     "threads": Measure("Two threads against one: search", "search_on_two", "search", 1.7),
+    "processes": Measure(
+        "Two processes against one, which is all that the machine allows", "search_in_two", "search_in_one"
+    ),
     "playout-threads": Measure("Two threads against one: single playouts", "playouts_on_two", "playouts"),
 }
 ROWS = (*AGAINST_HEARTS, *AGAINST_ONE_THREAD, "size", "import")
@@ -80,6 +83,8 @@ def row(
 def threads_row(measure: Measure, ours: Iterable[Ours], rounds: int, seconds: float) -> str:
     """Return the line of one measure in which each game is set against itself."""
     pairs = [(getattr(each, measure.ours), getattr(each, measure.base)) for each in ours]
+    for two, _ in pairs:
+        two()  # starts any processes
     timed = [[rate(two, seconds) / rate(one, seconds) for two, one in pairs] for _ in range(rounds)]
     cells = [_ratios(ratios, measure.target) for ratios in zip(*timed, strict=True)]
     return _line([_aim(measure.title, measure.target), "", *cells])
@@ -114,8 +119,8 @@ def _start_up(module: str, call: str) -> float:
     spec = find_spec(module)
     assert spec is not None
     folder = Path(str(spec.origin)).parents[1 if spec.submodule_search_locations else 0]
-    timed = f"import time; began = time.perf_counter(); import {module}; {module}.{call}"
-    # Without `site`, no part of the standard library has been loaded already by an editable install's hook.
+    timed = f"import os, time; began = time.perf_counter(); import {module}; {module}.{call}"
+    # `site` itself loads `os`. It is left out, as an editable install's hook would load much more beforehand.
     command = [sys.executable, "-S", "-c", f"{timed}; print(time.perf_counter() - began)"]
     return 1000 * float(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(folder)}))
 

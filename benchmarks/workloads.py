@@ -4,12 +4,14 @@ A move is one player's decision. Both sides start from dealt positions, so deali
 both pay for a clone of the position before each playout.
 """
 
+import functools
 import random
 import statistics
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from importlib import import_module
 from itertools import count, cycle
+from multiprocessing import get_context
 from typing import Any
 
 import hustings
@@ -23,7 +25,7 @@ Work = Callable[[], float]
 
 
 class Ours:
-    """Each method but the first is a `Work`."""
+    """The work for one of our games. Each public method is a `Work`."""
 
     def __init__(self, game: hustings.Game[Any]) -> None:
         self._game, self._chance, self._seeds = game, random.Random(1), count()
@@ -64,22 +66,29 @@ class Ours:
     def first_samples(self) -> float:
         return self._sample(self._views * BATCH)
 
-    def search(self, policy: str | None = "random", threads: int = 1) -> float:
-        view, seed = next(self._choices), next(self._seeds)
-        found = hustings.search(
-            self._game, view, simulations=threads * SIMULATIONS, seed=seed, policy=policy, threads=threads
-        )
-        return found.moves_simulated
+    def search(self) -> float:
+        return _search(self._game, next(self._choices), next(self._seeds))
 
     def guided_search(self) -> float:
-        return self.search(policy=None)
+        return _search(self._game, next(self._choices), next(self._seeds), policy=None)
 
     def search_on_two(self) -> float:
-        return self.search(threads=2)
+        return _search(self._game, next(self._choices), next(self._seeds), threads=2)
+
+    def search_in_one(self) -> float:
+        return self._search_in(1)
+
+    def search_in_two(self) -> float:
+        return self._search_in(2)
 
     def playouts_on_two(self) -> float:
         with ThreadPoolExecutor(2) as pool:
             return sum(pool.map(lambda _: self.playouts() + self.playouts(), range(2)))
+
+    def _search_in(self, processes: int) -> float:
+        view = next(self._choices)
+        searches = [_workers().submit(_search, self._game, view, next(self._seeds)) for _ in range(processes)]
+        return sum(search.result() for search in searches)
 
     def _sample(self, views: list[Any]) -> float:
         game, seeds = self._game, self._seeds
@@ -170,6 +179,16 @@ class Hearts:
 
     def _length(self, root: Any) -> float:
         return statistics.mean(len(self._roll(root)) for _ in range(BATCH))
+
+
+def _search(game: hustings.Game[Any], view: Any, seed: int, policy: str | None = "random", threads: int = 1) -> float:
+    found = hustings.search(game, view, simulations=threads * SIMULATIONS, seed=seed, policy=policy, threads=threads)
+    return found.moves_simulated
+
+
+@functools.cache
+def _workers() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(2, get_context("spawn"))
 
 
 def _played(root: Any, places: Iterable[int]) -> Any:
