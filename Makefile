@@ -4,6 +4,7 @@ UV := $(if $(shell command -v uv 2>/dev/null),uv,.tools/bin/uv)
 NEEDS_UV := $(filter .tools/%,$(UV))
 BUF ?= buf
 ACTIONLINT ?= actionlint
+BIOME ?= npx --yes @biomejs/biome@2.6.11
 
 .PHONY: demo test test-on test-all lint format bench setup clean
 
@@ -30,10 +31,12 @@ lint: $(NEEDS_UV)
 	$(UV) run --no-sync lint-imports
 	$(BUF) lint
 	$(ACTIONLINT)
+	$(BIOME) ci --error-on-warnings
 
 format: $(NEEDS_UV)
 	$(UV) run --group lint ruff check --fix-only
 	$(UV) run --group lint ruff format
+	$(BIOME) check --write
 
 bench: $(NEEDS_UV)
 	$(UV) run --group bench python -m benchmarks.engine

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from hustings_service.cli import playing, saving, serving
+from hustings_service.cli import browsing, playing, saving, serving
 from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 
 if TYPE_CHECKING:
@@ -42,10 +42,14 @@ def match(
         "hustings-data"
     ),
     as_json: serving.Json = False,
+    web: Annotated[
+        bool, typer.Option("--web", help="Play a human seat in the browser, or see the replay there.")
+    ] = False,
+    no_open: browsing.NoOpen = False,
 ) -> None:
     """Play one match, and tell it in plain words.
 
-    Examples: hustings match london mybot greedy --seed 7; hustings match election human --players 4;
+    Examples: hustings match london mybot greedy --seed 7; hustings match election human --players 4 --web;
     hustings match london mybot --from lost.json --move 57 --no-clock
     """
     from hustings import ReplayError
@@ -54,6 +58,7 @@ def match(
     from hustings_service.workbench.lineup import Lineup
     from hustings_service.workbench.match import Match
 
+    browsing.check(web, no_open)
     if no_clock and clock:
         fail("give --clock or --no-clock, not both")
     if move is not None and source is None:
@@ -69,7 +74,7 @@ def match(
         )  # fmt: skip
     except (SetupError, ReplayError) as error:
         fail(error)
-    narrator = _Narrator(lineup, _witness(lineup, seat, as_json), silent=as_json)
+    narrator = _Narrator(lineup, _witness(lineup, seat, as_json), silent=as_json or (web and bool(lineup.humans)))
     with contextlib.ExitStack() as stack:
         file: TextIO | None = None
         folder = saving.new_folder(data, "matches")
@@ -78,11 +83,20 @@ def match(
         except OSError as error:
             fail(f"cannot write {error.filename}: {error.strerror}")
         played = Match(lineup, folder, narrator.begin, narrator.tell, file)
+
+        def conclude() -> None:
+            if narrator.has_begun:
+                _conclude(played, save or folder / "replay.json", as_json)
+
+        if web:
+            from hustings_service.workbench.browser import play_on_the_web
+
+            work(play_on_the_web(played, conclude, seat=seat, opens=not no_open))
+            return
         try:
             work(played.play())
         finally:
-            if narrator.has_begun:
-                _conclude(played, save or folder / "replay.json", as_json)
+            conclude()
 
 
 class _Narrator:

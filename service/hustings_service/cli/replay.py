@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hustings_service.cli import browsing
 from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 from hustings_service.cli.lookup import Data, StoreUrl, stored_tournament
 
@@ -26,6 +27,8 @@ def replay(
     data: Data = None,
     store: StoreUrl = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the replay there, as JSON, instead.")] = None,
+    web: Annotated[bool, typer.Option("--web", help="Draw it in the browser instead.")] = False,
+    no_open: browsing.NoOpen = False,
 ) -> None:
     """Check a match against the rules, and tell it move by move. By default every card is shown.
 
@@ -34,6 +37,9 @@ def replay(
     from hustings import Replay, ReplayError
     from hustings.telling import tell
 
+    browsing.check(web, no_open)
+    if web and save is not None:
+        fail("give --save or --web, not both")
     if spectator and seat is not None:
         fail("give --seat or --spectator, not both")
     if match is None and (data is not None or file.lower().endswith(".toml")):
@@ -48,6 +54,9 @@ def replay(
         _save(found, save)
         return
     try:
+        if web:
+            _draw(found, names, [] if spectator else None if seat is None else [seat], opens=not no_open)
+            return
         with quietly_if_unread():
             for place, name in enumerate(names):
                 print(f"Seat {place} is {name}.")
@@ -55,6 +64,23 @@ def replay(
                 print(passage)
     except ReplayError as error:
         fail(f"{file}: {error}", FAILED)
+
+
+def _draw(found: "Replay", names: tuple[str, ...], seats: list[int] | None, *, opens: bool) -> None:
+    import asyncio
+
+    from hustings_service.web.private import announce, serve_privately, until_interrupted
+    from hustings_service.web.viewer import reel
+    from hustings_service.web.viewer.routes import replay_routes
+
+    checked = reel(found, names, seats=seats)
+
+    async def serve() -> None:
+        async with serve_privately(replay_routes("/", found.game, names, lambda: checked)) as address:
+            announce("The replay is at", address, opens=opens)
+            await until_interrupted()
+
+    asyncio.run(serve())
 
 
 def _stored(tournament: str, data: Path | None, url: str | None, number: int) -> "tuple[Replay, tuple[str, ...]]":

@@ -69,7 +69,7 @@ class HumanSeat:
                 case "table":
                     print(table)
                 case "hint":
-                    print(f"{usual_rival(game)} would play: {_suggestion(game, turn)}")
+                    print(f"{usual_rival(game)} would play: {suggestion(game, turn)}")
                 case _ if words.startswith("?"):
                     print(_look_up(game, words[1:].strip()))
                 case _:
@@ -108,7 +108,8 @@ def _look_up(game: Game[Any], name: str) -> str:
     return "\n".join(f"{each}: {entries[each]}" for each in found)
 
 
-def _suggestion(game: Game[Any], turn: Turn) -> str:
+def suggestion(game: Game[Any], turn: Turn) -> str:
+    """Return the move that the usual rival would make, knowing no more than this seat."""
     return game.move_name(game.sample(turn.view).suggest(usual_rival(game)))
 
 

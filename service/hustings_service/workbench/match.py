@@ -3,8 +3,8 @@
 import asyncio
 import contextlib
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TextIO
 
@@ -45,6 +45,8 @@ class Match:
     transcript: TextIO | None = None
     record: MatchRecord | None = None
     """`None` if the match was stopped."""
+    people: Mapping[int, Seat] = field(default_factory=dict)
+    """By seat, those who do not play at the terminal."""
     last_output: tuple[str, ...] = ()
     """By seat."""
     _referee_moves: tuple[int, ...] = ()
@@ -90,7 +92,7 @@ class Match:
     async def _seat(self, hall: Hall, place: int, launched: contextlib.ExitStack, quitting: asyncio.Timeout) -> Seat:
         label, entrant = self.lineup.labels[place], self.lineup.tournament.bots[place]
         if label == HUMAN:
-            return HumanSeat(lambda: quitting.reschedule(0))
+            return self.people.get(place) or HumanSeat(lambda: quitting.reschedule(0))
         if label == REMOTE:
             return await self._await_remote(hall, place, entrant)
         bot = await hall.launcher.take(entrant, 1, lambda: None, new=False)

@@ -7,6 +7,7 @@ from pathlib import Path
 import hustings
 from hustings_service.web.rendering import render
 from hustings_service.web.viewer import box, packed, reel
+from hustings_service.web.viewer.routes import title
 from tests.service.rig import short_edition
 
 LIARS_DICE = Path(__file__).parents[3] / "examples/liars-dice/liars_dice.py"
@@ -33,14 +34,12 @@ def played(game, seed=1, **marks):
     return hustings.Replay.of(state, **marks)
 
 
-def publish(static_site, replay, names=(), **options):
+def publish(static_site, replay, names=(), *, folder="matches", **options):
     """Write a replay's page into the site, and return its address."""
-    folder, address = static_site
-    (folder / "matches").mkdir(exist_ok=True)
-    (folder / "box.json.gz").write_bytes(packed(box(replay.game)))
-    (folder / "matches/1.json.gz").write_bytes(packed(reel(replay, names, **options)))
-    page = render(
-        "replay.html", root="../", title=" v ".join(names) or "Match 1", box="../box.json.gz", reel="1.json.gz"
-    )
-    (folder / "matches/1.html").write_text(page, encoding="utf-8")
-    return f"{address}matches/1.html"
+    root, address = static_site
+    (root / folder).mkdir()
+    (root / folder / "box.json.gz").write_bytes(packed(box(replay.game)))
+    (root / folder / "1.json.gz").write_bytes(packed(reel(replay, names, **options)))
+    page = render("replay.html", root="../", title=title(replay.game, names), box="box.json.gz", reel="1.json.gz")
+    (root / folder / "1.html").write_text(page, encoding="utf-8")
+    return f"{address}{folder}/1.html"

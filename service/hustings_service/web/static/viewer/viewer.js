@@ -23,7 +23,10 @@ import { iconButton, labelledButton, showSheet } from "./widgets.js";
 //   about(view, seat)   something to put beside a seat's name in the result
 //   prompt(scene)       what the player is to do
 //   buttons             a label for each move that no piece stands for
-const DRAWINGS = new Map([]);
+const DRAWINGS = new Map([
+  ["london", "./london/drawing.js"],
+  ["election", "./election/drawing.js"],
+]);
 const GLIDE_MILLISECONDS = 420;
 
 /**
@@ -114,13 +117,13 @@ class Viewer {
       index,
       viewpoint,
       result,
-      offer: offer.moves.join(),
+      offer: offer.moves.length && offer,
       held: offer.held,
       hinted: offer.hinted,
       names: reel.names.join(),
     };
     const then = this.#drawn;
-    if (then && !offer.moves.length && Object.keys(now).every((key) => now[key] === then[key])) return;
+    if (then && Object.keys(now).every((key) => now[key] === then[key])) return;
     this.#drawn = now;
     const isStep = then?.index === index - 1 && then.viewpoint === viewpoint && !result;
     const about = (seat) => this.drawing.about?.(view, seat);

@@ -17,9 +17,10 @@ export function who(reel, seat) {
 
 /** The engine's words, with each seat that they mention shown by its mark and name. */
 export function withNames(reel, words) {
-  return words.split(/\b([Ss]eat \d+)\b/).map((part, place) => {
-    const seat = Number(part.slice("seat ".length));
-    return place % 2 && seat < reel.players ? who(reel, seat) : part;
+  return words.split(/\b([Ss]eat \d+(?:'s)?)\b/).map((part, place) => {
+    const seat = Number.parseInt(part.slice("seat ".length), 10);
+    if (place % 2 === 0 || seat >= reel.players) return part;
+    return part.endsWith("'s") ? html("span.unbroken", who(reel, seat), "'s") : who(reel, seat);
   });
 }
 

@@ -1,0 +1,65 @@
+"""Pages for one person, on their own machine: a replay to look at, or a match to play."""
+
+import asyncio
+import contextlib
+import hmac
+import secrets
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator, Sequence
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.routing import BaseRoute, Mount, Router
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from hustings_service.web.hosting import hosted
+from hustings_service.web.rendering import static_files
+from hustings_service.web.security import SecurityHeaders
+
+
+@contextlib.asynccontextmanager
+async def serve_privately(routes: Sequence[BaseRoute]) -> AsyncIterator[str]:
+    """Answer on a free port of loopback while this is open. Yield the address, which has a secret in it."""
+    secret = secrets.token_urlsafe(16)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+        site = Router([Mount(f"/{secret}", routes=[*routes, Mount("/static", static_files())])])
+        async with hosted(SecurityHeaders(_Doorkeeper(site, port, secret)), listener):
+            yield f"http://127.0.0.1:{port}/{secret}/"
+
+
+def announce(words: str, address: str, *, opens: bool) -> None:
+    """Print the address after some words, and perhaps try to open it."""
+    print(words, address, file=sys.stderr)
+    if opens:  # on a thread, since some browsers do not return until they are closed
+        threading.Thread(target=webbrowser.open, args=(address,), name="hustings browser", daemon=True).start()
+
+
+async def until_interrupted() -> None:
+    """Return at Ctrl-C, which is how a person says that they have seen enough, and so is no failure."""
+    print("Press Ctrl-C when you have finished with the page.", file=sys.stderr)
+    with contextlib.suppress(asyncio.CancelledError):
+        await asyncio.Event().wait()
+
+
+class _Doorkeeper:
+    """Any site in the same browser can send requests to loopback, or point a name of its own at it."""
+
+    def __init__(self, app: ASGIApp, port: int, secret: str) -> None:
+        self._app, self._secret = app, secret.encode()
+        self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        host, own_origin = headers.get("host"), f"http://{headers.get('host')}"
+        # A browser leaves the origin out of its own pages' reads, but never out of a request that changes something.
+        origin = headers.get("origin", own_origin if scope["method"] in ("GET", "HEAD") else None)
+        app = self._app
+        if host not in self._hosts or origin != own_origin:
+            app = PlainTextResponse("These pages answer only their own requests.\n", 403)
+        elif not hmac.compare_digest(scope["raw_path"][1:].partition(b"/")[0], self._secret):
+            app = PlainTextResponse("Open the whole address that hustings printed.\n", 404)
+        await app(scope, receive, send)

@@ -1,0 +1,134 @@
+// What a player has in place of the transport: what to do now, and the moves that no piece stands for.
+
+import { html, setChildren } from "../dom.js";
+import { speedChoice } from "./transport.js";
+import { labelledButton, showSheet, who } from "./widgets.js";
+
+export class PlayerControls {
+  #shown = [];
+  #usesKeyboard = false;
+
+  /** `match` says whether it is `closed` or `isCutOff`, and can be asked for a `hint`. */
+  constructor(viewer, match) {
+    Object.assign(this, { viewer, match });
+    this.prompt = html("p.prompt", { role: "status" });
+    this.actions = html(".actions");
+    this.speed = speedChoice(viewer.playback);
+    this.element = html(".player-controls", this.prompt, this.actions, this.speed);
+    addEventListener(
+      "keydown",
+      () => {
+        this.#usesKeyboard = true;
+      },
+      { capture: true },
+    );
+    addEventListener(
+      "pointerdown",
+      () => {
+        this.#usesKeyboard = false;
+      },
+      { capture: true },
+    );
+  }
+
+  update(scene) {
+    const { offer } = scene;
+    this.speed.value = this.viewer.playback.speed;
+    const [situation, prompt, ...actions] = this.#describe(scene);
+    // Buttons that are still right stay, so that one is not replaced under a finger.
+    const shown = [situation, offer.moves.length && offer, offer.held, offer.hinted, scene.viewpoint];
+    if (shown.every((value, at) => value === this.#shown[at])) return;
+    this.#shown = shown;
+    this.element.dataset.situation = situation;
+    setChildren(this.prompt, prompt);
+    setChildren(this.actions, actions);
+    if (situation === "your-move") this.#drawAttention(offer);
+  }
+
+  /** Return a name for how things stand, what to say of it, and the buttons. */
+  #describe(scene) {
+    const { reel, index, frame, offer, result } = scene;
+    const { playback } = this.viewer;
+    const catchUp = (label) =>
+      html("button.button", { type: "button", onclick: () => playback.play(reel.last) }, label);
+    if (index < reel.last && playback.playing) return ["catching-up", "Others are moving…", catchUp("Skip ahead")];
+    if (index < reel.last) return ["looking-back", "You are looking back.", catchUp("Back to now")];
+    if (result)
+      return [
+        "over",
+        "The match is over.",
+        html("a.button.primary", { href: "replay" }, "Replay it with every card shown"),
+      ];
+    if (this.match.closed) return ["stopped", "The match was stopped. The terminal says how to go on with it."];
+    if (this.match.isCutOff) return ["cut-off", "There is no answer from hustings. Is it still running?"];
+    if (offer.moves.length) return ["your-move", this.#instruction(scene), this.#moveButtons(offer)];
+    return [
+      `waiting ${frame.next}`,
+      frame.next !== null && frame.next !== scene.you && ["Waiting for ", who(reel, frame.next), "…"],
+    ];
+  }
+
+  #instruction(scene) {
+    const { hinted } = scene.offer;
+    return [
+      this.viewer.drawing.prompt?.(scene) ?? "It is your move.",
+      hinted && html("span.badge.good", `Hint: ${hinted}`),
+    ];
+  }
+
+  #moveButtons(offer) {
+    const { buttons } = this.viewer.drawing;
+    const button = (move, label, onclick) =>
+      html(
+        "button.button",
+        { type: "button", "data-move": move, class: move === offer.hinted && "hinted", onclick },
+        label,
+      );
+    const listMoves = () => {
+      const choose = (move) => () => {
+        sheet.close();
+        offer.choose(move);
+      };
+      const sheet = showSheet(
+        "Your moves",
+        html(
+          ".move-list",
+          offer.moves.map((move) => button(move, move, choose(move))),
+        ),
+      );
+    };
+    const plain = offer.moves.filter((move) => !buttons || Object.hasOwn(buttons, move));
+    return [
+      html(
+        ".moves",
+        plain.map((move) => button(move, buttons?.[move] ?? move, () => offer.choose(move))),
+      ),
+      labelledButton("bulb", "Hint", this.match.hint),
+      buttons && labelledButton("list", "All moves", listMoves),
+    ];
+  }
+
+  /** The table has just been drawn again, which loses the focus, and what is to be clicked may be out of sight. */
+  #drawAttention(offer) {
+    const { element } = this.viewer;
+    const wanted = [offer.held && ".stage [data-move]", ".hinted", ".legal", "[data-move]"];
+    const first = wanted.map((selector) => selector && element.querySelector(selector)).find(Boolean);
+    if (this.#usesKeyboard && document.activeElement === document.body) first?.focus();
+    else if (
+      !anyInSight(
+        element.querySelectorAll(offer.hinted ? ".hinted" : offer.held ? ".stage [data-move]" : ".legal"),
+        this.element,
+      )
+    ) {
+      first?.scrollIntoView({ block: "center" });
+    }
+  }
+}
+
+function anyInSight(pieces, controls) {
+  const floor = controls.parentElement.getBoundingClientRect().top;
+  const middle = ({ top, bottom }) => (top + bottom) / 2;
+  return (
+    !pieces.length || [...pieces].map((piece) => middle(piece.getBoundingClientRect())).some((y) => y > 0 && y < floor)
+  );
+}
