@@ -7,6 +7,7 @@ The peer is a class of 30, with the same ten, in the same run. It needs Linux an
 
 import contextlib
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -23,7 +24,7 @@ from hustings_tournament.tournament import DID_NOT_BUILD
 
 SIZES = (30, 120)
 MOST_GROWTH = 1.15
-"""Of the peak, from the smaller class to the larger. Which processes happen to overlap moves it by about a tenth."""
+"""Of the peak, from the smaller class to the larger. It varies with which processes happen to overlap."""
 PAUSE = 0.25
 TIME_LIMIT = 3600
 CLASS = """
@@ -33,8 +34,8 @@ folders = "submissions/*"
 matches_per_bot = {matches}
 cores = 2
 sandbox = "bubblewrap"
-clock = {{ move = "200ms", bank = "1s" }}
-builds = {{ time = "5s", unpacked = "16MiB" }}
+clock = {{ move = "500ms", bank = "2s" }}
+builds = {{ time = "10s", unpacked = "16MiB" }}
 """
 BOT = """\
 import time
@@ -60,6 +61,7 @@ class Figures:
     matches: int
     preparing: float
     seconds: float
+    processor_seconds: float
     processes: int
     runner: float
     peak: float
@@ -125,7 +127,7 @@ def mark(size: int, matches: int) -> Figures:
         hand_in_sound(folder / "submissions", size - len(UNBUILT) - len(FORFEITING))
         (folder / "class.toml").write_text(CLASS.format(matches=matches))
         command = [sys.executable, "-m", "hustings_service", "run", "class.toml", "--json", "--log-level", "error"]
-        samples, began = [], time.time()
+        samples, began, before = [], time.time(), os.times()
         with (folder / "table.json").open("w") as table, subprocess.Popen(command, cwd=folder, stdout=table) as runner:
             try:
                 while runner.poll() is None and time.time() < began + TIME_LIMIT:
@@ -133,7 +135,8 @@ def mark(size: int, matches: int) -> Figures:
                     time.sleep(PAUSE)
             finally:
                 runner.kill()
-        seconds = time.time() - began
+        seconds, after = time.time() - began, os.times()
+        used = after.children_user + after.children_system - before.children_user - before.children_system
         if runner.returncode:
             sys.exit(f"the class of {size} ended with status {runner.returncode}")
         result = json.loads((folder / "table.json").read_text())
@@ -145,17 +148,20 @@ def mark(size: int, matches: int) -> Figures:
         with Store.open(folder / "hustings-data" / "hustings.db") as store:
             first = store.match(store.tournaments()[0].id, 1).started.timestamp()
     processes, alone, peak = map(max, zip(*samples, strict=True))
-    return Figures(size, result["matches"], first - began, seconds, int(processes), alone, peak)
+    return Figures(size, result["matches"], first - began, seconds, used, int(processes), alone, peak)
 
 
 def main() -> None:
     """Print both classes' figures, and exit with 1 if memory grew with the class."""
-    small, full = (mark(size, int(sys.argv[1]) if sys.argv[1:] else 4) for size in SIZES)
-    print("| Bots | Matches | Before play | In all | Most processes | Peak of the runner | Peak of them all |")
-    print("|---" * 7 + "|")
-    for it in (small, full):
-        times, memory = f"{it.preparing:.0f} s | {it.seconds:.0f} s", f"{it.runner:.0f} MiB | {it.peak:.0f} MiB"
-        print(f"| {it.bots} | {it.matches:,} | {times} | {it.processes} | {memory} |")
+    print("| Bots | Matches | Before play | In all | Processor time | Most processes | Runner's peak | Peak of all |")
+    print("|---" * 8 + "|")
+    classes = []
+    for size in SIZES:
+        classes.append(it := mark(size, int(sys.argv[1]) if sys.argv[1:] else 2))
+        times = " | ".join(f"{seconds:.0f} s" for seconds in (it.preparing, it.seconds, it.processor_seconds))
+        memory = f"{it.runner:.0f} MiB | {it.peak:.0f} MiB"
+        print(f"| {it.bots} | {it.matches:,} | {times} | {it.processes} | {memory} |", flush=True)
+    small, full = classes
     print(f"\n{full.bots / small.bots:g} times the bots take {full.peak / small.peak:.2f} times the memory.")
     sys.exit(full.peak > MOST_GROWTH * small.peak)
 
