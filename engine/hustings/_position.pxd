@@ -47,6 +47,7 @@ cdef class CompiledPosition(Position):
     cdef void weigh_moves(self, Choices legal, long long* worths) noexcept nogil
     cdef native.word knowledge(self, bint with_hand) noexcept nogil
     cdef int choose(self, int policy, Choices scratch) noexcept nogil
+    cdef long long play_ahead(self, int policy, Choices scratch) noexcept nogil
     cdef long long play_to_end(self, int policy, Choices scratch) noexcept nogil
 
 

@@ -233,6 +233,10 @@ class CompiledPosition(Position):
             return self.choose_quickly(scratch)
         return scratch.pick()
 
+    def play_ahead(self, policy: int, scratch: Choices) -> int:
+        """Make a search's playout, and return its length. It may stop where `write_outcome` is a fair forecast."""
+        return self.play_to_end(policy, scratch)
+
     def play_to_end(self, policy: int, scratch: Choices) -> int:
         """Follow a policy to the end, and return the number of moves."""
         count = 0

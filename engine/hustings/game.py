@@ -40,8 +40,8 @@ class Game(ABC, Generic[V]):
     """The cards and figures that come with the game; `None` if it has no editions."""
     policies: ClassVar[tuple[str, ...]] = ("random",)
     """The ways of playing that `State.playout` and `State.suggest` offer."""
-    search_policy: ClassVar[str] = "random"
-    """The one of them that `hustings.search` plays out with, unless it is told another."""
+    search_policy: ClassVar[str | tuple[str, ...]] = "random"
+    """The one or more of them that `hustings.search` plays out with, unless it is told another."""
     usual_lead: int = 0
     """A lead in score that is clear but common. If it is set, a search minds margins as well as ranks."""
     rules_version: ClassVar[int] = 1

@@ -1,5 +1,6 @@
 cimport cython
 from hustings cimport _native as native
+from hustings cimport codes as engine
 from hustings._position cimport Choices, CompiledPosition
 from hustings.election cimport _greedy as greedy
 from hustings.election cimport _legal as legal
@@ -16,6 +17,8 @@ cdef class ElectionPosition(Table):
     cdef int write_outcome(self, int* scores, int* ranks) noexcept nogil
     cdef int choose_greedily(self, Choices moves) noexcept nogil
     cdef int choose_quickly(self, Choices moves) noexcept nogil
+    @cython.locals(count=cython.longlong)
+    cdef long long play_ahead(self, int policy, Choices scratch) noexcept nogil
     cdef void weigh_moves(self, Choices moves, long long* worths) noexcept nogil
     @cython.locals(key=native.word)
     cdef native.word knowledge(self, bint with_hand) noexcept nogil

@@ -3,6 +3,7 @@
 import functools
 
 from hustings import _native as native
+from hustings import codes as engine
 from hustings._position import Choices, CompiledPosition
 from hustings.election import _greedy as greedy
 from hustings.election import _legal as legal
@@ -58,6 +59,16 @@ class ElectionPosition(Table):
 
     def weigh_moves(self, moves: Choices, worths: list[int]) -> None:
         quick.weigh(self, moves, worths)
+
+    def play_ahead(self, policy: int, scratch: Choices) -> int:
+        """Stop with the round, unless play is random. Later rounds have new cards, and add little but noise."""
+        if policy == engine.RANDOM:
+            return self.play_to_end(policy, scratch)
+        count, this_round = 0, self.round
+        while self.round == this_round and self.phase != c.OVER:
+            rules.play(self, self.choose(policy, scratch))
+            count += 1
+        return count
 
     def knowledge(self, with_hand: bool) -> int:
         key = native.mix(native.mix(self.phase, self.backs[self.seat]), self.round)

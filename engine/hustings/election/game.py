@@ -34,7 +34,8 @@ class Election(Game[ElectionView]):
     view_type = ElectionView
     house_edition = beside(__file__, "house.toml")
     policies = ("random", "greedy", "quick")
-    search_policy = "quick"
+    # They differ in how often they spoil a vote, and a search that expects only one of them is easily surprised.
+    search_policy = ("quick", "greedy")
     tally_meaning = "The worth of the districts that each party has won. A seat scores what its secret party does."
 
     cards: Mapping[str, Card]

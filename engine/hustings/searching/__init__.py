@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hustings.chance import Seed, seed_word
@@ -30,11 +30,11 @@ def search(
     simulations: int | None = None,
     threads: int = 1,
     seed: Seed | None = None,
-    policy: str | None = None,
+    policy: str | Sequence[str] | None = None,
     beliefs: Mapping[str, Any] | None = None,
     evaluate: "Evaluate | None" = None,
     batch_size: int = 16,
-    exploration: float = 2.0,
+    exploration: float = 3.0,
     memory: int = 64 * _MIB,
 ) -> SearchResult:
     """Find the best move for the seat whose view this is, which must be the seat to move.
@@ -42,10 +42,12 @@ def search(
     It stops after `seconds` or `simulations`, whichever comes first. Unless `seconds` cut it short, the same arguments
     and `seed` give the same result on any machine.
 
-    `policy` is the one of `game.policies` that plays out and gives priors, by default `game.search_policy`. `beliefs`
-    are keywords for `game.sample`. `evaluate(states)` takes up to `batch_size` sampled states, and returns
-    `(priors, values)`: by state and move id, and by state and seat. More `exploration` spreads the visits wider. The
-    trees of all threads together take at most `memory` bytes, and then go on without growing.
+    `policy` is the one of `game.policies` that plays out and gives priors, by default `game.search_policy`. Of
+    several, each simulation draws one, and the first gives priors. `beliefs` are keywords for `game.sample`.
+
+    `evaluate(states)` takes up to `batch_size` sampled states, and returns `(priors, values)`: by state and move id,
+    and by state and seat. More `exploration` spreads the visits wider. The trees of all threads together take at most
+    `memory` bytes, and then go on without growing.
     """
     if seconds is None and simulations is None:
         raise ValueError("a search needs a limit: give `seconds`, `simulations` or both")
@@ -68,7 +70,7 @@ def search(
         view,
         beliefs,
         game.sampler(view, **beliefs),
-        _policy_number(game, policy),
+        _policy_numbers(game, policy),
         evaluate,
         _whole(batch_size, "batch_size", 1, MOST_IN_A_BATCH),
         _number(exploration, "exploration", 100),
@@ -91,11 +93,13 @@ def _checked_beliefs(game: Game[Any], view: View, beliefs: Mapping[str, Any] | N
     return own
 
 
-def _policy_number(game: Game[Any], policy: str | None) -> int:
+def _policy_numbers(game: Game[Any], policy: str | Sequence[str] | None) -> tuple[int, ...]:
     policy = game.search_policy if policy is None else policy
-    if policy not in game.policies:
-        raise ValueError(f"{game.name} has no policy {quote(policy)}; {hint(policy, game.policies)}")
-    return game.policies.index(policy)
+    names = policy if isinstance(policy, list | tuple) and policy else [policy]
+    for name in names:
+        if name not in game.policies:
+            raise ValueError(f"{game.name} has no policy {quote(name)}; {hint(name, game.policies)}")
+    return tuple(map(game.policies.index, names))
 
 
 def _whole(value: Any, name: str, least: int, most: int) -> int:

@@ -4,7 +4,7 @@ from hustings cimport codes as c
 from hustings.searching._tables cimport Edges, Nodes
 from hustings.searching._worlds cimport World
 
-cdef int DEPTH, PATIENCE, DOUBT
+cdef int DEPTH, PATIENCE, RIVALS_PATIENCE, DOUBT
 
 
 @cython.final
@@ -23,6 +23,7 @@ cdef class Tree:
     cdef int _simulate(self, long long count) except -1 nogil
     cdef int _descend(self, int lane) except -1 nogil
     cdef int _make(self, int lane, long long move, long long edge) except -1 nogil
+    @cython.locals(own=bint)
     cdef int _ready(self, int lane) except -1 nogil
     @cython.locals(before=cython.longlong)
     cdef bint _offer(self, long long node, bint weighed) except -1 nogil

@@ -23,6 +23,8 @@ DEPTH = 96
 """The most moves that a simulation makes in the tree."""
 PATIENCE = 2
 """How many simulations follow the policy from a node before it starts to try other moves."""
+RIVALS_PATIENCE = 16
+"""The same for a rival's node. Its trials are blunders that the searcher would otherwise come to count on."""
 DOUBT = c.SURE // 4
 """The spread of rewards that is assumed at first, so that a few like ones do not put an end to all curiosity."""
 
@@ -122,11 +124,12 @@ class Tree:
 
     def _ready(self, lane: int) -> int:
         """Return whether the mover's node makes its own choices; if so, fill `offered`."""
+        own = self.world.seat == self.searcher
+        knowledge = self.world.knowledge(own)
         # The depth is public, and keeps a simulation from meeting one node twice.
-        knowledge = self.world.knowledge(self.world.seat == self.searcher)
         self.leaf[lane] = 1 + (native.mix(native.mix(knowledge, self.depth[lane]), self.world.seat) >> 2)
         node = self.nodes.find(self.leaf[lane])
-        if node and self.nodes.seen[node] >= PATIENCE:
+        if node and self.nodes.seen[node] >= (PATIENCE if own else RIVALS_PATIENCE):
             return self._offer(node, False)
         self.nodes.seen[node] += not self.guided
         return False
@@ -224,7 +227,7 @@ class Tree:
         self._return_to(lane)
         node = self.nodes.find(self.leaf[lane]) if self.depth[lane] < DEPTH else 0
         if node:
-            self.nodes.seen[node] = PATIENCE
+            self.nodes.seen[node] = RIVALS_PATIENCE
             if priors is not None:
                 self.world.list_moves()
                 for index in range(self.world.count):

@@ -8,10 +8,10 @@ cdef long long SURE, CLOSE_CALL, FLOOR, HUGE
 
 cdef class World:
     cdef readonly int seats
-    cdef int seat, count
+    cdef int seat, count, guide, policy_count
     cdef bint needs_gil
     cdef long long usual_lead
-    cdef long long[::1] moves, priors, scores, ranks, rewards
+    cdef long long[::1] policies, moves, priors, scores, ranks, rewards
 
     cdef int deal(self, native.word seed) except -1 nogil
     cdef int list_moves(self) except -1 nogil
@@ -20,6 +20,7 @@ cdef class World:
     cdef int step(self, int move) except -1 nogil
     cdef long long play_out(self) except -1 nogil
     cdef int weigh(self) except -1 nogil
+    cdef int playout_policy(self, native.word seed) noexcept nogil
     @cython.locals(total=cython.longlong)
     cdef void share_out(self) noexcept nogil
     @cython.locals(total=cython.longlong)
@@ -31,9 +32,9 @@ cdef class World:
 cdef class CompiledWorld(World):
     cdef CompiledSampler sampler
     cdef CompiledPosition position
+    cdef int policy
     cdef Choices legal
     cdef long long[c.MAX_LEGAL] worths
-    cdef int policy
 
     cdef int deal(self, native.word seed) except -1 nogil
     cdef int list_moves(self) except -1 nogil

@@ -4,7 +4,7 @@
 Priors and rewards are whole numbers out of `SURE`, so that a search goes alike on every machine.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from hustings import _native as native
@@ -38,13 +38,20 @@ class World:
     """Of `moves` and `priors`."""
     needs_gil: bool
     usual_lead: int
+    policies: list[int]
+    """Those that play out."""
+    guide: int
+    """The first of them, which gives priors."""
     moves: list[int]
     priors: list[int]
     scores: list[int]
     ranks: list[int]
     rewards: list[int]
 
-    def __init__(self, game: Game[Any], needs_gil: bool) -> None:
+    def __init__(self, game: Game[Any], policies: Sequence[int], needs_gil: bool) -> None:
+        self.guide, self.policy_count, self.policies = policies[0], len(policies), column(len(policies))
+        for index in range(self.policy_count):
+            self.policies[index] = policies[index]
         self.seats = game.players
         self.needs_gil = needs_gil
         self.usual_lead = min(game.usual_lead, HUGE)
@@ -82,6 +89,17 @@ class World:
             self.priors[index] = self.count if self.moves[index] == favourite else 1
         self.share_out()
         return 0
+
+    def playout_policy(self, seed: int) -> int:
+        """Return the policy that every seat follows in the sample with that seed."""
+        return self.policies[native.below(native.mix(seed, 0), self.policy_count)]
+
+    def describe(self, seed: int) -> tuple[int, tuple[int, ...]]:
+        """Deal, and return all that a new node would take from that sample: its hash, and its moves' priors."""
+        self.deal(seed)
+        self.list_moves()
+        self.weigh()
+        return self.knowledge(True), tuple([self.priors[index] for index in range(self.count)])
 
     def share_out(self) -> None:
         """Scale `priors` so that they add up to `SURE`."""
@@ -123,17 +141,17 @@ class CompiledWorld(World):
     worths: list[int]
     policy: int
 
-    def __init__(self, game: Game[Any], sampler: CompiledSampler, policy: int) -> None:
+    def __init__(self, game: Game[Any], policies: Sequence[int], sampler: CompiledSampler) -> None:
         native.allocate(self)
-        World.__init__(self, game, False)
+        World.__init__(self, game, policies, False)
         self.sampler = sampler
         self.position = sampler.draw(0)
         self.legal = Choices()
-        self.policy = policy
 
     def deal(self, seed: int) -> int:
         self.sampler.redraw(self.position, seed)
         self.legal.stream = seed
+        self.policy = self.playout_policy(seed)
         self.seat = self.position.seat
         return 0
 
@@ -148,10 +166,10 @@ class CompiledWorld(World):
         return self.position.knowledge(with_hand) >> 1
 
     def suggest(self) -> int:
-        return c.NO_MOVE if self.policy == c.RANDOM else self.position.choose(self.policy, self.legal)
+        return c.NO_MOVE if self.guide == c.RANDOM else self.position.choose(self.guide, self.legal)
 
     def weigh(self) -> int:
-        if self.policy != c.QUICK:
+        if self.guide != c.QUICK:
             return World.weigh(self)
         self.position.weigh_moves(self.legal, self.worths)
         best = self.worths[0]
@@ -169,7 +187,7 @@ class CompiledWorld(World):
         return 0
 
     def play_out(self) -> int:
-        made = self.position.play_to_end(self.policy, self.legal)
+        made = self.position.play_ahead(self.policy, self.legal)
         self.position.write_outcome(self.legal.scores, self.legal.ranks)
         for seat in range(self.seats):
             self.scores[seat] = self.legal.scores[seat]
@@ -186,15 +204,19 @@ class PlainWorld(World):
     policy: int
 
     def __init__(
-        self, game: Game[Any], imagine: Callable[[int], Position], policy: int, look_at_clock: Callable[[], None]
+        self,
+        game: Game[Any],
+        policies: Sequence[int],
+        imagine: Callable[[int], Position],
+        look_at_clock: Callable[[], None],
     ) -> None:
-        World.__init__(self, game, True)
+        World.__init__(self, game, policies, True)
         self.imagine = imagine
-        self.policy = policy
-        self.has_preferences = game.policies[policy] != "random"
+        self.has_preferences = game.policies[self.guide] != "random"
         self.look_at_clock = look_at_clock
 
     def deal(self, seed: int) -> int:
+        self.policy = self.playout_policy(seed)
         with cython.gil:
             self.position = self.imagine(seed)
             # A game's `imagine` is likely to read `Chance(seed)`, and the playout must not repeat that.
@@ -217,7 +239,7 @@ class PlainWorld(World):
         if not self.has_preferences:
             return c.NO_MOVE
         with cython.gil:
-            return int(next(self.position.policy_moves(self.policy, self.chance.below(1 << 64))))
+            return int(next(self.position.policy_moves(self.guide, self.chance.below(1 << 64))))
 
     def step(self, move: int) -> int:
         with cython.gil:

@@ -27,7 +27,7 @@ class Job:
     view: Any
     beliefs: Mapping[str, Any]
     sampler: CompiledSampler | None
-    policy: int
+    policies: tuple[int, ...]
     evaluate: Evaluate | None
     batch_size: int
     exploration: float
@@ -47,8 +47,8 @@ class Job:
     def world(self) -> World:
         """Return a world for one thread."""
         if self.sampler is not None:
-            return CompiledWorld(self.game, self.sampler, self.policy)
-        return PlainWorld(self.game, self.imagine, self.policy, self.deadline.check)
+            return CompiledWorld(self.game, self.policies, self.sampler)
+        return PlainWorld(self.game, self.policies, self.imagine, self.deadline.check)
 
 
 def run(job: Job, simulations: int, threads: int, seed: int) -> SearchResult:
