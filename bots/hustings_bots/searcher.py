@@ -77,6 +77,10 @@ class Searcher(Bot):
             self._warned = True
             log.warning("the clock cut move %d short, at %d simulations", turn.move_number, found.simulations)
         turn.note(f"{found.simulations} simulations" + "".join(map(_summary, found.candidates[:2])))
+        return self.pick(found)
+
+    def pick(self, found: hustings.SearchResult) -> hustings.Move:
+        """Return the move to make."""
         return found.best
 
     def _limits(self, turn: Turn) -> tuple[float, int | None]:

@@ -1,0 +1,51 @@
+"""What the benchmarks of play share: naming a table, and playing a match between searches in this process."""
+
+import argparse
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import hustings
+import hustings_bots
+from hustings_bots.searcher import Searcher
+
+Habit = Callable[[hustings.Move], bool]
+"""Says whether a seat would ever make that move."""
+
+
+def table(text: str) -> hustings.Game[Any]:
+    """Return the game that an argument such as `london:4` names."""
+    name, _, players = text.partition(":")
+    try:
+        return hustings.load(name, int(players) if players else None)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def title(game: hustings.Game[Any]) -> str:
+    """Return a table's name for people."""
+    return f"{game.name.title()} for {game.players}"
+
+
+def row(cells: Iterable[object], *, heading: bool = False) -> str:
+    """Return a line of a Markdown table."""
+    texts = list(map(str, cells))
+    return f"| {' | '.join(texts)} |" + (f"\n|{'---|' * len(texts)}" if heading else "")
+
+
+def play(
+    game: hustings.Game[Any], simulations: Sequence[int], deal: str, habit: tuple[int, Habit] | None = None
+) -> hustings.State:
+    """Play `search` in every seat, each with its own simulations. One seat may have a habit that it never breaks."""
+    bots: list[type[hustings_bots.Bot] | str] = ["search"] * game.players
+    if habit is not None:
+        bots[habit[0]] = _bound_by(habit[1])
+    params = {seat: {"simulations": count} for seat, count in enumerate(simulations)}
+    return hustings_bots.play(game, bots, deal.encode(), params=params)
+
+
+def _bound_by(habit: Habit) -> type[Searcher]:
+    class OneTrack(Searcher):
+        def pick(self, found: hustings.SearchResult) -> hustings.Move:
+            return next((each.move for each in found.candidates if habit(each.move)), found.best)
+
+    return OneTrack

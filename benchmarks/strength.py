@@ -1,0 +1,92 @@
+"""Measures how strong the built-in `search` is, in Elo with a 95% interval.
+
+python -m benchmarks.strength clock [--move 100ms] [--rival greedy]
+python -m benchmarks.strength thinking [--simulations 100]
+
+`clock` runs a real tournament, with no bank or grace, between one `search` and a table of rivals; give it an idle
+machine. `thinking` plays in this process, between one `search` and a table of them with a quarter of its simulations,
+so the machine does not matter. Each deal is played once for each seat.
+"""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+import hustings
+from benchmarks.matches import play, row, table, title
+from hustings_service import SetupError, run_tournament
+from hustings_tournament.ratings import Anchor, Result, rate
+from hustings_tournament.spec import TournamentFileError
+
+TABLES = ("london:2", "london:4", "election:2", "election:4")
+
+
+def on_the_clock(game: hustings.Game[Any], options: argparse.Namespace) -> list[str]:
+    """Return the cells of a row for one tournament."""
+    rival = options.rival
+    standings = run_tournament(
+        {
+            "name": "strength",
+            "game": game.name,
+            "players": game.players,
+            "deals": -(-options.matches // game.players),
+            "seed": options.seed,
+            "fill": rival,
+            "anchor": {"bot": rival},
+            "clock": {"move": options.move, "bank": "0s", "grace": "0s"},
+            "bots": [{"name": "search", "builtin": "search"}],
+        }
+    ).to_dict()
+    (own,) = (it for it in standings["standings"] if it["bot"] == "search")
+    record = standings["head_to_head"]["search"][rival]
+    meetings = f"{record['ahead']}–{record['tied']}–{record['behind']}"
+    return [str(own["matches"]), meetings, _elo(own["elo"], own["low"], own["high"], own["edge"]), str(own["strikes"])]
+
+
+def by_simulations(game: hustings.Game[Any], options: argparse.Namespace) -> list[str]:
+    """Return the cells of a row for one comparison."""
+    results = list(_matches(game, options.simulations, -(-options.matches // game.players), options.seed))
+    rating = rate(results, anchor=Anchor("less", 0)).by_bot["more"]
+    leads = [rank - it.ranks[it.bots.index("more")] for it in results for rank in it.ranks]
+    ahead, behind = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
+    meetings = f"{ahead}–{len(leads) - len(results) - ahead - behind}–{behind}"
+    return [str(len(results)), meetings, _elo(rating.elo, rating.low, rating.high, rating.edge)]
+
+
+def _matches(game: hustings.Game[Any], simulations: int, deals: int, seed: int) -> Iterator[Result]:
+    seats = range(game.players)
+    for deal in range(deals):
+        for place in seats:
+            end = play(game, [simulations * (4 if seat == place else 1) for seat in seats], f"{seed} {deal}")
+            yield Result(["more" if seat == place else "less" for seat in seats], end.outcome.ranks, deal)
+
+
+def _elo(elo: float | None, low: float | None, high: float | None, edge: str | None) -> str:
+    return f"{low:+.0f} or more" if edge == "unbeaten" else f"{elo:+.0f} ({low:+.0f} to {high:+.0f})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("measure", choices=["clock", "thinking"])
+    parser.add_argument("--tables", type=table, nargs="+", metavar="GAME:PLAYERS", help=f"default: {' '.join(TABLES)}")
+    parser.add_argument("--matches", type=int, default=40, help="at each table (default: 40)")
+    parser.add_argument("--move", default="100ms", help="the clock (default: 100ms)")
+    parser.add_argument("--rival", default="greedy", help="the built-in that `clock` plays against (default: greedy)")
+    parser.add_argument("--simulations", type=int, default=100, help="of the weaker side in `thinking` (default: 100)")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    if options.matches < 1 or options.simulations < 1 or options.rival == "search":
+        parser.error("--matches and --simulations must be at least 1, and --rival cannot be search")
+    timed = options.measure == "clock"
+    heads = ["Table", "Matches", "Ahead–tied–behind", "Elo", *["Strikes"] * timed]
+    print(row(heads, heading=True))
+    for game in options.tables or map(table, TABLES):
+        try:
+            cells = (on_the_clock if timed else by_simulations)(game, options)
+        except (SetupError, TournamentFileError) as error:
+            parser.error(str(error))
+        print(row([title(game), *cells]), flush=True)
+
+
+if __name__ == "__main__":
+    main()
