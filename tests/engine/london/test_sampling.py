@@ -114,6 +114,46 @@ def test_a_belief_that_cannot_be_true_is_refused(hands, complaint):
         GAME.sample(GAME.new_state(1).view(0), hands=hands)
 
 
+@pytest.mark.parametrize(
+    ("turn", "player", "complaint"),
+    [
+        ({"seat": 3}, {}, "view.seat must be a whole number from 0 to 2"),
+        ({"round": True}, {}, "view.round must be a whole number"),
+        ({"round": 2**32 + 1}, {}, "view.round must be a whole number"),
+        ({"gone": ["tannery"]}, {}, "view.gone must be a tuple of keys"),
+        ({"gone": ("{tanery}",)}, {}, "did you mean 'tannery'"),
+        ({"gone": ("sewers",) * 3}, {}, "the view has 3 of 'sewers', but the edition has 2"),
+        ({"top_row": ("paupers",) * 5}, {}, "view.top_row has 5 entries, but has room for 4"),
+        ({"deck_size": 1}, {}, "but has 1 in the deck and 12 hidden in hands"),
+        ({"market": ()}, {}, "is neither for sale nor sold"),
+        ({"to_move": None}, {}, "must be None when the match is over, and only then"),
+        ({"turns_left": 1}, {}, "cannot begin until view.deck_size is 0"),
+        ({"draws": 1}, {}, "view.draws cannot be 1 while opening"),
+        ({"action": Action.DEVELOP}, {}, "the action develop has no phase opening"),
+        ({"free_builds": 1}, {}, "no free builds while opening"),
+        ({"borough_used": True}, {}, "used only during a run"),
+        ({"building": "tannery"}, {}, "view.building must be None while opening"),
+        ({"phase": Phase.PLACING, "action": Action.DEVELOP, "building": "paupers"}, {}, "'paupers' is not a building"),
+        ({"phase": Phase.FLIPPING, "action": Action.RUN_CITY, "using": 0}, {}, "view.using must be a whole number"),
+        ({}, {"money": -1}, r"view.players\[1\].money must be a whole number from 0"),
+        ({}, {"shown": ("paupers",)}, "shown has a card that is not in its hand"),
+        ({}, {"hand": ("paupers",)}, "hand must be just the shown cards"),
+        ({}, {"stacks": ("tannery",)}, "stacks must be a tuple of Stack"),
+        ({}, {"stacks": (Stack("paupers"),)}, "has built 'paupers', which is not a building"),
+        ({}, {"stacks": (Stack("tannery", face_up=1),)}, "face_up must be true or false"),
+        ({}, {"stacks": (Stack("tannery", False, busy=True),)}, "both busy and face down"),
+        ({}, {"stacks": (Stack("tannery", busy=True),)}, "seat 1 has a busy stack outside its action"),
+        ({}, {"covered": ("tannery",)}, "has covered buildings but no stack"),
+        ({}, {"boroughs": ("city",)}, "the borough 'city' is in the view more than once"),
+    ],
+)
+def test_a_view_that_does_not_add_up_is_refused_with_what_is_wrong(turn, player, complaint):
+    view = GAME.new_state(1).view(0)
+    players = (view.players[0], dataclasses.replace(view.players[1], **player), view.players[2])
+    with pytest.raises(hustings.ViewError, match=complaint):
+        GAME.sample(dataclasses.replace(view, players=players, **turn))
+
+
 def unchecked(view, data):
     """Return the view with that data put in by `dataclasses.replace`, which checks no type."""
 
