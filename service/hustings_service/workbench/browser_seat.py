@@ -47,7 +47,8 @@ class BrowserSeat:
         self._set_turn(None)
 
     def end(self, end: End) -> None:
-        self._set_turn(None)
+        # The page is left waiting for `close`: told now, it might ask again only once the server had gone.
+        self._turn = None
 
     def see(self, played: Played) -> None:
         """Call this after every move of the match."""

@@ -111,6 +111,13 @@ def test_a_whole_match_with_every_seats_view_takes_under_fifty_bytes_a_move():
     assert len(packed(reel(replay))) < 50 * len(replay.moves)
 
 
+def test_forced_moves_and_the_referees_are_marked():
+    replay = played(short_game("london", 2), referee_moves=[3])
+    frames = reel(replay, seats=[])["frames"][1:]
+    assert [frame.get("forced", False) for frame in frames] == [state.forced for state in replay.walk()][:-1]
+    assert [move for move, frame in enumerate(frames) if frame.get("referee")] == [3]
+
+
 def test_a_camera_refuses_to_skip_a_move(replay):
     with pytest.raises(ValueError, match="after 0 moves, not 1"):
         Camera(replay.game).frame(replay.at(1))

@@ -24,7 +24,8 @@ def attributes(locator, name):
 
 
 @pytest.mark.parametrize("name", ["london", "election"])
-def test_a_replay_steps_to_its_true_final_score(page, static_site, name):
+def test_a_replay_steps_to_its_true_final_score(new_page, static_site, name):
+    page = new_page(reduced_motion="no-preference" if name == "london" else "reduce")  # only London's pieces glide
     replay = played(short_game(name, 3))
     page.goto(publish(static_site, replay, ["ada", "bob", "cy"]))
     expect(page.locator(".credit")).to_contain_text("this project's own")
@@ -172,6 +173,12 @@ def test_a_game_with_no_drawing_is_shown_as_text_with_the_same_controls(page, st
     expect(page.locator(".text-view pre")).to_have_text([str(first.view(None))])
     page.get_by_label("To the latest move").click()
     expect(page.locator(".ending .winner .total")).to_have_text("1")
+
+
+def test_a_replay_that_stops_early_says_so(page, static_site):
+    unfinished = hustings.Replay.of(played(short_game("london", 2)).at(5))
+    page.goto(f"{publish(static_site, unfinished)}#move=end")
+    expect(page.locator(".notice")).to_contain_text("before the end of the match")
 
 
 def test_a_missing_reel_is_said_to_be_missing(page, static_site, complaints):

@@ -34,7 +34,8 @@ extends `replay.html`, or links `static/viewer/viewer.css` and gives the viewer 
     events     each as [seat, verb, target, ...]
     words      the move in plain words
     tally      the chart's figures
-    referee    true if the referee made the move
+    forced     true if everyone could tell that there was no other move
+    referee    true if the referee chose the move for a seat that had failed to
     own        by seat: `view`, a patch from a spectator's view to that seat's, which holds until the next is given;
                `words`, if it saw more of the move; and its bot's `note`
     all        the words with everything shown, if several seats saw more

@@ -24,6 +24,7 @@ class Camera:
         self._taken = 0
         self._views: dict[int | None, View] = {}
         self._mover: int | None = None
+        self._is_forced = False
         self._public: View | _Text | None = None
         self._secrets: dict[int, Any] = {}
         self._tally: list[int] = []
@@ -47,6 +48,9 @@ class Camera:
             frame["next"] = state.seat
         if by_referee:
             frame["referee"] = True
+        if self._is_forced:
+            frame["forced"] = True
+        self._is_forced = state.forced
         if note and self._mover in own:
             own[self._mover]["note"] = note
         if any(own.values()):

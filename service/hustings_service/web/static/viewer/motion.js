@@ -17,7 +17,8 @@ export function glide(stage, milliseconds, redraw) {
     const found = left.findIndex((piece) => piece.key === key);
     const origin = found < 0 ? before.get(element.dataset.from) : left.splice(found, 1)[0];
     if (!origin) continue;
-    const translate = `${origin.box.x - box.x}px ${origin.box.y - box.y}px`;
+    const zoom = element.currentCSSZoom ?? 1;
+    const translate = `${(origin.box.x - box.x) / zoom}px ${(origin.box.y - box.y) / zoom}px`;
     const flight = [
       { translate, zIndex: 3 },
       { translate: "0 0", zIndex: 3 },

@@ -51,6 +51,7 @@ export class PlayerControls {
     const { playback } = this.viewer;
     const catchUp = (label) =>
       html("button.button", { type: "button", onclick: () => playback.play(reel.last) }, label);
+    if (playback.playing && index < reel.last && frame.next === scene.you) return ["own-move", null];
     if (index < reel.last && playback.playing) return ["catching-up", "Others are moving…", catchUp("Skip ahead")];
     if (index < reel.last) return ["looking-back", "You are looking back.", catchUp("Back to now")];
     if (result)

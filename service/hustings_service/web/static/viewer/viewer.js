@@ -5,6 +5,7 @@ import { html, setChildren } from "../dom.js";
 import { addressOf, readAddress, writeAddress } from "./address.js";
 import { Chart } from "./chart.js";
 import { ending } from "./ending.js";
+import { Fit } from "./fit.js";
 import { icon } from "./icons.js";
 import { listenForKeys } from "./keys.js";
 import { glide } from "./motion.js";
@@ -52,6 +53,7 @@ class Viewer {
     this.stage = html("section.stage", { "aria-label": "The table", tabindex: 0 });
     this.caption = html("p.caption");
     this.tips = new Tips(this.stage);
+    this.fit = new Fit(this.stage);
     this.chart = new Chart(this, drawing.describe);
     this.story = new Story(this);
     this.controls = controls ? controls(this) : new Transport(this);
@@ -103,7 +105,13 @@ class Viewer {
       before: reel.view(Math.max(index - 1, 0), viewpoint),
       offer: index === reel.last ? this.offer : new Offer(),
       result: index === reel.last ? reel.result : null,
-      newsFrom: you === null ? reel.last : reel.frames.findLastIndex((frame) => frame.mover === you),
+      newsFrom:
+        you === null
+          ? reel.last
+          : Math.max(
+              0,
+              reel.frames.findLastIndex((frame) => frame.mover === you && !frame.forced),
+            ),
     };
     this.#drawStage(scene);
     this.choice.value = viewpoint;
@@ -126,15 +134,19 @@ class Viewer {
     if (then && Object.keys(now).every((key) => now[key] === then[key])) return;
     this.#drawn = now;
     const isStep = then?.index === index - 1 && then.viewpoint === viewpoint && !result;
+    const isCutShort = index === reel.last && !result && !this.playback.live;
     const about = (seat) => this.drawing.about?.(view, seat);
-    glide(this.stage, isStep ? GLIDE_MILLISECONDS / Math.max(this.playback.speed, 1) : 0, () =>
+    glide(this.stage, isStep ? GLIDE_MILLISECONDS / Math.max(this.playback.speed, 1) : 0, () => {
       setChildren(
         this.stage,
         result && ending(reel, about, this.you),
+        isCutShort && html("p.notice", "The replay stops here, before the end of the match."),
         this.drawing.draw(scene),
         this.box.pieces?.credit && html("p.credit.small.soft", this.box.pieces.credit),
-      ),
-    );
+      );
+      // The result heads a table that may run on below it.
+      if (!result) this.fit.shrink({ afresh: !isStep && then?.index !== index });
+    });
     if (result && !then?.result) this.stage.scrollTop = 0;
     this.tips.hide();
     // A screen reader could not keep up with a match that plays itself.

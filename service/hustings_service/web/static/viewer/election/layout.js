@@ -23,7 +23,7 @@ export function place(neighbours) {
 
 export const distance = ([x1, y1], [x2, y2]) => Math.hypot(x1 - x2, y1 - y2);
 
-/** The fewest borders between each two. Islands are taken to be a little further apart than anything on them. */
+/** The fewest borders between each two. Islands are taken to be not far apart, to keep the city small. */
 function borderDistances(neighbours) {
   const rows = neighbours.map((_, start) => {
     const found = new Map([[start, 0]]);
@@ -32,7 +32,7 @@ function borderDistances(neighbours) {
     return found;
   });
   const widest = Math.max(...rows.flatMap((found) => [...found.values()]));
-  return rows.map((found) => neighbours.map((_, end) => found.get(end) ?? widest + 0.5));
+  return rows.map((found) => neighbours.map((_, end) => found.get(end) ?? 1 + widest / 2));
 }
 
 /** Stress majorisation: each point in turn goes to the weighted mean of where the others would have it. */

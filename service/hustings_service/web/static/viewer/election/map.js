@@ -20,7 +20,7 @@ export function cityMap(table, scene) {
     { viewBox: plan.bounds.join(" "), role: "group", "aria-label": "The city", style: { "--units": plan.bounds[2] } },
     svg("path.moat", { d: plan.wall }),
     view.wards.map((ward) => land(table, scene, ward)),
-    plan.canals.map((d) => [svg("path.quay", { d }), svg("path.canal", { d })]),
+    ["quay", "canal"].map((layer) => plan.canals.map((d) => svg(`path.${layer}`, { d }))),
     svg("path.wall", { d: plan.wall }),
     plan.towers.map(([cx, cy]) => svg("circle.tower", { cx, cy, r: 10 })),
     plan.roads.map(({ path, start, end }) => [

@@ -11,6 +11,7 @@ const MARGIN = 22;
 const SHORTEST_BORDER = 0.24;
 const MERE_CORNER = 0.04;
 const FANS = Array.from({ length: 16 }, (_, step) => 1 + step / 10);
+const SPRAWL = 3;
 const WALL = -1;
 
 /** Return paths and points in drawing units, with `wards` by key. */
@@ -19,7 +20,8 @@ export function planCity(districts) {
   const neighbours = keys.map((key) => districts[key].borders.map((other) => keys.indexOf(other)));
   const points = place(neighbours);
   const surveys = FANS.map((power) => survey(fanned(points, power), neighbours));
-  const flaws = surveys.map(({ canals, roads }) => canals.length + 2 * roads.length);
+  // A sprawling city is a flaw too, since its names come out small.
+  const flaws = surveys.map(({ canals, roads, room }) => canals.length + 2 * roads.length + SPRAWL * room);
   const { wall, cells, canals, roads } = surveys[flaws.indexOf(Math.min(...flaws))];
   const centres = cells.map((cell) => drawn(centroid(cell.map((corner) => corner.point))));
   const outline = (corners) => winding([...corners, corners[0]].map((corner) => corner.point));
@@ -54,7 +56,11 @@ function survey(sites, neighbours) {
     const touched = longerThan(SHORTEST_BORDER).map(({ beyond }) => beyond);
     for (const other of neighbours[at]) if (other > at && !touched.includes(other)) roads.push([at, other]);
   });
-  return { wall, cells, canals, roads };
+  const [width, height] = [0, 1].map((axis) => {
+    const values = wall.map((corner) => corner.point[axis]);
+    return Math.max(...values) - Math.min(...values);
+  });
+  return { wall, cells, canals, roads, room: (width * height) / sites.length };
 }
 
 // A polygon is a list of corners, each with its `point` and what lies `beyond` the side that starts there.
