@@ -40,6 +40,7 @@ def turn(turn_id, number=0, events=0, **fields):
 
 def certificate(folder):
     """Return a new key and certificate, as a server makes for `hustings join`."""
+    folder.mkdir()
     made = Certificate.self_signed(folder)
     return made.key.read_bytes(), made.certificate.read_bytes()
 
