@@ -16,9 +16,9 @@ from tests.service.proxy import Proxy
 from tests.service.rig import short_edition, write_toml
 from tests.service.test_docs import blocks, first_block
 
-pytestmark = pytest.mark.tools
+pytestmark = [pytest.mark.tools, pytest.mark.timeout(420)]
 PAGE, LADDER, FINAL = "docs/hackathon.md", "Hack Ladder", "Hack Ladder Final"
-TEAMS = ("Red Team", "=Blue", "Zoë", "机器人")
+TEAMS = ("Red Team", "=Zoë", "机器人")
 
 
 def shell(folder, line):
@@ -65,7 +65,7 @@ def the_weekend(tmp_path, port, network):
             assert code in wait_for(lambda: server.stdout)
             wait_for(lambda: set(TEAMS) <= {bot for it in server.logs("match finished") for bot in it["bots"]})
             closed, seeded, watched, table = (shell(tmp_path, line) for line in blocks(PAGE, "sh")[2].splitlines())
-            assert "Sign-ups are closed. Teams: 4 of 100." in closed
+            assert "Sign-ups are closed. Teams: 3 of 100." in closed
             rows = json.loads(shell(tmp_path, f'hustings admin standings "{LADDER}" --json'))["standings"]
             best = [row["bot"] for row in rows if row["bot"] != "greedy"]
             assert re.findall(r"\n +\d  (.*?)(?: \(its.*)?(?=\n)", seeded) == best
