@@ -212,7 +212,7 @@ def test_on_a_terminal_the_demo_shows_a_moving_bar_readable_logs_and_a_table(tmp
         (('"builtin" = "greedy"', '"builtin" = "greedy", params = { depth = 1 }'), [], "bot 'greedy': params"),
         (('"builtin" = "greedy"', '"builtin" = "greedy", env = ["NO_SUCH_KEY"]'), [], "NO_SUCH_KEY, which is not set"),
         (None, ["--listen", "nowhere"], "--listen must be HOST:PORT"),
-        (None, ["--listen", "0.0.0.0:0"], "give --tls-cert and --tls-key, or --insecure"),
+        (None, ["--listen", "0.0.0.0:0"], "--tls-cert and --tls-key, or --insecure"),
         (None, ["--tls-cert", "cup.toml"], "give both or neither"),
         (None, ["--tls-cert", "cup.toml", "--tls-key", "cup.toml"], "must be a certificate and its own key"),
         (None, ["--drain", "5"], "--drain needs a unit"),
