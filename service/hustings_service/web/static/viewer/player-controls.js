@@ -60,7 +60,7 @@ export class PlayerControls {
         "The match is over.",
         html("a.button.primary", { href: "replay" }, "Replay it with every card shown"),
       ];
-    if (this.match.closed) return ["stopped", "The match was stopped. The terminal says how to go on with it."];
+    if (this.match.closed) return ["stopped", "The match was stopped. See the terminal for what to do next."];
     if (this.match.isCutOff) return ["cut-off", "There is no answer from hustings. Is it still running?"];
     if (offer.moves.length) return ["your-move", this.#instruction(scene), this.#moveButtons(offer)];
     return [
