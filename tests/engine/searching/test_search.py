@@ -2,6 +2,7 @@ import _thread
 import dataclasses
 import importlib
 import math
+import signal
 import threading
 import tracemalloc
 
@@ -168,7 +169,10 @@ class TestTime:
         assert clock[-1] < 0.11
 
     @pytest.mark.parametrize("threads", [1, 2])
-    def test_ctrl_c_stops_every_thread(self, monkeypatch, threads):
+    def test_ctrl_c_stops_every_thread(self, monkeypatch, request, threads):
+        # A shell starts a job in the background with Ctrl-C ignored, and Python then leaves it so.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
         next_slice = budget.Pace.next_slice
 
         def interrupted(pace, done):
