@@ -143,6 +143,8 @@ class Tournament:
     passed_over: tuple[PassedOver, ...] = ()
     baselines: tuple[str, ...] = ()
     """The bots that the gradebook measures the others against. Like `anchor`, they decide no result."""
+    hold: bool = False
+    """Whether results are kept from the public and from entrants until the organiser reveals them."""
     fresh_process: bool = False
     """Whether a launched bot gets a new process for each match."""
     max_crashes: int = DEFAULT_MAX_CRASHES

@@ -42,7 +42,7 @@ class Appeals:
             if contest := service.contests.get(name):
                 contest.take_ratings(rows)
             else:
-                service.metrics.rated(name, rows)
+                service.metrics.rated(stored.tournament, rows)
         return decision
 
     async def _while_playing(self, request: archive.RulingRequest) -> Decision | None:

@@ -1,6 +1,7 @@
 """The organiser's calls that need only the store. A server makes them on its clerk's thread, and a shell with none."""
 
 import json
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from grpc import StatusCode
@@ -13,8 +14,9 @@ from hustings_service.arena.arena import RefusedError
 from hustings_tournament.appeals.bench import Bench, Decision, close_if_settled, record_of
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
-from hustings_tournament.rulings import Verdict
+from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.store import Store, StoredTournament
+from hustings_tournament.summary import MatchSummary
 from hustings_tournament.tournament import Tournament
 
 RulingRequest: TypeAlias = (
@@ -48,7 +50,12 @@ def list_matches(store: Store, request: pb.ListMatchesRequest) -> pb.ListMatches
     if request.bot:
         check_bot(stored.tournament, request.bot)
     found = store.page(stored.id, after=after, limit=size + 1, bot=request.bot or None)
-    verdict = Verdict(store.rulings(stored.id))
+    return page_of_matches(found, size, store.rulings(stored.id))
+
+
+def page_of_matches(found: Sequence[MatchSummary], size: int, rulings: Sequence[Ruling]) -> pb.ListMatchesResponse:
+    """Return the first `size` of them, with a token for the next page if there are more."""
+    verdict = Verdict(rulings)
     return pb.ListMatchesResponse(
         matches=[messages.match(summary, verdict) for summary in found[:size]],
         next_page_token=str(found[size - 1].number) if len(found) > size else "",

@@ -19,6 +19,7 @@ from hustings_service.admin.appeals import Appeals
 from hustings_service.admin.desk import Desk
 from hustings_service.admin.paging import read_page
 from hustings_service.admin.read_tokens import issue_read_tokens
+from hustings_service.admin.revealing import reveal_results
 from hustings_service.admin.statuses import Context, answering
 from hustings_service.arena.arena import RefusedError
 from hustings_service.arena.tokens import digest_of
@@ -140,6 +141,12 @@ class AdminServicer(TournamentsServicer):
     @_unary
     async def ListRulings(self, request: pb.ListRulingsRequest) -> pb.ListRulingsResponse:
         return await self._read(archive.list_rulings, request)
+
+    @_unary
+    async def RevealResults(self, request: pb.RevealResultsRequest) -> pb.RevealResultsResponse:
+        response = await self._read(reveal_results, request)
+        log.info("results revealed", tournament=request.tournament, matches=len(response.matches), held=response.held)
+        return response
 
     @_unary
     async def IssueToken(self, request: pb.IssueTokenRequest) -> pb.IssueTokenResponse:

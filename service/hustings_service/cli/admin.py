@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hustings_service.cli import admin_appeals, admin_entrants, admin_options, admin_results, connection
+from hustings_service.cli import admin_appeals, admin_entrants, admin_options, admin_results, admin_reveal, connection
 from hustings_service.cli.admin_options import Bot, JsonLines, Name, server
 from hustings_service.cli.exits import fail
 from hustings_service.cli.serving import Json
@@ -15,6 +15,7 @@ app = typer.Typer(name="admin", no_args_is_help=True)
 app.add_typer(admin_results.app)
 app.add_typer(admin_appeals.app)
 app.add_typer(admin_entrants.app)
+app.add_typer(admin_reveal.app)
 
 Owner = Annotated[str | None, typer.Argument(help="A remote bot's name.", metavar="[BOT]", show_default=False)]
 Organiser = Annotated[bool, typer.Option("--organiser", help="The organiser's, in place of a bot's.")]

@@ -8,6 +8,7 @@ from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_service.admin import archive, messages
 from hustings_service.admin.appeals import TO_PLAY
 from hustings_service.admin.read_tokens import issue_read_tokens
+from hustings_service.admin.revealing import reveal_results
 from hustings_service.arena.arena import RefusedError
 from hustings_service.cli.admin_client import Client, request_for
 from hustings_service.cli.exits import fail
@@ -29,8 +30,9 @@ _UNCLAIMED: Mapping[str, Callable[[Store, Any], Any]] = {
     "ExplainMatch": archive.explain_match,
     "ListRulings": archive.list_rulings,
     "IssueReadTokens": issue_read_tokens,
+    "RevealResults": reveal_results,
 }
-"""The calls that change no tournament, and so need no claim on one."""
+"""The calls that change nothing that a runner relies on, and so need no claim."""
 
 
 class StoreClient(Client):

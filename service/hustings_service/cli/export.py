@@ -1,22 +1,32 @@
 """`hustings export`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from shlex import quote
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from hustings_service.cli.exits import FAILED, fail
 from hustings_service.cli.lookup import Data, StoreUrl, stored_tournament
 
+if TYPE_CHECKING:
+    from hustings_tournament.store import Store, StoredTournament
+
 
 def export(
     tournament: Annotated[str, typer.Argument(help="Its file, or its name.", metavar="TOURNAMENT", show_default=False)],
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", metavar="DIR", help="A new or empty folder.  [default: NAME-export]")
+        Path | None,
+        typer.Option("--out", "-o", metavar="DIR", help="A new or empty folder.  [default: NAME-export, or NAME-site]"),
     ] = None,
     baselines: Annotated[
         list[str] | None,
         typer.Option("--baseline", metavar="BOT", help="For the gradebook; repeat it for more.  [default: the file's]"),
+    ] = None,
+    site: Annotated[bool, typer.Option("--site", help="Write the public pages instead, for any web host.")] = False,
+    replays: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="With --site, only the latest so many.  [default: all]")
     ] = None,
     data: Data = None,
     store: StoreUrl = None,
@@ -25,14 +35,19 @@ def export(
 
     It may still be running: what would give away a deal is left out. Example: hustings export cup.toml --out results
     """
+    if (site and baselines) or (replays is not None and not site):
+        fail("--baseline is for the gradebook, which a site lacks" if site else "--replays goes only with --site")
     with stored_tournament(tournament, data, store) as (opened, stored):
         from hustings_tournament.export import writer
         from hustings_tournament.names import file_name
         from hustings_tournament.spec import TournamentFileError
         from hustings_tournament.spec.format_keys import named_bots
 
-        folder = out or Path(f"{file_name(stored.name)}-export")
+        folder = out or Path(f"{file_name(stored.name)}-{'site' if site else 'export'}")
         try:
+            if site:
+                _write_site(opened, stored, folder, replays)
+                return
             chosen = named_bots("--baseline", baselines or (), [bot.name for bot in stored.tournament.bots])
             written = writer.export(opened, stored, folder, chosen)
         except TournamentFileError as error:
@@ -47,3 +62,23 @@ def export(
         print(
             f"Left out for now: secrets, {hidden:,} of {len(manifest.periods):,}; sealed replays, {written.sealed:,}."
         )
+    if stored.hold.is_on:
+        print("This has the results that are held too. To publish only what has been revealed, use --site.")
+
+
+def _write_site(store: "Store", stored: "StoredTournament", folder: Path, replays: int | None) -> None:
+    from rich.console import Console
+    from rich.progress import track
+
+    from hustings_service.web.site.export import write_site
+
+    console = Console(stderr=True)
+    shown = partial(track, description="Replays", console=console, transient=True, disable=not console.is_terminal)
+    site = write_site(store, stored, folder, replays, shown)
+    matches = len(site.board.sheet.results)
+    print(f"Wrote the pages of {stored.name} to {folder}. Matches: {matches:,}; replays: {site.replays:,}.")
+    if site.sealed or site.board.progress.held:
+        print(
+            f"Left out for now: results that are held, {site.board.progress.held:,}; sealed replays, {site.sealed:,}."
+        )
+    print(f"Put the folder on any web host, or try it with: python -m http.server -b 127.0.0.1 -d {quote(str(folder))}")

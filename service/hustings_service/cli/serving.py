@@ -40,7 +40,7 @@ Listen = Annotated[
     str | None, typer.Option(metavar="HOST:PORT", help="Where remote bots connect.  [default: a loopback port]")
 ]
 Http = Annotated[
-    str | None, typer.Option(metavar="HOST:PORT", help="Where /metrics is served.  [default: a loopback port]")
+    str | None, typer.Option(metavar="HOST:PORT", help="Where the pages and /metrics are.  [default: a loopback port]")
 ]
 TlsCert = Annotated[Path | None, typer.Option(metavar="FILE", help="The server's certificate, as PEM.")]
 TlsKey = Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key, as PEM.")]

@@ -5,9 +5,10 @@ from pathlib import Path
 from grpc import StatusCode
 
 from hustings.errors import hint, quote
-from hustings_api.v1 import arena_pb2, tournaments_pb2
+from hustings_api.v1 import arena_pb2
 from hustings_api.v1 import records_pb2 as pb
 from hustings_service.admin import archive
+from hustings_service.admin.paging import read_page
 from hustings_service.arena.arena import RefusedError
 from hustings_service.launch.jobs import BUILD_LOG, START_LOG
 from hustings_service.launch.output import MATCH, printable
@@ -16,7 +17,9 @@ from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.names import file_name
 from hustings_tournament.records import MatchRecord
+from hustings_tournament.rulings import Ruling
 from hustings_tournament.store import Store, StoredTournament
+from hustings_tournament.summary import MatchSummary
 
 
 def own_tournaments(store: Store, bot: str) -> list[StoredTournament]:
@@ -47,17 +50,21 @@ def get_bot(store: Store, bot: str) -> pb.GetOwnBotResponse:
 
 def list_matches(store: Store, bot: str, request: pb.ListOwnMatchesRequest) -> pb.ListOwnMatchesResponse:
     """Answer `ListOwnMatches`."""
-    name = own_tournament(store, bot, request.tournament).name
-    paging = {"page_size": request.page_size, "page_token": request.page_token}
-    page = archive.list_matches(store, tournaments_pb2.ListMatchesRequest(tournament=name, bot=bot, **paging))  # type: ignore[arg-type]
+    after, size = read_page(request.page_token, request.page_size)
+    stored = own_tournament(store, bot, request.tournament)
+    found: list[MatchSummary] = []
+    while len(found) <= size and (more := store.page(stored.id, after=after, limit=size + 1, bot=bot)):
+        found += (summary for summary in more if stored.hold.shows(summary.number))
+        after = more[-1].number
+    page = archive.page_of_matches(found, size, public_rulings(store, stored))
     return pb.ListOwnMatchesResponse(matches=page.matches, next_page_token=page.next_page_token)
 
 
 def get_match(store: Store, bot: str, request: pb.GetOwnMatchRequest) -> pb.GetOwnMatchResponse:
     """Answer `GetOwnMatch`."""
     stored = own_tournament(store, bot, request.tournament)
-    record, sealed = _own_match(store, stored, bot, request.match)
-    explanation = tell(explain(record, store.rulings(stored.id), sealed=sealed, owner=bot))
+    record, sealed = own_match(store, stored, bot, request.match)
+    explanation = tell(explain(record, public_rulings(store, stored), sealed=sealed, owner=bot))
     if sealed:
         return pb.GetOwnMatchResponse(explanation=explanation, sealed=True)
     replay = "" if record.replay is None else record.replay.to_json()
@@ -66,24 +73,33 @@ def get_match(store: Store, bot: str, request: pb.GetOwnMatchRequest) -> pb.GetO
 
 def get_log(store: Store, bot: str, request: pb.GetOwnLogRequest, data: Path) -> pb.GetOwnLogResponse:
     """Answer `GetOwnLog`."""
-    stored, log = own_tournament(store, bot, request.tournament), request.log
+    stored = own_tournament(store, bot, request.tournament)
+    return pb.GetOwnLogResponse(text=own_log(store, stored, bot, request.log, data))
+
+
+def own_log(store: Store, stored: StoredTournament, bot: str, log: str, data: Path) -> str:
+    """Return what a bot printed in its build, at its start, or in the match of that number."""
     if log.isascii() and log.isdigit() and len(log) < 10:
         # It may well have printed its cards.
-        if _own_match(store, stored, bot, int(log))[1]:
+        if own_match(store, stored, bot, int(log))[1]:
             detail = f"match {log} is sealed until every match on its deal has ended"
             raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
         log = f"{MATCH}{int(log)}"
     elif log not in (BUILD_LOG, START_LOG):
         raise RefusedError(StatusCode.INVALID_ARGUMENT, f"a log is build, start or a match's number, not {quote(log)}")
     try:
-        return pb.GetOwnLogResponse(
-            text=printable((logs_folder(data, stored.name) / file_name(bot) / f"{log}.log").read_bytes())
-        )
+        return printable((logs_folder(data, stored.name) / file_name(bot) / f"{log}.log").read_bytes())
     except OSError:
         detail = (
             f"there is no {log} log: the bot printed nothing, or is not launched by the server, or the log is too old"
         )
         raise RefusedError(StatusCode.NOT_FOUND, detail) from None
+
+
+def public_rulings(store: Store, stored: StoredTournament) -> list[Ruling]:
+    """Return the log of rulings, less any that would give away a result that is held."""
+    log = store.rulings(stored.id)
+    return stored.hold.rulings(log, store.pairings(stored.id)) if log and stored.hold.is_on else log
 
 
 def own_notes(record: MatchRecord, bot: str) -> list[arena_pb2.Note]:
@@ -92,8 +108,11 @@ def own_notes(record: MatchRecord, bot: str) -> list[arena_pb2.Note]:
     return [arena_pb2.Note(move_number=move, text=text) for move, text in notes]
 
 
-def _own_match(store: Store, stored: StoredTournament, bot: str, number: int) -> tuple[MatchRecord, bool]:
+def own_match(store: Store, stored: StoredTournament, bot: str, number: int) -> tuple[MatchRecord, bool]:
     """Return its record, and whether that is sealed."""
+    # The same answer whoever played it, or a bot's owner could find out who is in the next round.
+    if not stored.hold.shows(number):
+        raise RefusedError(StatusCode.FAILED_PRECONDITION, f"the organiser has not revealed match {number}")
     found = store.records(stored.id, first=number, last=number)
     if not found or bot not in found[0].pairing.bots:
         raise RefusedError(StatusCode.NOT_FOUND, f"{quote(bot)} has finished no match {number} in {quote(stored.name)}")

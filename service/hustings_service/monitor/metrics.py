@@ -1,13 +1,16 @@
 """The service's Prometheus metrics. `docs/monitoring.md` lists them."""
 
+import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
+from prometheus_client.exposition import choose_encoder
 
 from hustings_service.arena.stream import Stream
 from hustings_tournament.records import Fault, FaultKind, MatchRecord
+from hustings_tournament.tournament import Tournament
 
 _MOVES = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _LAGS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 5)
@@ -17,6 +20,7 @@ class Metrics:
     """A server's, in a registry of its own."""
 
     def __init__(self) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
         new = partial(_new, self.registry)
@@ -43,6 +47,11 @@ class Metrics:
         self._bots.set_function(lambda: len({stream.entrance.bot for stream in streams}))
         self._streams.set_function(lambda: len(streams))
 
+    def scrape(self, accept: str) -> tuple[str, str, float]:
+        """Return them all as text, in the type that an `Accept` header chooses; that type; and the seconds it took."""
+        began, (encode, content_type) = time.monotonic(), choose_encoder(accept)
+        return encode(self.registry).decode(), content_type, time.monotonic() - began
+
     def lagged(self, seconds: float) -> None:
         """Note how late one beat was."""
         self._lag.observe(seconds)
@@ -55,15 +64,19 @@ class Metrics:
         """Count a failed call."""
         self._store_errors.inc()
 
-    def rated(self, tournament: str, rows: Iterable[Mapping[str, Any]]) -> None:
-        """Take the latest standings. A bot with no rating has no series, even if it had one before a ruling."""
-        rated = {row["bot"]: row for row in rows if row["elo"] is not None}
+    def rated(self, tournament: Tournament, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Take the latest standings. A bot with no rating has no series, even if it had one before a ruling.
+
+        Anyone can read the metrics, so a tournament whose results are held has none.
+        """
+        name = tournament.name
+        rated = {row["bot"]: row for row in rows if row["elo"] is not None and not tournament.hold}
         for key, gauge in self.ratings.items():
-            for bot in self._rated.get(tournament, set()) - rated.keys():
-                gauge.remove(tournament, bot)
+            for bot in self._rated.get(name, set()) - rated.keys():
+                gauge.remove(name, bot)
             for bot, row in rated.items():
-                gauge.labels(tournament, bot).set(row[key])
-        self._rated[tournament] = set(rated)
+                gauge.labels(name, bot).set(row[key])
+        self._rated[name] = set(rated)
 
 
 class TournamentMetrics:

@@ -52,6 +52,10 @@ class Referee:
     time: FairTime
     observer: Observer
 
+    def deal(self, pairing: Pairing) -> State:
+        """Return a match as it begins."""
+        return self.game.new_state(self.secrets[pairing.period].deal_seed(pairing))
+
     async def play(
         self,
         pairing: Pairing,
@@ -65,7 +69,7 @@ class Referee:
         """
         started, began = datetime.now(UTC), self.time.clock()
         seeds = self.secrets[pairing.period]
-        state = state or self.game.new_state(seeds.deal_seed(pairing))
+        state = state or self.deal(pairing)
         contestants = [self._contestant(pairing, place, entrant, state) for place, (entrant, _) in enumerate(table)]
         try:
             await self._get_ready(contestants, [seat for _, seat in table])

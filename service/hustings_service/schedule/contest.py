@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from hustings_service.launch.builder import Progress
 from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.sandbox import Sandbox
+from hustings_service.monitor.gallery import Gallery
 from hustings_service.monitor.live_ratings import Rater
 from hustings_service.monitor.metrics import Metrics, TournamentMetrics
 from hustings_service.referee.fair_time import FairTime
@@ -55,6 +57,7 @@ class Facilities:
     data: Path
     bot_address: str
     socket: Path | None
+    gallery: Gallery = field(default_factory=Gallery)
 
 
 class Contest:
@@ -91,7 +94,8 @@ class Contest:
         arena, fair_time = facilities.lobby.arena, facilities.time
         self._launcher = Launcher(tournament, self.cores, arena, self._jobs(sandbox), fair_time)
         referee = Referee(tournament.load_game(), ledger.secrets, tournament.max_strikes, fair_time, self._metrics)
-        venue = Venue(lambda: ledger.tournament, self._line, self._launcher, referee)
+        showing = partial(facilities.gallery.showing, ledger.id)
+        venue = Venue(lambda: ledger.tournament, self._line, self._launcher, referee, showing)
         self._scheduler = Scheduler(venue.play, self._keep, self._again, WINDOW + len(tournament.bots))
         self._scheduler.add(ledger.left_over())
         self._draw_lock = asyncio.Lock()
@@ -170,7 +174,7 @@ class Contest:
 
     def take_ratings(self, rows: Sequence[Mapping[str, Any]]) -> None:
         """Show these in the metrics, and let a ladder pair by them."""
-        self._facilities.metrics.rated(self.name, rows)
+        self._facilities.metrics.rated(self.ledger.tournament, rows)
         self.ratings = {it["bot"]: None if it["elo"] is None else (it["elo"], it["low"], it["high"]) for it in rows}
 
     @property

@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import socket
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
+from typing import Any
 
 import structlog
 
@@ -33,7 +35,7 @@ from hustings_service.schedule.contest import Contest, Facilities
 from hustings_service.schedule.ledger import Ledger
 from hustings_service.schedule.options import Address, Options
 from hustings_service.schedule.plans import Plan
-from hustings_service.web.server import serve_pages
+from hustings_service.web.server import Pages
 from hustings_tournament.formats import count_matches, seeded
 from hustings_tournament.provenance import facts
 from hustings_tournament.store import Store, StoredTournament, StoreError
@@ -56,6 +58,7 @@ class Service:
     facilities: Facilities
     sign_ups: SignUps
     practice: Practice
+    pages: Pages
 
     def __init__(
         self, options: Options, tournaments: Sequence[Tournament], *, stays: bool = False, plan: Plan | None = None
@@ -95,7 +98,7 @@ class Service:
             self.certificate = Certificate.self_signed(options.tokens) if options.self_signed else options.certificate
             premises.private_folder(options.data, "--data")
             await self._listen(stack, stack.enter_context(Store.open(options.store_location)))
-            await stack.enter_async_context(serve_pages(http, self.metrics, self._status))
+            await self._show_pages(stack, http)
             stack.push_async_callback(self._end_contests)
             stack.push_async_callback(self.practice.close)
             ledgers = [await self._enter(tournament, new=False) for tournament in self._given]
@@ -171,14 +174,27 @@ class Service:
         self.address = Address(wanted.host, self._servers.listen(str(wanted), self.certificate))
         if only is None:
             store.set_setting(self._address_key, str(self.address))
-        socket = stack.enter_context(socket_path())
+        path = stack.enter_context(socket_path())
         time = stack.enter_context(FairTime(on_beat=self.metrics.lagged))
-        private = self._servers.private.listen(socket)
+        private = self._servers.private.listen(path)
         self.facilities = Facilities(
-            lobby, time, self.metrics, self.rater, cores, options.data.resolve(), private, socket
+            lobby, time, self.metrics, self.rater, cores, options.data.resolve(), private, path
         )
         await self._servers.start()
         self._is_open = True
+
+    async def _show_pages(self, stack: AsyncExitStack, listener: socket.socket) -> None:
+        options, only = self.options, self._only and self._only.name
+        settings = {"store": str(options.store_location), "data": str(options.data.resolve()), "only": only}
+        self.pages = Pages(listener, settings, {"metrics": self.metrics.scrape, "news": self._news})
+        await stack.enter_async_context(self.pages.open())
+        stack.push_async_callback(self._take_leave_of_pages)
+
+    async def _take_leave_of_pages(self) -> None:
+        if self._has_ended and not self.stays and self.pages.was_visited:
+            await self.pages.linger()
+            advice = "`hustings serve` shows them again, and `hustings export --site` writes them out"
+            log.info(f"the pages end with this run; {advice}", tournament=self._given[0].name)
 
     async def _restore(self) -> None:
         for stored in await self.clerk.call(Store.tournaments):
@@ -252,6 +268,12 @@ class Service:
         self.arena.shut(goodbye="the tournament has ended" if self._has_ended and not self.stays else None)
         await self._servers.stop()
 
-    def _status(self) -> str:
-        lines = [f"{name}: {len(it.ledger.summaries):,} matches played." for name, it in self.contests.items()]
-        return "\n".join(lines) or "No tournament is being played."
+    def _news(self, known: Sequence[tuple[int, int]]) -> dict[str, Any]:
+        """What the pages cannot read in the store."""
+        gallery = self.facilities.gallery
+        return {
+            "played": [contest.ledger.id for contest in self.contests.values()],
+            "connected": [bot for bot, it in self.facilities.lobby.entrances.items() if it.streams],
+            "matches": gallery.matches(),
+            "moves": list(gallery.moves(dict(known)).items()),
+        }

@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
+from hustings import State
 from hustings_service.arena.line import Line, Seating
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.running import RunningBot
@@ -16,8 +18,16 @@ from hustings_tournament.tournament import Entrant, Tournament
 class Venue:
     """All that the scheduler needs is `play`."""
 
-    def __init__(self, tournament: Callable[[], Tournament], line: Line, launcher: Launcher, referee: Referee) -> None:
-        """The tournament is asked for afresh, since bots may join it."""
+    def __init__(
+        self,
+        tournament: Callable[[], Tournament],
+        line: Line,
+        launcher: Launcher,
+        referee: Referee,
+        showing: Callable[[Pairing, State], AbstractContextManager[None]] = lambda *_: nullcontext(),
+    ) -> None:
+        """The tournament is asked for afresh, since bots may join it. `showing` is held while a match is played."""
+        self._showing = showing
         self._tournament, self._line, self._launcher, self._referee = tournament, line, launcher, referee
 
     async def play(self, pairing: Pairing) -> MatchRecord:
@@ -61,7 +71,9 @@ class Venue:
                         assert seat.seat is not None
                         seat = seat.seat
                     table.append((entrant, seat))
-                record = await self._referee.play(pairing, table)
+                state = self._referee.deal(pairing)
+                with self._showing(pairing, state):
+                    record = await self._referee.play(pairing, table, state)
             late = {place for place, it in enumerate(record.seats) if FaultKind.LATE in (f.kind for f in it.faults)}
             return record
         except TimeoutError:

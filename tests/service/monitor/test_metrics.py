@@ -6,6 +6,12 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from hustings_service.monitor.metrics import Metrics, TournamentMetrics
 from hustings_tournament.records import Fault, FaultKind
+from hustings_tournament.spec import parse_tournament
+
+
+def make_tournament(name):
+    bots = [{"name": bot, "remote": True} for bot in "ab"]
+    return parse_tournament({"name": name, "game": "london", "bots": bots}, folder=Path(), source="cup")
 
 
 def scraped(metrics):
@@ -16,7 +22,8 @@ def test_any_name_stays_a_label_and_a_fault_counts_under_its_kind():
     metrics, name = Metrics(), 'Zoë"} 9 机器人 \\'
     cup = TournamentMetrics(metrics, name, lambda: 0, lambda: 0)
     metrics.rated(
-        name, [{"bot": name, "elo": 1.5, "low": 0, "high": 3}, {"bot": "new", "elo": None, "low": None, "high": None}]
+        make_tournament(name),
+        [{"bot": name, "elo": 1.5, "low": 0, "high": 3}, {"bot": "new", "elo": None, "low": None, "high": None}],
     )
     cup.faulted(Fault(FaultKind.LATE, 0, ""))
     samples = [sample for family in scraped(metrics) for sample in family.samples]

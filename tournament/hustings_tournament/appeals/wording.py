@@ -8,7 +8,7 @@ from hustings_tournament.names import shown
 from hustings_tournament.records import Clock, FaultKind, Outage
 from hustings_tournament.rulings import in_words
 
-_FAULTS = {
+FAULT_WORDS = {
     FaultKind.LATE: "was late",
     FaultKind.ILLEGAL: "made an illegal move",
     FaultKind.MISSING: "gave no move",
@@ -97,7 +97,7 @@ def _outage(outage: Outage) -> str:
 
 
 def _fault(number: int, fault: ToldFault, seat: ToldSeat) -> str:
-    words = [f"it {_FAULTS[fault.kind]}" + (f" ({fault.detail})." if fault.detail else ".")]
+    words = [f"it {FAULT_WORDS[fault.kind]}" + (f" ({fault.detail})." if fault.detail else ".")]
     if fault.timed:
         words.append(f"{_timed(fault.timed)}.")
     if fault.note:

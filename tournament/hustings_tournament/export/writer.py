@@ -1,12 +1,14 @@
 """From a store to an export, leaving out all that is still private."""
 
 import csv
+import errno
 import hashlib
 import json
+import os
 import shutil
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
@@ -50,14 +52,21 @@ def export(store: Store, stored: StoredTournament, folder: Path, baselines: tupl
 
     `baselines` stand in for the tournament's own.
     """
+    with new_folder(folder) as files:
+        return _write(store, stored, files, baselines)
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator["Files"]:
+    """To write in a folder that is new or empty, and leave nothing if that fails. Raises `ExportError`."""
     try:
         existed = folder.exists() or folder.is_symlink()
         if existed and (not folder.is_dir() or any(folder.iterdir())):
             raise FolderTakenError(f"{folder} already exists, and an export overwrites nothing")
         folder.mkdir(parents=True, exist_ok=existed)
-        files = _Files(folder)
+        files = Files(folder)
         try:
-            return _write(store, stored, files, baselines)
+            yield files
         except BaseException:
             files.remove()
             if not existed:
@@ -68,19 +77,28 @@ def export(store: Store, stored: StoredTournament, folder: Path, baselines: tupl
         raise ExportError(f"cannot write in {folder}: {error.strerror}") from None
 
 
-class _Files:
+class Files:
     """Makes new files, and can take away just those."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._made: set[Path] = set()
 
-    def open(self, name: str, encoding: str = "utf-8") -> TextIO:
+    def reserve(self, name: str) -> Path:
+        """The place for a file or folder, which must not be there yet."""
         path = self._folder / name
+        if path.exists():
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
         path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open("x", encoding=encoding, newline="")
         self._made.add(self._folder / name.partition("/")[0])
-        return file
+        return path
+
+    def open(self, name: str, encoding: str = "utf-8") -> TextIO:
+        return self.reserve(name).open("x", encoding=encoding, newline="")
+
+    def write_bytes(self, name: str, content: bytes) -> None:
+        with self.reserve(name).open("xb") as file:
+            file.write(content)
 
     def write(self, name: str, text: str) -> None:
         with self.open(name) as file:
@@ -99,7 +117,7 @@ class _Files:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def _write(store: Store, stored: StoredTournament, files: _Files, baselines: tuple[str, ...]) -> Exported:
+def _write(store: Store, stored: StoredTournament, files: Files, baselines: tuple[str, ...]) -> Exported:
     # Play may go on meanwhile. In this order, each part covers all that those before it refer to.
     ended = stored.ended is not None
     pairings = store.pairings(stored.id)
@@ -169,7 +187,7 @@ def _records(store: Store, tournament_id: int, numbers: list[int]) -> Iterator[M
         yield from (record for record in found if record.pairing.number in wanted)
 
 
-def _write_matches(files: _Files, records: Iterable[MatchRecord], sealed_deals: set[int], verdict: Verdict) -> int:
+def _write_matches(files: Files, records: Iterable[MatchRecord], sealed_deals: set[int], verdict: Verdict) -> int:
     """Returns how many replays are sealed."""
     sealed = 0
     with ExitStack() as stack:

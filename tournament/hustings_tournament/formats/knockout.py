@@ -1,7 +1,7 @@
 """The knockout: the best at each table go through, until one table is left."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from hustings_tournament.formats.bracket import Bracket
@@ -52,6 +52,33 @@ def knockout_placings(tournament: Tournament, history: History) -> list[Placing]
     return [Placing(place, bot, note, bot in history.withdrawn) for place, (bot, note) in enumerate(notes.items(), 1)]
 
 
+def knockout_order(tournament: Tournament, table: Sitting) -> list[str]:
+    """A table's bots, best first by its matches so far, and without `fill`."""
+    return _finish(table, _seeds(tournament))
+
+
+def _seeds(tournament: Tournament) -> dict[str, int]:
+    return {bot: seed for seed, bot in enumerate(tournament.seeds or tournament.contenders)}
+
+
+def _finish(table: Sitting, seeds: Mapping[str, int]) -> list[str]:
+    order = []
+    by_score = sorted(seeds.keys() & table.bots, key=table.score, reverse=True)
+    for _, equals in groupby(by_score, key=table.score):
+        level = list(equals)
+        order += sorted(
+            level,
+            key=lambda bot: (
+                -table.taken(bot, level),
+                -table.firsts[bot],
+                table.forfeits[bot],
+                table.strikes[bot],
+                seeds[bot],
+            ),
+        )
+    return order
+
+
 def _bracket(tournament: Tournament) -> Bracket:
     return Bracket(tournament.players, tournament.advance or 1)
 
@@ -66,7 +93,7 @@ class _Progress:
     def __init__(self, tournament: Tournament, history: History, rounds: Sequence[Sequence[Sitting]]) -> None:
         self._tournament, self._history, self._bracket = tournament, history, _bracket(tournament)
         self._met = Counter[tuple[str, str]]()
-        self.seeds = {bot: seed for seed, bot in enumerate(tournament.seeds or tournament.contenders)}
+        self.seeds = _seeds(tournament)
         self.played = len(rounds)
         self.alive = history.remaining(self.seeds)
         """From the top of the bracket down."""
@@ -101,7 +128,7 @@ class _Progress:
         return [tuple(table) for table in tables]
 
     def _play(self, tables: Sequence[Sitting]) -> None:
-        orders = [self._finish(table) for table in tables]
+        orders = [_finish(table, self.seeds) for table in tables]
         seated = {bot for order in orders for bot in order}
         byes = [bot for bot in self.alive if bot not in seated]
         self.final = orders[0] if len(orders) == 1 and not byes else []
@@ -119,21 +146,3 @@ class _Progress:
         self.alive = byes + self._history.remaining(through)
         self.results.append((through, [bot for *_, bot in losers]))
         self._met.update((bot, rival) for order in orders for bot in order for rival in order)
-
-    def _finish(self, table: Sitting) -> list[str]:
-        """The table's bots, best first and without `fill`."""
-        order = []
-        by_score = sorted(self.seeds.keys() & table.bots, key=table.score, reverse=True)
-        for _, equals in groupby(by_score, key=table.score):
-            level = list(equals)
-            order += sorted(
-                level,
-                key=lambda bot: (
-                    -table.taken(bot, level),
-                    -table.firsts[bot],
-                    table.forfeits[bot],
-                    table.strikes[bot],
-                    self.seeds[bot],
-                ),
-            )
-        return order

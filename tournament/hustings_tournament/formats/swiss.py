@@ -80,7 +80,7 @@ def _ranked(tournament: Tournament, history: History, rounds: Sequence[Sequence[
     for card in cards.values():
         entered = max(card.tables, default=-1) + 1 if card.bot in history.withdrawn else len(rounds)
         card.byes = entered - len(card.tables)
-        card.points = card.byes * BYE + sum(_points(table, card.bot) for table in card.tables.values() if table.ended)
+        card.points = card.byes * BYE + sum(points_at(table, card.bot) for table in card.tables.values() if table.ended)
 
     def merit(card: _Card) -> tuple[Fraction | int, ...]:
         ended = [table for table in card.tables.values() if table.ended]
@@ -99,7 +99,7 @@ def _ranked(tournament: Tournament, history: History, rounds: Sequence[Sequence[
     return sorted(cards.values(), key=merit, reverse=True)
 
 
-def _points(table: Sitting, bot: str) -> Fraction:
+def points_at(table: Sitting, bot: str) -> Fraction:
     """1 for the best score at the table and 0 for the worst, in even steps; equal scores share theirs."""
     mine = table.score(bot)
     others = [table.score(rival) for rival in table.bots if rival != bot]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from scipy.special import stdtr
 
 from hustings_tournament.ratings.groups import Group
@@ -41,6 +42,11 @@ class Pairs:
         """The head-to-head record, as `bot` sees it."""
         mine, theirs = self._index[bot], self._index[opponent]
         return Record(int(self._ahead[mine, theirs]), int(self._tied[mine, theirs]), int(self._ahead[theirs, mine]))
+
+    def between(self, bots: Sequence[str], opponents: Sequence[str]) -> Record:
+        """The records of each of `bots` against each of `opponents`, added up."""
+        cells = np.ix_([self._index[bot] for bot in bots], [self._index[bot] for bot in opponents])
+        return Record(int(self._ahead[cells].sum()), int(self._tied[cells].sum()), int(self._ahead.T[cells].sum()))
 
     def chance_better(self, bot: str, other: str) -> float | None:
         """The chance, from all the results, that `bot` has the higher true Elo; `None` unless matches link the two."""

@@ -11,7 +11,7 @@ from hustings_tournament.spec.resolve import parse_tournament
 from hustings_tournament.tournament import Entrant, Tournament, TournamentFileError
 
 QUALIFIERS = 8
-OWN_KEYS = ("name", "qualifiers", "players", "advance", "deals", "fill", "duplicate", "max_strikes", "clock")
+OWN_KEYS = ("name", "qualifiers", "players", "advance", "deals", "fill", "duplicate", "max_strikes", "hold", "clock")
 """Those of a tournament file that may differ from the earlier tournament's."""
 _HOW_BOTS_RUN = ("cores", "sandbox", "mounts", "builds", "fresh_process", "max_crashes", "shared")
 _SUFFIX = " Final"

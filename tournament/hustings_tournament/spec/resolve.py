@@ -87,6 +87,7 @@ def parse_tournament(
             passed_over=found.passed_over,
             baselines=named_bots("baselines", file.baselines, names),
             fresh_process=file.fresh_process,
+            hold=file.hold,
             max_crashes=file.max_crashes,
             anchor=_anchor(file, names),
             fill=names[-1] if file.fill else None,

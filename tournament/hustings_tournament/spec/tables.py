@@ -133,6 +133,7 @@ class TournamentFile(Table):
     wrapper: Command | None = None
     simulator: Flag = False
     fresh_process: Flag = False
+    hold: Flag = False
     anchor: AnchorTable | None = None
     folders: Annotated[tuple[str, ...], PlainValidator(checks.paths("submissions/*"))] = ()
     mounts: Annotated[tuple[str, ...], PlainValidator(checks.paths("~/.cargo"))] = ()

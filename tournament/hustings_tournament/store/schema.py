@@ -41,6 +41,7 @@ tournaments = Table(
     Column("attempts", Integer, nullable=False),
     Column("created", DateTime(timezone=True), nullable=False),
     Column("ended", DateTime(timezone=True)),
+    Column("revealed", JSON, nullable=False, server_default="[]"),
 )
 
 periods = Table(

@@ -8,9 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from hustings.errors import quote
+from hustings_tournament.hold import Hold
 from hustings_tournament.json_values import from_json
+from hustings_tournament.records import FaultKind
 from hustings_tournament.secret import Secret
 from hustings_tournament.store.failures import RefusalError
+from hustings_tournament.summary import MatchSummary
 from hustings_tournament.tournament import Tournament
 
 
@@ -49,6 +52,13 @@ class StoredTournament:
     created: datetime
     ended: datetime | None
     """It stays while the tournament is reopened."""
+    revealed: frozenset[int] | None = frozenset()
+    """The matches that the organiser has revealed; `None` for all, with any still to come. Read it through `hold`."""
+
+    @property
+    def hold(self) -> Hold:
+        """What may be shown to the public and to entrants."""
+        return Hold(self.revealed if self.tournament.hold else None)
 
     @cached_property
     def tournament(self) -> Tournament:
@@ -60,6 +70,18 @@ class StoredTournament:
                 f"the stored definition of {quote(self.name)} cannot be read ({error}); "
                 "a newer Hustings may have written it"
             ) from None
+
+
+@dataclass(frozen=True, slots=True)
+class StoredResult:
+    """What a list of matches shows of one. It has no card, move or word of a bot's."""
+
+    summary: MatchSummary
+    round: int
+    scores: tuple[int | None, ...]
+    faults: tuple[tuple[int, FaultKind, int], ...]
+    """Each one's seat, kind and move."""
+    ended: datetime
 
 
 @dataclass(frozen=True, slots=True)

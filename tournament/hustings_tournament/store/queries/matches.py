@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from datetime import timedelta
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
@@ -9,11 +10,12 @@ from operator import itemgetter
 from sqlalchemy import ColumnElement, Connection, exists, func, insert, select
 
 from hustings.errors import ReplayError, quote
-from hustings_tournament.records import MatchRecord
+from hustings_tournament.records import FaultKind, MatchRecord
 from hustings_tournament.store import rows
 from hustings_tournament.store.failures import NoSuchMatchError
 from hustings_tournament.store.queries.base import Queries, bot_id, could_be_stored, insert_row
 from hustings_tournament.store.schema import bots, matches, pairings, periods, replays, seats
+from hustings_tournament.store.values import StoredResult
 from hustings_tournament.summary import MatchSummary
 
 _LARGEST_NUMBER = 2**31 - 1
@@ -52,6 +54,16 @@ class MatchQueries(Queries):
             while part := list(_page(database, tournament_id, found[-1].number if found else 0, _MATCHES_AT_ONCE)):
                 found += part
         return found
+
+    def results(self, tournament_id: int, *, since: int = 0) -> tuple[list[StoredResult], int]:
+        """Its finished matches in the order in which they were kept, and the `since` that gives only later ones."""
+        found: list[StoredResult] = []
+        with self._database.reading() as database:
+            # Writers take turns, so no match with a lower id than this can still be on its way.
+            last = database.scalar(select(func.max(matches.c.id))) or 0
+            for start in range(since, last, _MATCHES_AT_ONCE):
+                found += _results(database, tournament_id, start + 1, min(start + _MATCHES_AT_ONCE, last))
+        return found, last
 
     def page(self, tournament_id: int, *, after: int = 0, limit: int, bot: str | None = None) -> list[MatchSummary]:
         """Up to `limit` finished matches whose numbers come next after `after`: all, or those that a bot sat in."""
@@ -135,3 +147,25 @@ def _page(
         yield MatchSummary(
             number, deal, tuple(map(shared, names)), ranks, strikes, forfeits, tuple(map(shared, versions))
         )
+
+
+def _results(database: Connection, tournament_id: int, first: int, last: int) -> Iterator[StoredResult]:
+    # The sum keeps a database off the index of the tournament, which would have it pass over every match each time.
+    wanted = matches.c.id.between(first, last), matches.c.tournament_id + 0 == tournament_id
+    heads = select(*matches.c["id", "number", "deal", "round", "started", "seconds"]).where(*wanted)
+    places = select(seats.c.match_id, bots.c.name, *seats.c["rank", "strikes", "forfeited", "version", "score"])
+    places = places.select_from(matches.join(seats).join(bots)).where(*wanted).order_by(matches.c.id, seats.c.seat)
+    faulty = select(*seats.c["match_id", "seat", "faults"]).select_from(matches.join(seats))
+    faulty = faulty.where(*wanted, seats.c.forfeited | (seats.c.strikes > 0)).order_by(matches.c.id, seats.c.seat)
+    faults: dict[int, list[tuple[int, FaultKind, int]]] = {}
+    for key, seat, own in database.execute(faulty):
+        faults.setdefault(key, []).extend((seat, FaultKind(fault["kind"]), fault["move"]) for fault in own)
+    by_id, shared = {row[0]: row for row in database.execute(heads)}, cache(str)
+    for key, table in groupby(database.execute(places).all(), key=itemgetter(0)):
+        _, number, deal, round_, started, seconds = by_id[key]
+        _, names, ranks, strikes, forfeits, versions, scores = zip(*table, strict=True)
+        summary = MatchSummary(
+            number, deal, tuple(map(shared, names)), ranks, strikes, forfeits, tuple(map(shared, versions))
+        )
+        ended = rows.in_utc(started) + timedelta(seconds=seconds)
+        yield StoredResult(summary, round_, scores, tuple(faults.get(key, ())), ended)

@@ -16,6 +16,8 @@ from hustings_tournament.store.settings import settings
 from hustings_tournament.store.values import State, StoredRun, StoredTournament
 from hustings_tournament.tournament import Tournament
 
+_ALL = "all"
+
 
 class TournamentQueries(Queries):
     """Part of `Store`."""
@@ -71,6 +73,13 @@ class TournamentQueries(Queries):
         with self._changing(tournament_id) as database:
             database.execute(update(tournaments).filter_by(id=tournament_id).values(withdrawn=sorted(set(names))))
 
+    def reveal(self, tournament_id: int, numbers: Iterable[int] | None) -> None:
+        """Makes these matches' results public for good, or with `None` all, now and to come. It needs no claim."""
+        with self._database.writing() as database:
+            known = database.execute(select(tournaments.c.revealed).filter_by(id=tournament_id)).scalar_one()
+            revealed = _ALL if numbers is None or known == _ALL else sorted({*known, *numbers})
+            database.execute(update(tournaments).filter_by(id=tournament_id).values(revealed=revealed))
+
     def next_attempt(self, tournament_id: int) -> int:
         """A number that this tournament has never been given, even before a crash. They rise from 0."""
         with self._changing(tournament_id) as database:
@@ -113,6 +122,7 @@ def _read(database: Connection, *conditions: ColumnElement[bool]) -> list[Stored
             attempts=row.attempts,
             created=in_utc(row.created),
             ended=row.ended and in_utc(row.ended),
+            revealed=None if row.revealed == _ALL else frozenset(row.revealed),
         )
         for row in database.execute(query.order_by(tournaments.c.id))
     ]

@@ -1,4 +1,4 @@
-"""Bots' notes on their moves, the hashes of the copies that they played from, tokens' kinds, and the log of rulings."""
+"""Bots' notes, the hashes of their copies, tokens' kinds, the log of rulings, and what a hold has revealed."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,6 +12,7 @@ def upgrade() -> None:
     op.add_column("replays", sa.Column("notes", sa.LargeBinary))
     op.add_column("seats", sa.Column("content_hash", sa.Text))
     op.add_column("tokens", sa.Column("kind", sa.Text, nullable=False, server_default="issued"))
+    op.add_column("tournaments", sa.Column("revealed", sa.JSON, nullable=False, server_default="[]"))
     op.create_table(
         "rulings",
         sa.Column("tournament_id", sa.Integer, sa.ForeignKey("tournaments.id"), primary_key=True),

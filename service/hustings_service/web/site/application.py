@@ -1,0 +1,116 @@
+"""The HTTP server of the pages' process: its routes, and the limits on its connections."""
+
+import asyncio
+import logging
+import socket
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Mount, Route
+from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from hustings_service.entrants.allowance import Allowance
+from hustings_service.schedule.loop import new_loop
+from hustings_service.web.rendering import render, static_files
+from hustings_service.web.security import SecurityHeaders
+from hustings_service.web.site.newsroom import MOST_STREAMS, Newsroom
+from hustings_service.web.site.owners import Owners
+from hustings_service.web.site.press import Press
+from hustings_service.web.site.routes import Public
+from hustings_service.web.site.runner import Runner
+from hustings_service.web.site.scrapes import Scrapes
+from hustings_tournament.store import StoreError
+
+MOST_CONNECTIONS = 4 * MOST_STREAMS
+"""A browser with a stream open keeps a few more."""
+LARGEST_HEAD = 16 << 10
+PATIENCE_SECONDS = 15
+COMPLAINTS = 5, 60.0
+"""How many go to the runner's log at once, and the seconds that earn one more."""
+
+
+def serve(listener: socket.socket, runner: Runner, store: str, data: str, only: str | None) -> None:
+    """Show the store's tournaments, or `only` the one of that name, until this process is ended."""
+    logging.basicConfig(level=logging.ERROR, handlers=[_Complaints(runner)])
+    config = uvicorn.Config(
+        application(Newsroom(store, runner, only), Scrapes(runner), Path(data)),
+        http=_Connection,
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        h11_max_incomplete_event_size=LARGEST_HEAD,
+        timeout_graceful_shutdown=1,
+    )
+    with asyncio.Runner(loop_factory=new_loop) as loop:
+        loop.run(uvicorn.Server(config).serve([listener]))
+
+
+def application(newsroom: Newsroom, scrapes: Scrapes, data: Path) -> ASGIApp:
+    """Return all that is answered."""
+    press = Press()
+    public = Public(newsroom, press)
+    routes = [
+        Route("/", public.home),
+        Route("/metrics", scrapes.answer),
+        Route("/events", public.home_events),
+        Mount("/static", GZipMiddleware(static_files())),
+        Mount("/t/{tournament}", routes=[*public.routes(), *Owners(newsroom, press, data).routes()]),
+    ]
+    return SecurityHeaders(Starlette(routes=routes, exception_handlers={HTTPException: _sorry, StoreError: _sorry}))
+
+
+def _sorry(request: Request, error: Exception) -> Response:
+    if not isinstance(error, HTTPException):
+        # Its own words name the store, which is the organiser's business.
+        logging.getLogger(__name__).error("%s", error)
+        error = HTTPException(503, "The results cannot be read just now.")
+    root = "../" * (request.scope["raw_path"].count(b"/") - 1)
+    waits = error.status_code == 503
+    title = "One moment" if waits else "Nothing here" if error.status_code == 404 else "That cannot be done"
+    page = render("site/sorry.html", root=root, title=title, detail=error.detail, waits=waits)
+    return HTMLResponse(page, error.status_code, {"cache-control": "no-store", **(error.headers or {})})
+
+
+class _Connection(H11Protocol):
+    """uvicorn takes any number of connections, and waits for ever for a request on each."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        if len(self.connections) > MOST_CONNECTIONS:
+            transport.abort()
+        else:
+            self._drop_if_stuck(None, was_waiting=False)
+
+    def _drop_if_stuck(self, before: object, was_waiting: bool) -> None:
+        """A client is stuck if two looks find the same request waiting for it to send or to read."""
+        cycle = self.cycle
+        is_waiting = cycle is None or cycle.response_complete or cycle.more_body or self.flow.write_paused
+        if was_waiting and is_waiting and cycle is before:
+            self.transport.abort()
+        elif self in self.connections:
+            self.loop.call_later(PATIENCE_SECONDS, self._drop_if_stuck, cycle, is_waiting)
+
+
+class _Complaints(logging.Handler):
+    """Passes errors to the runner's log. They have no request in them, and so no token."""
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self._runner, self._allowance, self._thread = runner, Allowance(*COMPLAINTS), ThreadPoolExecutor(1)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not self._allowance.wait():
+            self._allowance.spend()
+            error = record.exc_info[1] if record.exc_info else None
+            cause = "".join(traceback.format_exception(error, limit=-8)) if error else record.getMessage()
+            self._thread.submit(self._runner.ask, "complaint", cause=cause)

@@ -1,0 +1,92 @@
+"""All that the pages may show of a tournament at one moment. Nothing that is held is in it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from hustings_tournament.rulings import Ruling, Verdict
+from hustings_tournament.store import StoredTournament
+from hustings_tournament.tournament import Tournament
+
+if TYPE_CHECKING:
+    from hustings_service.web.site.rounds import Round
+    from hustings_service.web.site.sheet import Sheet
+    from hustings_tournament.standings import Row, Standings
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A bot's place in the standings."""
+
+    bot: str
+    place: int | None
+    """`None` if it has none: it is disqualified, did not build, fills seats, or has no result yet."""
+    row: "Row | None"
+    """`None` if it is disqualified."""
+    note: str = ""
+    """A Swiss's points, or how far it got in a knockout."""
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """The ratings after so many matches."""
+
+    matches: int
+    ended: datetime
+    ratings: Mapping[str, tuple[float, float, float]]
+    """Elo, low and high."""
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How many matches there are of each kind."""
+
+    played: int
+    held: int
+    """Of those played."""
+    planned: int | None
+    seconds_left: float | None
+    """At the pace of the latest matches."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Board:
+    """It never changes, so any thread may read it."""
+
+    stored: StoredTournament
+    sheet: "Sheet"
+    table: "Standings"
+    lines: Sequence[Line]
+    """In the format's own order."""
+    by_slug: Mapping[str, Line]
+    rounds: "Sequence[Round]"
+    rulings: Sequence[Ruling]
+    verdict: Verdict
+    progress: Progress
+    timeline: Sequence[Moment] = ()
+
+    @property
+    def tournament(self) -> Tournament:
+        """It has the seed and the bots' commands, so a page takes only what it names."""
+        return self.stored.tournament
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether it has been played out, and all of it is public."""
+        return self.stored.state == "finished" and not self.progress.held
+
+
+@dataclass(frozen=True, slots=True)
+class Presence:
+    """What only the runner knows of a tournament."""
+
+    is_played: bool = False
+    """Whether this server has it in hand."""
+    connected: frozenset[str] | None = None
+    """Its remote bots that have a stream; `None` if that is not shown."""
+    playing: int = 0
+    watchable: int = 0
+    """How many of those being played may be shown."""
+    has_others: bool = False
+    """Whether the server shows other tournaments too."""

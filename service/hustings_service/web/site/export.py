@@ -1,0 +1,82 @@
+"""A tournament's public pages as files, which any web host can serve from any path."""
+
+import functools
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hustings.errors import ReplayError
+from hustings_service.web.rendering import STATIC
+from hustings_service.web.site import bot_page, pages
+from hustings_service.web.site.board import Board
+from hustings_service.web.site.follower import Follower
+from hustings_service.web.site.links import Links
+from hustings_service.web.site.pages import Scene, count_pages
+from hustings_service.web.site.routes import packed_reel
+from hustings_service.web.site.sheet import Choice
+from hustings_service.web.viewer import box, packed
+from hustings_tournament.export.writer import ExportError, new_folder
+from hustings_tournament.store import Store, StoredResult, StoredTournament
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """What was written."""
+
+    board: Board
+    replays: int
+    sealed: int
+
+
+def write_site(
+    store: Store,
+    stored: StoredTournament,
+    folder: Path,
+    most_replays: int | None = None,
+    track: Callable[[Sequence[StoredResult]], Iterable[StoredResult]] = iter,
+) -> Site:
+    """Write it into a new or empty folder, with the latest so many replays or all. Raises `ExportError`.
+
+    Replays take nearly all the time, so `track` can show them going by.
+    """
+    with new_folder(folder) as files:
+        scene = Scene(Follower(store).board(stored))
+        results = scene.board.sheet.results
+        chosen = results if most_replays is None else results[max(len(results) - most_replays, 0) :]
+        written = frozenset(it.summary.number for it in chosen)
+        shutil.copytree(STATIC, files.reserve("static"), copy_function=shutil.copyfile)
+        files.write_bytes("box.json.gz", packed(box(stored.tournament.load_game())))
+        for name, page in _lists(store, scene, written):
+            files.write(name, page)
+        replays = sealed = 0
+        for result in track(chosen):
+            number = result.summary.number
+            is_sealed = store.is_sealed(stored.id, number)
+            files.write(f"matches/{number}.html", pages.match(scene, Links(1, written), result, is_sealed=is_sealed))
+            sealed += is_sealed
+            if pages.was_dealt(result) and not is_sealed:
+                try:
+                    files.write_bytes(f"matches/{number}.json.gz", packed_reel(store, stored.id, number))
+                except ReplayError as error:
+                    raise ExportError(f"match {number} cannot be shown: {error}") from None
+                replays += 1
+    return Site(scene.board, replays, sealed)
+
+
+def _lists(store: Store, scene: Scene, written: frozenset[int]) -> Iterator[tuple[str, str]]:
+    board, top, below = scene.board, Links(0, written), Links(1, written)
+    for number in range(1, count_pages(len(board.lines), pages.BOTS_A_PAGE) + 1):
+        yield top.standings(number), pages.standings(scene, top, number)
+    for number in range(1, count_pages(len(board.sheet.results), pages.MATCHES_A_PAGE) + 1):
+        yield top.matches(number), pages.matches(scene, top, number)
+    for each in board.rounds:
+        if each.is_drawn:
+            yield top.round(each.number), pages.round_(scene, top, each.number)
+    for line in board.lines:
+        told = functools.cache(bot_page.explainer(store, board, line.bot))
+        last = count_pages(len(board.sheet.rows(line.bot, Choice())), bot_page.MATCHES_A_PAGE)
+        for choice in (Choice(), Choice(worst_first=True)):
+            for number in range(1, last + 1):
+                page = bot_page.bot_page(scene, below, line, told, choice, number)
+                yield bot_page.address(top, line.bot, choice, number), page

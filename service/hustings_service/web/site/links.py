@@ -1,0 +1,76 @@
+"""Where each page is. Every link is relative, so the pages work under any path."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Container
+from dataclasses import dataclass
+from functools import lru_cache
+
+from hustings_tournament.names import file_name
+
+_PLAIN = re.compile(r"[a-z0-9]+([ -][a-z0-9]+)*")
+_LONGEST_STEM = 32
+
+
+@lru_cache(maxsize=4096)
+def slug(name: str) -> str:
+    """Return a name as a part of an address or of a file's name, on any host and any disk.
+
+    Names never differ by case alone. One that would lose anything else ends in its hash.
+    """
+    lower = name.lower()
+    if name.isascii() and _PLAIN.fullmatch(lower) and file_name(name) == name:
+        return lower.replace(" ", "_")
+    words = re.findall(r"[a-z0-9]+", unicodedata.normalize("NFKD", lower).encode("ascii", "ignore").decode())
+    return f"{'_'.join(words)[:_LONGEST_STEM] or 'x'}--{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    """From one of a tournament's pages to the others."""
+
+    depth: int = 0
+    """How many folders down the page is."""
+    written: Container[int] | None = None
+    """On a static site, the matches that have a page; `None` on a server."""
+
+    @property
+    def is_static(self) -> bool:
+        """Whether these are files, with no server of ours behind them."""
+        return self.written is not None
+
+    @property
+    def top(self) -> str:
+        """The tournament's folder."""
+        return "../" * self.depth
+
+    @property
+    def root(self) -> str:
+        """The top of the site, which has `static/`."""
+        return self.top if self.is_static else f"{self.top}../../"
+
+    def standings(self, page: int = 1) -> str:
+        """Pages count from 1."""
+        if page > 1:
+            return self._page(f"standings-{page}")
+        return self._page("index") if self.is_static else self.top or "./"
+
+    def round(self, number: int) -> str:
+        """Of a Swiss or a knockout."""
+        return self._page(f"round-{number}")
+
+    def matches(self, page: int = 1) -> str:
+        """All of them, the latest first."""
+        return self._page(f"matches-{page}")
+
+    def match(self, number: int) -> str | None:
+        """Return `None` if it has no page."""
+        return self._page(f"matches/{number}") if self.written is None or number in self.written else None
+
+    def bot(self, name: str, variant: str = "") -> str:
+        """A variant is a static site's stand-in for a query."""
+        return self._page(f"bots/{slug(name)}{variant}")
+
+    def _page(self, path: str) -> str:
+        return f"{self.top}{path}{'.html' * self.is_static}"

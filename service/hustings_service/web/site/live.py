@@ -1,0 +1,179 @@
+"""Matches shown as they are played. Each is filmed once, as a spectator sees it, for all who watch.
+
+Until a match is in the store its film has no name, number, time or referee's mark, so a bot that recognises its own
+match learns nothing that it was not told.
+"""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hustings import Game, State
+from hustings_service.web.site.streams import Bell
+from hustings_service.web.viewer import Camera, result
+from hustings_tournament.store import Store, StoredTournament
+
+CHANNELS = 4
+"""How many of a tournament's matches can be watched at once."""
+AFTERGLOW_SECONDS = 2.0
+"""For how long a channel keeps a film that has ended, which limits the work when matches are very quick."""
+STORING_SECONDS = 10.0
+"""A match that has left the referee, and is not in the store after so long, was called off."""
+
+
+@dataclass(frozen=True, slots=True)
+class Playing:
+    """A match, as the runner's `Gallery` lists it."""
+
+    key: int
+    number: int
+    deal: int
+
+
+class Film:
+    """`parts` are JSON, as the viewer's `add` takes it, and the last has `over`. They are only ever added to."""
+
+    def __init__(self, match: Playing, game: Game[Any]) -> None:
+        self.match = match
+        self.parts: list[str] = []
+        self.ended: float | None = None
+        self._game, self._camera = game, Camera(game)
+        self._state: State | None = None
+        self._frames = 0
+        self._last_seen = time.monotonic()
+
+    @property
+    def moves(self) -> int:
+        """How many it has."""
+        return self._state.move_number if self._state else 0
+
+    def shoot(self, deal: Mapping[str, Any] | None, moves: Sequence[int | str]) -> None:
+        """Take the next moves, and with the first of them the cards."""
+        self._last_seen, frames = time.monotonic(), []
+        if self._state is None:
+            self._state = self._game.new_state(deal=deal)
+            frames.append(self._camera.frame(self._state))
+        for move in moves:
+            self._state.apply(move)
+            frames.append(self._camera.frame(self._state))
+        if frames:
+            self._add({"from": self._frames, "frames": frames})
+            self._frames += len(frames)
+
+    def look_for_its_end(self, store: Store, tournament_id: int) -> None:
+        """The referee has done with it, so the rest must come from the store."""
+        records = store.records(tournament_id, first=self.match.number, last=self.match.number)
+        replay = records[0].replay if records else None
+        if replay is not None and self._led_to(replay.deal, replay.moves):
+            self.shoot(replay.deal, replay.moves[self.moves :])
+            assert self._state is not None
+            ending = {"names": records[0].pairing.bots, "result": result(self._state, replay.forfeits)}
+            self.end(match=self.match.number, **ending)
+        elif records or time.monotonic() - self._last_seen > STORING_SECONDS:
+            self.end()
+
+    def end(self, **ending: object) -> None:
+        """With no result, it was called off."""
+        self._add({**ending, "over": True})
+        self.ended = time.monotonic()
+
+    def _led_to(self, deal: object, moves: Sequence[str]) -> bool:
+        if self._state is None:
+            return True
+        so_far = [self._game.move_name(move) for move in self._state.moves]
+        return _as_json(deal) == _as_json(self._state.deal) and list(moves[: len(so_far)]) == so_far
+
+    def _add(self, part: Mapping[str, object]) -> None:
+        self.parts.append(_as_json(part))
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+@dataclass(slots=True)
+class _Channel:
+    film: Film | None = None
+    watchers: int = 0
+    bell: Bell = field(default_factory=Bell)
+
+
+class Studio:
+    """One tournament's channels. Only one that someone is watching has a film."""
+
+    def __init__(self, store: Store) -> None:
+        self.playing = self.watchable = 0
+        """How many matches the runner has in play, and how many of them may be shown, up to `CHANNELS`."""
+        self._store = store
+        self._channels = [_Channel() for _ in range(CHANNELS)]
+        self._game: Game[Any] | None = None
+
+    def known(self) -> list[tuple[int, int]]:
+        """Return the key of each match being filmed, and how many of its moves have come."""
+        return [(film.match.key, film.moves) for film in self._films()]
+
+    async def take(self, stored: StoredTournament, playing: Sequence[Playing], moves: Mapping[int, Any]) -> None:
+        """Take the runner's answer to `known`."""
+        self.playing = len(playing)
+        for channel in self._channels:
+            film = channel.film
+            if film and (not channel.watchers or (film.ended and time.monotonic() - film.ended > AFTERGLOW_SECONDS)):
+                channel.film = None
+        if playing or self._films():
+            await asyncio.to_thread(self._film, stored, playing, moves)
+            for channel in self._channels:
+                channel.bell.ring()
+        else:
+            self.watchable = 0
+
+    async def watch(self, number: int) -> AsyncIterator[str | None]:
+        """Yield one match from its deal to its end, waiting for one to begin if need be. `None` is a heartbeat."""
+        channel, sent = self._channels[number - 1], 0
+        channel.watchers += 1
+        try:
+            yield None
+            while (film := channel.film) is None:
+                if not await channel.bell.wait():
+                    yield None
+            while film.ended is None or sent < len(film.parts):
+                if sent < len(film.parts):
+                    parts = film.parts[sent:]
+                    sent += len(parts)
+                    yield f"[{','.join(parts)}]"
+                elif not await channel.bell.wait():
+                    yield None
+        finally:
+            channel.watchers -= 1
+
+    def _films(self) -> list[Film]:
+        return [it.film for it in self._channels if it.film and it.film.ended is None]
+
+    def _film(self, stored: StoredTournament, playing: Sequence[Playing], moves: Mapping[int, Any]) -> None:
+        for film in self._films():
+            if not self._may_show(stored, film.match):
+                film.end()
+            elif film.match.key in moves:
+                film.shoot(**moves[film.match.key])
+            elif film.match not in playing:
+                film.look_for_its_end(self._store, stored.id)
+        open_: list[Playing] = []
+        # The newest have the most still to come.
+        for match in playing[: -4 * CHANNELS - 1 : -1]:
+            if len(open_) < CHANNELS and self._may_show(stored, match):
+                open_.append(match)
+        self.watchable = len(open_)
+        free = [match for match in open_ if match not in [film.match for film in self._films()]]
+        for channel, match in zip((it for it in self._channels if it.watchers and not it.film), free, strict=False):
+            self._game = self._game or stored.tournament.load_game()
+            channel.film = Film(match, self._game)
+
+    def _may_show(self, stored: StoredTournament, match: Playing) -> bool:
+        """Not if its result will be held, or another match on its deal has yet to end."""
+        if not stored.hold.shows(match.number):
+            return False
+        return all(
+            ended for other, ended in self._store.on_deal(stored.id, match.deal).items() if other != match.number
+        )

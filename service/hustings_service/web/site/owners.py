@@ -1,0 +1,185 @@
+"""A bot's pages, which show its owner more. `entrants.records` says what an owner may read."""
+
+import asyncio
+import hashlib
+import hmac
+import secrets
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qs
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from hustings_service.arena.arena import RefusedError
+from hustings_service.arena.tokens import digest_of
+from hustings_service.entrants import records
+from hustings_service.launch.jobs import BUILD_LOG, START_LOG
+from hustings_service.web.site import pages
+from hustings_service.web.site.board import Line
+from hustings_service.web.site.bot_page import bot_page, explainer, read_query
+from hustings_service.web.site.links import Links, slug
+from hustings_service.web.site.newsroom import Newsroom
+from hustings_service.web.site.pages import Scene
+from hustings_service.web.site.press import Press
+from hustings_service.web.site.routes import check_replay, find_match, packed_reel
+from hustings_tournament.appeals.explanation import explain
+from hustings_tournament.appeals.wording import tell
+from hustings_tournament.store import StoredResult
+
+LARGEST_FORM = 1024
+COOKIE = "hustings-"
+"""And then the bot's slug."""
+
+
+class Owners:
+    """A token is sent once, in a form, and the browser gets a cookie that stands for it.
+
+    The cookie is a keyed hash of the token's digest. So it cannot play, it is checked against the store's live tokens
+    at each request, and it is worth nothing once this process has ended.
+    """
+
+    def __init__(self, newsroom: Newsroom, press: Press, data: Path) -> None:
+        self._newsroom, self._press, self._data = newsroom, press, data
+        self._key = secrets.token_bytes(32)
+
+    def routes(self) -> list[Route]:
+        """Return those under a tournament's address."""
+        return [
+            Route("/bots/{bot}", self._bot),
+            Route("/bots/{bot}", self._sign_in, methods=["POST"]),
+            Route("/bots/{bot}/logs", self._logs),
+            Route("/bots/{bot}/match-{number}", self._match),
+            Route("/bots/{bot}/replay-{number}.json.gz", self._reel),
+            Route("/bots/{bot}/replay-{number}", self._replay),
+        ]
+
+    async def _bot(self, request: Request, refusal: str = "") -> Response:
+        scene, line = await self._find(request)
+        try:
+            choice, number = read_query(request.query_params, scene.board)
+        except ValueError as error:
+            raise HTTPException(400, str(error)) from None
+        is_owner = await self._is_live(line.bot, request.cookies.get(COOKIE + slug(line.bot)))
+        told = explainer(self._newsroom.store, scene.board, line.bot)
+        return await self._press.page(
+            request,
+            None if is_owner or refusal else (scene.stamp, line.bot, choice, number),
+            lambda: bot_page(scene, Links(1), line, told, choice, number, is_owner=is_owner, refusal=refusal),
+            403 if refusal else 200,
+        )
+
+    async def _sign_in(self, request: Request) -> Response:
+        """An empty token signs out."""
+        _, line = await self._find(request)
+        if request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
+            raise HTTPException(403, "That form came from another site.")
+        # The whole line of a token's file may be pasted.
+        token = (await _form(request)).get("token", [""])[0].strip().removeprefix("HUSTINGS_TOKEN=")
+        cookie = self._cookie(digest_of(token)) if token else ""
+        if token and not await self._is_live(line.bot, cookie):
+            return await self._bot(request, "That is not a token of this bot, or it has been revoked.")
+        response = RedirectResponse(slug(line.bot), 303)
+        is_tls = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
+        # With no path it goes to this tournament's `bots/` alone, wherever a proxy has put that.
+        settings: dict[str, Any] = {"path": None, "secure": is_tls, "httponly": True, "samesite": "strict"}
+        response.set_cookie(COOKIE + slug(line.bot), cookie, max_age=None if token else 0, **settings)
+        return response
+
+    async def _logs(self, request: Request) -> Response:
+        scene, line = await self._as_owner(request)
+
+        def make() -> str:
+            logs = {
+                "Its build": self._log(scene, line.bot, BUILD_LOG),
+                "Its start": self._log(scene, line.bot, START_LOG),
+            }
+            failure = scene.board.tournament.unbuilt.get(line.bot)
+            return pages.page("own_logs", scene, Links(2), line.bot, bot=line.bot, logs=logs, failure=failure)
+
+        return await self._press.page(request, None, make)
+
+    async def _match(self, request: Request) -> Response:
+        scene, bot, result, _ = await self._own_match(request)
+
+        def make() -> str:
+            board, number = scene.board, result.summary.number
+            record, is_sealed = records.own_match(self._newsroom.store, board.stored, bot, number)
+            values = {
+                "bot": bot,
+                "result": result,
+                "is_sealed": is_sealed,
+                "has_replay": not is_sealed and record.replay is not None,
+                "explanation": tell(explain(record, board.rulings, sealed=is_sealed, owner=bot)),
+                "notes": [] if is_sealed else records.own_notes(record, bot),
+                "logs": {"What it printed": self._log(scene, bot, str(number))},
+            }
+            return pages.page("own_match", scene, Links(2), f"{bot} in match {number}", **values)
+
+        return await self._press.page(request, None, make)
+
+    async def _replay(self, request: Request) -> Response:
+        scene, _, result, is_sealed = await self._own_match(request)
+        reel = f"replay-{result.summary.number}.json.gz"
+        make = partial(pages.match, scene, Links(2), result, is_sealed=is_sealed, reel=reel)
+        return await self._press.page(request, None, make)
+
+    async def _reel(self, request: Request) -> Response:
+        scene, bot, result, is_sealed = await self._own_match(request)
+        check_replay(result, is_sealed)
+        store, key, number = self._newsroom.store, scene.board.stored.id, result.summary.number
+
+        def make() -> bytes:
+            notes = {note.move_number: note.text for note in records.own_notes(store.match(key, number), bot)}
+            return packed_reel(store, key, number, notes)
+
+        return await self._press.packed(None, make)
+
+    def _log(self, scene: Scene, bot: str, name: str) -> tuple[str, str]:
+        """Return its text, or why there is none."""
+        try:
+            return records.own_log(self._newsroom.store, scene.board.stored, bot, name, self._data), ""
+        except RefusedError as refusal:
+            return "", f"{str(refusal).capitalize()}."
+
+    async def _find(self, request: Request) -> tuple[Scene, Line]:
+        scene = await self._newsroom.scene(request.path_params["tournament"])
+        if (line := scene.board.by_slug.get(request.path_params["bot"])) is None:
+            raise HTTPException(404, "There is no such bot in this tournament.")
+        return scene, line
+
+    async def _as_owner(self, request: Request) -> tuple[Scene, Line]:
+        scene, line = await self._find(request)
+        if not await self._is_live(line.bot, request.cookies.get(COOKIE + slug(line.bot))):
+            raise HTTPException(403, "This is for the bot's owner. Give one of its tokens on its page.")
+        return scene, line
+
+    async def _own_match(self, request: Request) -> tuple[Scene, str, StoredResult, bool]:
+        _, line = await self._as_owner(request)
+        scene, result, is_sealed = await find_match(self._newsroom, request)
+        if line.bot not in result.summary.bots:
+            raise HTTPException(404, "The bot did not play in that match.")
+        return scene, line.bot, result, is_sealed
+
+    async def _is_live(self, bot: str, cookie: str | None) -> bool:
+        if not cookie or not cookie.isascii():
+            return False
+        tokens = await asyncio.to_thread(self._newsroom.store.tokens)
+        return any(hmac.compare_digest(self._cookie(it.digest), cookie) for it in tokens if it.bot == bot)
+
+    def _cookie(self, digest: str) -> str:
+        return hmac.new(self._key, digest.encode(), hashlib.sha256).hexdigest()
+
+
+async def _form(request: Request) -> dict[str, list[str]]:
+    body = b""
+    try:
+        async for chunk in request.stream():
+            if len(body := body + chunk) > LARGEST_FORM:
+                raise HTTPException(413, "That is too long to be a token.", {"connection": "close"})
+    except ClientDisconnect:
+        raise HTTPException(400, "The form was cut short.") from None
+    return parse_qs(body.decode(errors="replace"))

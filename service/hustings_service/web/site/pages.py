@@ -1,0 +1,124 @@
+"""A tournament's own pages, for a server and a static site alike. Each blocks, and returns HTML."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from hustings_service.web.rendering import render
+from hustings_service.web.site import charts, wording
+from hustings_service.web.site.board import Board, Presence
+from hustings_service.web.site.bracket import bracket
+from hustings_service.web.site.links import Links
+from hustings_tournament.names import name_key
+from hustings_tournament.store import StoredResult
+
+_T = TypeVar("_T")
+BOTS_A_PAGE = 150
+MATCHES_A_PAGE = 50
+LATEST = 8
+TABLES_SHOWN = 12
+"""Of a Swiss's latest round, beside the standings."""
+RULINGS_SHOWN = 50
+
+
+class NoSuchPageError(LookupError):
+    """The message says what there is instead."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """What every page is made from. A static site has only the board."""
+
+    board: Board
+    presence: Presence | None = None
+    stamp: str = ""
+    """It changes when either does, which tells an open page to fetch itself again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf(Generic[_T]):
+    """One page of a list."""
+
+    items: Sequence[_T]
+    number: int
+    last: int
+    total: int
+    link: Callable[[int], str]
+
+    @property
+    def nearby(self) -> list[int]:
+        """The pages to offer."""
+        return sorted({1, self.last, *range(max(self.number - 2, 1), min(self.number + 2, self.last) + 1)})
+
+
+def count_pages(items: int, size: int) -> int:
+    """Return how many a list takes. An empty one takes one."""
+    return max(math.ceil(items / size), 1)
+
+
+def leaf(items: Sequence[_T], number: int, size: int, link: Callable[[int], str]) -> Leaf[_T]:
+    """Raises `NoSuchPageError`."""
+    last = count_pages(len(items), size)
+    if not 1 <= number <= last:
+        raise NoSuchPageError(f"That list has {wording.counted(last, 'page')}.")
+    return Leaf(items[(number - 1) * size : number * size], number, last, len(items), link)
+
+
+def page(template: str, scene: Scene, links: Links, title: str = "", **values: Any) -> str:
+    """Return any page of a tournament."""
+    name = scene.board.tournament.name
+    shared = {"board": scene.board, "presence": scene.presence, "stamp": scene.stamp, "links": links, "say": wording}
+    title = f"{title} · {name}" if title else name
+    return render(f"site/{template}.html", root=links.root, title=title, **shared, **values)
+
+
+def standings(scene: Scene, links: Links, number: int = 1, find: str = "") -> str:
+    """With `find`, the table has only the bots with that in their names."""
+    board, tournament = scene.board, scene.board.tournament
+    lines = [it for it in board.lines if name_key(find) in name_key(it.bot)][:BOTS_A_PAGE] if find else board.lines
+    shown = leaf(lines, number, BOTS_A_PAGE, links.standings)
+    drawn = [it for it in board.rounds if it.is_drawn]
+    return page(
+        "standings",
+        scene,
+        links,
+        leaf=shown,
+        find=find,
+        remote={bot.name for bot in tournament.bots if bot.kind == "remote"},
+        scale=charts.elo_scale(shown.items),
+        chart=charts.elo_chart(board, [line.bot for line in shown.items]),
+        heat_maps=charts.heat_maps(board),
+        bracket=bracket(tournament, board.rounds) if tournament.format == "knockout" else [],
+        round=drawn[-1] if drawn and tournament.format == "swiss" else None,
+        tables_shown=TABLES_SHOWN,
+        latest=board.sheet.results[: -LATEST - 1 : -1],
+        rulings=board.rulings[: -RULINGS_SHOWN - 1 : -1],
+    )
+
+
+def round_(scene: Scene, links: Links, number: int) -> str:
+    """All the tables of one round."""
+    found = next((it for it in scene.board.rounds if it.number == number and it.is_drawn), None)
+    if found is None:
+        raise NoSuchPageError(f"There is no round {number} to show yet.")
+    return page("round", scene, links, found.title, round=found)
+
+
+def matches(scene: Scene, links: Links, number: int = 1) -> str:
+    """The latest first."""
+    shown = leaf(range(len(scene.board.sheet.results))[::-1], number, MATCHES_A_PAGE, links.matches)
+    return page("matches", scene, links, "Matches", leaf=shown)
+
+
+def match(scene: Scene, links: Links, result: StoredResult, *, is_sealed: bool, reel: str = "") -> str:
+    """Its replay, or only its result if it has none that may be shown. The reel is by default beside the page."""
+    number = result.summary.number
+    template = "result" if is_sealed or not was_dealt(result) else "replay"
+    addresses = {"box": f"{links.top}box.json.gz", "reel": reel or f"{number}.json.gz"}
+    return page(template, scene, links, f"Match {number}", result=result, is_sealed=is_sealed, **addresses)
+
+
+def was_dealt(result: StoredResult) -> bool:
+    """Return whether it has a replay, which it lacks if forfeits settled it first."""
+    return result.scores[0] is not None

@@ -1,0 +1,109 @@
+"""The rounds of a Swiss or a knockout, as far as they may be shown."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from hustings_tournament.formats import History
+from hustings_tournament.formats.knockout import knockout_order
+from hustings_tournament.formats.schedule import plan
+from hustings_tournament.formats.scoring import Sitting, sittings
+from hustings_tournament.formats.swiss import points_at
+from hustings_tournament.store import StoredResult
+from hustings_tournament.tournament import Tournament
+
+
+@dataclass(frozen=True, slots=True)
+class Sitter:
+    """A bot at a table."""
+
+    bot: str
+    seed: int | None
+    score: float | None
+    """The share of its rivals that it finished ahead of; `None` before any result."""
+    points: float | None
+    """What a Swiss's table gave it, once that has ended."""
+    is_through: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """It has no sitters while their names would tell a bot whom it is about to play."""
+
+    state: Literal["to come", "drawn", "playing", "held", "ended"]
+    sitters: Sequence[Sitter] = ()
+    matches: Sequence[int] = ()
+    """Those whose results are public."""
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """One that has not been drawn, or may not be shown, has only tables that are to come."""
+
+    number: int
+    title: str
+    tables: Sequence[Table]
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether it has anything to show."""
+        return any(table.state != "to come" for table in self.tables)
+
+
+def rounds_of(tournament: Tournament, public: History, played: Sequence[StoredResult]) -> list[Round]:
+    """Return every round. Of the results that are `played` and not public, it uses only that they have ended."""
+    is_knockout = tournament.format == "knockout"
+    ended, shown = {it.summary.number for it in played}, {it.number for it in public.summaries}
+    struck = public.verdict.struck
+    numbers: dict[int, dict[frozenset[str], list[int]]] = {}
+    for pairing in public.pairings:
+        numbers.setdefault(pairing.round, {}).setdefault(frozenset(pairing.bots), []).append(pairing.number)
+    drawn = sittings(public, as_drawn=is_knockout)
+    to_come = plan(tournament)[len(drawn) :]
+    seeds = {bot: seed for seed, bot in enumerate(tournament.seeds, 1)}
+    rounds = []
+    for number, tables in enumerate(drawn, 1):
+        through = (1 if len(tables) == 1 and not to_come else tournament.advance or 1) * is_knockout
+        made = []
+        for sitting, own in zip(tables, numbers.get(number, {}).values(), strict=True):
+            table = Table("drawn", matches=[match for match in own if match in shown])
+            is_played = all(match in ended or match in struck for match in own)
+            if table.matches or is_played:
+                state: Literal["ended", "held", "playing"] = (
+                    "ended" if sitting.ended else "held" if is_played else "playing"
+                )
+                table = replace(table, state=state, sitters=_sitters(tournament, sitting, seeds, through))
+            made.append(table)
+        rounds.append(made)
+    rounds += ([Table("to come")] * count for count in to_come)
+    titles = _knockout_titles([len(it) for it in rounds]) if is_knockout else {}
+    return [Round(at, titles.get(at, f"Round {at}"), tables) for at, tables in enumerate(rounds, 1)]
+
+
+def _sitters(tournament: Tournament, table: Sitting, seeds: dict[str, int], through: int) -> list[Sitter]:
+    if through:
+        order = knockout_order(tournament, table)
+        order += (bot for bot in Counter(table.bots) if bot not in order)
+    else:
+        order = sorted(Counter(table.bots), key=table.score, reverse=True)
+    has_points = table.ended and not through and len(order) > 1
+    return [
+        Sitter(
+            bot,
+            seeds.get(bot),
+            float(table.score(bot)) if table.matches else None,
+            float(points_at(table, bot)) if has_points else None,
+            table.ended and place < through and bot != tournament.fill,
+        )
+        for place, bot in enumerate(order)
+    ]
+
+
+def _knockout_titles(counts: Sequence[int]) -> dict[int, str]:
+    titles = {}
+    for back, title in enumerate(("Final", "Semi-finals", "Quarter-finals")[: len(counts)]):
+        if counts[-1 - back] != 2**back:
+            break
+        titles[len(counts) - back] = title
+    return titles

@@ -1,0 +1,113 @@
+"""Figures and states as the pages say them. Templates have this as `say`."""
+
+from datetime import UTC, datetime
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from hustings_service.web.site.board import Board, Presence
+from hustings_tournament.appeals.wording import FAULT_WORDS
+from hustings_tournament.records import FaultKind
+from hustings_tournament.store import StoredResult
+
+if TYPE_CHECKING:
+    from hustings_tournament.standings import Row
+
+_FORMATS = {"round-robin": "Round robin"}
+_FRACTIONS = {
+    Fraction(*ratio): sign for ratio, sign in {(1, 2): "½", (1, 3): "⅓", (2, 3): "⅔", (1, 4): "¼", (3, 4): "¾"}.items()
+}
+
+
+def number(value: float) -> str:
+    """Such as 1,204 or −3."""
+    return f"{round(value):,}".replace("-", "−")
+
+
+def counted(count: int, thing: str) -> str:
+    """Such as 1 bot or 2 matches."""
+    return f"{count:,} {thing}{'' if count == 1 else 'es' if thing.endswith('ch') else 's'}"
+
+
+def share(value: float) -> str:
+    """A per cent."""
+    return f"{value:.0%}"
+
+
+def points(value: float) -> str:
+    """Those of a Swiss's table."""
+    return _FRACTIONS.get(Fraction(value).limit_denominator(12), f"{round(value, 2):g}")
+
+
+def swiss_points(note: str) -> str:
+    """The figure that a Swiss's placing begins with."""
+    figure = note.partition(" ")[0]
+    if not figure:
+        return "–"
+    whole, part = divmod(float(figure), 1)
+    return figure if not part or "." in points(part) else f"{int(whole) or ''}{points(part)}"
+
+
+def finishing_order(result: StoredResult) -> list[tuple[int, int]]:
+    """Each rank and seat, the best first."""
+    return sorted((rank, seat) for seat, rank in enumerate(result.summary.ranks))
+
+
+def ordinal(place: int) -> str:
+    """Such as 1st or 112th."""
+    return f"{place:,}{'th' if place % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
+
+
+def elo(value: float, board: Board) -> str:
+    """A sign says that a figure is a distance from the average."""
+    return format(round(value), "+" if round(value) and not board.table.anchor else "").replace("-", "−")
+
+
+def interval(row: "Row", board: Board) -> str:
+    """The 95% interval of a bot that has a rating."""
+    if board.table.anchor and board.table.anchor.bot == row.bot:
+        return "the anchor"
+    low, high = elo(row.low or 0, board), elo(row.high or 0, board)
+    open_ended = {"below": f"{low} or more", "above": f"{high} or less", "neither": "unknown"}
+    return open_ended.get(str(row.bounded), f"{low} to {high}")
+
+
+def duration(seconds: float) -> str:
+    """A move's time, to two or three figures."""
+    if seconds < 1:
+        return f"{1000 * seconds:.{1 if seconds < 0.01 else 0}f} ms".replace(".0 ", " ")
+    return f"{seconds:.1f} s".replace(".0 ", " ")
+
+
+def time_left(seconds: float) -> str:
+    """No more exact than it is known."""
+    minutes = round(seconds / 60)
+    if minutes < 90:
+        return f"{minutes} min" if seconds >= 60 else "under 1 min"
+    return f"{minutes / 60:.1f} h" if minutes < 48 * 60 else counted(round(minutes / (24 * 60)), "day")
+
+
+def moment(when: datetime) -> str:
+    """A page's script shows it in the reader's own zone."""
+    return f"{when.astimezone(UTC):%d %b %H:%M} UTC".lstrip("0")
+
+
+def fault(kind: FaultKind) -> str:
+    """What a bot did, which gives away no card."""
+    return FAULT_WORDS[kind].capitalize()
+
+
+def kind(board: Board) -> str:
+    """Such as "Round robin · London for 3"."""
+    tournament = board.tournament
+    game = tournament.game.replace("-", " ").capitalize()
+    return f"{_FORMATS.get(tournament.format, tournament.format.capitalize())} · {game} for {tournament.players}"
+
+
+def state(board: Board, presence: Presence | None) -> str:
+    """One word or two. A static site has no `presence`."""
+    stored = board.stored
+    if stored.state.has_ended and board.progress.held:
+        return "Results held"
+    if stored.state.has_ended or stored.state == "paused":
+        return stored.state.capitalize()
+    return "Unfinished" if presence is None else "Playing" if presence.is_played else "Stopped"

@@ -1,0 +1,101 @@
+// The script of the site's pages, which are whole without it. It keeps one up to date as play goes on.
+
+import { html, setChildren } from "../dom.js";
+import { morph } from "./morph.js";
+
+const RETRY_MILLISECONDS = 10_000;
+const GLIDE = { duration: 500, easing: "ease-in-out" };
+const WORDS = { live: "Updating live", paused: "Updates paused", lost: "No connection" };
+const clock = new Intl.DateTimeFormat(undefined, {
+  day: "numeric",
+  month: "short",
+  hour: "numeric",
+  minute: "numeric",
+});
+
+const live = document.getElementById("live");
+const button = document.getElementById("updates");
+let source = null;
+let wanted = null;
+let retry = null;
+let isFetching = false;
+let isPaused = false;
+
+/** What only the browser knows: its time zone, and whether the way here is safe. */
+function localise(page) {
+  for (const time of page.querySelectorAll("time")) time.textContent = clock.format(new Date(time.dateTime));
+  for (const warning of page.querySelectorAll(".plain-http")) warning.hidden = isSecureContext;
+}
+
+function show(state) {
+  if (button.dataset.state === state) return;
+  button.dataset.state = state;
+  button.title = isPaused ? "Follow play again" : "Pause updates";
+  setChildren(button, html("span", WORDS[state])).hidden = false;
+}
+
+/** A browser allows a host only a few connections, so a tab that is out of sight gives up its stream. */
+function listen() {
+  source?.close();
+  clearTimeout(retry);
+  if (isPaused) show("paused");
+  if (isPaused || document.hidden) return;
+  source = new EventSource(live.dataset.stream);
+  source.onmessage = ({ data }) => {
+    show("live");
+    wanted = data;
+    if (wanted !== live.dataset.stamp) refresh();
+  };
+  source.onerror = () => {
+    show("lost");
+    // After a refusal, as when too many are watching, it does not try again by itself.
+    if (source.readyState === EventSource.CLOSED) retry = setTimeout(() => refresh().then(listen), RETRY_MILLISECONDS);
+  };
+}
+
+async function refresh() {
+  if (isFetching) return;
+  isFetching = true;
+  const asked = wanted;
+  const fresh = (await fetchPage())?.getElementById("live");
+  isFetching = false;
+  if (fresh && !isPaused) {
+    localise(fresh);
+    gliding(() => morph(live, fresh));
+  }
+  if (wanted !== asked && wanted !== live.dataset.stamp) refresh();
+}
+
+/** The policy lets no script parse text as HTML, but the browser may parse what it fetches from here. */
+function fetchPage() {
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest();
+    request.open("GET", location.href);
+    request.responseType = "document";
+    request.timeout = RETRY_MILLISECONDS;
+    request.onloadend = () => resolve(request.status === 200 ? request.response : null);
+    request.send();
+  });
+}
+
+/** Rows that change places slide to their new ones. */
+function gliding(change) {
+  const isStill = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  const rows = isStill ? [] : [...live.querySelectorAll("[data-glides] > *")];
+  const before = rows.map((row) => row.offsetTop);
+  change();
+  const distances = rows.map((row, at) => (row.isConnected ? before[at] - row.offsetTop : 0));
+  rows.forEach((row, at) => {
+    if (distances[at]) row.animate({ translate: [`0 ${distances[at]}px`, "0 0"] }, GLIDE);
+  });
+}
+
+localise(document);
+if (live.dataset.stream) {
+  button.addEventListener("click", () => {
+    isPaused = !isPaused;
+    listen();
+  });
+  document.addEventListener("visibilitychange", listen);
+  listen();
+}

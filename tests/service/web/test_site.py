@@ -1,0 +1,195 @@
+"""What the pages are made from, and the static site, with no server."""
+
+import gzip
+import json
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+from urllib.parse import urldefrag
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hustings_service.web.site import pages
+from hustings_service.web.site.bracket import bracket
+from hustings_service.web.site.export import write_site
+from hustings_service.web.site.follower import Follower
+from hustings_service.web.site.links import Links, slug
+from hustings_service.web.site.pages import Scene
+from hustings_service.web.site.sheet import Choice
+from hustings_tournament.appeals.bench import Bench
+from hustings_tournament.export.writer import FolderTakenError
+from hustings_tournament.names import name_key
+from hustings_tournament.records import Fault, FaultKind, Note
+from hustings_tournament.store import Store
+from tests.service.web.events import HOSTILE, enter, play
+
+BOTS = ["ada", "bob", "cy", "dee"]
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store.open(tmp_path / "hustings.db") as opened:
+        yield opened
+
+
+def board_of(store, follower=None, seconds=0):
+    return (follower or Follower(store)).board(store.find_tournament("Cup"), seconds)
+
+
+def site_of(store, folder, **options):
+    write_site(store, store.find_tournament("Cup"), folder, **options)
+    files = (path for path in folder.rglob("*.*") if "static" not in path.relative_to(folder).parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@settings(max_examples=60, derandomize=True)
+@given(st.lists(st.text("aB _-.~é/", min_size=1, max_size=4) | st.sampled_from(HOSTILE), unique_by=name_key))
+def test_each_name_has_a_slug_of_its_own_that_is_safe_in_an_address_and_on_a_disk(names):
+    slugs = [slug(name) for name in names]
+    assert len(set(slugs)) == len(names)
+    assert all(re.fullmatch(r"[a-z0-9][a-z0-9_-]*", it) and it != "con" for it in slugs)
+
+
+def test_a_bots_figures_agree_with_the_table_through_play_and_rulings(store):
+    stored, follower = enter(store, BOTS, players=3, deals=2), Follower(store)
+    play(store, stored, 10, luck=30)
+    first = board_of(store, follower)
+    assert board_of(store, follower) is first
+    play(store, stored, luck=30)
+    boards = [board_of(store, follower)]
+    Bench(store, store.find_tournament("Cup"), "why").void(2)
+    Bench(store, store.find_tournament("Cup"), "why").disqualify("bob")
+    boards.append(board_of(store, follower))
+
+    assert [(line.bot, line.place) for line in boards[1].lines][-1] == ("bob", None)
+    assert len(first.sheet.results) == 10
+    for board in boards:
+        for row in board.table.rows:
+            assert len(board.sheet.rows(row.bot, Choice(outcome="won"))) == row.wins
+            assert sum(map(sum, board.sheet.by_seat(row.bot))) == row.matches
+            tallies = board.sheet.by_opponent(row.bot)
+            assert tallies.keys() == {it.bot for it in board.table.rows} - {row.bot}
+            for other, tally in tallies.items():
+                record = board.table.pairs.record(row.bot, other)
+                assert (tally.ahead, tally.tied, tally.behind) == (record.ahead, record.tied, record.behind)
+                assert board.table.pairs.between([row.bot], [other]) == record
+
+
+def test_a_bots_matches_are_filtered_and_its_worst_defeats_come_first(store):
+    play(store, enter(store, BOTS, deals=3), luck=30)
+    sheet = board_of(store).sheet
+
+    def chosen(**choice):
+        return [sheet.results[row] for row in sheet.rows("cy", Choice(**choice))]
+
+    own = [it for it in reversed(sheet.results) if "cy" in it.summary.bots]
+    assert chosen() == own
+    assert chosen(opponent="ada", seat=1) == [it for it in own if it.summary.bots == ("ada", "cy")]
+    margins = [max(it.scores) - it.scores[it.summary.bots.index("cy")] for it in chosen(worst_first=True)]
+    assert margins == sorted(margins, reverse=True)
+    assert len(chosen(outcome="lost")) == sum(margin > 0 for margin in margins) > 0
+
+
+def test_elo_over_time_is_the_table_as_it_stood_and_keeps_its_fits(store):
+    stored, follower = enter(store, BOTS[:2], deals=4), Follower(store)
+    play(store, stored, 4, luck=30)
+    early = board_of(store, follower, 60)
+    play(store, stored, luck=30)
+    timeline = board_of(store, follower, 60).timeline
+    assert [it.matches for it in timeline] == [2, 4, 6, 8]
+    assert timeline[0] is early.timeline[0]
+    assert {bot: it[0] for bot, it in timeline[1].ratings.items()} == {it.bot: it.elo for it in early.table.rows}
+
+
+def test_time_left_follows_the_pace_so_far(store):
+    play(store, enter(store, BOTS), 5)
+    progress = board_of(store).progress
+    assert (progress.played, progress.planned) == (5, 12)
+    assert progress.seconds_left == pytest.approx(7, rel=0.5)
+
+
+@pytest.mark.parametrize(("bots", "keys"), [(8, {}), (5, {}), (12, {"players": 4, "advance": 2})])
+def test_a_bracket_names_no_table_before_play_and_joins_each_to_those_that_led_to_it(store, bots, keys):
+    stored = enter(store, [f"bot{n}" for n in range(bots)], format="knockout", **keys)
+    play(store, stored, 1)
+    rounds = board_of(store).rounds
+    assert Counter(bool(table.sitters) for it in rounds for table in it.tables)[True] == 1
+    foreseen = bracket(stored.tournament, rounds)
+    play(store, stored)
+    board = board_of(store)
+    columns = bracket(stored.tournament, board.rounds)
+    assert keys or [it.joins for it in columns] == [it.joins for it in foreseen]
+    assert [it.bot for it in columns[-1].tables[0].sitters if it.is_through] == [board.lines[0].bot] == ["bot0"]
+    for before, column in pairwise(columns):
+        through = [{it.bot for it in table.sitters if it.is_through} for table in before.tables]
+        seated = [{it.bot for it in table.sitters} for table in column.tables]
+        joined = {(int(a * len(through) / 100), int(b * len(seated) / 100)) for a, b in column.joins}
+        assert joined == {(a, b) for a, one in enumerate(through) for b, other in enumerate(seated) if one & other}
+
+
+@pytest.mark.parametrize("keys", [{"format": "knockout"}, {"format": "swiss", "rounds": 2}])
+def test_a_site_is_the_same_whatever_the_results_that_are_held(tmp_path, keys):
+    sites, winners = [], []
+    for luck in (500, -500):
+        with Store.open(tmp_path / f"{luck}.db") as store:
+            stored = enter(store, BOTS, hold=True, **keys)
+            play(store, stored, 2)
+            play(store, stored, luck=luck)
+            if luck < 0:
+                Bench(store, store.find_tournament("Cup"), "lost the last round unfairly").void(6)
+            store.reveal(stored.id, [1, 2])
+            site = site_of(store, tmp_path / f"site{luck}")
+            sites.append({name: re.sub(rb"<time.*?</time>", b"", content) for name, content in site.items()})
+            store.reveal(stored.id, None)
+            winners.append([line.bot for line in board_of(store).lines])
+    assert winners[0] != winners[1]
+    assert sites[0] == sites[1]
+    assert [name for name in sorted(sites[0]) if name.endswith(".gz")] == [
+        "box.json.gz",
+        "matches/1.json.gz",
+        "matches/2.json.gz",
+    ]
+
+
+def test_a_site_has_no_broken_link_no_markup_from_a_name_and_nothing_private_or_sealed(store, tmp_path):
+    stored = enter(store, HOSTILE, seed=987654321, format="swiss", rounds=1)
+    private = {"faults": (Fault(FaultKind.ILLEGAL, 1, "PRIVATE"),), "notes": (Note(1, "PRIVATE"),)}
+    play(store, stored, 3, seats=dict.fromkeys(HOSTILE, private))
+    site = site_of(store, tmp_path / "site")
+
+    assert [name for name in sorted(site) if name.startswith("matches/3")] == ["matches/3.html"]
+    assert json.loads(gzip.decompress(site["matches/2.json.gz"]))["names"] == list(
+        store.match(stored.id, 2).pairing.bots
+    )
+    assert b"Made an illegal move" in site[f"bots/{slug(store.match(stored.id, 1).pairing.bots[0])}.html"]
+    for name, content in site.items():
+        text = (gzip.decompress(content) if name.endswith(".gz") else content).decode()
+        assert not [word for word in ("PRIVATE", "987654321", stored.secret.reveal()) if word in text]
+        if name.endswith(".html"):
+            assert "<img src=x" not in text
+            for link in re.findall(r'(?:href|src|data-box|data-reel)="([^"#][^"]*)"', text):
+                assert ((tmp_path / "site" / name).parent / urldefrag(link).url).is_file(), (name, link)
+    with pytest.raises(FolderTakenError):
+        site_of(store, tmp_path / "site")
+
+
+def test_a_site_with_few_replays_links_to_no_other(store, tmp_path):
+    play(store, enter(store, BOTS[:2], deals=2))
+    site = site_of(store, tmp_path / "site", most_replays=1)
+    assert set(re.findall(rb"matches/\d+", b"".join(site.values()))) == {b"matches/4"}
+
+
+def test_a_bot_that_did_not_build_is_marked_without_its_reason_and_a_large_field_is_paged(store):
+    stored = enter(store, [f"bot{n:03}" for n in range(160)], matches_per_bot=2)
+    first, *rest = stored.tournament.bots
+    store.update_tournament(stored.id, replace(stored.tournament, bots=(replace(first, failure="PRIVATE"), *rest)))
+    scene = Scene(board_of(store))
+    one, two = (pages.standings(scene, Links(), number) for number in (1, 2))
+    assert (one.count('<tr data-key="bot'), two.count('<tr data-key="bot')) == (150, 10)
+    assert ("did not build" in two, "PRIVATE" in one + two) == (True, False)
+    assert pages.standings(scene, Links(), find="BOT15").count('<tr data-key="bot') == 10
+    with pytest.raises(pages.NoSuchPageError):
+        pages.standings(scene, Links(), 3)
