@@ -42,7 +42,7 @@ def private_folder(path: Path, flag: str) -> None:
     """Make a folder that only its owner can read, and that git leaves alone."""
     try:
         if not path.is_dir():
-            path.mkdir(mode=0o700, parents=True)
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
             (path / ".gitignore").write_text("*\n")
     except OSError as error:
         raise SetupError(f"cannot make the folder {path}: {error.strerror}; choose another with {flag}") from None
