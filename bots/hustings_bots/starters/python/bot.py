@@ -17,6 +17,8 @@ EFFECTS = {"money": POUND, "prestige": 1.0, "poverty": -1.0}
 class Mine(Bot):
     """One is made for each match, so it can remember things in `self`."""
 
+    version = "1"  # recorded with each match; a ladder rates each version apart
+
     def move(self, turn: Turn) -> Move:
         # From `params` in the tournament file: the more of it, the more the bot's moves vary.
         noise = self.params.get("noise", 0.01)
