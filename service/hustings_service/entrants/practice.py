@@ -3,6 +3,8 @@
 import asyncio
 import math
 import secrets
+import time
+from collections import defaultdict
 from collections.abc import Awaitable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -31,11 +33,14 @@ from hustings_tournament.tournament import Entrant, Tournament
 if TYPE_CHECKING:
     from hustings_service.schedule.service import Service
 
+TIME_TO_CONNECT = 15.0
+"""Seconds, for a bot that was started just before."""
 LONGEST_WAIT = 900.0
 """Seconds, for a stream that is in a rated match, or for a core."""
 RIVAL_CLOCK = Clock(move=0.1, bank=0.0, grace=10.0)
 """A rival that thinks is given little time, since it holds one of the server's cores."""
 _HOUR = 3600
+_LOOK_SECONDS = 0.1
 
 log = structlog.get_logger()
 
@@ -48,15 +53,19 @@ class Practice:
         self._each_hour = service.options.practice
         self._allowance = Allowance(self._each_hour, _HOUR / max(self._each_hour, 1))
         self._latest: dict[str, tuple[str, asyncio.Task[MatchRecord]]] = {}
+        self._asking = defaultdict[str, asyncio.Lock](asyncio.Lock)
 
     async def play(self, bot: str, rival: str, tournament: str, request_id: str) -> MatchRecord:
         """Return the record, or raise `RefusedError`. The match goes on even if the caller hangs up."""
-        if not request_id or self._latest.get(bot, ("",))[0] != request_id:
-            stored = await self._service.clerk.call(lambda store: own_tournament(store, bot, tournament))
-            table = self._table(stored.tournament, bot, rival)
-            self._check_allowed(bot, table.game)
-            self._allowance.spend(bot)
-            self._latest[bot] = request_id, asyncio.create_task(self._play(table))
+        async with self._asking[bot]:
+            if not request_id or self._latest.get(bot, ("",))[0] != request_id:
+                self._check_allowed(bot)
+                stored = await self._service.clerk.call(lambda store: own_tournament(store, bot, tournament))
+                table = self._table(stored.tournament, bot, rival)
+                await self._await_stream(bot, table.game)
+                self._check_allowed(bot)
+                self._allowance.spend(bot)
+                self._latest[bot] = request_id, asyncio.create_task(self._play(table))
         match = self._latest[bot][1]
         await asyncio.wait([match])
         if match.cancelled():
@@ -70,7 +79,7 @@ class Practice:
             match.cancel()
         await asyncio.gather(*matches, return_exceptions=True)
 
-    def _check_allowed(self, bot: str, game: str) -> None:
+    def _check_allowed(self, bot: str) -> None:
         if not self._each_hour:
             raise RefusedError(StatusCode.FAILED_PRECONDITION, "this server has no practice matches")
         if self._service.is_stopping:
@@ -80,9 +89,15 @@ class Practice:
         if wait := self._allowance.wait(bot):
             detail = f"a team has {self._each_hour} practice matches an hour; try again in {math.ceil(wait)} seconds"
             raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, detail)
-        if not any(stream.plays(game) for stream in self._service.facilities.lobby.entrance(bot).streams):
-            detail = f"your bot is not connected for {game}; start it, and then ask from another terminal"
-            raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
+
+    async def _await_stream(self, bot: str, game: str) -> None:
+        entrance = self._service.facilities.lobby.entrance(bot)
+        until = time.monotonic() + TIME_TO_CONNECT
+        while not any(stream.plays(game) for stream in entrance.streams):
+            if time.monotonic() >= until:
+                detail = f"your bot is not connected for {game}; start it, and then ask from another terminal"
+                raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
+            await asyncio.sleep(_LOOK_SECONDS)
 
     @staticmethod
     def _table(tournament: Tournament, bot: str, rival: str) -> Tournament:

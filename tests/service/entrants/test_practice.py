@@ -23,15 +23,20 @@ async def connected(admin, name, bot=Noting):
     return admin.tokens[name]
 
 
-async def test_a_practice_match_gives_its_replay_counts_for_nothing_and_is_limited(tmp_path):
+async def test_a_practice_match_gives_its_replay_counts_for_nothing_and_is_limited(tmp_path, monkeypatch):
     async with event(tmp_path, practice=2) as (admin, entrants):
         await admin.create([], format="ladder", players=3)
         await entrants.sign_up("greedy")
-        assert "not connected" in (await refusal(entrants.practice(admin.tokens["greedy"])))[1]
-        token = await connected(admin, "greedy")
+        token = admin.tokens["greedy"]
+        with monkeypatch.context() as patch:
+            patch.setattr(practice, "TIME_TO_CONNECT", 0)
+            assert "not connected" in (await refusal(entrants.practice(token)))[1]
         assert "did you mean 'random'" in (await refusal(entrants.practice(token, rival="randm")))[1]
 
-        answer = await entrants.practice(token, request_id="a")
+        early = entrants.practice(token, request_id="a")
+        await until(admin.rig.service.practice._asking["greedy"].locked)
+        admin.connect("greedy", Noting)
+        answer = await early
         replay = Replay.from_json(answer.replay_json)
         assert (replay.verify().outcome.ranks, replay.referee_moves) == (tuple(answer.ranks), ())
         own = [it.move_number for it in replay.states() if it.seat == answer.seat and not it.forced]
