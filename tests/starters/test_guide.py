@@ -13,16 +13,6 @@ from tests.starters.workshop import BUILD_SECONDS, run_in
 
 pytestmark = [pytest.mark.tools, pytest.mark.timeout(BUILD_SECONDS)]
 
-# `practice` is refused until the bot has connected, which a person would see and wait for.
-PATIENTLY = """
-hustings() {
-    if [ "$1" = practice ]; then
-        for _ in {1..30}; do command hustings "$@" && return; sleep 1; done
-    fi
-    command hustings "$@"
-}
-"""
-
 
 @pytest.fixture(scope="module")
 def event(tmp_path_factory):
@@ -41,7 +31,7 @@ def test_the_guides_commands_run_in_order(tool, event, tmp_path):
     tool("go")
     given = {"CHECKOUT": str(ROOT), "ADDRESS": event[0], "CODE": event[1]}
     script = [f"{name}={shlex.quote(value)}" for name, value in given.items()]
-    script += ["trap 'jobs -p | xargs -r kill' EXIT", PATIENTLY]
+    script += ["trap 'jobs -p | xargs -r kill' EXIT"]
     script += re.findall(r"```sh\n(.*?)```", text_of("docs/entrants.md"), re.DOTALL)
     printed = run_in(tmp_path, [tool("bash"), "-euxc", "\n".join(script)])
     assert re.search(r"value \S+ in \d+ of \d+ simulations", printed)
@@ -49,10 +39,10 @@ def test_the_guides_commands_run_in_order(tool, event, tmp_path):
 
 
 @pytest.mark.parametrize("language", [language.name for language in LANGUAGES])
-def test_a_starter_plays_at_an_event_that_it_has_joined(starter, tool, event, language, tmp_path):
+def test_a_starter_plays_at_an_event_that_it_has_joined(starter, event, language, tmp_path):
     folder, (address, code) = starter(language), event
     assert "." in code  # so the server has a certificate of its own making
     run_in(tmp_path, [*HUSTINGS, "join", address, "--code", code, "--name", language])
     with launched(folder, tmp_path) as bot:
-        assert "worth" in run_in(tmp_path, [tool("bash"), "-c", PATIENTLY + "hustings practice random"])
+        assert "worth" in run_in(tmp_path, [*HUSTINGS, "practice", "random"])
         assert "fault" not in bot.said("london: rank")

@@ -239,6 +239,8 @@ class Service:
                     address=str(self.address),
                     secret_hash=ledger.secret.commitment,
                 )
+            elif not self.stays:
+                log.warning("it has been played already; to play it afresh, give it another name or another --data")
             task = asyncio.create_task(self._see_through(contest))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
