@@ -56,7 +56,7 @@ class Shapes:
                 raise TypeError(f"out.{name} must be a numpy array, not {quote(array)}")
         # No other thread has these views, so none can change a shape or a type after it has been checked.
         own = Step._make(np.asarray(array).view() for array in out)
-        named = list(zip(Step._fields, own, strict=True))
+        named = list(zip(Step._fields, map(np.asarray, own), strict=True))
         for (name, array), (shape, kind) in zip(named, self._arrays, strict=True):
             if (array.shape, array.dtype) != (shape, kind):
                 raise ValueError(f"out.{name} must be {kind} of shape {shape}, not {array.dtype} of {array.shape}")
