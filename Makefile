@@ -45,6 +45,7 @@ bench: $(NEEDS_UV)
 	$(UV) run --group bench --group test python -m benchmarks.ratings speed
 	$(UV) run python -m benchmarks.store
 	$(UV) run python -m benchmarks.viewer
+	$(UV) run python -m benchmarks.pages
 	$(UV) run python -m benchmarks.classroom
 
 setup: $(NEEDS_UV)

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,8 +53,11 @@ class Figures:
     longest: float
 
 
-def play(streams: int, deals: int) -> list[MatchRecord]:
-    """Run the tournament with the real command, and each bot in a process of its own."""
+def play(streams: int, deals: int, audience: Sequence[str] = ()) -> list[MatchRecord]:
+    """Run the tournament with the real command, and each bot in a process of its own.
+
+    `audience` is a command to run meanwhile, which is given the address of the pages.
+    """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "cup.toml").write_text(CUP.format(deals=deals))
@@ -62,7 +66,9 @@ def play(streams: int, deals: int) -> list[MatchRecord]:
         processes = [server]
         try:
             assert server.stderr is not None
-            next(line for line in server.stderr if json.loads(line)["event"] == "tournament started")
+            url = next(it["url"] for it in map(json.loads, server.stderr) if it["event"] == "tournament started")
+            if audience:
+                processes.append(subprocess.Popen([*audience, url]))
             for file in (folder / "hustings-tokens").glob("bot-*.env"):
                 settings = dict(line.split("=", 1) for line in file.read_text().splitlines())
                 bot = [sys.executable, "-m", "benchmarks.clocks", str(streams)]

@@ -1,6 +1,7 @@
 """The pages as a server gives them, from a process of their own."""
 
 import asyncio
+import contextlib
 import gzip
 import json
 import socket
@@ -19,6 +20,8 @@ from tests.service.command import started, stored_records, wait_for
 from tests.service.rig import running, until
 from tests.service.web.crowd import gated_event
 from tests.service.web.events import HOSTILE, Stream, enter, get, play, walk
+
+pytestmark = pytest.mark.tools
 
 ADA = HOSTILE[0]
 PAGE = f"/t/cup/bots/{slug(ADA)}"
@@ -125,6 +128,16 @@ def test_a_mistake_in_an_address_gets_a_page_that_says_so(served):
         assert (answer.status, "<img src=x" in answer.text, "<h1>" in answer.text) == (status, False, True), path
 
 
+def test_a_request_that_is_too_large_or_never_ends_loses_its_connection(served):
+    address = "127.0.0.1", urlsplit(served.url).port
+    with socket.create_connection(address, timeout=60) as slow, socket.create_connection(address, timeout=60) as large:
+        slow.sendall(b"GET / HTTP/1.1\r\n")
+        large.sendall(b"GET / HTTP/1.1\r\nhost: " + b"x" * 20_000)
+        assert large.recv(12) == b"HTTP/1.1 400"
+        with contextlib.suppress(ConnectionResetError):
+            assert slow.recv(1) == b""
+
+
 def test_a_reveal_reaches_an_open_page(served):
     url = f"{served.url}/t/later/"
     stored = enter(served.store, ["cy", "dee"], name="Later", format="knockout", hold=True)
@@ -138,7 +151,6 @@ def test_a_reveal_reaches_an_open_page(served):
         next(_ for _ in stamps if "won the final" in get(url).words)
 
 
-@pytest.mark.tools
 async def test_the_process_starts_at_the_first_request_and_again_if_it_dies(tmp_path):
     async with running(tmp_path, ["ada", "bob"]) as rig:
         pages, url = rig.service.pages, rig.service.url
@@ -153,7 +165,6 @@ async def test_the_process_starts_at_the_first_request_and_again_if_it_dies(tmp_
     assert not second.is_running()
 
 
-@pytest.mark.tools
 def test_the_process_ends_and_frees_the_port_when_its_runner_is_killed(tmp_path):
     with started(tmp_path, "serve", cwd=tmp_path) as server:
         url = server.wait_for_log("listening")["url"]
@@ -163,7 +174,6 @@ def test_the_process_ends_and_frees_the_port_when_its_runner_is_killed(tmp_path)
     socket.create_server(("127.0.0.1", urlsplit(url).port)).close()
 
 
-@pytest.mark.tools
 def test_a_live_match_has_a_spectators_view_and_is_named_only_at_its_end(tmp_path):
     with gated_event(tmp_path) as event, Stream(f"{event.url}frames-1") as stream:
         parts = stream.parts()
@@ -184,7 +194,6 @@ def test_a_live_match_has_a_spectators_view_and_is_named_only_at_its_end(tmp_pat
     assert end["result"]["scores"] == [seat.score for seat in record.seats]
 
 
-@pytest.mark.tools
 def test_no_route_shows_a_move_until_a_deal_is_on_its_last_match(tmp_path):
     with gated_event(tmp_path, duplicate=True) as event, Stream(f"{event.url}frames-1") as stream:
         event.allow(matches=1, moves=3)
@@ -202,7 +211,6 @@ def test_no_route_shows_a_move_until_a_deal_is_on_its_last_match(tmp_path):
         assert list(parts)[-1]["match"] == 2
 
 
-@pytest.mark.tools
 def test_a_match_that_is_held_is_not_shown_live_unless_it_was_revealed_beforehand(tmp_path):
     with gated_event(tmp_path, hold=True, deals=2) as event, Stream(f"{event.url}frames-1") as stream:
         event.allow(matches=1, moves=3)
@@ -218,3 +226,13 @@ def test_a_match_that_is_held_is_not_shown_live_unless_it_was_revealed_beforehan
         next(parts)
         event.allow(moves=1000)
         assert list(parts)[-1]["match"] == 2
+
+
+def test_an_open_page_gets_the_final_table_before_run_ends(tmp_path):
+    with gated_event(tmp_path) as event, Stream(f"{event.url}events") as stream:
+        stamps = iter(stream)
+        next(stamps)
+        event.allow(matches=2, moves=1000)
+        next(_ for _ in stamps if "Finished" in get(event.url).words)
+        assert event.server.process.wait(60) == 0
+        assert "`hustings serve` shows them again" in event.server.stderr

@@ -14,15 +14,16 @@ from hypothesis import strategies as st
 
 from hustings_service.web.site import pages
 from hustings_service.web.site.bracket import bracket
+from hustings_service.web.site.choice import Choice
 from hustings_service.web.site.export import write_site
 from hustings_service.web.site.follower import Follower
 from hustings_service.web.site.links import Links, slug
 from hustings_service.web.site.pages import Scene
-from hustings_service.web.site.sheet import Choice
 from hustings_tournament.appeals.bench import Bench
 from hustings_tournament.export.writer import FolderTakenError
+from hustings_tournament.formats import History, next_round
 from hustings_tournament.names import name_key
-from hustings_tournament.records import Fault, FaultKind, Note
+from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Note, SeatRecord
 from hustings_tournament.store import Store
 from tests.service.web.events import HOSTILE, enter, play
 
@@ -193,3 +194,27 @@ def test_a_bot_that_did_not_build_is_marked_without_its_reason_and_a_large_field
     assert pages.standings(scene, Links(), find="BOT15").count('<tr data-key="bot') == 10
     with pytest.raises(pages.NoSuchPageError):
         pages.standings(scene, Links(), 3)
+
+
+@pytest.mark.parametrize(
+    ("bots", "keys"),
+    [
+        ([], {"format": "ladder"}),
+        (["ada"], {"format": "ladder", "anchor": {"bot": "ada", "elo": 1000}}),
+        (["ada"], {"format": "knockout", "fill": "greedy", "players": 3}),
+        (BOTS, {"format": "swiss", "rounds": 1, "fill": "greedy", "players": 3}),
+        (BOTS[:2], {"format": "gauntlet", "challengers": ["ada"], "anchor": {"bot": "bob", "elo": 1000}}),
+    ],
+)
+def test_every_page_is_made_before_play_and_when_each_match_was_forfeited(store, tmp_path, bots, keys):
+    stored = enter(store, bots, **keys)
+    assert b"No match has ended yet" in site_of(store, tmp_path / "before")["index.html"]
+    if keys["format"] != "ladder":
+        store.add_pairings(stored.id, pairings := next_round(stored.tournament, History()))
+        for pairing in pairings:
+            faults = (Fault(FaultKind.ABSENT, 0, ""),)
+            seats = tuple(SeatRecord(bot, "", 1, None, True, Clock(), faults=faults) for bot in pairing.bots)
+            store.add_match(stored.id, MatchRecord(pairing, seats, None, (), stored.created, 0, 0))
+        site = site_of(store, tmp_path / "after")
+        assert b"Was absent" in site["bots/ada.html"]
+        assert b"has no replay" in site["matches/1.html"]

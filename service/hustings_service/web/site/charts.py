@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from statistics import quantiles
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from hustings_service.web.site.board import Board, Line, Moment
 
-HEAT_STEPS = 4
-"""On each side of an even score."""
+if TYPE_CHECKING:
+    from hustings_tournament.ratings.pairs import Record
+
 MOST_ACROSS = 16
 """Of a heat map that has every bot."""
 BANDS = 12
@@ -118,26 +119,11 @@ def _spread(heights: Sequence[float]) -> list[float]:
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
-    """A row's record against a column."""
-
-    ahead: int
-    tied: int
-    behind: int
-    score: float
-
-    @property
-    def heat(self) -> int:
-        """From 0, for always behind, to twice `HEAT_STEPS`."""
-        return round(2 * HEAT_STEPS * self.score)
-
-
-@dataclass(frozen=True, slots=True)
 class HeatMap:
     """Each of some groups of bots against each. A cell is `None` where they have not met."""
 
     groups: Sequence[Sequence[Line]]
-    cells: Sequence[Sequence[Cell | None]]
+    cells: "Sequence[Sequence[Record | None]]"
 
 
 def heat_maps(board: Board) -> list[HeatMap]:
@@ -155,9 +141,9 @@ def heat_maps(board: Board) -> list[HeatMap]:
 
 
 def _heat_map(board: Board, groups: Sequence[Sequence[Line]]) -> HeatMap:
-    def cell(bots: list[str], others: list[str]) -> Cell | None:
+    def cell(bots: list[str], others: list[str]) -> "Record | None":
         it = board.table.pairs.between(bots, others)
-        return None if it.score is None or bots is others else Cell(it.ahead, it.tied, it.behind, it.score)
+        return None if it.score is None or bots is others else it
 
     names = [[line.bot for line in group] for group in groups]
     return HeatMap(groups, [[cell(bots, others) for others in names] for bots in names])

@@ -10,11 +10,11 @@ from hustings.errors import ReplayError
 from hustings_service.web.rendering import STATIC
 from hustings_service.web.site import bot_page, pages
 from hustings_service.web.site.board import Board
+from hustings_service.web.site.choice import Choice, address
 from hustings_service.web.site.follower import Follower
 from hustings_service.web.site.links import Links
 from hustings_service.web.site.pages import Scene, count_pages
 from hustings_service.web.site.routes import packed_reel
-from hustings_service.web.site.sheet import Choice
 from hustings_service.web.viewer import box, packed
 from hustings_tournament.export.writer import ExportError, new_folder
 from hustings_tournament.store import Store, StoredResult, StoredTournament
@@ -79,4 +79,4 @@ def _lists(store: Store, scene: Scene, written: frozenset[int]) -> Iterator[tupl
         for choice in (Choice(), Choice(worst_first=True)):
             for number in range(1, last + 1):
                 page = bot_page.bot_page(scene, below, line, told, choice, number)
-                yield bot_page.address(top, line.bot, choice, number), page
+                yield address(top, line.bot, choice, number), page

@@ -20,7 +20,8 @@ from hustings_service.entrants import records
 from hustings_service.launch.jobs import BUILD_LOG, START_LOG
 from hustings_service.web.site import pages
 from hustings_service.web.site.board import Line
-from hustings_service.web.site.bot_page import bot_page, explainer, read_query
+from hustings_service.web.site.bot_page import bot_page, explainer
+from hustings_service.web.site.choice import read_query
 from hustings_service.web.site.links import Links, slug
 from hustings_service.web.site.newsroom import Newsroom
 from hustings_service.web.site.pages import Scene

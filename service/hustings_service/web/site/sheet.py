@@ -2,45 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hustings_service.web.site.choice import Choice
+from hustings_tournament.ratings.pairs import Record
 from hustings_tournament.rulings import Verdict
 from hustings_tournament.store import StoredResult
 
-Outcome: TypeAlias = Literal["won", "lost", "faults"]
 Array: TypeAlias = NDArray[Any]
-
-
-@dataclass(frozen=True, slots=True)
-class Choice:
-    """Which of a bot's matches to list, and in what order."""
-
-    opponent: str | None = None
-    seat: int | None = None
-    outcome: Outcome | None = None
-    worst_first: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Tally:
-    """How often a bot finished ahead of another, level with it and behind it."""
-
-    ahead: int
-    tied: int
-    behind: int
-
-    @property
-    def meetings(self) -> int:
-        """A bot with two seats at a table meets each opponent twice there."""
-        return self.ahead + self.tied + self.behind
-
-    @property
-    def score(self) -> float:
-        """From 0 to 1, with a tie as a half."""
-        return (self.ahead + self.tied / 2) / self.meetings
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +81,7 @@ class Sheet:
             found = rows[kept].tolist()
         return found
 
-    def by_opponent(self, bot: str) -> dict[str, Tally]:
+    def by_opponent(self, bot: str) -> dict[str, Record]:
         """Return its record against each bot that it has met."""
         if (all_ := self._columns) is None:
             return {}
@@ -117,7 +89,7 @@ class Sheet:
         ranks, bots = all_.ranks[rows], all_.bots[rows].astype(np.intp)
         outcomes = np.sign(all_.ranks[rows, seats][:, None] - ranks) + 1
         counts = np.bincount((3 * bots + outcomes)[ranks > 0], minlength=3 * len(self._ids)).reshape(-1, 3).tolist()
-        return {name: Tally(*counts[at]) for name, at in self._ids.items() if name != bot and any(counts[at])}
+        return {name: Record(*counts[at]) for name, at in self._ids.items() if name != bot and any(counts[at])}
 
     def by_seat(self, bot: str) -> list[list[int]]:
         """Return, for each seat, how often it came first there, second and so on."""
