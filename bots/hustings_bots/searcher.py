@@ -2,7 +2,7 @@
 
 import logging
 import math
-from time import perf_counter
+from time import perf_counter, thread_time
 
 import hustings
 from hustings_bots.bot import Bot
@@ -53,7 +53,7 @@ class Searcher(Bot):
             hustings.search(self.game, state.view(state.seat), simulations=0)
 
     def move(self, turn: Turn) -> int:
-        began = perf_counter()
+        began, worked = perf_counter(), thread_time()
         self._events += turn.events
         if self.random.random() < self.params.get("mistakes", 0) or len(turn.moves) == 1:
             return turn.suggest("random")
@@ -71,8 +71,10 @@ class Searcher(Bot):
             beliefs=beliefs,
             memory=MEMORY,
         )
-        # One hold-up is remembered for some moves, and then forgiven.
-        self._delay = max(0.95 * self._delay, perf_counter() - began - seconds)
+        taken = perf_counter() - began
+        # Time in which this thread did not run shows a busy machine before any move is late. Both signs fade.
+        idle = taken - (thread_time() - worked)
+        self._delay = max(0.95 * self._delay, taken - seconds, min(idle / 3, LEAST_RESERVE))
         if found.simulations < self.params.get("simulations", 0) and not self._warned:
             self._warned = True
             log.warning("the clock cut move %d short, at %d simulations", turn.move_number, found.simulations)

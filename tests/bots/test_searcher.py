@@ -17,7 +17,7 @@ TURN = Turn(GAME, tuple(GAME.moves[move] for move in STATE.legal_moves()), 0, la
 class Thinker:
     """The bot, with a clock that only its searches move, and a record of their limits."""
 
-    def __init__(self, monkeypatch, **params):
+    def __init__(self, monkeypatch, core_share=1, **params):
         self.bot = seated(builtin("search"), GAME, 0, params, 1)
         self.now, self.hold_up, real = 0.0, 0.0, hustings.search
 
@@ -28,6 +28,7 @@ class Thinker:
 
         monkeypatch.setattr(hustings, "search", search)
         monkeypatch.setattr(searcher, "perf_counter", lambda: self.now)
+        monkeypatch.setattr(searcher, "thread_time", lambda: self.now * core_share)
 
     def limits_for(self, free=math.inf, bank=0.0, **fields):
         assert self.bot.move(dataclasses.replace(TURN, seconds=free + bank, free_seconds=free, **fields)) in TURN.moves
@@ -67,6 +68,11 @@ def test_after_a_hold_up_or_a_late_move_it_leaves_more_room_for_a_while(monkeypa
     assert thinker.limits_for(0.1)[0] == pytest.approx(0.02)
     assert [thinker.limits_for(0.1)[0] for _ in range(100)][-1] == pytest.approx(0.06, abs=0.002)
     assert thinker.limits_for(0.1, strikes=(Fault("late", 3, ""),))[0] == pytest.approx(0)
+
+
+def test_with_half_a_core_it_leaves_more_room_before_any_move_is_late(monkeypatch):
+    thinker = Thinker(monkeypatch, core_share=0.5)
+    assert [thinker.limits_for(0.1)[0] for _ in range(2)] == pytest.approx([0.06, 0.04])
 
 
 @pytest.mark.parametrize("free", [math.inf, 86_400])

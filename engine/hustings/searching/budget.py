@@ -6,6 +6,8 @@ from time import perf_counter
 MOST_SIMULATIONS = 10**9
 _SLICE_SECONDS = 0.02
 """The longest that compiled code should go without a look at the clock, and at Ctrl-C."""
+_SLICES_LEFT = 40
+"""A slice takes at most one part in so many of the time left, so it ends in time even if the machine gets busy."""
 
 
 class OutOfTimeError(Exception):
@@ -47,4 +49,4 @@ class Pace:
         self._done, self._since = done, now
         if left <= (each if made else 0):
             return 0
-        return max(1, min(4 * made, int(min(_SLICE_SECONDS, left / 3) / max(each, 1e-9))))
+        return max(1, min(4 * made, int(min(_SLICE_SECONDS, left / _SLICES_LEFT) / max(each, 1e-9))))
