@@ -26,7 +26,7 @@ def choose(t: Table, n: Choices) -> int:
 
 
 def weigh(t: Table, n: Choices, worths: list[int]) -> None:
-    """Write how far each move falls short of a whole win, so that a fifth of an average district is a close call."""
+    """Write each move's gain, on a scale where a fifth of an average district is a close call."""
     survey(t, n)
     for index in range(n.count):
         gain = move_gain(t, n, n.moves[index])

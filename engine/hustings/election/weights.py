@@ -1,6 +1,7 @@
 """The weights of Election's `quick` policy, which were found by evolution strategies in play at every table size.
 
-Each has three values: for two players, for four and for six.
+Each has three values: for two players, for four and for six. They were tuned together, so one alone need not make
+sense. Changing any changes `policies_version`.
 """
 
 WEIGHTS = {

@@ -1,7 +1,8 @@
 """The weights of London's `quick` policy, which were found by evolution strategies in self-play at every table size.
 
 Each is in hundredths of a point of prestige unless it says otherwise, and has four values: for a seat's last turn, for
-the few turns before that, for the middle of the match, and for its start.
+the few turns before that, for the middle of the match, and for its start. They were tuned together, so one
+alone need not make sense. Changing any changes `policies_version`.
 """
 
 WEIGHTS = {
