@@ -33,13 +33,13 @@ def row(cells: Iterable[object], *, heading: bool = False) -> str:
 
 
 def play(
-    game: hustings.Game[Any], simulations: Sequence[int], deal: str, habit: tuple[int, Habit] | None = None
+    game: hustings.Game[Any], seats: Sequence[int | str], deal: str, habit: tuple[int, Habit] | None = None
 ) -> hustings.State:
-    """Play `search` in every seat, each with its own simulations. One seat may have a habit that it never breaks."""
-    bots: list[type[hustings_bots.Bot] | str] = ["search"] * game.players
+    """Play a match where each seat has a built-in's name, or the simulations of a `search`. One may have a habit."""
+    bots: list[type[hustings_bots.Bot] | str] = [each if isinstance(each, str) else "search" for each in seats]
     if habit is not None:
         bots[habit[0]] = _bound_by(habit[1])
-    params = {seat: {"simulations": count} for seat, count in enumerate(simulations)}
+    params = {seat: {"simulations": count} for seat, count in enumerate(seats) if isinstance(count, int)}
     return hustings_bots.play(game, bots, deal.encode(), params=params)
 
 

@@ -2,10 +2,11 @@
 
 python -m benchmarks.strength clock [--move 100ms] [--rival greedy]
 python -m benchmarks.strength thinking [--simulations 100]
+python -m benchmarks.strength untimed [--simulations 100] [--rival greedy]
 
 `clock` runs a real tournament, with no bank or grace, between one `search` and a table of rivals; give it an idle
-machine. `thinking` plays in this process, between one `search` and a table of them with a quarter of its simulations,
-so the machine does not matter. Each deal is played once for each seat.
+machine. The others play in this process, so the machine does not matter: `thinking` gives one `search` four times the
+simulations of a table of them, and `untimed` sets it against a table of rivals. Each deal is played once for each seat.
 """
 
 import argparse
@@ -45,20 +46,22 @@ def on_the_clock(game: hustings.Game[Any], options: argparse.Namespace) -> list[
 
 def by_simulations(game: hustings.Game[Any], options: argparse.Namespace) -> list[str]:
     """Return the cells of a row for one comparison."""
-    results = list(_matches(game, options.simulations, -(-options.matches // game.players), options.seed))
-    rating = rate(results, anchor=Anchor("less", 0)).by_bot["more"]
-    leads = [rank - it.ranks[it.bots.index("more")] for it in results for rank in it.ranks]
+    count = options.simulations
+    one, rest = (4 * count, count) if options.measure == "thinking" else (count, options.rival)
+    results = list(_matches(game, one, rest, -(-options.matches // game.players), options.seed))
+    rating = rate(results, anchor=Anchor("rest", 0)).by_bot["one"]
+    leads = [rank - it.ranks[it.bots.index("one")] for it in results for rank in it.ranks]
     ahead, behind = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
     meetings = f"{ahead}–{len(leads) - len(results) - ahead - behind}–{behind}"
     return [str(len(results)), meetings, _elo(rating.elo, rating.low, rating.high, rating.edge)]
 
 
-def _matches(game: hustings.Game[Any], simulations: int, deals: int, seed: int) -> Iterator[Result]:
+def _matches(game: hustings.Game[Any], one: int, rest: int | str, deals: int, seed: int) -> Iterator[Result]:
     seats = range(game.players)
     for deal in range(deals):
         for place in seats:
-            end = play(game, [simulations * (4 if seat == place else 1) for seat in seats], f"{seed} {deal}")
-            yield Result(["more" if seat == place else "less" for seat in seats], end.outcome.ranks, deal)
+            end = play(game, [one if seat == place else rest for seat in seats], f"{seed} {deal}")
+            yield Result(["one" if seat == place else "rest" for seat in seats], end.outcome.ranks, deal)
 
 
 def _elo(elo: float | None, low: float | None, high: float | None, edge: str | None) -> str:
@@ -67,16 +70,21 @@ def _elo(elo: float | None, low: float | None, high: float | None, edge: str | N
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=["clock", "thinking"])
+    parser.add_argument("measure", choices=["clock", "thinking", "untimed"])
     parser.add_argument("--tables", type=table, nargs="+", metavar="GAME:PLAYERS", help=f"default: {' '.join(TABLES)}")
     parser.add_argument("--matches", type=int, default=40, help="at each table (default: 40)")
     parser.add_argument("--move", default="100ms", help="the clock (default: 100ms)")
-    parser.add_argument("--rival", default="greedy", help="the built-in that `clock` plays against (default: greedy)")
-    parser.add_argument("--simulations", type=int, default=100, help="of the weaker side in `thinking` (default: 100)")
+    parser.add_argument(
+        "--rival",
+        default="greedy",
+        choices=["random", "greedy", "quick"],
+        help="the built-in to play against (default: greedy)",
+    )
+    parser.add_argument("--simulations", type=int, default=100, help="a move; in `thinking`, the fewer (default: 100)")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    if options.matches < 1 or options.simulations < 1 or options.rival == "search":
-        parser.error("--matches and --simulations must be at least 1, and --rival cannot be search")
+    if options.matches < 1 or options.simulations < 1:
+        parser.error("--matches and --simulations must be at least 1")
     timed = options.measure == "clock"
     heads = ["Table", "Matches", "Ahead–tied–behind", "Elo", *["Strikes"] * timed]
     print(row(heads, heading=True))
