@@ -11,7 +11,7 @@ import hustings
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["engine", "london", "election", "editions", "new-game", "learning"])
+@pytest.mark.parametrize("page", ["engine", "london", "election", "editions", "search", "new-game", "learning"])
 def test_the_examples_on_a_page_run_as_shown(page, tmp_path, monkeypatch):
     path = ROOT / "docs" / f"{page}.md"
     monkeypatch.chdir(tmp_path)
