@@ -15,7 +15,10 @@ from tests.service.command import hustings, started, stored_records, wait_for, w
 from tests.service.launch.scripts import FAMILY, RANDOM, alive, counted, script
 from tests.service.rig import write_toml
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can find a process that leaves its session")
+pytestmark = [
+    pytest.mark.tools,
+    pytest.mark.skipif(sys.platform != "linux", reason="only Linux can find a process that leaves its session"),
+]
 
 HOLD = "if self.match == 2 and self.moves == 1: count('held'); wait_for(Path('free').exists)"
 
@@ -167,7 +170,6 @@ def test_a_signal_during_a_build_ends_it_at_once(event):
     assert (server.logs("build failed"), event.stored()) == ([], [])
 
 
-@pytest.mark.tools
 def test_after_kill_9_nothing_is_left_in_a_sandbox(event, tool):
     tool("bwrap")
     ada = script(event.folder, "ada", before=f"os.chdir('/tmp')\n{FAMILY}", move="print('held'); time.sleep(100)")

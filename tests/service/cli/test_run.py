@@ -173,6 +173,7 @@ def test_a_stored_match_is_told_from_any_seat_and_can_be_saved_and_checked(event
     assert "move 4 of the replay is wrong" in result.stderr
 
 
+@pytest.mark.tools
 def test_a_seed_repeats_a_tournament_on_duplicate_deals(tmp_path):
     cup = write_cup(tmp_path, BUILT_INS, deals=2, seed=0)
     outputs = [hustings("run", cup, "--json", "--data", tmp_path / name).stdout for name in "ab"]
@@ -231,6 +232,7 @@ def test_a_mistake_gets_one_message_and_nothing_is_stored(tmp_path, monkeypatch,
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cup.toml", "short.toml"]
 
 
+@pytest.mark.tools
 def test_a_second_server_on_a_port_or_a_tournament_in_use_fails_clearly(tmp_path):
     cup = write_cup(tmp_path, ["ada", "bob"])
     with started(tmp_path, "run", cup) as first:
@@ -285,6 +287,7 @@ run(Waits)
 """
 
 
+@pytest.mark.tools
 def test_after_a_kill_the_same_command_resumes_on_new_deals_and_the_client_comes_back_by_itself(tmp_path):
     cup = write_cup(tmp_path, {"grace": {"remote": True}, "random": {"builtin": "random"}}, deals=2)
     with started(tmp_path, "run", cup) as first:
@@ -326,6 +329,7 @@ run(Punctual)
 """
 
 
+@pytest.mark.tools
 def test_a_server_that_is_stopped_for_a_second_in_mid_move_strikes_no_punctual_bot(tmp_path):
     bots = {"grace": {"remote": True, "clock": {"move": "200ms"}}, "random": {"builtin": "random"}}
     with started(tmp_path, "run", write_cup(tmp_path, bots)) as server:

@@ -12,6 +12,8 @@ from hustings_tournament.spec import TournamentFileError
 from tests.service.command import hustings, started, write_cup
 from tests.service.rig import cup, write_toml
 
+pytestmark = pytest.mark.tools
+
 BUILT_INS = {"greedy": {"builtin": "greedy"}, "random": {"builtin": "random"}}
 
 

@@ -1,9 +1,13 @@
 import asyncio
 
+import pytest
+
 from hustings_service.launch import launcher
 from hustings_service.launch import running as running_bot
 from tests.service.launch.scripts import RANDOM, counted, keepers, kinds, script
 from tests.service.rig import running, until
+
+pytestmark = pytest.mark.tools
 
 
 async def most_keepers(rig):

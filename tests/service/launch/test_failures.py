@@ -10,6 +10,8 @@ from hustings_tournament.standings import standings
 from tests.service.launch.scripts import RANDOM, alive, counted, events, keepers, kinds, log_of, script
 from tests.service.rig import running, until
 
+pytestmark = pytest.mark.tools
+
 
 async def test_commands_that_cannot_start_are_reported_before_play_and_the_rest_play(tmp_path, logs):
     bots = {
