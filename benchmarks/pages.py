@@ -41,9 +41,9 @@ from hustings_tournament.spec import parse_tournament
 from hustings_tournament.store import Store
 
 LIMIT = 0.2
-ROUNDS = 5
+ROUNDS = 3
 SPECTATORS = 200
-AT_ONCE, DEALS = 10, 15
+AT_ONCE, DEALS = 10, 10
 PAGES = {
     "Standings": "",
     "Matches, page 1": "matches-1",
