@@ -186,7 +186,7 @@ def test_a_live_match_has_a_spectators_view_and_is_named_only_at_its_end(tmp_pat
         record = stored_records(tmp_path / "hustings-data")[0]
     frames = [frame for part in during for frame in part["frames"]]
     assert {key for part in during for key in part} == {"from", "frames"}
-    assert {key for frame in frames for key in frame} <= {"view", "next", "events", "words", "tally"}
+    assert {key for frame in frames for key in frame} <= {"view", "next", "events", "words", "tally", "forced"}
     assert not [name for name in record.pairing.bots if name in json.dumps(during)]
     assert not [card for card in record.replay.deal["deck"] if f'"{card}"' in json.dumps(frames[0])]
     assert len(frames) == len(record.replay.moves) + 1
