@@ -144,7 +144,8 @@ class Line:
     def _postpone(self, table: _Table, streams: dict[str, int]) -> bool:
         # Every missing bot's time runs, so that those of one table are waited for together and not one after another.
         waits = []
-        for bot, needed in table.needs.items():
+        # By name, so that a table's rotations all wait on the same bot, and come back together and in order.
+        for bot, needed in sorted(table.needs.items()):
             if streams[bot] < needed and (absence := self._absences[bot]).left:
                 if not absence.is_running:
                     left = format_duration(round(absence.left, 1))

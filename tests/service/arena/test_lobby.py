@@ -178,3 +178,9 @@ async def test_a_table_that_waits_for_a_bot_goes_ahead_when_that_is_withdrawn():
     seconds, seating = await hall.wait_out("abx")
     assert (seconds, seating.has_core) == (pytest.approx(5), False)
     assert [fault.detail for fault in seating.seats[1:]] == ["was taken out by the organiser"] * 2
+
+
+@in_virtual_time
+async def test_a_tables_rotations_wait_together_so_that_the_oldest_still_goes_first():
+    first, second = await Hall("").ask((1, "ab"), (2, "ba"))
+    assert first.exception().until is second.exception().until
