@@ -18,7 +18,11 @@ def test_the_examples_on_a_page_run_as_shown(page, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples" / "liars-dice")
     if edition := re.search(r"```toml\n(game = .*?)```", path.read_text(encoding="utf-8"), re.DOTALL):
         Path("mine.toml").write_text(edition[1], encoding="utf-8")
-    result = doctest.testfile(str(path), module_relative=False, optionflags=doctest.ELLIPSIS, encoding="utf-8")
+    text = path.read_text(encoding="utf-8")
+    if not importlib.util.find_spec("pyspiel"):  # It has no wheel for the newest Python.
+        text = re.sub(r"\n## OpenSpiel\n.*?(?=\n## )", "", text, flags=re.DOTALL)
+    examples = doctest.DocTestParser().get_doctest(text, {"__name__": "__main__"}, path.name, str(path), 0)
+    result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
     assert result.attempted > result.failed == 0
 
 
