@@ -1,5 +1,6 @@
 """One game's values to and from messages. By default a view travels as JSON; a built-in game has a typed one."""
 
+import functools
 import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -21,8 +22,8 @@ class Codec:
         self.game = game
         self._description: arena_pb2.MatchStart | None = None
 
-    def write_view(self, view: Any, message: game_pb2.View) -> None:
-        """Fill in a view."""
+    def write_view(self, view: Any, message: game_pb2.View, before: Any = None) -> None:
+        """Fill in an empty message; or, which is quicker, one that holds the earlier view `before`."""
         message.json = json.dumps(view.to_dict(), separators=(",", ":"))
 
     def read_view(self, message: game_pb2.View) -> Any:
@@ -52,7 +53,9 @@ class Codec:
     def write_events(events: Iterable[Event], messages: "RepeatedCompositeFieldContainer[game_pb2.Event]") -> None:
         """Append events."""
         for event in events:
-            messages.add(move_number=event.move_number, seat=event.seat, verb=event.verb, targets=event.targets)
+            message = messages.add()
+            message.MergeFromString(_unnumbered(event.seat, event.verb, event.targets))
+            message.move_number = event.move_number
 
     @staticmethod
     def read_events(messages: Iterable[game_pb2.Event]) -> tuple[Event, ...]:
@@ -61,3 +64,9 @@ class Codec:
             Event(it.move_number, it.seat if it.HasField("seat") else None, it.verb, tuple(it.targets))
             for it in messages
         )
+
+
+@functools.lru_cache(maxsize=4096)
+def _unnumbered(seat: int | None, verb: str, targets: tuple[str, ...]) -> bytes:
+    """The same few things happen again and again, and parsing one costs a third of making it."""
+    return game_pb2.Event(seat=seat, verb=verb, targets=targets).SerializeToString()

@@ -2,9 +2,11 @@
 
 import functools
 from dataclasses import asdict
+from operator import attrgetter
 
 from hustings.election import Election, ElectionView, Militants, Phase, Player, Standing, Vote, Ward
 from hustings_api.codec import Codec
+from hustings_api.forms import UNWRITTEN, Form, columns, nested, packed, single
 from hustings_api.v1 import election_pb2, game_pb2
 
 _NONE = -1
@@ -24,8 +26,35 @@ class ElectionCodec(Codec):
     def __init__(self, game: Election) -> None:
         super().__init__(game)
         self._cards, self._parties, self._districts = tuple(game.cards), tuple(game.parties), tuple(game.districts)
-        self._card_ids, self._party_ids = _ids(self._cards), _ids(self._parties)
-        self._district_ids = _ids(self._districts)
+        self._party_ids, self._district_ids = _ids(self._parties), _ids(self._districts)
+        card, party = _ids(self._cards).__getitem__, self._party_ids.__getitem__
+        player = Form(
+            party=single("party", party),
+            hand_size=single("cards_in_hand"),
+            hand=packed("hand", card),
+            spent=packed("spent", card),
+            passed=single("passed"),
+        )
+        self._form = Form(
+            seat=single("seat"),
+            to_move=single("to_move"),
+            phase=single("phase", _PHASES.__getitem__),
+            round=single("round"),
+            players=nested("players", player),
+            wards=self._write_wards,
+            standings=columns(worth_won=attrgetter("worth"), districts_won=attrgetter("districts")),
+            caller=single("caller"),
+            has_played=single("has_played"),
+            idle_turns=single("idle_turns"),
+            playing=single("playing", card),
+            picked=single("picked", party),
+            district=single("district", self._district_ids.__getitem__),
+            votes=columns(
+                vote_seats=attrgetter("seat"),
+                vote_parties=lambda vote: party(vote.party),
+                vote_cards=lambda vote: card(vote.card),
+            ),
+        )
         # Few districts change from one turn to the next, and making them is most of the cost of reading a view.
         self._ward = functools.lru_cache(maxsize=1024)(self._make_ward)
 
@@ -41,52 +70,21 @@ class ElectionCodec(Codec):
             borders = [self._district_ids[key] for key in district.borders]
             out.districts.add(key=district.key, name=district.name, worth=district.worth, borders=borders)
 
-    def write_view(self, view: ElectionView, message: game_pb2.View) -> None:
-        card, party = self._card_ids, self._party_ids
-        out = message.election
-        out.phase = _PHASES[view.phase]  # type: ignore[assignment]
-        out.round = view.round
-        out.caller = view.caller
-        out.has_played = view.has_played
-        out.idle_turns = view.idle_turns
-        if view.seat is not None:
-            out.seat = view.seat
-        if view.to_move is not None:
-            out.to_move = view.to_move
-        if view.playing is not None:
-            out.playing = card[view.playing]
-        if view.picked is not None:
-            out.picked = party[view.picked]
-        if view.district is not None:
-            out.district = self._district_ids[view.district]
-        self._write_map(view, out)
-        for vote in view.votes:
-            out.vote_seats.append(vote.seat)
-            out.vote_parties.append(party[vote.party])
-            out.vote_cards.append(card[vote.card])
-        for player in view.players:
-            out.players.add(
-                party=None if player.party is None else party[player.party],
-                cards_in_hand=player.hand_size,
-                hand=[card[key] for key in player.hand],
-                spent=[card[key] for key in player.spent],
-                passed=player.passed,
-            )
+    def write_view(self, view: ElectionView, message: game_pb2.View, before: ElectionView | None = None) -> None:
+        self._form.write(message.election, view, before)
 
-    def _write_map(self, view: ElectionView, out: election_pb2.ElectionView) -> None:
+    def _write_wards(self, out: election_pb2.ElectionView, wards: tuple[Ward, ...], before: tuple[Ward, ...]) -> None:
         party, width = self._party_ids, len(self._parties)
-        militants = [0] * (width * len(view.wards))
-        for district, ward in enumerate(view.wards):
-            for group in ward.militants:
-                militants[district * width + party[group.party]] = group.count
-            if ward.due:
-                out.due.append(district)
-            if ward.tied:
-                out.tied.append(district)
-        out.militants.extend(militants)
-        out.representatives.extend([party[ward.representative] for ward in view.wards])
-        out.worth_won.extend([standing.worth for standing in view.standings])
-        out.districts_won.extend([standing.districts for standing in view.standings])
+        militants, representatives = out.militants, out.representatives
+        for at, ward in enumerate(wards):
+            if before is UNWRITTEN or ward is not before[at]:
+                counts = [0] * width
+                for group in ward.militants:
+                    counts[party[group.party]] = group.count
+                militants[at * width : (at + 1) * width] = counts
+                representatives[at : at + 1] = [party[ward.representative]]
+        out.due[:] = [at for at, ward in enumerate(wards) if ward.due]
+        out.tied[:] = [at for at, ward in enumerate(wards) if ward.tied]
 
     def read_view(self, message: game_pb2.View) -> ElectionView:
         cards, parties, view = self._cards, self._parties, message.election

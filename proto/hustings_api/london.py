@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from hustings.london import Action, London, LondonView, Phase, Player, Stack
 from hustings_api.codec import Codec
+from hustings_api.forms import Form, columns, nested, packed, single
 from hustings_api.v1 import game_pb2, london_pb2
 
 _PHASES = {phase: london_pb2.LondonPhase.Value(f"LONDON_PHASE_{phase.name}") for phase in Phase}
@@ -28,8 +29,39 @@ class LondonCodec(Codec):
 
     def __init__(self, game: London) -> None:
         super().__init__(game)
-        self._card_id = {key: number for number, key in enumerate(game.cards)}.__getitem__
-        self._borough_id = {key: number for number, key in enumerate(game.boroughs)}.__getitem__
+        card = {key: number for number, key in enumerate(game.cards)}.__getitem__
+        borough = {key: number for number, key in enumerate(game.boroughs)}.__getitem__
+        player = Form(
+            money=single("money"),
+            loans=single("loans"),
+            poverty=single("poverty"),
+            prestige=single("prestige"),
+            hand_size=single("cards_in_hand"),
+            hand=packed("hand", card),
+            shown=packed("shown", card),
+            stacks=columns(stacks=lambda it: card(it.card), stack_states=lambda it: _STATES[it.face_up, it.busy]),
+            covered=packed("covered", card),
+            boroughs=packed("boroughs", borough),
+        )
+        self._form = Form(
+            seat=single("seat"),
+            to_move=single("to_move"),
+            phase=single("phase", _PHASES.__getitem__),
+            action=single("action", _ACTIONS.__getitem__),
+            round=single("round"),
+            turns_left=single("turns_left"),
+            players=nested("players", player),
+            top_row=packed("top_row", card),
+            bottom_row=packed("bottom_row", card),
+            market=packed("market", borough),
+            deck_size=single("deck_size"),
+            gone=packed("gone", card),
+            building=single("building", card),
+            using=single("using_stack"),
+            draws=single("draws"),
+            free_builds=single("free_builds"),
+            borough_used=single("borough_used"),
+        )
         self._card_key = tuple(game.cards).__getitem__
         self._borough_key = tuple(game.boroughs).__getitem__
 
@@ -40,44 +72,8 @@ class LondonCodec(Codec):
         for borough in self.game.boroughs.values():
             message.london.boroughs.add(**asdict(borough))
 
-    def write_view(self, view: LondonView, message: game_pb2.View) -> None:
-        card, borough = self._card_id, self._borough_id
-        out = message.london
-        out.phase = _PHASES[view.phase]  # type: ignore[assignment]
-        out.action = _ACTIONS[view.action]  # type: ignore[assignment]
-        out.round = view.round
-        out.top_row.extend(map(card, view.top_row))
-        out.bottom_row.extend(map(card, view.bottom_row))
-        out.market.extend(map(borough, view.market))
-        out.deck_size = view.deck_size
-        out.gone.extend(map(card, view.gone))
-        out.draws = view.draws
-        out.free_builds = view.free_builds
-        out.borough_used = view.borough_used
-        if view.seat is not None:
-            out.seat = view.seat
-        if view.to_move is not None:
-            out.to_move = view.to_move
-        if view.turns_left is not None:
-            out.turns_left = view.turns_left
-        if view.building is not None:
-            out.building = card(view.building)
-        if view.using is not None:
-            out.using_stack = view.using
-        for player in view.players:
-            out.players.add(
-                money=player.money,
-                loans=player.loans,
-                poverty=player.poverty,
-                prestige=player.prestige,
-                cards_in_hand=player.hand_size,
-                hand=map(card, player.hand),
-                shown=map(card, player.shown),
-                stacks=[card(stack.card) for stack in player.stacks],
-                stack_states=[_STATES[stack.face_up, stack.busy] for stack in player.stacks],
-                covered=map(card, player.covered),
-                boroughs=map(borough, player.boroughs),
-            )
+    def write_view(self, view: LondonView, message: game_pb2.View, before: LondonView | None = None) -> None:
+        self._form.write(message.london, view, before)
 
     def read_view(self, message: game_pb2.View) -> LondonView:
         card, view = self._card_key, message.london

@@ -38,6 +38,21 @@ def test_every_view_and_event_of_a_match_reads_back_equal(name, players):
 
 
 @pytest.mark.parametrize(("name", "players"), TABLES)
+def test_a_message_that_is_brought_up_to_date_has_the_bytes_of_a_new_one(name, players):
+    game = hustings.load(name, players)
+    codec, state, dice = codec_for(game), game.new_state(seed=players), random.Random(2)
+    kept, before = game_pb2.View(), None
+    while not state.over:
+        state.apply(dice.choice(state.legal_moves()))
+        if state.over or dice.random() < 0.5:
+            view, fresh = state.view(dice.choice([None, 0, 0, 0, 1])), game_pb2.View()
+            codec.write_view(view, fresh)
+            codec.write_view(view, kept, before)
+            assert kept.SerializeToString() == fresh.SerializeToString()
+            before = view
+
+
+@pytest.mark.parametrize(("name", "players"), TABLES)
 def test_a_match_start_gives_back_its_game_and_every_move(name, players):
     game = hustings.load(name, players)
     start = match_start(game)

@@ -1,12 +1,12 @@
 """What the referee says, as the protocol's messages."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hustings import Event, Game
 from hustings_api import codec_for
-from hustings_api.v1 import arena_pb2
+from hustings_api.v1 import arena_pb2, game_pb2
 from hustings_service.referee.seat import End, Start, Turn
 from hustings_tournament.records import Fault
 
@@ -34,16 +34,24 @@ def match_start(start: Start, handle: str) -> arena_pb2.PlayResponse:
     return response
 
 
-def turn(game: Game[Any], asked: Turn, events: Iterable[Event], strikes: Iterable[Fault]) -> arena_pb2.PlayResponse:
-    """Return a `Turn`, but for its id and times, which depend on the stream and the moment."""
-    codec, response = codec_for(game), arena_pb2.PlayResponse()
-    message = response.turn
-    message.move_number = asked.move_number
-    message.legal_moves.extend(asked.legal)
-    message.strikes.extend(map(_fault, strikes))
-    codec.write_view(asked.view, message.view)
-    codec.write_events(events, message.events)
-    return response
+class Turns:
+    """Writes one seat's. It keeps the latest view's message, since changing that costs a fraction of making one."""
+
+    def __init__(self, game: Game[Any]) -> None:
+        self._codec = codec_for(game)
+        self._view: Any = None
+        self._written = game_pb2.View()
+
+    def write(self, message: arena_pb2.Turn, asked: Turn, events: Sequence[Event], strikes: Sequence[Fault]) -> None:
+        """Fill in all but its id and times, which depend on the stream and the moment."""
+        self._codec.write_view(asked.view, self._written, self._view)
+        self._view = asked.view
+        message.view.CopyFrom(self._written)
+        message.move_number = asked.move_number
+        message.legal_moves.extend(asked.legal)
+        self._codec.write_events(events, message.events)
+        if strikes:
+            message.strikes.extend(map(_fault, strikes))
 
 
 def match_end(game: Game[Any], end: End, handle: str, events: Iterable[Event]) -> arena_pb2.PlayResponse:

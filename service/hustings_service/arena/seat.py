@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from grpc import StatusCode
 
 from hustings import Event
+from hustings_api.v1.arena_pb2 import PlayResponse
 from hustings_service.arena import messages
 from hustings_service.arena.entrance import Entrance
 from hustings_service.arena.stream import Stream
@@ -35,6 +36,7 @@ class StreamSeat:
         self._listener: Listener | None = None
         self._failure: tuple[FaultKind, str] | None = None
         self._turn: Turn | None = None
+        self._turns: messages.Turns | None = None
         self._end: End | None = None
         self._id_before = stream.last_turn_id
         """Turns' ids go on from the stream's last, so that an answer from an earlier match fits none of this one's."""
@@ -58,13 +60,13 @@ class StreamSeat:
     # What the referee calls.
 
     def start(self, start: Start, listener: Listener) -> None:
-        self._start, self._listener = start, listener
+        self._start, self._listener, self._turns = start, listener, messages.Turns(start.game)
         if self._failure is not None:
             listener.failed(*self._failure)
         if self._stream is None:
             listener.dropped()
         else:
-            self._stream.ask(messages.match_start(start, self.handle))
+            self._stream.begin(messages.match_start(start, self.handle))
 
     def ask(self, turn: Turn) -> None:
         self._turn = turn
@@ -80,7 +82,7 @@ class StreamSeat:
 
     def end(self, end: End) -> None:
         if self._end is None:
-            self._end, self._listener = end, None
+            self._end, self._listener, self._turns = end, None, None
             self._events += end.events
             del self.entrance.seats[self.handle]
             self._arena.remember(self)
@@ -101,7 +103,7 @@ class StreamSeat:
         if self._listener is not None:
             self._listener.rejoined()
         if self._start is not None:
-            stream.ask(messages.match_start(self._start, self.handle))
+            stream.begin(messages.match_start(self._start, self.handle))
         if self._end is not None:
             self._send_end()
         elif self._listener is not None and self._turn is not None and self._listener.is_waiting():
@@ -133,15 +135,17 @@ class StreamSeat:
 
     def _send_turn(self) -> None:
         stream, turn = self._stream, self._turn
-        if stream is None or turn is None or self._start is None or self._listener is None:
+        if stream is None or turn is None or self._turns is None or self._listener is None:
             return
         events, strikes = self._events[self._events_sent :], self._strikes[self._strikes_sent :]
         self._events_sent, self._strikes_sent = len(self._events), len(self._strikes)
-        message = messages.turn(self._start.game, turn, events, strikes)
-        message.turn.turn_id = self._id_before + turn.number
-        message.turn.move_seconds, message.turn.bank_seconds = self._listener.time_left()
-        message.turn.round_trip_seconds = stream.round_trip
-        stream.ask(message)
+        response = PlayResponse()
+        message = response.turn
+        self._turns.write(message, turn, events, strikes)
+        message.turn_id = stream.last_turn_id = self._id_before + turn.number
+        message.move_seconds, message.bank_seconds = self._listener.time_left()
+        message.round_trip_seconds = stream.round_trip
+        stream.ask(response)
 
     def _send_end(self) -> None:
         stream, self._stream = self._stream, None

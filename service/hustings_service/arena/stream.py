@@ -1,7 +1,6 @@
 """The protocol on one stream: what a bot may say when. It does no input or output, and nothing in it blocks."""
 
 import asyncio
-import statistics
 import time
 from collections import deque
 from typing import TYPE_CHECKING
@@ -30,6 +29,8 @@ class Stream:
         self.version = ""
         self.seat: StreamSeat | None = None
         self.last_turn_id = 0
+        self.is_open = True
+        """Whether it can still be spoken to."""
         self.outbox: deque[PlayResponse] = deque()
         self.has_news = asyncio.Event()
         """Set when the outbox gains a message, and when the stream closes."""
@@ -45,16 +46,10 @@ class Stream:
         self._reports_thinking = False
 
     @property
-    def is_open(self) -> bool:
-        """Whether it can still be spoken to."""
-        return not self.status.done()
-
-    @property
     def round_trip(self) -> float:
         """The network's share of an answer's time, as well as it can be told."""
-        if not self._round_trips:
-            return 0.0
-        return statistics.median(self._round_trips) if self._reports_thinking else min(self._round_trips)
+        trips = sorted(self._round_trips)
+        return trips[len(trips) // 2 if self._reports_thinking else 0] if trips else 0.0
 
     def plays(self, game: str) -> bool:
         """Return whether its Hello allows that game."""
@@ -96,12 +91,13 @@ class Stream:
         self.outbox.append(message)
         self.has_news.set()
 
+    def begin(self, message: PlayResponse) -> None:
+        """Send a `MatchStart`, and so allow its `Ready`."""
+        self._handles.append(message.match_start.handle)
+        self.ask(message)
+
     def ask(self, message: PlayResponse) -> None:
-        """Send a `Turn` or a `MatchStart`, and so allow its answer."""
-        if message.HasField("turn"):
-            self.last_turn_id = message.turn.turn_id
-        else:
-            self._handles.append(message.match_start.handle)
+        """Send a message that is to be answered. For a `Turn`, set `last_turn_id` first."""
         self._spare = min(self._spare + 2, self._limits.spare_messages)
         self._asked_at = time.monotonic()
         self.send(message)
@@ -115,6 +111,7 @@ class Stream:
         """End the stream after what is already queued. Its seat can be rejoined, unless it broke the protocol."""
         if not self.is_open:
             return
+        self.is_open = False
         self.status.set_result((code, detail))
         self.has_news.set()
         self._arena.forget(self)
