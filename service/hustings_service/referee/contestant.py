@@ -1,12 +1,12 @@
 """One bot through one match: its clock, its faults, and the waits for its answers."""
 
-import asyncio
 from collections.abc import Callable
 from typing import Protocol
 
 import structlog
 
 from hustings import State
+from hustings_service.referee.alarm import Alarm
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.seat import End, Seat, Start, Turn
 from hustings_service.referee.timepiece import Timepiece
@@ -64,7 +64,7 @@ class Contestant:
         self._moves_told = 0
         self._faults_told = 0
         self._over = False
-        self._waiter: asyncio.Future[None] | None = None
+        self._alarm = Alarm(time.clock)
 
     async def get_ready(self, seat: Seat) -> None:
         """Tell the bot of the match, and wait until it is ready or has forfeited."""
@@ -72,7 +72,7 @@ class Contestant:
         deadline = self._time.now() + limit
         self._seat = seat
         seat.start(self._start, self)
-        if not await self._wait(lambda: self._ready, lambda now: deadline - now):
+        if not await self._wait(lambda: self._ready, lambda now: deadline - now, self._time.lag()):
             self.failed(FaultKind.NOT_READY, f"did not answer MatchStart with Ready within {format_duration(limit)}")
 
     async def choose(self, legal: list[int]) -> tuple[int | None, float]:
@@ -82,11 +82,11 @@ class Contestant:
         self._turns += 1
         events, strikes = state.events(place, self._moves_told), self._faults[self._faults_told :]
         self._moves_told, self._faults_told = state.move_number, len(self._faults)
-        allowed = sum(self.time_left())
+        allowed = self._timepiece.allowed
         self._turn_open, lag = True, self._time.lag()
         self._seat.ask(Turn(self._turns, state.move_number, state.view(place), events, strikes, legal))
         self._timepiece.start(self._time.now())
-        answered = await self._wait(lambda: not self._turn_open, self._timepiece.until_late)
+        answered = await self._wait(lambda: not self._turn_open, self._timepiece.until_late, lag)
         self.lag += self._time.lag() - lag
         if not answered:
             self._close_turn(None, in_time=False)
@@ -106,6 +106,7 @@ class Contestant:
         """Tell the bot the result, or with no ranks that there is none. After the first call this does nothing."""
         if self._seat is not None and not self._over:
             self._over = True
+            self._alarm.stop()
             state, place = self._state, self._start.seat
             view, events = (state.view(place), state.events(place, self._moves_told)) if scores else (None, [])
             self._seat.end(End(ranks, scores, view, events, self._faults, self.forfeited) if ranks else End())
@@ -135,7 +136,7 @@ class Contestant:
 
     def ready(self) -> None:
         self._ready = True
-        self._wake()
+        self._alarm.ring()
 
     def answer(self, turn: int, move: int | None, note: str = "") -> None:
         if self._turn_open and turn == self._turns:
@@ -143,7 +144,7 @@ class Contestant:
             if note and len(self._notes) < MAX_NOTES:
                 line = "".join(char if char.isprintable() else " " for char in note[:NOTE_LENGTH])
                 self._notes.append(Note(self._state.move_number, line.strip()))
-            self._wake()
+            self._alarm.ring()
 
     def dropped(self) -> None:
         if self._dropped_at is None and not self.forfeited:
@@ -158,7 +159,7 @@ class Contestant:
             self._outages[-1] = Outage(self._outages[-1].move, self._time.clock() - self._dropped_at)
             self._dropped_at = None
             self._timepiece.set_connected(True, self._time.now())
-            self._wake()
+            self._alarm.ring()
 
     def failed(self, kind: FaultKind, detail: str) -> None:
         if not self.forfeited and not self._over:
@@ -170,29 +171,20 @@ class Contestant:
     def time_left(self) -> tuple[float, float]:
         return self._timepiece.left(self._time.now())
 
-    async def _wait(self, is_done: Callable[[], bool], until_late: Callable[[float], float]) -> bool:
-        """Return whether it was done in time. A forfeit ends the wait."""
-        loop = asyncio.get_running_loop()
-        lag, has_reread = self._time.lag(), False
+    async def _wait(self, is_done: Callable[[], bool], until_late: Callable[[float], float], lag: float) -> bool:
+        """Return whether it was done in time. A forfeit ends the wait. `lag` is the referee's, when it began."""
+        reread_by: float | None = None
         while not is_done():
             if self.forfeited:
                 return False
             remaining = until_late(self._time.now())
             if remaining <= 0:
-                if has_reread or self._time.lag() == lag:
+                if reread_by is None and self._time.lag() != lag:
+                    reread_by = self._time.clock() + REREAD
+                if reread_by is None or (remaining := reread_by - self._time.clock()) <= 0:
                     return False
-                remaining, has_reread = REREAD, True
-            self._waiter = loop.create_future()
-            timer = loop.call_later(max(remaining, 0.001), self._wake)
-            try:
-                await self._waiter
-            finally:
-                timer.cancel()
+            await self._alarm.wait(remaining)
         return True
-
-    def _wake(self) -> None:
-        if self._waiter is not None and not self._waiter.done():
-            self._waiter.set_result(None)
 
     def _close_turn(self, move: int | None, *, in_time: bool) -> None:
         self._turn_open, self._move = False, move
@@ -221,6 +213,6 @@ class Contestant:
 
     def _forfeit(self, fault: Fault) -> None:
         self.forfeited = True
-        self._wake()
+        self._alarm.ring()
         if self._seat is not None:
             self._seat.dismiss(fault)

@@ -30,11 +30,13 @@ class FairTime:
 
     def now(self) -> float:
         """Return seconds on a clock that never runs backwards, and leaves out the lag."""
-        return min(self.clock(), self._due + TOLERANCE) - self._lag
+        moment = self.clock()
+        return (moment if moment < self._stalled_at else self._stalled_at) - self._lag
 
     def lag(self) -> float:
         """Return all the seconds that `now` has left out, those of a stall that is just ending included."""
-        return self._lag + max(0.0, self.clock() - self._due - TOLERANCE)
+        stalled = self.clock() - self._stalled_at
+        return self._lag + stalled if stalled > 0 else self._lag
 
     def _beat(self) -> None:
         moment = self.clock()
@@ -45,4 +47,5 @@ class FairTime:
 
     def _next_beat(self, moment: float) -> None:
         self._due = moment + BEAT
+        self._stalled_at = self._due + TOLERANCE
         self._timer = self._loop.call_later(BEAT, self._beat)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from hustings import Event, Game
 from hustings_tournament.records import Clock, Fault, FaultKind
@@ -20,8 +20,7 @@ class Start:
     bot_seed: int
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(NamedTuple):
     """A move is wanted."""
 
     number: int

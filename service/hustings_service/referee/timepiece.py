@@ -15,6 +15,11 @@ class Timepiece:
         self._used = 0.0
         self._read_at = 0.0
 
+    @property
+    def allowed(self) -> float:
+        """The seconds that the next move may take."""
+        return self._clock.move + self._bank
+
     def start(self, now: float) -> None:
         """A move is asked for."""
         self._running, self._used, self._read_at = True, 0.0, now
@@ -28,7 +33,7 @@ class Timepiece:
         """Return what a bot is told: this move's free seconds, and the bank."""
         self._read(now)
         over = self._used - self._clock.move
-        return max(0.0, -over), max(0.0, self._bank - max(0.0, over))
+        return (0.0, max(0.0, self._bank - over)) if over >= 0 else (-over, self._bank)
 
     def until_late(self, now: float) -> float:
         """Return the seconds until a strike, if the connection stays as it is."""
@@ -46,7 +51,9 @@ class Timepiece:
     def _read(self, now: float) -> None:
         if self._running:
             passed = now - self._read_at
-            forgiven = 0.0 if self._connected else min(passed, self._allowance)
-            self._allowance -= forgiven
-            self._used += passed - forgiven
+            if not self._connected:
+                forgiven = min(passed, self._allowance)
+                self._allowance -= forgiven
+                passed -= forgiven
+            self._used += passed
             self._read_at = now

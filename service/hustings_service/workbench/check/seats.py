@@ -54,7 +54,7 @@ class TriedSeat(PolicySeat):
             super().ask(turn)
             return
         script.before_turn(turn)
-        self._seat.ask(replace(turn, strikes=self._as_told(turn.strikes)))
+        self._seat.ask(turn._replace(strikes=self._as_told(turn.strikes)))
         if turn.number in script.expiring:
             self.expired.append(turn.move_number)
             asyncio.get_running_loop().call_soon(self._listener.answer, turn.number, None)
