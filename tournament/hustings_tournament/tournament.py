@@ -17,6 +17,8 @@ SandboxKind: TypeAlias = Literal["bubblewrap"]
 DEFAULT_START = 30.0
 DEFAULT_ABSENT = 300.0
 DEFAULT_MAX_CRASHES = 3
+ONE_ROUND_FORMATS: tuple[Format, ...] = ("round-robin", "gauntlet")
+"""Those whose every match is drawn at the start."""
 OPEN_FORMATS: tuple[Format, ...] = ("ladder", "swiss")
 """Those that a bot may join after the start."""
 DID_NOT_BUILD = "did not build"

@@ -4,6 +4,7 @@ import asyncio
 import dataclasses
 from collections.abc import AsyncIterator, Mapping
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -121,20 +122,23 @@ class Desk:
 
     async def results(self, name: str, *, from_start: bool) -> AsyncIterator[tuple[MatchSummary, Verdict]]:
         """Yield each result once, with what is ruled by then, until the end. A slow reader holds nothing up."""
+        clerk = self._service.clerk
         if contest := self._service.contests.get(name):
-            ledger = contest.ledger
-            sent = 0 if from_start else len(ledger.summaries)
-            while sent < len(ledger.summaries) or not contest.is_over:
-                if sent == len(ledger.summaries):
+            ledger, sent, since = contest.ledger, 0, 0
+            if not from_start:
+                sent, since = await clerk.call(lambda store: (store.count_matches(ledger.id), store.results_end()))
+            while sent < ledger.played or not contest.is_over:
+                if sent >= ledger.played:
                     await ledger.change()
-                else:
-                    sent += 1
-                    yield ledger.summaries[sent - 1], ledger.verdict
+                    continue
+                results, since = await clerk.call(methodcaller("results", ledger.id, since=since, most=_PAGE))
+                sent += len(results)
+                for result in results:
+                    yield result.summary, ledger.verdict
             if not ledger.has_ended:
                 raise RefusedError(StatusCode.UNAVAILABLE, f"{quote(name)} has stopped before its end")
             return
         stored, after = await self.find(name), 0
-        clerk = self._service.clerk
         verdict = Verdict(await clerk.call(lambda store: store.rulings(stored.id)))
         read = partial(Store.page, tournament_id=stored.id, limit=_PAGE)
         while from_start and (page := await clerk.call(partial(read, after=after))):

@@ -116,7 +116,7 @@ def _progress_bar(contest: Contest, terminal: Console) -> Iterator[None]:
 
         def show_matches() -> None:
             planned = count_matches(ledger.tournament)
-            show("matches", len(ledger.summaries), planned and planned + len(ledger.verdict.rematches))
+            show("matches", ledger.played, planned and planned + len(ledger.verdict.rematches))
 
         def show_bots(stage: str, done: int, total: int) -> None:
             show(f"bots {stage}", done, total)

@@ -185,7 +185,7 @@ class Contest:
     @property
     def lacks_bots(self) -> bool:
         """Whether nothing is drawn and some bots did not build. It is then left open, until they are mended."""
-        return not self.ledger.pairings and bool(self.ledger.tournament.unbuilt)
+        return not self.ledger.drawn and bool(self.ledger.tournament.unbuilt)
 
     def show_preparation(self, progress: Progress) -> None:
         """Have this called as bots are copied, built and started before play."""
@@ -249,7 +249,7 @@ class Contest:
     async def _keep(self, record: MatchRecord) -> None:
         await self.ledger.keep(record)
         self._metrics.match_kept(record)
-        ranks, done = [seat.rank for seat in record.seats], len(self.ledger.summaries)
+        ranks, done = [seat.rank for seat in record.seats], self.ledger.played
         log.info("match finished", bots=record.pairing.bots, ranks=ranks, done=done, routine=True)
         self.on_match(record)
 
@@ -265,7 +265,7 @@ class Contest:
         rated, pause = 0, RATING_PAUSE
         while self._is_rated:
             await asyncio.sleep(pause)
-            if (count := len(self.ledger.summaries)) != rated:
+            if (count := self.ledger.played) != rated:
                 began = time.monotonic()
                 try:
                     rows = (await self._facilities.rater.rate(self.ledger.id)).rows

@@ -1,4 +1,4 @@
-"""One tournament's schedule, results and secrets: in memory only once they are in the store."""
+"""One tournament's schedule and secrets: in memory only once they are in the store, and only until they are played."""
 
 import asyncio
 import dataclasses
@@ -14,7 +14,6 @@ from hustings_tournament.records import MatchRecord, Pairing
 from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import State, Store, StoredTournament
-from hustings_tournament.summary import MatchSummary
 from hustings_tournament.tournament import Tournament
 
 _T = TypeVar("_T")
@@ -33,17 +32,22 @@ class Ledger:
         self.id, self.state = stored.id, stored.state
         self.tournament: Tournament = stored.tournament
         self.withdrawn = stored.withdrawn
-        self.pairings = store.pairings(self.id)
-        self.summaries = store.summaries(self.id)
-        """Those of earlier runs, and then in the order in which they were stored."""
+        self.played = store.count_matches(self.id)
+        self.latest: Pairing | None = None
+        """The last to have been scheduled."""
+        self.drawn: set[str] = set()
+        """The bots that have been scheduled to play."""
+        self.pending: dict[int, Pairing] = {}
         self.rulings = store.rulings(self.id)
         self.verdict = Verdict(self.rulings)
         periods = store.periods(self.id)
         self.secrets = {period.number: period.secret for period in periods if not period.revealed}
         """By period, for those not yet revealed."""
+        self._note(pairings := store.pairings(self.id))
+        self.rematches = [it for it in pairings if it.number in self.verdict.rematches]
         # Never played are a rematch that was called off, and what a cancelled tournament left, whose secret is out.
-        done = {summary.number for summary in self.summaries} | self.verdict.struck.keys()
-        self.pending = {it.number: it for it in self.pairings if it.number not in done and it.period in self.secrets}
+        done = {summary.number for summary in store.summaries(self.id)} | self.verdict.struck.keys()
+        self.pending = {it.number: it for it in pairings if it.number not in done and it.period in self.secrets}
         self.period, self.period_began = periods[-1].number, periods[-1].began
         self.secret = periods[-1].secret
         self._clerk = clerk
@@ -60,10 +64,14 @@ class Ledger:
         """The bots that are paired no more, and forfeit what is scheduled: the withdrawn and the disqualified."""
         return self.withdrawn.union(self.verdict.disqualified)
 
-    @property
-    def history(self) -> History:
-        """A copy, for a format to work from."""
-        return History(tuple(self.pairings), tuple(self.summaries), self.withdrawn, tuple(self.rulings))
+    async def pairings(self) -> list[Pairing]:
+        """Read all that have been scheduled."""
+        return await self._clerk.insist(lambda store: store.pairings(self.id))
+
+    async def history(self) -> History:
+        """Read what a format works from."""
+        summaries = await self._clerk.insist(lambda store: store.summaries(self.id))
+        return History(await self.pairings(), summaries, self.withdrawn, tuple(self.rulings))
 
     async def change(self) -> None:
         """Return at the next result, or other change."""
@@ -85,13 +93,12 @@ class Ledger:
     async def schedule(self, pairings: Sequence[Pairing]) -> None:
         """Commit to playing these."""
         await self._clerk.insist(lambda store: store.add_pairings(self.id, pairings))
-        self.pairings += pairings
-        self.pending.update((pairing.number, pairing) for pairing in pairings)
+        self._note(pairings)
 
     async def keep(self, record: MatchRecord) -> None:
         """Store a result."""
         await self._clerk.insist(lambda store: store.add_match(self.id, record))
-        self.summaries.append(MatchSummary.of(record))
+        self.played += 1
         del self.pending[record.pairing.number]
         self.announce()
 
@@ -101,7 +108,7 @@ class Ledger:
 
     async def catch_up(self) -> list[Pairing]:
         """Take in the rulings that have been stored, and return their rematches."""
-        last = self.pairings[-1].number if self.pairings else 0
+        last = self.latest.number if self.latest else 0
 
         def read(store: Store) -> tuple[list[Ruling], list[Pairing]]:
             if rematches := store.pairings(self.id, after=last):
@@ -111,8 +118,8 @@ class Ledger:
 
         self.rulings, rematches = await self._clerk.insist(read)
         self.verdict = Verdict(self.rulings)
-        self.pairings += rematches
-        self.pending.update((pairing.number, pairing) for pairing in rematches)
+        self.rematches += rematches
+        self._note(rematches)
         self.announce()
         return rematches
 
@@ -167,6 +174,11 @@ class Ledger:
         await self._clerk.call(write)
         self.tournament, self.withdrawn = tournament, withdrawn
         self.announce()
+
+    def _note(self, pairings: Sequence[Pairing]) -> None:
+        for pairing in pairings:
+            self.latest = self.pending[pairing.number] = pairing
+            self.drawn.update(pairing.bots)
 
     def _redealt(self, pairing: Pairing, attempt: int) -> Pairing:
         """In duplicate play the other rotations need the same cards."""

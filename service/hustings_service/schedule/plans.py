@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from hustings_tournament.formats import Ladder, ladder_table, next_round
 from hustings_tournament.store import State
+from hustings_tournament.tournament import ONE_ROUND_FORMATS
 
 if TYPE_CHECKING:
     from hustings_service.schedule.contest import Contest
@@ -29,10 +30,13 @@ async def by_rounds(contest: "Contest") -> None:
     while True:
         async with contest.drawing():
             if not ledger.pending:
-                pairings = await asyncio.to_thread(next_round, ledger.tournament, ledger.history)
+                if ledger.latest and ledger.tournament.format in ONE_ROUND_FORMATS:
+                    return
+                history = await ledger.history()
+                pairings = await asyncio.to_thread(next_round, ledger.tournament, history)
                 if not pairings:
                     return
-                if ledger.state is not State.PAUSED or not ledger.pairings:
+                if ledger.state is not State.PAUSED or not ledger.latest:
                     await contest.schedule(pairings)
                     continue
         await ledger.change()
@@ -41,14 +45,12 @@ async def by_rounds(contest: "Contest") -> None:
 async def by_ladder(contest: "Contest") -> None:
     """Schedule a table whenever a stream or a core would otherwise be idle, and renew the secret each period."""
     ledger = contest.ledger
-    ladder = await asyncio.to_thread(
-        Ladder, [it for it in ledger.pairings if it.number not in ledger.verdict.rematches]
-    )
-    seen = 0
+    async with contest.drawing():
+        chosen = (it for it in await ledger.pairings() if it.number not in ledger.verdict.rematches)
+        ladder = await asyncio.to_thread(Ladder, chosen)
     while ledger.tournament.matches is None or ladder.matches < ledger.tournament.matches:
         async with contest.drawing():
-            ladder.pass_over(it for it in ledger.pairings[seen:] if it.number in ledger.verdict.rematches)
-            seen = len(ledger.pairings)
+            ladder.pass_over(ledger.rematches)
             has_drawn = await _draw_a_table(contest, ladder)
         if not has_drawn:
             with contextlib.suppress(TimeoutError):
@@ -62,7 +64,7 @@ async def rematches_only(contest: "Contest") -> None:
 
 async def _draw_a_table(contest: "Contest", ladder: Ladder) -> bool:
     ledger, tournament = contest.ledger, contest.ledger.tournament
-    is_used = bool(ledger.pairings) and ledger.pairings[-1].period == ledger.period
+    is_used = ledger.latest is not None and ledger.latest.period == ledger.period
     if is_used and (datetime.now(UTC) - ledger.period_began).total_seconds() >= (tournament.period or math.inf):
         await ledger.renew_secret()
     await ledger.reveal_past_secrets()

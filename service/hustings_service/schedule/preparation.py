@@ -43,7 +43,7 @@ def as_kept(ledger: Ledger, bot: Entrant) -> Entrant:
     tournament = ledger.tournament
     if bot.failure is None or tournament.format == "ladder" or bot.name in tournament.unbuilt:
         return bot
-    is_drawn = any(tournament.format not in OPEN_FORMATS or bot.name in it.bots for it in ledger.pairings)
+    is_drawn = bot.name in ledger.drawn if tournament.format in OPEN_FORMATS else bool(ledger.drawn)
     return replace(bot, failure=None) if is_drawn else bot
 
 
@@ -51,7 +51,7 @@ def _with_another_chance(ledger: Ledger, bot: Entrant) -> Entrant:
     """The failure may have been the machine's. Before the draw, what it handed in is taken afresh as well."""
     if bot.failure is None:
         return bot
-    if not ledger.pairings:
+    if not ledger.drawn:
         return replace(bot, failure=None, content_hash=None)
     has_code = bot.original is None or bot.content_hash is not None
     return replace(bot, failure=None) if has_code and ledger.tournament.format in OPEN_FORMATS else bot

@@ -233,7 +233,7 @@ class Service:
                 contest.stop(0)
             elif not ledger.has_ended:
                 log.info(
-                    "tournament resumed" if ledger.pairings else "tournament started",
+                    "tournament resumed" if ledger.drawn else "tournament started",
                     matches=count_matches(tournament),
                     url=self.url,
                     address=str(self.address),

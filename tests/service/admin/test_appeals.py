@@ -98,7 +98,7 @@ async def test_a_ladder_goes_on_round_its_rulings_and_a_rematch_after_its_end_ou
         assert "is disqualified" in (await refusal(admin.add("Cup", name="eve", remote=True)))[1]
         ledger = admin.rig.service.contests["Cup"].ledger
         last = ledger.rulings[-1].after
-        await until(lambda: {again, last + 1} <= {summary.number for summary in ledger.summaries})
+        await until(lambda: ledger.latest.number > last and not {again, last + 1} & ledger.pending.keys())
         await admin.CancelTournament(tournament="Cup")
         tokens = admin.tokens
     async with administering(tmp_path) as admin:

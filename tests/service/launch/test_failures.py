@@ -7,6 +7,7 @@ import pytest
 
 from hustings_service.errors import PlayError
 from hustings_tournament.standings import standings
+from hustings_tournament.summary import MatchSummary
 from tests.service.launch.scripts import RANDOM, alive, counted, events, keepers, kinds, log_of, script
 from tests.service.rig import running, until
 
@@ -36,7 +37,7 @@ async def test_commands_that_cannot_start_are_reported_before_play_and_the_rest_
 async def test_a_match_that_every_bot_forfeits_is_not_rated_as_a_draw(tmp_path):
     async with running(tmp_path, {"ada": {"command": "no-such"}, "bob": {"command": "no-such"}}) as rig:
         records = await rig.finish()
-    table = standings(rig.contest.ledger.summaries, ["ada", "bob"])
+    table = standings([MatchSummary.of(record) for record in records], ["ada", "bob"])
     assert [record.rated for record in records] == [False, False]
     assert [(row.elo, row.wins, row.forfeits) for row in table.rows] == [(None, 0, 2)] * 2
 

@@ -55,12 +55,22 @@ class MatchQueries(Queries):
                 found += part
         return found
 
-    def results(self, tournament_id: int, *, since: int = 0) -> tuple[list[StoredResult], int]:
-        """Its finished matches in the order in which they were kept, and the `since` that gives only later ones."""
-        found: list[StoredResult] = []
+    def results_end(self) -> int:
+        """The `since` that gives only results that are still to come."""
+        # Writers take turns, so no match with a lower id than this can still be on its way.
         with self._database.reading() as database:
-            # Writers take turns, so no match with a lower id than this can still be on its way.
-            last = database.scalar(select(func.max(matches.c.id))) or 0
+            return database.scalar(select(func.max(matches.c.id))) or 0
+
+    def results(
+        self, tournament_id: int, *, since: int = 0, most: int = _LARGEST_NUMBER
+    ) -> tuple[list[StoredResult], int]:
+        """Its finished matches in the order in which they were kept, and the `since` that gives only later ones.
+
+        It looks at no more than `most` of the store's matches, other tournaments' included.
+        """
+        found: list[StoredResult] = []
+        last = min(self.results_end(), since + most)
+        with self._database.reading() as database:
             for start in range(since, last, _MATCHES_AT_ONCE):
                 found += _results(database, tournament_id, start + 1, min(start + _MATCHES_AT_ONCE, last))
         return found, last

@@ -1,0 +1,27 @@
+import gc
+from collections import Counter
+
+import pytest
+
+from hustings_service.referee.contestant import Contestant
+from hustings_tournament.records import MatchRecord, Pairing
+from hustings_tournament.summary import MatchSummary
+from tests.service.rig import running
+
+
+def alive():
+    gc.collect()
+    return Counter(type(it) for it in gc.get_objects() if type(it) in (Pairing, MatchSummary, MatchRecord, Contestant))
+
+
+@pytest.mark.parametrize("keys", [{"format": "ladder", "matches": 16}, {"deals": 8}])
+async def test_a_runner_keeps_nothing_for_each_match_that_it_has_stored(tmp_path, keys):
+    before = alive()
+    async with running(tmp_path, ["ada", "bob"], **keys) as rig:
+        rig.contest.on_match = lambda record: None
+        rig.connect("ada")
+        rig.connect("bob")
+        await rig.finish()
+        kept = alive() - before
+    assert rig.contest.ledger.played == 16
+    assert max(kept.values(), default=0) <= 2, kept
