@@ -13,9 +13,9 @@ import structlog
 
 from hustings.errors import listing, quote
 from hustings_service.errors import PlayError
-from hustings_service.launch import system
 from hustings_service.launch.copies import as_reason, bot_file_of
 from hustings_service.launch.jobs import BUILD_LOG, Jobs, build_log
+from hustings_service.launch.locks import take_lock, to_the_end
 from hustings_service.launch.process import Exit, Job, Process
 from hustings_service.launch.shelf import Shelf
 from hustings_service.launch.together import together
@@ -27,7 +27,6 @@ Stage: TypeAlias = Literal["copied", "built", "started"]
 Progress: TypeAlias = Callable[[Stage, int, int], None]
 """Told how many bots have been through a stage, and of how many."""
 
-_LOCK_PAUSE = 0.1
 _MOST_NOTES = 20
 
 log = structlog.get_logger()
@@ -88,7 +87,7 @@ class Builder:
         except SubmissionError as error:
             return self._refused(bot, str(error))
         self._notes[bot.name] = copy.notes[:_MOST_NOTES]
-        return replace(bot, content_hash=copy.content_hash, cwd=None)
+        return replace(bot, content_hash=copy.content_hash, command=None, cwd=None)
 
     def _placed(self, bot: Entrant) -> Entrant:
         """Return it with what its copy's `bot.toml` says, and the folder in which it is built."""
@@ -97,14 +96,16 @@ class Builder:
         folder = self._shelf.copy_of(bot.content_hash)
         if not folder.is_dir():
             self._copy_again(bot)
-        try:
-            file = bot_file_of(folder)
-        except SubmissionError as error:
-            return self._refused(bot, str(error))
+        if bot.command is None:
+            try:
+                file = bot_file_of(folder)
+            except SubmissionError as error:
+                return self._refused(bot, str(error))
+            simulator = file.simulator if bot.simulator is None else bot.simulator
+            bot = replace(bot, command=file.command, build=file.build, simulator=simulator)
         # A build that has played goes on playing, even if the next one would be made in another way.
         place = bot.cwd if bot.cwd and self._shelf.is_built(bot.cwd) else self._shelf.place_for(self._recipe(bot))
-        simulator = file.simulator if bot.simulator is None else bot.simulator
-        return replace(bot, command=file.command, build=file.build, cwd=place, simulator=simulator)
+        return replace(bot, cwd=place)
 
     def _recipe(self, bot: Entrant) -> object:
         """All that is known to decide what a build makes."""
@@ -112,7 +113,7 @@ class Builder:
             sorted(map(str, self._tournament.mounts)),
             bot.network or self._limits.network,
         )
-        return bot.content_hash, sandbox, bot.wrapper, sorted(bot.env), sys.executable, platform.machine()
+        return bot.content_hash, bot.build, sandbox, bot.wrapper, sorted(bot.env), sys.executable, platform.machine()
 
     def _copy_again(self, bot: Entrant) -> None:
         with contextlib.suppress(SubmissionError):
@@ -136,16 +137,15 @@ class Builder:
         assert place is not None
         output = place.parent / f"{BUILD_LOG}.log"
         with shelf.lock_file(place) as lock:
-            while not system.try_lock(lock):  # noqa: ASYNC110 - another process holds it
-                await asyncio.sleep(_LOCK_PAUSE)
+            await take_lock(lock)
             if not shelf.is_built(place):
                 output.unlink(missing_ok=True)
-                await _to_the_end(lambda: self._lay_out(first, place))
+                await to_the_end(lambda: self._lay_out(first, place))
                 if first.build:
                     log.info("building", bot=first.name, routine=True)
                     ending = await self._run(replace(self._jobs.build(first, self._limits), logs=place.parent))
                 has_failed, is_full = ending is not None and ending.code != 0, shelf.is_full()
-                await _to_the_end(lambda: shelf.clear(place) if has_failed else shelf.seal(place))
+                await to_the_end(lambda: shelf.clear(place) if has_failed else shelf.seal(place))
                 # If the build itself filled the disk, there is room again now.
                 if has_failed and is_full and shelf.is_full():
                     raise PlayError(f"the disk of {self._jobs.data} is full, so no more bots can be built; make room")
@@ -202,15 +202,6 @@ class Builder:
 
     def _log_file(self, bot: Entrant) -> Path:
         return build_log(self._jobs.logs, bot.name)
-
-
-async def _to_the_end(work: Callable[[], None]) -> None:
-    """A thread cannot be called off, and the lock must be held for as long as it works."""
-    task = asyncio.ensure_future(asyncio.to_thread(work))
-    try:
-        await asyncio.shield(task)
-    finally:
-        await asyncio.wait([task])
 
 
 @contextlib.contextmanager

@@ -4,7 +4,7 @@ import contextlib
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -27,7 +27,7 @@ _THE_MACHINES = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.EMFIL
 
 @dataclass(frozen=True, slots=True)
 class Copy:
-    """A folder with a `bot.toml` at its top."""
+    """A bot's own folder."""
 
     folder: Path
     content_hash: str
@@ -37,13 +37,22 @@ class Copy:
 
 def take_copy(original: Path, scratch: Path, limits: Builds) -> Copy:
     """Copy a folder or an archive to somewhere in an empty folder. An `OSError` is the machine's fault."""
-    try:
+    with _blaming(original):
         return _take(original, scratch, limits)
-    except OSError as error:
-        if error.errno in _THE_MACHINES:
-            raise
-        name = quote(Path(os.fsdecode(error.filename or original)).name)
-        raise SubmissionError(f"{name} cannot be copied: {error.strerror}") from None
+
+
+def copy_whole(
+    original: Path, scratch: Path, limits: Builds, is_left_out: Callable[[Path], bool] = lambda path: False
+) -> Copy:
+    """Like `take_copy`, for a folder or an archive that is known to be the bot's own. It needs no `bot.toml`."""
+    with _blaming(original):
+        tree = Tree(scratch / "bot", limits)
+        if original.is_dir():
+            _copy_folder(original, "", tree, None, lambda path: path in scratch.parents or is_left_out(path))
+        else:
+            with _opened(original) as file:
+                unpack(original, file, tree, limits)
+        return Copy(tree.root, tree.finish(), tuple(tree.left_out))
 
 
 def bot_file_of(folder: Path) -> BotFile:
@@ -57,6 +66,17 @@ def bot_file_of(folder: Path) -> BotFile:
 def as_reason(text: str) -> str:
     """Return words that may quote an entrant's as one short line, fit for a terminal, the store and a spreadsheet."""
     return shown(" ".join(map(str.strip, text.splitlines())))[:_LONGEST_REASON]
+
+
+@contextlib.contextmanager
+def _blaming(original: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _THE_MACHINES:
+            raise
+        name = quote(Path(os.fsdecode(error.filename or original)).name)
+        raise SubmissionError(f"{name} cannot be copied: {error.strerror}") from None
 
 
 def _take(original: Path, scratch: Path, limits: Builds) -> Copy:
@@ -79,30 +99,32 @@ def _take(original: Path, scratch: Path, limits: Builds) -> Copy:
             raise SubmissionError(f"it holds several {'bots' if contents.bot_files else 'archives'}: {names}")
         if contents.bot_files:
             tree = Tree(scratch / "bot", limits)
-            _copy_folder(found[0].parent, "", tree, found[0], scratch)
+            # A bot's folder may hold the data folder, and so this very copy.
+            _copy_folder(found[0].parent, "", tree, found[0], lambda path: path in scratch.parents)
             content_hash = tree.finish()
             return Copy(tree.root, content_hash, (*notes, *tree.left_out))
         place = found[0]
     raise SubmissionError(f"it holds archives more than {MOST_WRAPPINGS} deep")
 
 
-def _copy_folder(folder: Path, prefix: str, tree: Tree, bot_file: Path, scratch: Path) -> None:
+def _copy_folder(
+    folder: Path, prefix: str, tree: Tree, bot_file: Path | None, is_left_out: Callable[[Path], bool]
+) -> None:
     paths = []
     with os.scandir(folder) as entries:
         for entry in entries:
-            # A bot's folder may hold the data folder, and so this very copy.
-            if not is_litter(entry.name) and Path(entry) not in scratch.parents:
+            if not is_litter(entry.name) and not is_left_out(Path(entry)):
                 paths.append(Path(entry))
                 tree.expect(size=0, entries=len(paths))
     for path in sorted(paths):
         name, facts = BOT_FILE if path == bot_file else prefix + path.name, path.lstat()
-        if name == BOT_FILE and path != bot_file:
+        if bot_file and name == BOT_FILE and path != bot_file:
             tree.leave_out(name, "no ordinary file")
         elif stat.S_ISLNK(facts.st_mode):
             tree.add_link(name, path.readlink().as_posix())
         elif stat.S_ISDIR(facts.st_mode):
             tree.add_folder(name)
-            _copy_folder(path, f"{name}/", tree, bot_file, scratch)
+            _copy_folder(path, f"{name}/", tree, bot_file, is_left_out)
         elif stat.S_ISREG(facts.st_mode):
             tree.expect(size=facts.st_size, entries=0)
             with _opened(path) as file:

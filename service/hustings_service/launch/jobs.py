@@ -1,7 +1,8 @@
 """From an entrant to the exact command, folder and environment that it runs with."""
 
 import sys
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hustings_service.launch import sandbox
@@ -31,6 +32,8 @@ class Jobs:
     """Whether the bots that have a command of their own play at the runner's terminal, and keep no log."""
     data: Path | None = None
     """The data folder, which only bots that play from a copy need."""
+    lent: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Values for the names in bots' `env`, in place of this machine's own."""
 
     def log_folder(self, bot: Entrant) -> Path:
         """Return where a bot's output goes."""
@@ -46,13 +49,13 @@ class Jobs:
         if self.sandbox is not None:
             command = self.sandbox.wrap(command, bot.cwd, self.socket, network=bot.network)
             address = f"unix://{sandbox.SOCKET}"
-        variables = bot_variables(bot.env, bot.memory) | {"HUSTINGS_ADDRESS": address, "HUSTINGS_TOKEN": token}
+        variables = self._variables(bot, bot.memory) | {"HUSTINGS_ADDRESS": address, "HUSTINGS_TOKEN": token}
         job = self._job(bot, command, variables, bot.memory, START_LOG)
         return replace(job, terminal=self.terminal and bot.command is not None)
 
     def build(self, bot: Entrant, limits: Builds) -> Job:
         """Return the job that builds a bot. That is the entrant's code too, so it is confined to its folder."""
-        command, variables = list(bot.build or ()), proxy_variables() | bot_variables(bot.env, None)
+        command, variables = list(bot.build or ()), proxy_variables() | self._variables(bot, None)
         if self.sandbox is not None:
             network = bot.network or limits.network
             command = self.sandbox.wrap(command, bot.cwd, None, network=network, writable=True, scratch=limits.disk)
@@ -60,6 +63,9 @@ class Jobs:
         job = replace(self._job(bot, command, variables, None, BUILD_LOG), most_printed=limits.log)
         # An entrant's own working folder may be as large as they like.
         return job if bot.original is None else replace(job, memory=limits.memory, most_written=limits.disk)
+
+    def _variables(self, bot: Entrant, memory: int | None) -> dict[str, str]:
+        return bot_variables(bot.env, memory) | {name: self.lent[name] for name in bot.env if name in self.lent}
 
     def _job(self, bot: Entrant, command: list[str], variables: dict[str, str], memory: int | None, log: str) -> Job:
         folder = bot.cwd or Path(sys.prefix)

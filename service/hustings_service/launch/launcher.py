@@ -11,7 +11,7 @@ import structlog
 from hustings_service.arena.arena import Arena
 from hustings_service.launch.builder import Builder, Progress, Stage
 from hustings_service.launch.jobs import Jobs
-from hustings_service.launch.process import Exit, Process
+from hustings_service.launch.process import Process
 from hustings_service.launch.running import RunningBot
 from hustings_service.launch.together import together
 from hustings_service.referee.fair_time import FairTime
@@ -31,11 +31,13 @@ log = structlog.get_logger()
 class Launcher:
     """The caller sees to it that each start has a core."""
 
-    def __init__(self, tournament: Tournament, cores: int, arena: Arena, jobs: Jobs, time: FairTime) -> None:
+    def __init__(
+        self, tournament: Tournament, cores: int, arena: Arena, jobs: Jobs, time: FairTime, kept: int = FEWEST_KEPT
+    ) -> None:
         self._tournament, self._cores, self._arena, self._jobs, self._time = tournament, cores, arena, jobs, time
         self.on_progress: Progress = lambda stage, done, total: None
         """Called as `prepare` goes on."""
-        self._most_kept = max(FEWEST_KEPT, cores * tournament.players)
+        self._most_kept = max(kept, cores * tournament.players)
         self._most_processes = self._most_kept + cores * tournament.players
         self._processes: set[Process] = set()
         self._kept: list[RunningBot] = []
@@ -73,6 +75,26 @@ class Launcher:
         """Return the reason, if it has been."""
         return self._withdrawn.get(bot)
 
+    def forfeit_of(self, bot: str) -> Fault | None:
+        """Return what stands for its seat, if it has been withdrawn."""
+        reason = self._withdrawn.get(bot)
+        return None if reason is None else Fault(FaultKind.ABSENT, 0, f"was withdrawn: {reason}")
+
+    def count(self, entrant: Entrant, failure: str | None) -> None:
+        """Note that one of its processes has failed in this way, or with `None` that one has lasted a match."""
+        if failure is None:
+            del self._failures[entrant.name]
+            return
+        self._failures[entrant.name] += 1
+        if (count := self._failures[entrant.name]) >= self._tournament.max_crashes:
+            how_often = f"it failed {count} times in a row, and the last time" if count > 1 else "it"
+            self._withdraw(entrant, f"{how_often} {failure}")
+
+    def report(self, entrant: Entrant, cause: str, last_words: str) -> None:
+        """Tell the organiser of a failure."""
+        output = {"output": last_words} if last_words else {}
+        log.warning("bot failed", bot=entrant.name, cause=cause, logs=str(self._jobs.log_folder(entrant)), **output)
+
     def _show_progress(self, stage: Stage, done: int, total: int) -> None:
         self.on_progress(stage, done, total)
 
@@ -105,8 +127,8 @@ class Launcher:
         self, entrant: Entrant, match: int, when_stale: Callable[[], None], *, new: bool
     ) -> RunningBot | Fault:
         """Return a process of this bot, seated, or why there is none. Hand it back to `release`."""
-        if entrant.name in self._withdrawn:
-            return Fault(FaultKind.ABSENT, 0, f"was withdrawn: {self._withdrawn[entrant.name]}")
+        if fault := self.forfeit_of(entrant.name):
+            return fault
         bot = (None if new else self._take_kept(entrant)) or await self._start(entrant)
         if bot.failure is not None:
             return Fault(FaultKind.CRASHED, 0, bot.failure)
@@ -121,7 +143,7 @@ class Launcher:
             if bot.failure is not None:
                 self._count_failure(bot)
             elif seat.is_ready:
-                del self._failures[bot.entrant.name]
+                self.count(bot.entrant, None)
         if not bot.is_free:
             bot.kill()
         elif was_late:
@@ -186,17 +208,10 @@ class Launcher:
     def _count_failure(self, bot: RunningBot) -> None:
         entrant, ended, cause = bot.entrant, bot.process.exit, str(bot.failure)
         if ended.done():
-            self._report(entrant, cause, ended.result())
+            self.report(entrant, cause, ended.result().last_words)
         else:
-            ended.add_done_callback(lambda _: self._report(entrant, cause, ended.result()))
-        self._failures[entrant.name] += 1
-        if (count := self._failures[entrant.name]) >= self._tournament.max_crashes:
-            how_often = f"it failed {count} times in a row, and the last time" if count > 1 else "it"
-            self._withdraw(entrant, f"{how_often} {cause}")
-
-    def _report(self, entrant: Entrant, cause: str, ending: Exit) -> None:
-        output = {"output": ending.last_words} if ending.last_words else {}
-        log.warning("bot failed", bot=entrant.name, cause=cause, logs=str(self._jobs.log_folder(entrant)), **output)
+            ended.add_done_callback(lambda _: self.report(entrant, cause, ended.result().last_words))
+        self.count(entrant, cause)
 
     def _withdraw(self, entrant: Entrant, reason: str) -> None:
         if entrant.name not in self._withdrawn:

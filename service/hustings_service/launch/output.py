@@ -11,7 +11,8 @@ FOLDER_BYTES = 16 << 20
 LAST_WORDS = 2000
 MATCH = "match-"
 """How the name of a match's log begins."""
-_BLOCK = 4096
+BLOCK = 4096
+"""What the smallest file takes of a disk."""
 
 
 def printable(output: bytes) -> str:
@@ -42,7 +43,7 @@ class Output:
         """End a log, and remove the oldest matches' if the bot now has too many."""
         log = self._open.pop(name, None)
         if log is not None and log.close():
-            self._prune()
+            prune(self._folder)
 
     def close_all(self) -> None:
         """End every log."""
@@ -60,20 +61,22 @@ class Output:
         for log in self._open.values():
             log.write(f"\n[hustings] {text}\n".encode(errors="replace"))
 
-    def _prune(self) -> None:
-        files = []
-        with contextlib.suppress(OSError), os.scandir(self._folder) as entries:
-            for entry in entries:
-                with contextlib.suppress(OSError):
-                    facts = entry.stat()
-                    is_kept = not entry.name.startswith(MATCH)
-                    files.append((is_kept, facts.st_mtime_ns, max(facts.st_size, _BLOCK), entry.path))
-        total = 0
-        for _, _, size, path in sorted(files, reverse=True):
-            total += size
-            if total > FOLDER_BYTES:
-                with contextlib.suppress(OSError):
-                    Path(path).unlink()
+
+def prune(folder: Path) -> None:
+    """Remove the oldest matches' logs, if a bot has too many."""
+    files = []
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with contextlib.suppress(OSError):
+                facts = entry.stat()
+                is_kept = not entry.name.startswith(MATCH)
+                files.append((is_kept, facts.st_mtime_ns, max(facts.st_size, BLOCK), entry.path))
+    total = 0
+    for _, _, size, path in sorted(files, reverse=True):
+        total += size
+        if total > FOLDER_BYTES:
+            with contextlib.suppress(OSError):
+                Path(path).unlink()
 
 
 class _Log:

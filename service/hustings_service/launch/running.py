@@ -32,7 +32,8 @@ class RunningBot:
         self._arena = arena
         self._changed = asyncio.Event()
         self._entrance = Entrance(entrant.name, arena.limits.streams_per_process, self._changed.set)
-        self._logs = [START_LOG]
+        self.logs = [START_LOG]
+        """The names of those that its output goes to."""
         self._has_played = False
         self._stopping = False
         self._when_stale: Callable[[], None] = lambda: None
@@ -72,7 +73,7 @@ class RunningBot:
         self._when_stale = when_stale
         self.seat = seat = StreamSeat(self._arena, self._entrance.idle[-1])
         self.process.open_log(log)
-        self._logs = [*(other for other in self._logs if other != log), log]
+        self.logs = [*(other for other in self.logs if other != log), log]
         seat.when_ready = self._on_ready
         seat.when_dismissed = self._on_dismissal
         return seat
@@ -95,8 +96,8 @@ class RunningBot:
 
     def _on_ready(self) -> None:
         self._has_played = True
-        while len(self._logs) > 1:
-            self.process.close_log(self._logs.pop(0))
+        while len(self.logs) > 1:
+            self.process.close_log(self.logs.pop(0))
 
     def _on_dismissal(self, fault: Fault) -> None:
         self.process.note(f"forfeited at move {fault.move} ({fault.kind}): {fault.detail}")

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import IO
 
 from hustings_service.launch import system
-from hustings_service.launch.copies import Copy, take_copy
+from hustings_service.launch.copies import Copy, copy_whole, take_copy
 from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.tournament import Builds
 
@@ -37,17 +37,13 @@ class Shelf:
 
     def add(self, original: Path) -> Copy:
         """Copy a folder or an archive, unless the same content is here already."""
-        with self._scratch() as scratch:
-            copy = take_copy(original, scratch, self._limits)
-            kept = self.copy_of(copy.content_hash)
-            if not kept.is_dir():
-                _flush(copy.folder)
-                try:
-                    copy.folder.rename(kept)
-                except OSError:
-                    if not kept.is_dir():  # or else another runner was first
-                        raise
-        return replace(copy, folder=kept)
+        with self.scratch() as scratch:
+            return self._keep(take_copy(original, scratch, self._limits))
+
+    def receive(self, archive: Path) -> Copy:
+        """Take in an archive of a copy that was made elsewhere."""
+        with self.scratch() as scratch:
+            return self._keep(copy_whole(archive, scratch, _UNLIMITED))
 
     def copy_of(self, content_hash: str) -> Path:
         """Return where that content is kept."""
@@ -70,9 +66,9 @@ class Shelf:
     def lay_out(self, content_hash: str, place: Path) -> bool:
         """Put a fresh copy there to be built. Return false, and forget it, if the kept one is not as it was made."""
         self.clear(place)
-        with self._scratch() as scratch:
+        with self.scratch() as scratch:
             with contextlib.suppress(SubmissionError):
-                copy = take_copy(self.copy_of(content_hash), scratch, _UNLIMITED)
+                copy = copy_whole(self.copy_of(content_hash), scratch, _UNLIMITED)
                 if copy.content_hash == content_hash:
                     copy.folder.rename(place)
                     return True
@@ -87,7 +83,7 @@ class Shelf:
     def clear(self, place: Path) -> None:
         """Take away a build, or what there is of one."""
         (place.parent / _BUILT).unlink(missing_ok=True)
-        with self._scratch() as scratch, contextlib.suppress(FileNotFoundError):
+        with self.scratch() as scratch, contextlib.suppress(FileNotFoundError):
             place.chmod(0o700)
             # Moved first, so that the place is free even if something in it cannot be removed.
             place.rename(scratch / "bot")
@@ -104,7 +100,8 @@ class Shelf:
                     _remove(lock.parent)
 
     @contextlib.contextmanager
-    def _scratch(self) -> Iterator[Path]:
+    def scratch(self) -> Iterator[Path]:
+        """Yield a folder to work in, which is removed afterwards, or by `sweep` after a crash."""
         self._copies.mkdir(parents=True, exist_ok=True)
         folder = Path(tempfile.mkdtemp(prefix="scratch-", dir=self._copies))
         try:
@@ -115,6 +112,17 @@ class Shelf:
                 yield folder
         finally:
             _remove(folder)
+
+    def _keep(self, copy: Copy) -> Copy:
+        kept = self.copy_of(copy.content_hash)
+        if not kept.is_dir():
+            _flush(copy.folder)
+            try:
+                copy.folder.rename(kept)
+            except OSError:
+                if not kept.is_dir():  # or else another runner was first
+                    raise
+        return replace(copy, folder=kept)
 
 
 def _flush(folder: Path) -> None:
