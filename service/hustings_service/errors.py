@@ -9,5 +9,9 @@ class PlayError(Exception):
     """A tournament cannot go on. What had finished is stored, and the same command resumes it."""
 
 
+class LostError(Exception):
+    """A match was lost with the machine that played it. It is played again, and is no failure of the referee's."""
+
+
 class NameTakenError(SetupError):
     """A new tournament has the name of one that is stored."""

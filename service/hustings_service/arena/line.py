@@ -1,9 +1,13 @@
 """One tournament's tables, waiting for a stream for each remote bot and a core for the launched ones."""
 
 import asyncio
+import bisect
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from operator import attrgetter
+from typing import Protocol
 
 import structlog
 
@@ -24,12 +28,33 @@ class PostponedError(Exception):
         self.until = until
 
 
+class Workers(Protocol):
+    """Cores on other machines, by number, for the tables that have no remote bot."""
+
+    def can_play(self, bots: Sequence[str]) -> bool:
+        """Return whether a table of these launched bots is for a worker, and not for this machine."""
+
+    def has_room(self) -> bool:
+        """Return whether one is idle."""
+
+    def take(self, bots: Sequence[str]) -> int:
+        """Return the idle one that suits them best."""
+
+    def give_back(self, worker: int) -> None:
+        """Its table has left."""
+
+    def want(self, count: int) -> None:
+        """So many tables are waiting for one."""
+
+
 @dataclass(slots=True)
 class Seating:
     """What a table has been given. Hand it back to `Line.leave`."""
 
     seats: list[StreamSeat | Fault | None]
     """By seat: a remote bot's, or why a bot forfeits; `None` for one that is to be launched."""
+    worker: int | None = None
+    """Where they are launched, if not on this machine."""
 
     @property
     def has_core(self) -> bool:
@@ -37,20 +62,26 @@ class Seating:
         return None in self.seats
 
 
-@dataclass(order=True, slots=True)
+@dataclass(slots=True)
 class _Table:
     age: int
-    bots: Sequence[str] = field(compare=False)
-    seating: asyncio.Future[Seating] = field(compare=False)
-    needs: dict[str, int] = field(compare=False, default_factory=dict)
+    bots: Sequence[str]
+    seating: asyncio.Future[Seating]
+    may_travel: bool
+    needs: dict[str, int] = field(default_factory=dict)
     """Streams, for each remote bot."""
-    needs_core: bool = field(compare=False, default=False)
+    launched: list[str] = field(default_factory=list)
+    is_for_a_worker: bool = False
+    is_new: bool = True
+    """Whether it has yet to be looked at as it now is."""
 
 
 class Line:
     """Gives a table all that it needs in one step or not at all, so that tables cannot deadlock; the oldest first."""
 
-    def __init__(self, lobby: Lobby, game: str, cores: int) -> None:
+    def __init__(self, lobby: Lobby, game: str, cores: int, workers: Workers | None = None) -> None:
+        """`cores` is the most that it may have at once, here and among `workers` together."""
+        self._workers = workers
         self.running = 0
         self.last_seated = 0.0
         self._lobby, self._game, self._free_cores = lobby, game, cores
@@ -59,6 +90,9 @@ class Line:
         self._absences: dict[str, Absence] = {}
         self._withdrawn: Collection[str] = ()
         self._waiting: list[_Table] = []
+        """The oldest first."""
+        self._stirred: set[str] = set()
+        """The remote bots of which something has changed since the last look."""
         self._paused = self._closed = False
         lobby.lines.append(self)
 
@@ -70,6 +104,10 @@ class Line:
         self._absences = {bot.name: self._absences.get(bot.name) or Absence(bot.absent) for bot in remote}
         for bot in remote:
             self._lobby.entrance(bot.name)
+        self.reconsider()
+
+    def reconsider(self) -> None:
+        """Work out afresh what each waiting table needs."""
         for table in self._waiting:
             self._note_needs(table)
         self._lobby.look_soon()
@@ -78,11 +116,11 @@ class Line:
         """Return how many of a remote bot's play this game, busy or not."""
         return sum(stream.plays(self._game) for stream in self._lobby.entrance(bot).streams)
 
-    async def seat(self, age: int, bots: Sequence[str]) -> Seating:
+    async def seat(self, age: int, bots: Sequence[str], *, may_travel: bool = True) -> Seating:
         """Wait until the table can play, behind those of a lower `age`. Raises `PostponedError` if a bot is away."""
-        table = _Table(age, bots, self._loop.create_future())
+        table = _Table(age, bots, self._loop.create_future(), may_travel)
         self._note_needs(table)
-        self._waiting.append(table)
+        bisect.insort(self._waiting, table, key=attrgetter("age"))
         self._lobby.look_soon()
         try:
             return await table.seating
@@ -98,6 +136,9 @@ class Line:
                 seat.end(End())
                 if seat.is_ready and not seat.dismissed and seat.entrance.bot in self._absences:
                     self._absences[seat.entrance.bot].renew()
+                    self.stir(seat.entrance.bot)
+        if self._workers is not None and seating.worker is not None:
+            self._workers.give_back(seating.worker)
         self._count(seating, -1)
         self._lobby.look_soon()
 
@@ -123,30 +164,60 @@ class Line:
         if bot in self._absences:
             self._absences[bot].interrupt()
 
+    def stir(self, bot: str) -> None:
+        """One of a remote bot's streams has come, gone or fallen idle."""
+        self._stirred.add(bot)
+
     def look(self) -> None:
         """Seat or postpone each table that can be."""
-        tables = sorted(table for table in self._waiting if not table.seating.done())
-        if self._closed or self._paused or self._lobby.is_held:
+        if is_stopped := self._closed or self._paused or self._lobby.is_held:
             self._stop_absences()
-            for table in tables if self._closed else ():
-                table.seating.set_exception(PostponedError(self._loop.create_future()))
+            for table in self._waiting:
+                table.is_new = True
+                if self._closed and not table.seating.done():
+                    table.seating.set_exception(PostponedError(self._loop.create_future()))
         else:
-            bots = {bot for table in tables for bot in table.needs}
-            streams = {bot: self.streams(bot) for bot in bots}
-            idle = {bot: [it for it in self._lobby.entrance(bot).idle if it.plays(self._game)] for bot in bots}
-            tables = [it for it in tables if not (self._postpone(it, streams) or self._try_to_seat(it, streams, idle))]
-        self._waiting = tables
+            self._look_at_what_has_changed()
+        self._waiting = [table for table in self._waiting if not table.seating.done()]
+        if self._workers is not None:
+            wanted = 0 if is_stopped else sum(table.is_for_a_worker for table in self._waiting)
+            self._workers.want(min(self._free_cores, wanted))
+
+    def _look_at_what_has_changed(self) -> None:
+        """Hundreds may be waiting, and a match's end concerns only a few of them."""
+        stirred, self._stirred = self._stirred, set()
+        streams, idle, room = cache(self.streams), cache(self._idle), self._room()
+        for table in self._waiting:
+            has_room = room[table.is_for_a_worker]
+            is_due = table.is_new or (has_room and table.launched) or not stirred.isdisjoint(table.needs)
+            if is_due and not table.seating.done():
+                table.is_new = False
+                may_sit = not self._postpone(table, streams) and (has_room or not table.launched)
+                if may_sit and self._try_to_seat(table, streams, idle):
+                    room = self._room()
+
+    def _room(self) -> tuple[bool, bool]:
+        """Return whether there is a core for one more table on this machine, and whether there is on a worker."""
+        if self._free_cores < 1:
+            return False, False
+        return self._lobby.free_cores > 0, self._workers is not None and self._workers.has_room()
+
+    def _idle(self, bot: str) -> list[Stream]:
+        return [stream for stream in self._lobby.entrance(bot).idle if stream.plays(self._game)]
 
     def _note_needs(self, table: _Table) -> None:
         table.needs = Counter(bot for bot in table.bots if bot in self._absences)
-        table.needs_core = any(bot not in self._absences and bot not in self._withdrawn for bot in table.bots)
+        table.launched = [bot for bot in table.bots if bot not in self._absences and bot not in self._withdrawn]
+        may_travel = table.may_travel and bool(table.launched) and not table.needs
+        table.is_for_a_worker = may_travel and self._workers is not None and self._workers.can_play(table.launched)
+        table.is_new = True
 
-    def _postpone(self, table: _Table, streams: dict[str, int]) -> bool:
+    def _postpone(self, table: _Table, streams: Callable[[str], int]) -> bool:
         # Every missing bot's time runs, so that those of one table are waited for together and not one after another.
         waits = []
         # By name, so that a table's rotations all wait on the same bot, and come back together and in order.
         for bot, needed in sorted(table.needs.items()):
-            if streams[bot] < needed and (absence := self._absences[bot]).left:
+            if streams(bot) < needed and (absence := self._absences[bot]).left:
                 if not absence.is_running:
                     left = format_duration(round(absence.left, 1))
                     self._log.warning("waiting for a remote bot to connect", bot=bot, forfeits_in=left)
@@ -155,23 +226,22 @@ class Line:
             table.seating.set_exception(PostponedError(waits[0]))
         return bool(waits)
 
-    def _try_to_seat(self, table: _Table, streams: dict[str, int], idle: dict[str, list[Stream]]) -> bool:
-        if table.needs_core and min(self._free_cores, self._lobby.free_cores) < 1:
+    def _try_to_seat(self, table: _Table, streams: Callable[[str], int], idle: Callable[[str], list[Stream]]) -> bool:
+        if any(len(idle(bot)) < needed <= streams(bot) for bot, needed in table.needs.items()):
             return False
-        if any(len(idle[bot]) < needed <= streams[bot] for bot, needed in table.needs.items()):
-            return False
+        worker = self._workers.take(table.launched) if self._workers is not None and table.is_for_a_worker else None
         seats: list[StreamSeat | Fault | None] = []
         for bot in table.bots:
             if bot in self._withdrawn:
                 seats.append(Fault(FaultKind.ABSENT, 0, "was taken out by the organiser"))
             elif bot not in table.needs:
                 seats.append(None)
-            elif streams[bot] >= table.needs[bot]:
-                seats.append(StreamSeat(self._lobby.arena, idle[bot].pop()))
+            elif streams(bot) >= table.needs[bot]:
+                seats.append(StreamSeat(self._lobby.arena, idle(bot).pop()))
             else:
                 waited = format_duration(self._absences[bot].patience)
                 seats.append(Fault(FaultKind.ABSENT, 0, f"was not connected, and had been waited for {waited}"))
-        table.seating.set_result(seating := Seating(seats))
+        table.seating.set_result(seating := Seating(seats, worker))
         self._count(seating, 1)
         self.last_seated = self._loop.time()
         return True
@@ -179,7 +249,7 @@ class Line:
     def _count(self, seating: Seating, change: int) -> None:
         self.running += change
         self._free_cores -= change * seating.has_core
-        self._lobby.free_cores -= change * seating.has_core
+        self._lobby.free_cores -= change * (seating.has_core and seating.worker is None)
 
     def _stop_absences(self) -> None:
         for absence in self._absences.values():

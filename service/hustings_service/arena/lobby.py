@@ -30,8 +30,9 @@ class Lobby:
             def on_change() -> None:
                 nonlocal streams
                 before, streams = streams, len(self.entrances[bot].streams)
-                if streams > before:
-                    for line in self.lines:
+                for line in self.lines:
+                    line.stir(bot)
+                    if streams > before:
                         line.welcome(bot)
                 self.look_soon()
 

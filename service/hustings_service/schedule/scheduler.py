@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence, Set
 import structlog
 
 from hustings_service.arena.line import PostponedError
-from hustings_service.errors import PlayError
+from hustings_service.errors import LostError, PlayError
 from hustings_tournament.records import FaultKind, MatchRecord, Pairing
 
 MOST_TRIES = 3
@@ -29,7 +29,7 @@ class Scheduler:
         again: Callable[[Pairing], Awaitable[Pairing]],
         window: int,
     ) -> None:
-        """`again` gives the pairing to play in place of one that the referee failed at."""
+        """`again` gives the pairing to play in place of one that the referee failed at, or that was lost."""
         self.keeping = 0
         """How many results are on their way to the store."""
         self._queue: list[tuple[int, Pairing]] = []
@@ -85,6 +85,11 @@ class Scheduler:
         self._changed.set()
         return dropped
 
+    def fail(self, error: Exception) -> None:
+        """Have `run` raise this."""
+        self._error = self._error or error
+        self._changed.set()
+
     def drain(self) -> None:
         """Start no more."""
         self._draining = True
@@ -111,6 +116,8 @@ class Scheduler:
                 self._postponed[postponed.until] = []
                 postponed.until.add_done_callback(lambda until: self._queue_up(self._postponed.pop(until)))
             self._postponed[postponed.until].append(pairing)
+        except LostError:
+            self._queue_up([await self._again(pairing)])
         except Exception as error:
             self._failures[pairing.number] += 1
             log.exception("the referee failed, which is no bot's fault", tries=self._failures[pairing.number])
