@@ -62,6 +62,19 @@ cdef extern from *:
     """
     object duplicate "hustings_duplicate"(object source)
 
+cdef extern from *:
+    """
+    static inline PyObject *hustings_assemble(PyObject *kind, PyObject *slots, PyObject *values) {
+        PyObject *made = ((PyTypeObject *)kind)->tp_alloc((PyTypeObject *)kind, 0);
+        for (Py_ssize_t at = 0; made && at < PyTuple_GET_SIZE(slots); at++) {
+            PyObject *slot = PyTuple_GET_ITEM(slots, at);
+            if (Py_TYPE(slot)->tp_descr_set(slot, made, PyTuple_GET_ITEM(values, at))) Py_CLEAR(made);
+        }
+        return made;
+    }
+    """
+    object assemble "hustings_assemble"(object kind, tuple slots, tuple values)
+
 ctypedef unsigned long long word
 
 cdef enum:
@@ -113,6 +126,9 @@ cdef inline int small_int(object value) noexcept:
     cdef int overflow = 0
     cdef long number = PyLong_AsLongAndOverflow(value, &overflow) if type(value) is int else -1
     return <int>number if 0 <= number <= INT_MAX else -1
+
+cdef inline Py_ssize_t address(object value) noexcept:
+    return <Py_ssize_t><void*>value
 
 cdef inline list blank_list(int length):
     return PyList_New(length)

@@ -88,6 +88,17 @@ def small_int(value: object) -> int:
     return value if type(value) is int and 0 <= value < 1 << 31 else -1
 
 
+address = id
+
+
+def assemble(kind: Any, slots: tuple[Any, ...], values: tuple[Any, ...]) -> Any:
+    """Return an object with each value put in its slot, given by its descriptor. No code of its class is run."""
+    made = object.__new__(kind)
+    for slot, value in zip(slots, values, strict=True):
+        slot.__set__(made, value)
+    return made
+
+
 def blank_list(length: int) -> list[Any]:
     """Return a list whose every place must be given to `fill_in`, once, before it is used."""
     return [None] * length

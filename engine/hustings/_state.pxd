@@ -1,6 +1,7 @@
 cimport cython
 from hustings cimport _native as native
 from hustings cimport codes as c
+from hustings._chronicle cimport Chronicle
 from hustings._position cimport Position
 
 
@@ -10,7 +11,8 @@ cdef class State:
     cdef readonly long long move_number
     cdef Position _position
     cdef int _move_count
-    cdef object _origin, _log, _chronicle
+    cdef object _origin, _log
+    cdef Chronicle _chronicle
     cdef int[c.RECENT_MOVES] _recent
     cdef int _recent_count
 
@@ -18,7 +20,9 @@ cdef class State:
     cpdef object apply(self, object move)
     @cython.locals(twin=State)
     cpdef State clone(self)
+    cdef object _checked(self, object seat)
     cdef object _whole_log(self)
+    cdef Chronicle _caught_up(self)
     cdef object _policy_number(self, object policy)
 
 

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from hustings import _native as native
 from hustings import codes as c
+from hustings._chronicle import Chronicle
 from hustings._position import Position
 from hustings.chance import Seed, seed_word
 from hustings.errors import IllegalMoveError, hint, listing, quote
 from hustings.events import Event
-from hustings.history import Chronicle, Log, Origin, deal_of, rebuild
+from hustings.history import Log, Origin, deal_of, rebuild
 from hustings.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -114,11 +115,14 @@ class State:
 
     def view(self, seat: int | None) -> Any:
         """Return just what that seat knows, as the game's own kind of `View`; for `None`, what a spectator does."""
-        return self._position.view(self.game.check_seat(seat))
+        return self._position.view(self._checked(seat))
 
     def events(self, seat: int | None, since: int = 0) -> list[Event]:
         """Return what that seat, or a spectator for `None`, saw happen from move number `since` on."""
-        return self._caught_up().seen_by(self.game.check_seat(seat), since)
+        return self._caught_up().seen_by(self._checked(seat), since)
+
+    def _checked(self, seat: int | None) -> int | None:
+        return seat if 0 <= native.small_int(seat) < self.game.players else self.game.check_seat(seat)
 
     def _whole_log(self) -> Log:
         return (self._log, native.pack(self._recent, self._recent_count)) if self._recent_count else self._log
@@ -126,7 +130,7 @@ class State:
     def _caught_up(self) -> Chronicle:
         if self._chronicle is None:
             self._chronicle = Chronicle(self.game, self._origin)
-        self._chronicle.catch_up(self._log, native.pack(self._recent, self._recent_count))
+        self._chronicle.catch_up(self._log, self._recent, self._recent_count)
         return self._chronicle
 
     def _policy_number(self, policy: str) -> int:

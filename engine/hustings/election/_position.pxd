@@ -1,6 +1,7 @@
 cimport cython
 from hustings cimport _native as native
 from hustings cimport codes as engine
+from hustings._moulds cimport Mould
 from hustings._position cimport Choices, CompiledPosition
 from hustings.election cimport _greedy as greedy
 from hustings.election cimport _legal as legal
@@ -8,6 +9,9 @@ from hustings.election cimport _quick as quick
 from hustings.election cimport _rules as rules
 from hustings.election cimport codes as c
 from hustings.election._table cimport Lookup, Packs, Table
+
+cdef tuple _PHASES
+cdef Mould VIEW, PLAYER, WARD, MILITANTS, STANDING, VOTE, ANNOUNCEMENT
 
 
 cdef class ElectionPosition(Table):
@@ -24,11 +28,13 @@ cdef class ElectionPosition(Table):
     cdef native.word knowledge(self, bint with_hand) noexcept nogil
     cdef void _share_packs(self, CompiledPosition other) noexcept nogil
     cdef object _player(self, int seat, bint own)
+    cdef tuple _cards(self, unsigned char* counts, int seat)
+    @cython.locals(tied=bint, due=bint)
     cdef object _ward(self, int district)
+    cdef object _standing(self, int party)
     cdef object _vote(self, int laid, object viewer)
     cdef list _announce_count(self)
     cdef list _announce_round(self)
-    cdef tuple _hand(self, int seat)
     @cython.locals(after=ElectionPosition)
     cdef list _announce_pass(self)
 
@@ -36,3 +42,4 @@ cdef class ElectionPosition(Table):
 @cython.locals(t=ElectionPosition)
 cpdef ElectionPosition set_up(Lookup look, list parties, Packs packs)
 cdef void begin_match(Table t) noexcept nogil
+cdef object _in_public(object seat, object verb, object targets)

@@ -1,9 +1,8 @@
 """Election as the engine sees it: the set-up, the hooks, and what each seat is shown (section 6)."""
 
-import functools
-
 from hustings import _native as native
 from hustings import codes as engine
+from hustings._moulds import Mould
 from hustings._position import Choices, CompiledPosition
 from hustings.election import _greedy as greedy
 from hustings.election import _legal as legal
@@ -21,10 +20,8 @@ except ImportError:
     from hustings import _native as cython  # type: ignore[no-redef]
 
 _PHASES = tuple(Phase)
-
-# A move changes few of a view's small values, and finding one again costs a fraction of making it.
-_militants = functools.lru_cache(maxsize=1024)(Militants)
-_standing = functools.lru_cache(maxsize=1024)(Standing)
+VIEW, PLAYER, WARD, MILITANTS = Mould(ElectionView), Mould(Player), Mould(Ward), Mould(Militants)
+STANDING, VOTE, ANNOUNCEMENT = Mould(Standing), Mould(Vote), Mould(Announcement)
 
 
 def set_up(look: Lookup, parties: list[int], packs: Packs) -> "ElectionPosition":
@@ -40,6 +37,11 @@ def begin_match(t: Table) -> None:
     """Rule 1.1 and the first round, on a bare table whose seats have their parties. It needs no GIL."""
     rules.place_militants(t)
     rules.begin_round(t)
+
+
+def _in_public(seat: int | None, verb: str, targets: tuple[str, ...]) -> Announcement:
+    told: Announcement = ANNOUNCEMENT.make((seat, verb, targets, None))
+    return told
 
 
 class ElectionPosition(Table):
@@ -115,68 +117,58 @@ class ElectionPosition(Table):
 
     def view(self, seat: int | None) -> ElectionView:
         look = self.look
-        return ElectionView(
-            seat=seat,
-            to_move=self.to_move(),
-            phase=_PHASES[self.phase],
-            round=self.round,
-            players=tuple([self._player(each, each == seat) for each in range(look.players)]),
-            wards=tuple([self._ward(district) for district in range(look.districts)]),
-            standings=tuple(
-                [_standing(key, self.worth_won[at], self.districts_won[at]) for at, key in enumerate(look.party_keys)]
-            ),
-            caller=self.caller,
-            has_played=self.has_played != 0,
-            idle_turns=self.idle_turns,
-            playing=None if self.playing == c.NONE else look.card_keys[self.playing],
-            picked=None if self.picked == c.NONE else look.party_keys[self.picked],
-            district=None if self.district == c.NONE else look.district_keys[self.district],
-            votes=tuple([self._vote(laid, seat) for laid in range(self.vote_count)]),
+        view: ElectionView = VIEW.make(
+            (
+                seat,
+                self.to_move(),
+                _PHASES[self.phase],
+                self.round,
+                tuple([self._player(each, each == seat) for each in range(look.players)]),
+                tuple([self._ward(district) for district in range(look.districts)]),
+                tuple([self._standing(party) for party in range(look.parties)]),
+                self.caller,
+                self.has_played != 0,
+                self.idle_turns,
+                None if self.playing == c.NONE else look.card_keys[self.playing],
+                None if self.picked == c.NONE else look.party_keys[self.picked],
+                None if self.district == c.NONE else look.district_keys[self.district],
+                tuple([self._vote(laid, seat) for laid in range(self.vote_count)]),
+            )
         )
+        return view
 
-    def _player(self, seat: int, own: bool) -> Player:
-        spent: list[str] = []
-        for card in range(self.look.joker):
-            spent += [self.look.card_keys[card]] * self.spent[seat * c.KINDS + card]
-        return Player(
-            party=self.look.party_keys[self.backs[seat]] if own or self.phase == c.OVER else None,
-            hand_size=self.hand_size[seat],
-            hand=self._hand(seat) if own else (),
-            spent=tuple(spent),
-            passed=self.passed & native.bit(seat) != 0,
-        )
+    def _player(self, seat: int, own: bool) -> object:
+        party = self.look.party_keys[self.backs[seat]] if own or self.phase == c.OVER else None
+        hand, spent = self._cards(self.hand, seat) if own else (), self._cards(self.spent, seat)
+        return PLAYER.share((party, self.hand_size[seat], hand, spent, self.passed & native.bit(seat) != 0))
 
-    def _hand(self, seat: int) -> tuple[str, ...]:
-        hand: list[str] = []
-        for card in range(self.look.joker + 1):
-            hand += [self.look.card_keys[card]] * self.hand[seat * c.KINDS + card]
-        return tuple(hand)
+    def _cards(self, counts: list[int], seat: int) -> tuple[str, ...]:
+        keys = self.look.card_keys
+        return tuple([keys[card] for card in range(len(keys)) for _ in range(counts[seat * c.KINDS + card])])
 
-    def _ward(self, district: int) -> Ward:
+    def _ward(self, district: int) -> object:
         keys = self.look.party_keys
         militants = []
         for party in range(self.look.parties):
             if count := self.militants[party * self.look.districts + district]:
-                militants.append(_militants(keys[party], count))
-        winner = self.representative[district]
-        return Ward(
-            self.look.district_keys[district],
-            tuple(militants),
-            None if winner == c.NONE else keys[winner],
-            self.tied & native.bit(district) != 0,
-            rules.due_elections(self) & native.bit(district) != 0,
-        )
+                militants.append(MILITANTS.share((keys[party], count)))
+        winner = None if self.representative[district] == c.NONE else keys[self.representative[district]]
+        tied, due = self.tied & native.bit(district) != 0, rules.due_elections(self) & native.bit(district) != 0
+        return WARD.share((self.look.district_keys[district], tuple(militants), winner, tied, due))
 
-    def _vote(self, laid: int, viewer: int | None) -> Vote:
+    def _standing(self, party: int) -> object:
+        return STANDING.share((self.look.party_keys[party], self.worth_won[party], self.districts_won[party]))
+
+    def _vote(self, laid: int, viewer: int | None) -> object:
         seat = self.vote_seat[laid]
         card = self.look.card_keys[self.vote_card[laid]] if seat == viewer else None
-        return Vote(seat, self.look.party_keys[self.vote_party[laid]], card)
+        return VOTE.share((seat, self.look.party_keys[self.vote_party[laid]], card))
 
     def announce(self, move: Move) -> list[Announcement]:
         verb = self.look.verb[move]
         if verb == c.VOTE:
-            return [Announcement(self.seat, move.verb, move.targets, (HIDDEN, move.targets[1]))]
-        told = [Announcement(self.seat, move.verb, move.targets)]
+            return [ANNOUNCEMENT.make((self.seat, move.verb, move.targets, (HIDDEN, move.targets[1])))]
+        told = [_in_public(self.seat, move.verb, move.targets)]
         return told + self._announce_pass() if verb == c.PASS else told
 
     def _announce_pass(self) -> list[Announcement]:
@@ -188,7 +180,7 @@ class ElectionPosition(Table):
             told += after._announce_round()
         if after.phase == c.OVER:
             for seat in range(self.look.players):
-                told.append(Announcement(seat, "backed", (self.look.party_keys[self.backs[seat]],)))
+                told.append(_in_public(seat, "backed", (self.look.party_keys[self.backs[seat]],)))
         return told
 
     def _announce_count(self) -> list[Announcement]:
@@ -197,21 +189,21 @@ class ElectionPosition(Table):
         told = []
         for laid in range(self.vote_count):
             shown = (cards[self.vote_card[laid]], parties[self.vote_party[laid]])
-            told.append(Announcement(self.vote_seat[laid], "reveal", shown))
+            told.append(_in_public(self.vote_seat[laid], "reveal", shown))
         for party in range(self.look.parties):
             if militants := self.militants[party * self.look.districts + self.district]:
                 votes = rules.votes_for(self, party)
                 figures = (str(votes), str(militants), str(votes * militants))
-                told.append(Announcement(None, "result", (parties[party], *figures)))
+                told.append(_in_public(None, "result", (parties[party], *figures)))
         district, winner = self.look.district_keys[self.district], rules.count_votes(self)
         if winner == c.NONE:
-            return [*told, Announcement(None, "tie", (district,))]
-        return [*told, Announcement(None, "elect", (parties[winner], district))]
+            return [*told, _in_public(None, "tie", (district,))]
+        return [*told, _in_public(None, "elect", (parties[winner], district))]
 
     def _announce_round(self) -> list[Announcement]:
         """The round that has just begun, and the cards dealt for it."""
-        told = [Announcement(None, "round", (str(self.round),))]
+        told = [_in_public(None, "round", (str(self.round),))]
         for seat in range(self.look.players):
-            dealt = self._hand(seat)[: self.look.share]
-            told.append(Announcement(seat, "dealt", dealt, (HIDDEN,) * self.look.share))
+            dealt = self._cards(self.hand, seat)[: self.look.share]
+            told.append(ANNOUNCEMENT.make((seat, "dealt", dealt, (HIDDEN,) * self.look.share)))
         return told

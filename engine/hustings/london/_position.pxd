@@ -1,6 +1,7 @@
 cimport cython
 from hustings cimport _native as native
 from hustings cimport codes as engine
+from hustings._moulds cimport Mould
 from hustings._position cimport Choices, CompiledPosition
 from hustings.london cimport _greedy as greedy
 from hustings.london cimport _legal as legal
@@ -10,6 +11,9 @@ from hustings.london cimport _rules as rules
 from hustings.london cimport _scoring as scoring
 from hustings.london cimport codes as c
 from hustings.london._table cimport Lookup, Table
+
+cdef tuple _PHASES, _ACTIONS
+cdef Mould VIEW, PLAYER, STACK, ANNOUNCEMENT
 
 
 cdef class LondonPosition(Table):
@@ -22,6 +26,7 @@ cdef class LondonPosition(Table):
     cdef void weigh_moves(self, Choices moves, long long* worths) noexcept nogil
     @cython.locals(key=native.word, cards=cython.longlong)
     cdef native.word knowledge(self, bint with_hand) noexcept nogil
+    @cython.locals(face_up=bint, busy=bint)
     cdef object _player(self, int seat, bint own, list covered)
     cdef object _using(self)
     cdef list _housed(self, Table after, int discarded)

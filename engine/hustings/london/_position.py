@@ -2,6 +2,7 @@
 
 from hustings import _native as native
 from hustings import codes as engine
+from hustings._moulds import Mould
 from hustings._position import Choices, CompiledPosition
 from hustings.events import HIDDEN, Announcement
 from hustings.london import _greedy as greedy
@@ -17,6 +18,7 @@ from hustings.moves import Move
 
 _PHASES = tuple(Phase)
 _ACTIONS = tuple(Action)
+VIEW, PLAYER, STACK, ANNOUNCEMENT = Mould(LondonView), Mould(Player), Mould(Stack), Mould(Announcement)
 
 
 def set_up(look: Lookup, deck: list[int], boroughs: list[int]) -> "LondonPosition":
@@ -109,25 +111,29 @@ class LondonPosition(Table):
                 covered[self.place[slot] - c.COVERED].append(keys[self.card[slot]])
         gone.sort()
         being_built = self.in_play != c.NONE and self.place[self.in_play] == c.BEING_BUILT
-        return LondonView(
-            seat=seat,
-            to_move=self.to_move(),
-            phase=_PHASES[self.phase],
-            action=_ACTIONS[self.action],
-            round=self.round,
-            turns_left=self.turns_left if self.turns_left or self.seat == engine.NO_SEAT else None,
-            players=tuple([self._player(each, each == seat, covered[each]) for each in range(self.look.players)]),
-            top_row=tuple([keys[self.card[self.top_row[at]]] for at in range(self.top_count)]),
-            bottom_row=tuple([keys[self.card[self.bottom_row[at]]] for at in range(self.bottom_count)]),
-            market=tuple([boroughs[at] for at in range(self.look.boroughs) if self.market & native.bit(at)]),
-            deck_size=self.look.deck_size - self.drawn,
-            gone=tuple([keys[card] for card in gone]),
-            building=keys[self.card[self.in_play]] if being_built else None,
-            using=None if being_built else self._using(),
-            draws=self.draws,
-            free_builds=self.free_builds,
-            borough_used=self.borough_used != 0,
+        players = tuple([self._player(each, each == seat, covered[each]) for each in range(self.look.players)])
+        view: LondonView = VIEW.make(
+            (
+                seat,
+                self.to_move(),
+                _PHASES[self.phase],
+                _ACTIONS[self.action],
+                self.round,
+                self.turns_left if self.turns_left or self.seat == engine.NO_SEAT else None,
+                players,
+                tuple([keys[self.card[self.top_row[at]]] for at in range(self.top_count)]),
+                tuple([keys[self.card[self.bottom_row[at]]] for at in range(self.bottom_count)]),
+                tuple([boroughs[at] for at in range(self.look.boroughs) if self.market & native.bit(at)]),
+                self.look.deck_size - self.drawn,
+                tuple([keys[card] for card in gone]),
+                keys[self.card[self.in_play]] if being_built else None,
+                None if being_built else self._using(),
+                self.draws,
+                self.free_builds,
+                self.borough_used != 0,
+            )
         )
+        return view
 
     def _player(self, seat: int, own: bool, covered: list[str]) -> Player:
         keys = self.look.card_keys
@@ -140,21 +146,26 @@ class LondonPosition(Table):
             slot = self.next[slot]
         slot = self.next[c.CITY + seat]
         while slot != c.NONE:
-            stacks.append(Stack(keys[self.card[slot]], self.place[slot] != c.FACE_DOWN, self.place[slot] == c.BUSY))
+            face_up, busy = self.place[slot] != c.FACE_DOWN, self.place[slot] == c.BUSY
+            stacks.append(STACK.share((keys[self.card[slot]], face_up, busy)))
             slot = self.next[slot]
         boroughs = [self.look.borough_keys[self.sold[at]] for at in range(self.sold_count) if self.buyer[at] == seat]
-        return Player(
-            money=self.money[seat],
-            loans=self.loans[seat],
-            poverty=self.poverty[seat],
-            prestige=self.prestige[seat],
-            hand_size=self.hand_size[seat],
-            hand=tuple(hand if own else shown),
-            shown=tuple(shown),
-            stacks=tuple(stacks),
-            covered=tuple(sorted(covered)),
-            boroughs=tuple(boroughs),
+        covered.sort()
+        player: Player = PLAYER.share(
+            (
+                self.money[seat],
+                self.loans[seat],
+                self.poverty[seat],
+                self.prestige[seat],
+                self.hand_size[seat],
+                tuple(hand if own else shown),
+                tuple(shown),
+                tuple(stacks),
+                tuple(covered),
+                tuple(boroughs),
+            )
         )
+        return player
 
     def _using(self) -> int | None:
         if self.in_play == c.NONE:
@@ -169,17 +180,17 @@ class LondonPosition(Table):
     def announce(self, move: Move) -> list[Announcement]:
         seat, verb = self.seat, self.look.verb[move]
         if verb == c.DRAW and self.drawn < self.look.deck_size:
-            return [Announcement(seat, move.verb, (self.look.card_keys[self.card[self.drawn]],), (HIDDEN,))]
-        told = [Announcement(seat, move.verb, move.targets)]
+            return [ANNOUNCEMENT.make((seat, move.verb, (self.look.card_keys[self.card[self.drawn]],), (HIDDEN,)))]
+        told = [ANNOUNCEMENT.make((seat, move.verb, move.targets, None))]
         if verb == c.BUY and self.boroughs_left:
             newcomer = self.look.borough_keys[self.borough_deck[self.boroughs_left - 1]]
-            told.append(Announcement(None, "offer", (newcomer,)))
+            told.append(ANNOUNCEMENT.make((None, "offer", (newcomer,), None)))
         elif self.in_hand[seat * c.COLOURS + c.NO_COLOUR]:
             after = self.copy()
             after.play(move)
             spent = self.look.target[move] if verb in (c.DISCARD, c.PLAY) else c.NONE
             if housed := self._housed(after, spent):  # type: ignore[arg-type]
-                told.append(Announcement(seat, "house", tuple(housed)))
+                told.append(ANNOUNCEMENT.make((seat, "house", tuple(housed), None)))
         return told
 
     def _housed(self, after: Table, spent: int) -> list[str]:

@@ -1,0 +1,83 @@
+"""The moves and events of one state, worked out when someone asks, by playing the moves of its log again."""
+
+from typing import TYPE_CHECKING, Any
+
+from hustings._moulds import Mould
+from hustings.errors import quote
+from hustings.events import Event
+
+if TYPE_CHECKING:
+    from hustings.game import Game
+    from hustings.history import Log, Origin
+
+EVENT = Mould(Event)
+
+
+class Chronicle:
+    """A second position that trails a state's own, and what was announced on its way."""
+
+    def __init__(self, game: "Game[Any]", origin: "Origin") -> None:
+        self.moves: list[int] = []
+        self._table = game.moves
+        if isinstance(origin, dict):
+            self._position = game.start(origin)
+        else:
+            self._position = game.imagine(origin[0], origin[1], **origin[2])
+        self._read_up_to: Log = None
+        self._read_ahead = 0
+        """How many moves beyond that have been read, with which the log's next entry will begin."""
+        self._own: list[Event] = []
+        """Each event as its own seat saw it."""
+        self._others: list[Event] = []
+        self._first_event: list[int] = []
+        """For each move, where its events begin."""
+
+    def catch_up(self, log: "Log", recent: list[int], count: int) -> None:
+        """Take in the entries that the log has gained, and the `count` moves that have been made since."""
+        if log is not self._read_up_to:
+            self._read(log)
+        for index in range(self._read_ahead, count):
+            self._record(recent[index])
+        self._read_ahead = count
+
+    def seen_by(self, seat: int | None, since: int) -> list[Event]:
+        """Return one seat's side of the events from that move on."""
+        if since < 0:
+            raise ValueError(f"`since` is a move number, from 0, not {quote(since)}")
+        if since >= len(self.moves):
+            return []
+        first = self._first_event[since]
+        seen = self._others[first:]
+        for place in range(0 if seat is None else len(seen)):
+            own = self._own[first + place]
+            if own is not seen[place] and own.seat == seat:
+                seen[place] = own
+        return seen
+
+    def _read(self, log: "Log") -> None:
+        unread = []
+        link = log
+        while link is not None and link is not self._read_up_to:
+            link, entry = link
+            unread.append(entry)
+        for entry in reversed(unread):
+            moves = self._position.policy_moves(*entry) if isinstance(entry, tuple) else self._not_yet_read(entry)
+            for move in moves:
+                self._record(move)
+        self._read_up_to = log
+
+    def _not_yet_read(self, packed: bytes) -> list[int]:
+        read, self._read_ahead = self._read_ahead, 0
+        return memoryview(packed).cast("i")[read:].tolist()
+
+    def _record(self, move: int) -> None:
+        number = len(self.moves)
+        self._first_event.append(len(self._own))
+        for told in self._position.announce(self._table[move]):
+            own = EVENT.make((number, told.seat, told.verb, told.targets))
+            self._own.append(own)
+            self._others.append(
+                own if told.others_see is None else EVENT.make((number, told.seat, told.verb, told.others_see))
+            )
+        self._position.play(move)
+        self.moves.append(move)
