@@ -5,6 +5,8 @@ import json
 import subprocess
 import sys
 import time
+import urllib.error
+import urllib.request
 
 from hustings_tournament.store import Store
 from tests.service.rig import cup, write_toml
@@ -27,6 +29,16 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "the condition was never met"
         time.sleep(0.01)
     return result
+
+
+def fetch(url):
+    """The status and the text, with no proxy between."""
+    try:
+        answer = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=60)
+    except urllib.error.HTTPError as error:
+        answer = error
+    with answer:
+        return answer.status, answer.read().decode()
 
 
 def stored_records(data, name="Cup"):

@@ -30,6 +30,8 @@ SERVICES = (
     records_pb2.DESCRIPTOR.services_by_name["Records"].full_name,
     tournaments_pb2.DESCRIPTOR.services_by_name["Tournaments"].full_name,
 )
+LIVENESS = "liveness"
+"""The name in the health service that is SERVING for as long as anything answers."""
 _SHORTEST_PING_MS = 5000
 """Half of what clients are told that they may use, so that jitter never costs one its connection."""
 
@@ -73,7 +75,8 @@ class Servers:
         self._public = grpc.aio.server(options=_options(limits) + keepalive)
         self.private = PrivateServer(arena)
         gate = _Gate(limits)
-        self._health = _Health(gate)
+        self._health, self._is_ready = _Health(gate), False
+        self._showing: asyncio.Task[None] | None = None
         names = (*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME)
         add: Sequence[tuple[Any, object]] = (
             (arena_pb2_grpc.add_ArenaServicer_to_server, play),
@@ -97,19 +100,28 @@ class Servers:
 
     async def start(self) -> None:
         """Take calls."""
-        for name in ("", *SERVICES):
-            await self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
+        await self._health.set(LIVENESS, health_pb2.HealthCheckResponse.SERVING)
+        await self._show_readiness()
         await self._public.start()
         await self.private.start()
 
-    def drain(self) -> None:
-        """Answer health checks with NOT_SERVING from now on."""
-        self._draining = asyncio.ensure_future(self._health.enter_graceful_shutdown())
+    def set_ready(self, is_ready: bool) -> None:
+        """Say how health checks are to be answered."""
+        self._is_ready = is_ready
+        if self._showing is None or self._showing.done():
+            self._showing = asyncio.create_task(self._show_readiness())
 
     async def stop(self) -> None:
         """Let closed streams have their last word, and stop."""
         await self._public.stop(LAST_WORDS)
         await self.private.stop()
+
+    async def _show_readiness(self) -> None:
+        shown, statuses = None, health_pb2.HealthCheckResponse
+        while shown != self._is_ready:
+            shown = self._is_ready
+            for name in ("", *SERVICES):
+                await self._health.set(name, statuses.SERVING if shown else statuses.NOT_SERVING)
 
 
 def _options(limits: Limits) -> list[tuple[str, int]]:

@@ -21,7 +21,6 @@ from hustings_service.cli.calls import calling
 from hustings_service.cli.exits import fail
 from hustings_service.schedule.folders import token_file, tokens_folder
 
-ORGANISER_FILE = token_file(tokens_folder(Path("here")), None)
 PAGE = 1000
 _PATIENCE = 10
 
@@ -46,8 +45,8 @@ class Client(ABC):
 class AdminClient(Client):
     """Each call exits with one message if it fails. None has a deadline, since adding a bot waits for its build."""
 
-    def __init__(self, address: str | None, token: str | None, tls: str | None, file: Path = ORGANISER_FILE) -> None:
-        saved = {} if token or "HUSTINGS_TOKEN" in os.environ else _saved_settings(file)
+    def __init__(self, address: str | None, token: str | None, tls: str | None, file: Path | None = None) -> None:
+        saved = {} if token or "HUSTINGS_TOKEN" in os.environ else _saved_settings(file or organiser_file())
         try:
             self._endpoint = Endpoint.find(address, token, tls, saved)
         except EndpointError as error:
@@ -79,6 +78,15 @@ class AdminClient(Client):
         with calling(self.address), self._endpoint.open() as channel:
             stub = TournamentsStub(channel)  # type: ignore[no-untyped-call]
             yield getattr(stub, method)(request, metadata=self._endpoint.metadata)
+
+
+def organiser_file(tournament: Path | None = None) -> Path:
+    """Return where the server left the organiser's token: in `HUSTINGS_TOKENS`, by a tournament's file, or here."""
+    if folder := os.environ.get("HUSTINGS_TOKENS"):
+        return token_file(Path(folder), None)
+    if tournament and (beside := token_file(tokens_folder(tournament), None)).is_file():
+        return beside
+    return token_file(tokens_folder(Path("here")), None)
 
 
 def request_for(method: str, fields: dict[str, Any], messages: ModuleType = tournaments_pb2) -> Any:

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hustings_service.cli import lookup
-from hustings_service.cli.admin_client import ORGANISER_FILE, AdminClient, Client
+from hustings_service.cli.admin_client import AdminClient, Client, organiser_file
 from hustings_service.cli.exits import fail
-from hustings_service.schedule.folders import token_file, tokens_folder
 
 
 @contextmanager
@@ -23,8 +22,7 @@ def reach(
             fail("give either a server's --address and --token, or a store's --data or --store")
     else:
         url = os.environ.get("HUSTINGS_STORE") or None
-        beside = token_file(tokens_folder(Path(wanted)), None)
-        saved = beside if lookup.is_file(wanted) and beside.is_file() else ORGANISER_FILE
+        saved = organiser_file(Path(wanted) if lookup.is_file(wanted) else None)
         is_named = bool(address or token or "HUSTINGS_TOKEN" in os.environ)
         if is_named or saved.is_file():
             client = AdminClient(*settings, saved)

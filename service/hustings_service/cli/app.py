@@ -13,6 +13,7 @@ from hustings_service.cli import (
     bot,
     check,
     compare,
+    demo,
     export,
     join,
     match,
@@ -22,8 +23,10 @@ from hustings_service.cli import (
     replay,
     rules,
     run,
+    serve,
     simulator,
 )
+from hustings_service.cli.secret_files import load_secret_files
 
 app = typer.Typer(
     name="hustings",
@@ -34,9 +37,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(run.demo)
+app.command()(demo.demo)
 app.command()(run.run)
-app.command()(run.serve)
+app.command()(serve.serve)
 app.command()(new.new)
 app.command()(check.check)
 app.command()(match.match)
@@ -67,7 +70,7 @@ def _show_version(wanted: bool) -> None:
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the release.")] = False,
 ) -> None:
-    pass
+    load_secret_files()
 
 
 def main() -> None:

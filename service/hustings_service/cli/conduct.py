@@ -30,9 +30,11 @@ Display: TypeAlias = Callable[[Contest, Console], contextlib.AbstractContextMana
 """What is shown on a terminal while a tournament is played."""
 
 
-def run_one(tournament: Tournament, options: Options, *, as_json: bool, log_level: str) -> None:
+def run_one(
+    tournament: Tournament, options: Options, *, as_json: bool, log_level: str, reword: Callable[[str], str] = str
+) -> None:
     """Play, print the table, and exit with 128 and its number if a signal stopped play early."""
-    (contest,), caught = conduct(Service(options, [tournament]), log_level, _progress_bar)
+    (contest,), caught = conduct(Service(options, [tournament]), log_level, _progress_bar, reword)
     try:
         report = final_report(options, contest.ledger.id)
     except StoreError as error:
@@ -50,8 +52,13 @@ def run_one(tournament: Tournament, options: Options, *, as_json: bool, log_leve
         raise typer.Exit(128 + caught)
 
 
-def conduct(service: Service, log_level: str, display: Display | None = None) -> tuple[list[Contest], int]:
-    """Run the service until it stops, or exit if it fails. Return its given tournaments, and the signal if one came."""
+def conduct(
+    service: Service, log_level: str, display: Display | None = None, reword: Callable[[str], str] = str
+) -> tuple[list[Contest], int]:
+    """Run the service until it stops, or exit if it fails. Return its given tournaments, and the signal if one came.
+
+    `reword` is given the message about a mistake, which names flags.
+    """
     terminal = Console(stderr=True) if sys.stderr.isatty() else None
     show = None if terminal is None else lambda line: terminal.out(line, highlight=False)
     signals: list[int] = []
@@ -75,7 +82,7 @@ def conduct(service: Service, log_level: str, display: Display | None = None) ->
         with logging_to(show, log_level), asyncio.Runner(loop_factory=new_loop) as runner:
             return runner.run(play()), next(iter(signals), 0)
     except (SetupError, TournamentFileError) as error:
-        fail(error)
+        fail(reword(str(error)))
     except (PlayError, StoreError) as error:
         fail(error, FAILED)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Data = Annotated[
     Path | None,
-    typer.Option("--data", metavar="DIR", help="As for run.  [default: hustings-data, by the file or else here]"),
+    typer.Option("--data", metavar="DIR", help="As for run.  [default: $HUSTINGS_DATA, or hustings-data]"),
 ]
 StoreUrl = Annotated[
     str | None, typer.Option("--store", metavar="URL", envvar="HUSTINGS_STORE", help="As for run: postgresql://...")
@@ -60,9 +60,11 @@ def name_of(wanted: str) -> str:
 
 
 def default_store(wanted: str) -> Path:
-    """Return where its store is if no flag says: by its file, or else here."""
+    """Return where its store is if no flag says: in `HUSTINGS_DATA`, or by its file, or else here."""
     from hustings_service.schedule.folders import data_folder, store_file
 
+    if data := os.environ.get("HUSTINGS_DATA"):
+        return store_file(Path(data))
     return store_file(data_folder(Path(wanted) if is_file(wanted) else Path()))
 
 

@@ -10,6 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+from hustings_service.launch.cpu_quota import quota_cores
+
 OWN_SESSION: dict[str, Any]
 """For `Popen`: out of reach of the terminal's Ctrl-C, and of a child that signals its whole group."""
 
@@ -160,9 +162,10 @@ def locate(
 
 
 def count_cores() -> int:
-    """Return how many this process may use."""
+    """Return how many this process may use, which in a container is no more than its CPU limit."""
     if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
+        cores = len(os.sched_getaffinity(0))
+        return min(cores, quota_cores() or cores)
     return os.cpu_count() or 1
 
 

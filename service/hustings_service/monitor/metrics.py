@@ -1,25 +1,76 @@
-"""The service's Prometheus metrics. `docs/monitoring.md` lists them."""
+"""The service's Prometheus metrics. `docs/monitoring.md` lists them, and says what bounds their labels."""
 
+import heapq
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import partial
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 from prometheus_client.exposition import choose_encoder
 
+import hustings
 from hustings_service.arena.stream import Stream
+from hustings_service.monitor.readiness import Readiness
 from hustings_tournament.records import Fault, FaultKind, MatchRecord
 from hustings_tournament.tournament import Tournament
 
+MOST_TOURNAMENTS = 32
+"""That have series under their own names. Any more are added together under `OTHERS`."""
+OTHERS = "(others)"
+MOST_RATED = 20
+"""The best of each tournament, whose ratings have series."""
+LINGER_SECONDS = 300.0
+"""For which a tournament's series outlast its play, so that its last counts are scraped."""
 _MOVES = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _LAGS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 5)
 
 
-class Metrics:
-    """A server's, in a registry of its own."""
+class Activity(StrEnum):
+    """What a tournament is doing. Only one that is `PLAYING` should be making moves."""
 
-    def __init__(self) -> None:
+    PREPARING = "preparing"
+    PLAYING = "playing"
+    WAITING = "waiting"
+    PAUSED = "paused"
+    HELD = "held"
+
+
+class Pulse(NamedTuple):
+    """A tournament at the moment of a scrape."""
+
+    activity: Activity
+    running: int
+    queued: int
+
+
+@dataclass(slots=True)
+class _Label:
+    """One value of the label `tournament`."""
+
+    name: str
+    pulses: list[Callable[[], Pulse]] = field(default_factory=list)
+    """Of those being played under it."""
+    left: float = 0.0
+    series: set[tuple[Any, tuple[str, ...]]] = field(default_factory=set)
+
+    def of(self, metric: Any, *more: str) -> Any:
+        self.series.add((metric, more))
+        return metric.labels(self.name, *more)
+
+    def drop(self, metrics: Collection[Any] | None = None) -> None:
+        for metric, more in [it for it in self.series if metrics is None or it[0] in metrics]:
+            metric.remove(self.name, *more)
+            self.series.remove((metric, more))
+
+
+class Metrics:
+    """A server's, in a registry of its own. What can be read at any time is brought up to date by `scrape`."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
@@ -28,28 +79,42 @@ class Metrics:
         self.moves = new(Counter, "moves", "Moves made, by a bot or by the referee.", "tournament", "by")
         self.faults = new(Counter, "faults", "Bots' faults.", "tournament", "kind")
         self.move_seconds = new(Histogram, "move_seconds", "Time charged for a move.", "tournament", buckets=_MOVES)
-        self.running = new(Gauge, "matches_running", "Matches being played.", "tournament")
-        self.queued = new(Gauge, "queue_length", "Matches scheduled that have yet to start.", "tournament")
-        self.ratings = {
+        self._running = new(Gauge, "matches_running", "Matches being played.", "tournament")
+        self._queued = new(Gauge, "queue_length", "Matches scheduled that have yet to start.", "tournament")
+        self._activity = new(Gauge, "tournaments", "Tournaments, by what they are doing.", "tournament", "activity")
+        self._ratings = {
             "elo": new(Gauge, "rating_elo", "A bot's Elo so far.", "tournament", "bot"),
             "low": new(Gauge, "rating_low_elo", "The low end of its 95% interval.", "tournament", "bot"),
             "high": new(Gauge, "rating_high_elo", "The high end of its 95% interval.", "tournament", "bot"),
         }
-        self._rated: dict[str, set[str]] = {}
+        self._failed = new(Gauge, "tournaments_failed", "Tournaments that could not go on, and wait to be resumed.")
         self._bots = new(Gauge, "connected_bots", "Bots with at least one stream.")
         self._streams = new(Gauge, "connected_streams", "Streams of all bots.")
         self._lag = new(Histogram, "event_loop_lag_seconds", "How late the referee's heartbeat was.", buckets=_LAGS)
         self._referee_failures = new(Counter, "referee_failures", "Matches that the referee itself failed at.")
         self._store_errors = new(Counter, "store_errors", "Calls to the store that failed.")
+        self._store_up = new(Gauge, "store_up", "Whether the store answers, and takes results.")
+        self._ready = new(Gauge, "ready", "Whether the server is ready.")
+        new(Gauge, "build_info", "The release.", "version").labels(hustings.__version__).set(1)
+        self._clock = clock
+        self._labels: dict[str, _Label] = {}
 
-    def watch(self, streams: Collection[Stream]) -> None:
-        """Count these at each scrape."""
+    def watch(self, streams: Collection[Stream], readiness: Readiness, failed: Collection[str]) -> None:
+        """Look at these at each scrape."""
         self._bots.set_function(lambda: len({stream.entrance.bot for stream in streams}))
         self._streams.set_function(lambda: len(streams))
+        self._store_up.set_function(lambda: readiness.has_store)
+        self._ready.set_function(lambda: readiness.is_ready)
+        self._failed.set_function(lambda: len(failed))
 
     def scrape(self, accept: str) -> tuple[str, str, float]:
         """Return them all as text, in the type that an `Accept` header chooses; that type; and the seconds it took."""
         began, (encode, content_type) = time.monotonic(), choose_encoder(accept)
+        for label in list(self._labels.values()):
+            if label.pulses or self._clock() - label.left < LINGER_SECONDS:
+                self._take_pulses(label)
+            else:
+                self._labels.pop(label.name).drop()
         return encode(self.registry).decode(), content_type, time.monotonic() - began
 
     def lagged(self, seconds: float) -> None:
@@ -69,32 +134,47 @@ class Metrics:
 
         Anyone can read the metrics, so a tournament whose results are held has none.
         """
-        name = tournament.name
-        rated = {row["bot"]: row for row in rows if row["elo"] is not None and not tournament.hold}
-        for key, gauge in self.ratings.items():
-            for bot in self._rated.get(name, set()) - rated.keys():
-                gauge.remove(name, bot)
-            for bot, row in rated.items():
-                gauge.labels(name, bot).set(row[key])
-        self._rated[name] = set(rated)
+        label = self._labels.get(tournament.name)
+        if label is not None and label.name != OTHERS:
+            label.drop(self._ratings.values())
+            rated = (row for row in rows if row["elo"] is not None and not tournament.hold)
+            for row in heapq.nlargest(MOST_RATED, rated, key=itemgetter("elo")):
+                for key, gauge in self._ratings.items():
+                    label.of(gauge, row["bot"]).set(row[key])
+
+    def enter(self, name: str, pulse: Callable[[], Pulse]) -> "TournamentMetrics":
+        """Return a tournament's own, to be closed when it is no longer played."""
+        if name not in self._labels and len(self._labels.keys() - {OTHERS}) >= MOST_TOURNAMENTS:
+            if ended := [it for it in self._labels.values() if not it.pulses and it.name != OTHERS]:
+                self._labels.pop(min(ended, key=lambda it: it.left).name).drop()
+            else:
+                name = OTHERS
+        label = self._labels.setdefault(name, _Label(name))
+        label.pulses.append(pulse)
+
+        def leave() -> None:
+            label.pulses.remove(pulse)
+            label.left = self._clock()
+
+        return TournamentMetrics(self, label, leave)
+
+    def _take_pulses(self, label: _Label) -> None:
+        pulses = [read() for read in label.pulses]
+        label.of(self._running).set(sum(pulse.running for pulse in pulses))
+        label.of(self._queued).set(sum(pulse.queued for pulse in pulses))
+        for activity in Activity:
+            label.of(self._activity, activity.value).set(sum(pulse.activity is activity for pulse in pulses))
 
 
 class TournamentMetrics:
     """One tournament's. Each label whose values are known starts at zero, so that a first rise can be seen."""
 
-    def __init__(self, metrics: Metrics, name: str, running: Callable[[], int], queued: Callable[[], int]) -> None:
-        self._matches = {result: metrics.matches.labels(name, result) for result in ("played", "forfeit", "unrated")}
-        self._moves = {by: metrics.moves.labels(name, by) for by in ("bot", "referee")}
-        self._faults = {kind: metrics.faults.labels(name, kind.value) for kind in FaultKind}
-        self._move_seconds = metrics.move_seconds.labels(name)
-        self._gauges = metrics.running.labels(name), metrics.queued.labels(name)
-        for gauge, read in zip(self._gauges, (running, queued), strict=True):
-            gauge.set_function(read)
-
-    def close(self) -> None:
-        """It is no longer played, so let go of it."""
-        for gauge in self._gauges:
-            gauge.set_function(lambda: 0)
+    def __init__(self, metrics: Metrics, label: _Label, close: Callable[[], None]) -> None:
+        self.close = close
+        self._matches = {result: label.of(metrics.matches, result) for result in ("played", "forfeit", "unrated")}
+        self._moves = {by: label.of(metrics.moves, by) for by in ("bot", "referee")}
+        self._faults = {kind: label.of(metrics.faults, kind.value) for kind in FaultKind}
+        self._move_seconds = label.of(metrics.move_seconds)
 
     def moved(self, seconds: float | None) -> None:
         """Count a move, which a bot was asked for if it has a time."""

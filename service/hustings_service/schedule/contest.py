@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.sandbox import Sandbox
 from hustings_service.monitor.gallery import Gallery
 from hustings_service.monitor.live_ratings import Rater
-from hustings_service.monitor.metrics import Metrics, TournamentMetrics
+from hustings_service.monitor.metrics import Activity, Metrics, Pulse
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
 from hustings_service.schedule import preparation
@@ -41,6 +42,8 @@ WINDOW = 512
 RATING_PAUSE = 1.0
 RATING_PAUSE_FOR_EACH_SECOND = 4
 """So that a tournament's fits take at most a fifth of one core, however long it is."""
+_MOST_LOOKED_AT = 10_000
+"""Of the matches to come, at a scrape, for one whose bots are all there."""
 
 log = structlog.get_logger()
 
@@ -85,12 +88,7 @@ class Contest:
         self._line = Line(facilities.lobby, tournament.game, self.cores)
         self._line.set_field(tournament.bots, ledger.kept_out)
         self._line.pause(ledger.state is State.PAUSED)
-        self._metrics = TournamentMetrics(
-            facilities.metrics,
-            tournament.name,
-            lambda: self._line.running,
-            lambda: len(ledger.pending) - self._line.running,
-        )
+        self._metrics = facilities.metrics.enter(tournament.name, self._pulse)
         arena, fair_time = facilities.lobby.arena, facilities.time
         self._launcher = Launcher(tournament, self.cores, arena, self._jobs(sandbox), fair_time)
         referee = Referee(tournament.load_game(), ledger.secrets, tournament.max_strikes, fair_time, self._metrics)
@@ -101,7 +99,7 @@ class Contest:
         self._draw_lock = asyncio.Lock()
         self._may_have_ruled = False
         self._deadline = asyncio.timeout(None)
-        self._is_playing = self._stopping = self._cancelled = False
+        self._is_playing = self._is_prepared = self._stopping = self._cancelled = False
 
     async def play(self) -> None:
         """Return when the tournament has ended, or after `stop`. Raises `PlayError` if it cannot go on."""
@@ -219,6 +217,7 @@ class Contest:
         try:
             async with self._deadline:
                 await preparation.prepare(self.ledger, self._launcher, self.field_lock)
+                self._is_prepared = True
                 await self._play_to_the_end()
         except TimeoutError:
             report = log.info if self._cancelled else log.warning
@@ -275,6 +274,30 @@ class Contest:
                 # The first includes the rater's start.
                 busy = time.monotonic() - began if rated else 0.0
                 rated, pause = count, max(RATING_PAUSE, RATING_PAUSE_FOR_EACH_SECOND * busy)
+
+    def _pulse(self) -> Pulse:
+        running = self._line.running
+        return Pulse(self._activity(), running, len(self.ledger.pending) - running)
+
+    def _activity(self) -> Activity:
+        if self._facilities.lobby.is_held:
+            return Activity.HELD
+        if self.ledger.state is State.PAUSED:
+            return Activity.PAUSED
+        if not self._is_prepared:
+            return Activity.PREPARING
+        return Activity.PLAYING if self._line.running or not self._has_to_wait() else Activity.WAITING
+
+    def _has_to_wait(self) -> bool:
+        """With no match running: whether that is for want of bots, or of the cores that other tournaments have."""
+        ledger = self.ledger
+        if not ledger.pending:
+            return ledger.tournament.format == "ladder"
+        remote = {bot.name for bot in ledger.tournament.bots if bot.kind == "remote"} - ledger.kept_out
+        away = {bot for bot in remote if not self._line.streams(bot)}
+        has_core = self._facilities.lobby.free_cores > 0
+        coming = islice(ledger.pending.values(), _MOST_LOOKED_AT)
+        return not any(away.isdisjoint(it.bots) and (has_core or remote.issuperset(it.bots)) for it in coming)
 
     def _jobs(self, sandbox: Sandbox | None) -> Jobs:
         facilities = self._facilities

@@ -2,6 +2,7 @@
 
 import os
 import socket
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,6 +24,8 @@ class Address:
 
     host: str = LOOPBACK
     port: int = 0
+    told: "Address | None" = None
+    """What clients are told to call instead, since a proxy or a container's network lies between."""
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
@@ -30,6 +33,8 @@ class Address:
     @property
     def public(self) -> str:
         """What a client should call, which for "every interface" is the machine's name."""
+        if self.told:
+            return str(self.told)
         return f"{socket.gethostname()}:{self.port}" if self.host in _EVERYWHERE else str(self)
 
     @property
@@ -40,8 +45,8 @@ class Address:
     @property
     def reachable(self) -> list[str]:
         """What a client that cannot look up names might call: for "every interface", each one that is up."""
-        if self.host not in _EVERYWHERE:
-            return [str(self)]
+        if self.told or self.host not in _EVERYWHERE:
+            return [self.public]
         up = {name for name, facts in psutil.net_if_stats().items() if facts.isup}
         found = (each for name, addresses in psutil.net_if_addrs().items() if name in up for each in addresses)
         hosts = [each.address for each in found if each.family == socket.AF_INET and not is_loopback(each.address)]
@@ -65,9 +70,15 @@ class Options:
     data: Path
     tokens: Path
     """The folder for the files that are handed to remote bots' owners."""
+    presets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Tokens that were made beforehand, by the stem of the file in which their owner's would be handed out."""
     listen: Address | None = None
     """`None` for loopback, on the port of the last run if that is free."""
+    public_address: Address | None = None
+    """What goes into tokens' files and invitations in place of `listen`."""
     http: Address = field(default_factory=Address)
+    probes: Address | None = None
+    """Where the runner itself answers `/healthz` and `/readyz`."""
     certificate: Certificate | None = None
     self_signed: bool = False
     """Whether to make a certificate, and keep it in `tokens`."""
@@ -75,7 +86,7 @@ class Options:
     drain: float = 30.0
     """Seconds for which matches may go on after a request to stop."""
     sources: tuple[Path, ...] = ()
-    """The tournament files, which a sandbox hides."""
+    """The tournament files and those of secrets, which a sandbox hides."""
     store: str | None = field(default=None, repr=False)
     """A PostgreSQL URL, in place of the SQLite file in `data`."""
     cores: int | None = None
@@ -90,6 +101,10 @@ class Options:
     limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
+        if self.public_address and (self.public_address.host in _EVERYWHERE or not self.public_address.port):
+            raise SetupError(
+                f"--public-address must be a host and a port that bots can call, not {self.public_address}"
+            )
         if self.self_signed and self.certificate:
             raise SetupError("give --self-signed or --tls-cert, not both")
         if self.listen and not (is_loopback(self.listen.host) or self.certificate or self.self_signed or self.insecure):

@@ -28,6 +28,7 @@ from hustings_service.launch.sandbox import Sandbox
 from hustings_service.launch.socket_folder import socket_path
 from hustings_service.monitor.live_ratings import Rater
 from hustings_service.monitor.metrics import Metrics
+from hustings_service.monitor.readiness import Hindrance, Readiness
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.schedule import intake, premises
 from hustings_service.schedule.clerk import Clerk
@@ -50,6 +51,7 @@ class Service:
     address: Address
     """Where bots and the organiser connect."""
     url: str
+    probes_url: str
     arena: Arena
     access: Access
     clerk: Clerk
@@ -75,12 +77,13 @@ class Service:
         """Called once it is listening, and its tournaments have started."""
         self._given, self._plan = tournaments, plan
         self._only = None if stays else tournaments[0]
-        self.metrics = Metrics()
+        self.metrics, self.readiness = Metrics(), Readiness()
+        self._failed: set[str] = set()
+        """The tournaments that could not go on, until they are taken up again."""
         self._tasks: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
         self._failure: BaseException | None = None
         self._has_ended = False
-        self._is_open = False
 
     @contextlib.asynccontextmanager
     async def open(self) -> AsyncIterator[list[Contest]]:
@@ -93,6 +96,7 @@ class Service:
         async with AsyncExitStack() as stack:
             http = stack.enter_context(options.http.bind("--http"))
             self.url = f"http://{Address(options.http.host, http.getsockname()[1])}"
+            await self._answer_probes(stack)
             if needs_tokens := self.stays or options.self_signed or premises.needs_tokens(self._given[0]):
                 premises.private_folder(options.tokens, "--tokens")
             self.certificate = Certificate.self_signed(options.tokens) if options.self_signed else options.certificate
@@ -104,11 +108,12 @@ class Service:
             ledgers = [await self._enter(tournament, new=False) for tournament in self._given]
             if needs_tokens and (self.stays or not ledgers[0].has_ended):
                 bots = [bot.name for it in ledgers for bot in it.tournament.bots if bot.kind == "remote"]
-                await hand_out(self.access, [None, *bots], options.tokens, self.address, self.certificate)
+                await hand_out(self.access, [None, *bots], options, self.address, self.certificate)
             contests = [self._launch(*each) for each in zip(ledgers, sandboxes, strict=True)]
             if self.stays:
                 await self._restore()
                 log.info("listening", url=self.url, address=str(self.address))
+            self.readiness.note(Hindrance.STARTING, False)
             self.on_open()
             yield contests
 
@@ -148,8 +153,7 @@ class Service:
 
     def stop(self, *, at_once: bool = False) -> None:
         """Start no more matches. Those under way have `options.drain` to end, or with `at_once` no time."""
-        if self._is_open and not self.is_stopping:
-            self._servers.drain()
+        self.readiness.note(Hindrance.DRAINING, True)
         self.is_stopping = True
         self._changed.set()
         for contest in self.contests.values():
@@ -162,31 +166,55 @@ class Service:
         cores = options.cores or (only and only.cores) or system.count_cores()
         self.arena = arena = Arena([only.game] if only else hustings.games(), options.limits)
         lobby = Lobby(arena, cores)
-        self.metrics.watch(arena.streams)
-        self.clerk = stack.enter_context(Clerk(store, self.metrics.store_failed, lobby.hold))
+
+        def hold_play(held: bool) -> None:
+            lobby.hold(held)
+            self.readiness.note(Hindrance.UNWRITABLE, held)
+
+        self.metrics.watch(arena.streams, self.readiness, self._failed)
+        await stack.enter_async_context(self.readiness.watching(store))
+        self.clerk = stack.enter_context(Clerk(store, self.metrics.store_failed, hold_play))
         self.rater = stack.enter_context(Rater(options.store_location))
         self.access = Access(lobby, self.clerk, store.tokens())
         self.sign_ups, self.practice = SignUps(self, store), Practice(self)
         self._servers = Servers(arena, PublicArenaServicer(self), OwnRecordsServicer(self), AdminServicer(self))
         stack.push_async_callback(self._stop_servers)
+        self.readiness.on_change = self._servers.set_ready
         self._address_key = "address" if only is None else f"address of {only.name}"
         wanted = options.listen or premises.last_address(store.setting(self._address_key))
-        self.address = Address(wanted.host, self._servers.listen(str(wanted), self.certificate))
+        self.address = Address(wanted.host, self._servers.listen(str(wanted), self.certificate), options.public_address)
         if only is None:
             store.set_setting(self._address_key, str(self.address))
-        path = stack.enter_context(socket_path())
+        try:
+            path = stack.enter_context(socket_path())
+        except OSError as error:
+            raise SetupError(
+                f"cannot make a temporary folder: {error.strerror}; set TMPDIR to one that can be written"
+            ) from None
         time = stack.enter_context(FairTime(on_beat=self.metrics.lagged))
         private = self._servers.private.listen(path)
         self.facilities = Facilities(
             lobby, time, self.metrics, self.rater, cores, options.data.resolve(), private, path
         )
         await self._servers.start()
-        self._is_open = True
+
+    async def _answer_probes(self, stack: AsyncExitStack) -> None:
+        if (address := self.options.probes) is not None:
+            # Only here, since the runner is otherwise spared the web server's libraries.
+            from hustings_service.web.probes import answering
+
+            listener = stack.enter_context(address.bind("--probes"))
+            self.probes_url = f"http://{Address(address.host, listener.getsockname()[1])}"
+            await stack.enter_async_context(answering(listener, self.readiness.hindrances))
+            log.info("answering probes", url=self.probes_url)
 
     async def _show_pages(self, stack: AsyncExitStack, listener: socket.socket) -> None:
         options, only = self.options, self._only and self._only.name
         settings = {"store": str(options.store_location), "data": str(options.data.resolve()), "only": only}
-        self.pages = Pages(listener, settings, {"metrics": self.metrics.scrape, "news": self._news})
+        hindrances = self.readiness.hindrances
+        self.pages = Pages(
+            listener, settings, {"metrics": self.metrics.scrape, "hindrances": hindrances, "news": self._news}
+        )
         await stack.enter_async_context(self.pages.open())
         stack.push_async_callback(self._take_leave_of_pages)
 
@@ -227,6 +255,7 @@ class Service:
 
     def _launch(self, ledger: Ledger, sandbox: Sandbox | None) -> Contest:
         tournament = ledger.tournament
+        self._failed.discard(tournament.name)
         with structlog.contextvars.bound_contextvars(tournament=tournament.name):
             contest = self.contests[tournament.name] = Contest(ledger, self.facilities, sandbox, self._plan)
             if self.is_stopping:
@@ -252,6 +281,7 @@ class Service:
             await contest.play()
         except Exception as error:
             if self.stays:
+                self._failed.add(contest.name)
                 expected = isinstance(error, PlayError | StoreError)
                 log.error("tournament stopped; resume it to try again", cause=str(error), exc_info=not expected)
             else:

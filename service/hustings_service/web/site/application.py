@@ -19,6 +19,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hustings_service.entrants.allowance import Allowance
 from hustings_service.schedule.loop import new_loop
+from hustings_service.web.probes import probe_routes
 from hustings_service.web.rendering import render, static_files
 from hustings_service.web.security import SecurityHeaders
 from hustings_service.web.site.newsroom import MOST_STREAMS, Newsroom
@@ -62,6 +63,7 @@ def application(newsroom: Newsroom, scrapes: Scrapes, data: Path) -> ASGIApp:
     routes = [
         Route("/", public.home),
         Route("/metrics", scrapes.answer),
+        *probe_routes(scrapes.hindrances),
         Route("/events", public.home_events),
         Mount("/static", GZipMiddleware(static_files())),
         Mount("/t/{tournament}", routes=[*public.routes(), *Owners(newsroom, press, data).routes()]),

@@ -1,7 +1,8 @@
-"""`/metrics`, which the runner has."""
+"""`/metrics` and the probes' answers, which the runner has."""
 
 import asyncio
 import time
+from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -15,22 +16,37 @@ _OPEN_METRICS = "application/openmetrics-text"
 
 
 class Scrapes:
-    """Those who ask at about the same time share one answer, which is made after each of them asked."""
+    """What machines ask for."""
 
     def __init__(self, runner: Runner) -> None:
-        self._runner, self._lock, self._free_at = runner, asyncio.Lock(), 0.0
-        self._latest: dict[str, tuple[float, str, str]] = {}
+        self._metrics, self._hindrances = _Question(runner, "metrics"), _Question(runner, "hindrances")
 
     async def answer(self, request: Request) -> Response:
         """In Prometheus's text, or in OpenMetrics if that is asked for."""
         accept = f"{_OPEN_METRICS}; version=1.0.0" if _OPEN_METRICS in request.headers.get("accept", "") else ""
-        asked = time.monotonic()
-        async with self._lock:
-            if accept not in self._latest or self._latest[accept][0] <= asked:
-                await asyncio.sleep(max(0.0, self._free_at - time.monotonic()))
-                began = time.monotonic()
-                text, kind, seconds = await asyncio.to_thread(self._runner.ask, "metrics", accept=accept)
-                self._latest[accept] = began, text, kind
-                self._free_at = time.monotonic() + max(PAUSE, PAUSE_FOR_EACH_SECOND * seconds)
-        _, text, kind = self._latest[accept]
+        text, kind, seconds = await self._metrics.ask(accept=accept)
+        self._metrics.pause = max(PAUSE, PAUSE_FOR_EACH_SECOND * seconds)
         return Response(text, headers={"content-type": kind})
+
+    async def hindrances(self) -> list[str]:
+        """Return why the runner is not ready."""
+        return list(await self._hindrances.ask())
+
+
+class _Question:
+    """Those who ask at about the same time share one answer, which is made after each of them asked."""
+
+    def __init__(self, runner: Runner, name: str) -> None:
+        self.pause = PAUSE
+        self._runner, self._name, self._lock, self._answered = runner, name, asyncio.Lock(), 0.0
+        self._latest: dict[tuple[str, ...], tuple[float, Any]] = {}
+
+    async def ask(self, **arguments: str) -> Any:
+        asked, key = time.monotonic(), tuple(arguments.values())
+        async with self._lock:
+            if key not in self._latest or self._latest[key][0] <= asked:
+                await asyncio.sleep(max(0.0, self._answered + self.pause - time.monotonic()))
+                began = time.monotonic()
+                self._latest[key] = began, await asyncio.to_thread(self._runner.ask, self._name, **arguments)
+                self._answered = time.monotonic()
+        return self._latest[key][1]
