@@ -5,6 +5,7 @@ python -m benchmarks.referee [rate] [crowd] [soak]
 
 import argparse
 import asyncio
+import signal
 import sys
 from collections.abc import Callable, Coroutine
 
@@ -29,6 +30,7 @@ def main() -> None:
     if unknown := set(given.measures) - MEASURES.keys():
         parser.error(f"there is no measure {min(unknown)}; choose from {', '.join(MEASURES)}")
     raise_file_limit()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are ended too
     missed = []
     with asyncio.Runner(loop_factory=new_loop) as runner:
         for name in given.measures or MEASURES:

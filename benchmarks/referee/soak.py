@@ -13,8 +13,9 @@ MOST_GROWTH, MOST_DEARER = 1.03, 1.25
 
 async def measure(matches: int) -> bool:
     """Print a row for each tenth, and return whether the last is like the second. The first pays for starting."""
-    # One round, so that it is many matches that are measured and not many moves.
-    edition = re.sub(r"max_rounds = \d+", "max_rounds = 1", (files("hustings.election") / "house.toml").read_text())
+    # One round of four cards, so that it is many matches that are measured and not many moves.
+    house = (files("hustings.election") / "house.toml").read_text()
+    edition = re.sub(r"(max_rounds|copies) = \d+", r"\1 = 1", house).replace("quorum = 3", "quorum = 4")
     print("| Matches stored | Runner's MiB | Its ms a match | Fits' MiB | Their ms a match |\n|---|---|---|---|---|")
     rows = []
     with servers.referee(f'game = "election"\nformat = "ladder"\nplayers = {SEATS}', BOTS, edition) as server:

@@ -71,6 +71,7 @@ def nested(name: str, form: Form) -> Writer:
                 form.write(parts.add(), value)
         else:
             for at, value in enumerate(values):
-                form.write(parts[at], value, before[at])
+                if value is not before[at]:
+                    form.write(parts[at], value, before[at])
 
     return write
