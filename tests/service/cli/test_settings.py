@@ -123,4 +123,4 @@ def test_the_variables_that_start_a_server_lead_the_other_commands_to_it_and_to_
         server.wait_for_log("tournament finished")
         assert "Cup: finished" in hustings("admin", "list", env=variables).stdout
     assert "greedy" in hustings("admin", "standings", "Cup", env=variables).stdout
-    assert hustings("export", "Cup", tmp_path / "out", env=variables).returncode == 0
+    assert hustings("export", "Cup", "--out", tmp_path / "out", env=variables).returncode == 0
