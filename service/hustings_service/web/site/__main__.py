@@ -2,11 +2,13 @@
 
 import base64
 import contextlib
+import gc
 import socket
 import sys
 
 import psutil
 
+from hustings_service.web.site.collector import Freezer
 from hustings_service.web.site.runner import Runner
 
 SWITCH_SECONDS = 0.001
@@ -18,6 +20,7 @@ def main() -> None:
     with contextlib.suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     sys.setswitchinterval(SWITCH_SECONDS)
+    gc.callbacks.append(Freezer())
     runner, settings = Runner.attach()
     handle = settings.pop("listener")
     if sys.platform == "win32":
