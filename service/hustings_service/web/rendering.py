@@ -28,6 +28,12 @@ def render(template: str, *, root: str, **values: Any) -> str:
     return templates.get_template(template).render(root=root, **values)
 
 
+def compile_templates() -> None:
+    """Do now what would add a tenth of a second to the first page of each kind."""
+    for name in templates.list_templates():
+        templates.get_template(name)
+
+
 def static_files() -> StaticFiles:
     """Return the application that serves `STATIC`."""
     # Windows' registry may call these plain text, and a browser would then refuse them.

@@ -31,10 +31,10 @@ HOSTILE = [
 ]
 
 
-def enter(store, bots, **keys):
+def enter(store, bots, edition=None, **keys):
     content = {"name": "Cup", "game": "london", "players": 2, "deals": 1} | keys
     content["bots"] = [{"name": name, "remote": True} for name in bots]
-    tournament = parse_tournament(content, folder=Path(), source="cup", edition=short_edition())
+    tournament = parse_tournament(content, folder=Path(), source="cup", edition=edition or short_edition())
     return store.create_tournament(tournament, Secret.from_seed(1))
 
 

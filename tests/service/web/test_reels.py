@@ -118,6 +118,15 @@ def test_forced_moves_and_the_referees_are_marked():
     assert [move for move, frame in enumerate(frames) if frame.get("referee")] == [3]
 
 
+def test_a_reel_in_parts_is_the_whole_one(replay):
+    whole = reel(replay, notes={4: "why"})
+    size = whole["length"] // 3 + 1
+    parts = [reel(replay, notes={4: "why"}, first=first, most=size) for first in range(0, whole["length"], size)]
+    assert [frame for part in parts for frame in part["frames"]] == whole["frames"]
+    assert [part.get("result") for part in parts] == [None] * (len(parts) - 1) + [whole["result"]]
+    assert reel(replay, first=len(replay.moves), most=1)["frames"] == whole["frames"][-1:]
+
+
 def test_a_camera_refuses_to_skip_a_move(replay):
     with pytest.raises(ValueError, match="after 0 moves, not 1"):
         Camera(replay.game).frame(replay.at(1))

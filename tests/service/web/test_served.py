@@ -88,6 +88,7 @@ def test_a_token_opens_just_its_own_bots_secrets_and_none_that_is_sealed_or_held
     for path, status in {
         "cup/bots/bob/replay-3.json.gz": 403,
         "cup/matches/3.json.gz": 403,
+        "cup/matches/3.json.gz?from=80": 403,
         "final/bots/bob/match-1": 404,
         "final/bots/bob/replay-1.json.gz": 404,
         "final/matches/1.json.gz": 404,
@@ -120,6 +121,7 @@ def test_a_mistake_in_an_address_gets_a_page_that_says_so(served):
     ]
     places = ("standings-", "matches-", "matches/", "bots/", "frames-")
     missing += [f"t/cup/{place}{text}" for place in places for text in (odd, "0", "99", "9" * 5000)]
+    missing += [f"t/cup/matches/1.json.gz?from={text}" for text in (odd, "-80", "1", "8000", "8" + "0" * 5000)]
     wrong = [f"{PAGE[1:]}?{key}={odd}" for key in ("against", "seat", "only", "order", "page")]
     for path, status in chain(
         ((it, 404) for it in missing), ((it, 400) for it in wrong), [(f"t/cup/?find={odd}", 200)]

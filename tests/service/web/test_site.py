@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hustings_service.web.site import pages
+from hustings_service.web.site.bot_page import Archive
 from hustings_service.web.site.bracket import bracket
 from hustings_service.web.site.choice import Choice
 from hustings_service.web.site.export import write_site
@@ -20,6 +21,7 @@ from hustings_service.web.site.follower import Follower
 from hustings_service.web.site.links import Links, slug
 from hustings_service.web.site.pages import Scene
 from hustings_tournament.appeals.bench import Bench
+from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.export.writer import FolderTakenError
 from hustings_tournament.formats import History, next_round
 from hustings_tournament.names import name_key
@@ -92,6 +94,21 @@ def test_a_bots_matches_are_filtered_and_its_worst_defeats_come_first(store):
     margins = [max(it.scores) - it.scores[it.summary.bots.index("cy")] for it in chosen(worst_first=True)]
     assert margins == sorted(margins, reverse=True)
     assert len(chosen(outcome="lost")) == sum(margin > 0 for margin in margins) > 0
+
+
+def test_a_bots_move_times_are_its_own_and_none_is_from_a_sealed_match(store):
+    stored, archive = enter(store, BOTS[:2], deals=2, duplicate=True), Archive(store)
+
+    def shown():
+        board = board_of(store)
+        return archive.move_times(board, "ada", [it.summary for it in board.sheet.results])
+
+    play(store, stored, 3)
+    before = shown()
+    play(store, stored, 1)
+    seats = (seat for number in (1, 2, 3, 4) for seat in explain(store.match(stored.id, number), sealed=False).seats)
+    true = [[move.seconds for move in seat.timing.moves] for seat in seats if seat.bot == "ada"]
+    assert (before, shown()) == (true[:2], true)
 
 
 def test_elo_over_time_is_the_table_as_it_stood_and_keeps_its_fits(store):

@@ -7,9 +7,11 @@ from playwright.sync_api import expect
 
 from hustings_service.arena.tokens import new_token
 from hustings_service.web.site.export import write_site
+from hustings_service.web.site.routes import FRAMES_A_PART
 from hustings_tournament.records import Fault, FaultKind, Note
 from hustings_tournament.store import Store
 from tests.service.command import started, stored_records
+from tests.service.rig import short_edition
 from tests.service.web.crowd import gated_event
 from tests.service.web.events import HOSTILE, enter, play
 
@@ -70,6 +72,20 @@ def test_a_token_opens_a_bots_notes_which_stay_text_and_no_page_needs_a_script(n
         page.go_back()
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_label("Your bot?")).to_be_visible()
+
+
+def test_the_first_reader_is_asked_to_wait_and_then_gets_the_move_linked_to(page, tmp_path):
+    with Store.open(tmp_path / "hustings.db") as store:
+        stored = enter(store, ["ada", "bob"], short_edition(40))
+        play(store, stored)
+        replay = store.match(stored.id, 1).replay
+    assert len(replay.moves) > FRAMES_A_PART
+    with started(tmp_path, "serve", "--data", tmp_path, cwd=tmp_path) as server:
+        first = page.goto(f"{server.wait_for_log('listening')['url']}/t/cup/matches/1#move=end&view=1")
+        assert first.status == 202
+        for seat, score in enumerate(replay.outcome.scores):
+            expect(page.locator(f".ending [data-seat='{seat}'] .total")).to_have_text(str(score).replace("-", "−"))
+        expect(page.get_by_label("Viewpoint")).to_have_value("1")
 
 
 def test_the_static_site_works_from_a_sub_path_and_fits_a_phone(page, tmp_path, web_host):

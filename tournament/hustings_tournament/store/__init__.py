@@ -11,6 +11,7 @@ from hustings_tournament.store.values import (
     StoredRun,
     StoredToken,
     StoredTournament,
+    TimedReplay,
     TokenKind,
 )
 
@@ -27,6 +28,7 @@ __all__ = [
     "StoredRun",
     "StoredToken",
     "StoredTournament",
+    "TimedReplay",
     "TokenKind",
     "changes",
 ]

@@ -12,6 +12,7 @@ from sqlalchemy import RowMapping
 
 from hustings import Replay
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Note, Outage, Pairing, SeatRecord
+from hustings_tournament.store.values import TimedReplay
 
 
 def match_row(record: MatchRecord) -> dict[str, Any]:
@@ -63,12 +64,17 @@ def match_record(match: RowMapping, seat_rows: Iterable[RowMapping]) -> MatchRec
     return MatchRecord(
         pairing=Pairing(match["number"], bots, match["deal"], match["attempt"], match["round"], match["period"]),
         seats=seats,
-        replay=None if match["replay"] is None else Replay.from_json(zlib.decompress(match["replay"]).decode()),
+        replay=None if match["replay"] is None else _replay(match["replay"]),
         move_seconds=tuple(_unpacked(match["move_seconds"])),
         started=in_utc(match["started"]),
         seconds=match["seconds"],
         referee_lag=match["referee_lag"],
     )
+
+
+def timed_replay(replay: bytes, move_seconds: bytes) -> TimedReplay:
+    """From those columns of `replays`."""
+    return TimedReplay(_replay(replay), tuple(_unpacked(move_seconds)))
 
 
 def in_utc(moment: datetime) -> datetime:
@@ -82,6 +88,10 @@ def _packed(value: object) -> bytes:
 
 def _unpacked(data: bytes) -> Any:
     return json.loads(zlib.decompress(data))
+
+
+def _replay(data: bytes) -> Replay:
+    return Replay.from_json(zlib.decompress(data).decode())
 
 
 def _seat_record(row: RowMapping, notes: Iterable[tuple[int, str]]) -> SeatRecord:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
+from hustings import Replay
 from hustings.errors import quote
 from hustings_tournament.hold import Hold
 from hustings_tournament.json_values import from_json
@@ -82,6 +83,14 @@ class StoredResult:
     faults: tuple[tuple[int, FaultKind, int], ...]
     """Each one's seat, kind and move."""
     ended: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class TimedReplay:
+    """Those two parts of a `MatchRecord`."""
+
+    replay: Replay
+    move_seconds: tuple[float | None, ...]
 
 
 @dataclass(frozen=True, slots=True)

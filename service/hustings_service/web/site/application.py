@@ -77,9 +77,9 @@ def _sorry(request: Request, error: Exception) -> Response:
         logging.getLogger(__name__).error("%s", error)
         error = HTTPException(503, "The results cannot be read just now.")
     root = "../" * (request.scope["raw_path"].count(b"/") - 1)
-    waits = error.status_code == 503
-    title = "One moment" if waits else "Nothing here" if error.status_code == 404 else "That cannot be done"
-    page = render("site/sorry.html", root=root, title=title, detail=error.detail, waits=waits)
+    wait = (error.headers or {}).get("retry-after", "5") if error.status_code in (202, 503) else None
+    title = "One moment" if wait else "Nothing here" if error.status_code == 404 else "That cannot be done"
+    page = render("site/sorry.html", root=root, title=title, detail=error.detail, wait=wait)
     return HTMLResponse(page, error.status_code, {"cache-control": "no-store", **(error.headers or {})})
 
 

@@ -10,6 +10,7 @@ from hustings_tournament.store import StoredTournament
 from hustings_tournament.tournament import Tournament
 
 if TYPE_CHECKING:
+    from hustings_service.web.site.charts import HeatMap
     from hustings_service.web.site.rounds import Round
     from hustings_service.web.site.sheet import Sheet
     from hustings_tournament.standings import Row, Standings
@@ -60,6 +61,7 @@ class Board:
     lines: Sequence[Line]
     """In the format's own order."""
     by_slug: Mapping[str, Line]
+    heat_maps: "Sequence[HeatMap]"
     rounds: "Sequence[Round]"
     rulings: Sequence[Ruling]
     verdict: Verdict

@@ -1,26 +1,24 @@
 """A bot's page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from hustings_service.web.site import charts
 from hustings_service.web.site.board import Board, Line
 from hustings_service.web.site.choice import Choice, address
 from hustings_service.web.site.links import Links, slug
 from hustings_service.web.site.pages import Scene, leaf, page
-from hustings_tournament.appeals.explanation import Explanation, explain
+from hustings_service.web.site.stopwatch import Stopwatch
+from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.records import FaultKind
 from hustings_tournament.store import Store
+from hustings_tournament.summary import MatchSummary
 
 MATCHES_A_PAGE = 25
 TIMED_MATCHES = 12
 """Move times are of so many of the latest, since only a replay can say whose move each was."""
 FAULTS_SHOWN = 8
 OPPONENTS_SHOWN = 150
-
-Explain: TypeAlias = Callable[[int], Explanation]
-"""Tells the match of that number as a bot's owner may see it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,17 +31,39 @@ class ShownFault:
     detail: str | None
 
 
-def explainer(store: Store, board: Board, bot: str) -> Explain:
-    """Return what reads a bot's matches from the store."""
-    key = board.stored.id
-    return lambda number: explain(store.match(key, number), sealed=store.is_sealed(key, number), owner=bot)
+class Archive:
+    """What a bot's page needs of the store, beyond its board."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._stopwatch = store, Stopwatch(store)
+
+    def move_times(self, board: Board, bot: str, matches: Sequence[MatchSummary]) -> list[list[float]]:
+        """Return the seconds of the bot's moves, in each of those matches that may be shown."""
+        times = self._stopwatch.times(board.stored.id, [match.number for match in matches])
+        return [
+            [
+                seconds
+                for name, own in zip(match.bots, times[match.number], strict=True)
+                if name == bot
+                for seconds in own
+            ]
+            for match in matches
+            if match.number in times
+        ]
+
+    def own_faults(self, board: Board, bot: str, number: int) -> list[ShownFault]:
+        """Return them as the bot's owner may see them."""
+        store, key = self._store, board.stored.id
+        told = explain(store.match(key, number), sealed=store.is_sealed(key, number), owner=bot)
+        faults = (fault for seat in told.seats if seat.bot == bot for fault in seat.faults)
+        return [ShownFault(number, it.kind, it.move, it.detail) for it in faults]
 
 
 def bot_page(
     scene: Scene,
     links: Links,
     line: Line,
-    told: Explain,
+    archive: Archive,
     choice: Choice,
     number: int = 1,
     *,
@@ -55,8 +75,8 @@ def bot_page(
     rows = sheet.rows(bot, Choice())
     chosen = rows if choice == Choice() else sheet.rows(bot, choice)
     shown = leaf(chosen, number, MATCHES_A_PAGE, lambda number: f"{address(links, bot, choice, number)}#matches")
-    latest = [told(sheet.results[row].summary.number) for row in rows[:TIMED_MATCHES]]
-    own = [seat for match in latest for seat in match.seats if seat.bot == bot]
+    latest = [sheet.results[row].summary for row in rows[:TIMED_MATCHES]]
+    times = archive.move_times(board, bot, latest)
     tallies = sheet.by_opponent(bot)
     opponents = [(it, tallies[it.bot]) for it in board.lines if it.bot in tallies]
     often = set(sorted(tallies, key=lambda name: -tallies[name].meetings)[:OPPONENTS_SHOWN])
@@ -68,14 +88,14 @@ def bot_page(
         bot,
         line=line,
         entrant=next(it for it in board.tournament.bots if it.name == bot),
-        version=own[0].version if own else "",
+        version=latest[0].versions[latest[0].bots.index(bot)] if latest else "",
         chart=charts.elo_chart(board, [bot]),
-        times=charts.move_times([move.seconds for seat in own if seat.timing for move in seat.timing.moves]),
-        timed_matches=sum(not match.sealed for match in latest),
+        times=charts.move_times([seconds for match in times for seconds in match]),
+        timed_matches=len(times),
         opponents=opponents,
         often=often,
         seats=sheet.by_seat(bot),
-        faults=_faults(board, bot, faulty, told if is_owner else None),
+        faults=_faults(board, bot, faulty, archive if is_owner else None),
         faulty=len(faulty),
         leaf=shown,
         choice=choice,
@@ -86,16 +106,15 @@ def bot_page(
     )
 
 
-def _faults(board: Board, bot: str, rows: Sequence[int], told: Explain | None) -> list[ShownFault]:
+def _faults(board: Board, bot: str, rows: Sequence[int], owners: Archive | None) -> list[ShownFault]:
     found: list[ShownFault] = []
     for result in (board.sheet.results[row] for row in rows[:FAULTS_SHOWN]):
         match = result.summary
-        if told is None:
+        if owners is None:
             own = [(kind, move, None) for seat, kind, move in result.faults if match.bots[seat] == bot]
             found += (ShownFault(match.number, *fault) for fault in own)
         else:
-            faults = [fault for seat in told(match.number).seats if seat.bot == bot for fault in seat.faults]
-            found += (ShownFault(match.number, it.kind, it.move, it.detail) for it in faults)
+            found += owners.own_faults(board, bot, match.number)
         if len(found) >= FAULTS_SHOWN:
             break
     return found[:FAULTS_SHOWN]

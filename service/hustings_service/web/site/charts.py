@@ -2,6 +2,7 @@
 
 import bisect
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 from hustings_service.web.site.board import Board, Line, Moment
 
 if TYPE_CHECKING:
-    from hustings_tournament.ratings.pairs import Record
+    from hustings_tournament.ratings.pairs import Pairs, Record
 
 MOST_ACROSS = 16
 """Of a heat map that has every bot."""
@@ -126,23 +127,23 @@ class HeatMap:
     cells: "Sequence[Sequence[Record | None]]"
 
 
-def heat_maps(board: Board) -> list[HeatMap]:
+def heat_maps(lines: Sequence[Line], pairs: "Pairs") -> list[HeatMap]:
     """Return that of the whole field. A large one is in bands of neighbours, and its leaders have their own."""
-    rated = [line for line in board.lines if line.row and line.row.elo is not None]
+    rated = [line for line in lines if line.row and line.row.elo is not None]
     if not rated:
         return []
     if len(rated) <= MOST_ACROSS:
-        return [_heat_map(board, [[line] for line in rated])]
+        return [_heat_map(pairs, [[line] for line in rated])]
     size = math.ceil(len(rated) / BANDS)
-    bands = _heat_map(board, [rated[at : at + size] for at in range(0, len(rated), size)])
-    leaders = _heat_map(board, [[line] for line in rated[:BANDS]])
+    bands = _heat_map(pairs, [rated[at : at + size] for at in range(0, len(rated), size)])
+    leaders = _heat_map(pairs, [[line] for line in rated[:BANDS]])
     # In a sample of a large field, few of the leaders have met.
     return [leaders, bands] if 4 * sum(map(bool, chain(*leaders.cells))) >= BANDS**2 else [bands]
 
 
-def _heat_map(board: Board, groups: Sequence[Sequence[Line]]) -> HeatMap:
+def _heat_map(pairs: "Pairs", groups: Sequence[Sequence[Line]]) -> HeatMap:
     def cell(bots: list[str], others: list[str]) -> "Record | None":
-        it = board.table.pairs.between(bots, others)
+        it = pairs.between(bots, others)
         return None if it.score is None or bots is others else it
 
     names = [[line.bot for line in group] for group in groups]
@@ -165,7 +166,7 @@ def move_times(seconds: Sequence[float]) -> Times | None:
     """Return `None` if there are too few to sum up."""
     if len(seconds) < 2:
         return None
-    places = [min(bisect.bisect_left(_TIME_EDGES, each), len(_TIME_EDGES) - 1) for each in seconds]
+    places = Counter(bisect.bisect_left(_TIME_EDGES, each, hi=len(_TIME_EDGES) - 1) for each in seconds)
     shown = range(min(places), min(max(max(places) + 1, min(places) + _FEWEST_BARS), len(_TIME_EDGES)))
     cuts = quantiles(seconds, n=20, method="inclusive")
-    return Times(len(seconds), cuts[9], cuts[18], max(seconds), [(_TIME_EDGES[at], places.count(at)) for at in shown])
+    return Times(len(seconds), cuts[9], cuts[18], max(seconds), [(_TIME_EDGES[at], places[at]) for at in shown])

@@ -1,6 +1,5 @@
 """A tournament's public pages as files, which any web host can serve from any path."""
 
-import functools
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,8 +13,7 @@ from hustings_service.web.site.choice import Choice, address
 from hustings_service.web.site.follower import Follower
 from hustings_service.web.site.links import Links
 from hustings_service.web.site.pages import Scene, count_pages
-from hustings_service.web.site.routes import packed_reel
-from hustings_service.web.viewer import box, packed
+from hustings_service.web.viewer import box, packed, reel
 from hustings_tournament.export.writer import ExportError, new_folder
 from hustings_tournament.store import Store, StoredResult, StoredTournament
 
@@ -56,8 +54,10 @@ def write_site(
             files.write(f"matches/{number}.html", pages.match(scene, Links(1, written), result, is_sealed=is_sealed))
             sealed += is_sealed
             if pages.was_dealt(result) and not is_sealed:
+                replay = store.match(stored.id, number).replay
+                assert replay is not None
                 try:
-                    files.write_bytes(f"matches/{number}.json.gz", packed_reel(store, stored.id, number))
+                    files.write_bytes(f"matches/{number}.json.gz", packed(reel(replay, result.summary.bots)))
                 except ReplayError as error:
                     raise ExportError(f"match {number} cannot be shown: {error}") from None
                 replays += 1
@@ -73,10 +73,10 @@ def _lists(store: Store, scene: Scene, written: frozenset[int]) -> Iterator[tupl
     for each in board.rounds:
         if each.is_drawn:
             yield top.round(each.number), pages.round_(scene, top, each.number)
+    archive = bot_page.Archive(store)
     for line in board.lines:
-        told = functools.cache(bot_page.explainer(store, board, line.bot))
         last = count_pages(len(board.sheet.rows(line.bot, Choice())), bot_page.MATCHES_A_PAGE)
         for choice in (Choice(), Choice(worst_first=True)):
             for number in range(1, last + 1):
-                page = bot_page.bot_page(scene, below, line, told, choice, number)
+                page = bot_page.bot_page(scene, below, line, archive, choice, number)
                 yield address(top, line.bot, choice, number), page

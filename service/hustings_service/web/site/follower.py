@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from hustings_service.web.site.board import Board, Line, Moment, Progress
+from hustings_service.web.site.charts import heat_maps
 from hustings_service.web.site.links import slug
 from hustings_service.web.site.rounds import rounds_of
 from hustings_service.web.site.sheet import Sheet
@@ -39,8 +40,10 @@ class Follower:
     def board(self, stored: StoredTournament, seconds: float = math.inf) -> Board:
         """Return how it stands, which is the very same board if nothing has changed.
 
-        The chart of Elo over time is filled in for about that many seconds, and further at the next call.
+        The chart of Elo over time is filled in for about that many seconds, and further at the next call. Someone is
+        waiting for the first board, so its own work counts against them.
         """
+        deadline = time.monotonic() + seconds if self._board is None else None
         # In this order, each result has its pairing, and each rematch its ruling.
         more, self._since = self._store.results(stored.id, since=self._since)
         self._results += more
@@ -50,7 +53,7 @@ class Follower:
         seen = stored, len(self._results), len(self._pairings), len(rulings)
         if self._board is None or seen != self._seen:
             self._board, self._seen = self._draw_up(stored, rulings), seen
-        self._board = self._with_timeline(self._board, time.monotonic() + seconds)
+        self._board = self._with_timeline(self._board, deadline or time.monotonic() + seconds)
         return self._board
 
     def _draw_up(self, stored: StoredTournament, log: Sequence[Ruling]) -> Board:
@@ -78,6 +81,7 @@ class Follower:
             table=table,
             lines=lines,
             by_slug={slug(line.bot): line for line in lines},
+            heat_maps=heat_maps(lines, table.pairs),
             rounds=rounds_of(tournament, history, self._results) if tournament.format in _ROUNDS else (),
             rulings=rulings,
             verdict=verdict,

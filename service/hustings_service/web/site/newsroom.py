@@ -8,10 +8,11 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from starlette.exceptions import HTTPException
 
+from hustings_service.web.rendering import compile_templates
 from hustings_service.web.site.board import Board, Presence
 from hustings_service.web.site.links import slug
 from hustings_service.web.site.live import Playing, Studio
@@ -29,8 +30,11 @@ STREAMS_FOR_A_SECOND = 200
 FIT_PAUSE, FIT_PAUSE_FOR_EACH_SECOND = 0.5, 2
 CHART_SECONDS = 0.25
 IDLE_SECONDS = 600
-"""After so long with no reader, a tournament is forgotten."""
-FIRST_WAIT_SECONDS = 20
+"""After so long with no reader, a tournament is no longer followed."""
+MOST_SHELVED = 4
+"""So many of those keep their results in memory, so that the next reader waits for one fit at most."""
+
+_Read: TypeAlias = Callable[[StoredTournament, float], Board]
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +65,7 @@ class Newsroom:
         self._directory: dict[str, StoredTournament] = {}
         self._directory_lock, self._directory_read = asyncio.Lock(), -FIT_PAUSE
         self._desks: dict[str, Desk] = {}
+        self._shelf: dict[int, _Read] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._news: dict[str, Any] = {"played": [], "connected": [], "matches": []}
         self._streams = 0
@@ -99,13 +104,11 @@ class Newsroom:
         self._desks[key].wanted = time.monotonic()
         return self._desks[key]
 
-    async def scene(self, key: str, patience: float = FIRST_WAIT_SECONDS) -> Scene:
-        """Return what its pages show. Only its first reader waits."""
+    async def scene(self, key: str, patience: float) -> Scene | None:
+        """Return what its pages show, or `None` if its first fit is not made in so many seconds."""
         desk = await self.desk(key)
         if desk.scene is None:
             await desk.bell.wait(patience)
-        if desk.scene is None:
-            raise HTTPException(503, "The results are being counted.", {"retry-after": "3"})
         return desk.scene
 
     def check_room(self) -> None:
@@ -146,7 +149,7 @@ class Newsroom:
         task.add_done_callback(self._tasks.discard)
 
     async def _follow(self, key: str, desk: Desk) -> None:
-        read: Callable[[StoredTournament, float], Board] | None = None
+        read = self._shelf.pop(desk.stored.id, None)
         while time.monotonic() - desk.wanted < IDLE_SECONDS:
             began = time.monotonic()
             try:
@@ -161,6 +164,10 @@ class Newsroom:
                 self._publish(desk)
             await asyncio.sleep(max(FIT_PAUSE, FIT_PAUSE_FOR_EACH_SECOND * (time.monotonic() - began)))
         del self._desks[key]
+        if read is not None:
+            self._shelf[desk.stored.id] = read
+        if len(self._shelf) > MOST_SHELVED:
+            del self._shelf[next(iter(self._shelf))]
 
     async def _hear_news(self) -> None:
         published, had_audience = 0.0, False
@@ -202,8 +209,9 @@ class Newsroom:
         self.bell.ring()
 
 
-def _reader(store: Store) -> Callable[[StoredTournament, float], Board]:
+def _reader(store: Store) -> _Read:
     """scipy is slow to load and large, and a server that is only scraped can do without it."""
     from hustings_service.web.site.follower import Follower
 
+    compile_templates()
     return Follower(store).board

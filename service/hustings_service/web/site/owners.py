@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import hmac
 import secrets
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
@@ -20,13 +20,13 @@ from hustings_service.entrants import records
 from hustings_service.launch.jobs import BUILD_LOG, START_LOG
 from hustings_service.web.site import pages
 from hustings_service.web.site.board import Line
-from hustings_service.web.site.bot_page import bot_page, explainer
+from hustings_service.web.site.bot_page import Archive, bot_page
 from hustings_service.web.site.choice import read_query
 from hustings_service.web.site.links import Links, slug
 from hustings_service.web.site.newsroom import Newsroom
 from hustings_service.web.site.pages import Scene
 from hustings_service.web.site.press import Press
-from hustings_service.web.site.routes import check_replay, find_match, packed_reel
+from hustings_service.web.site.routes import check_replay, find_match, find_scene, first_frame, packed_part
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.store import StoredResult
@@ -47,6 +47,10 @@ class Owners:
         self._newsroom, self._press, self._data = newsroom, press, data
         self._key = secrets.token_bytes(32)
 
+    @cached_property
+    def _archive(self) -> Archive:
+        return Archive(self._newsroom.store)
+
     def routes(self) -> list[Route]:
         """Return those under a tournament's address."""
         return [
@@ -65,11 +69,11 @@ class Owners:
         except ValueError as error:
             raise HTTPException(400, str(error)) from None
         is_owner = await self._is_live(line.bot, request.cookies.get(COOKIE + slug(line.bot)))
-        told = explainer(self._newsroom.store, scene.board, line.bot)
+        archive = self._archive
         return await self._press.page(
             request,
             None if is_owner or refusal else (scene.stamp, line.bot, choice, number),
-            lambda: bot_page(scene, Links(1), line, told, choice, number, is_owner=is_owner, refusal=refusal),
+            lambda: bot_page(scene, Links(1), line, archive, choice, number, is_owner=is_owner, refusal=refusal),
             403 if refusal else 200,
         )
 
@@ -131,11 +135,11 @@ class Owners:
     async def _reel(self, request: Request) -> Response:
         scene, bot, result, is_sealed = await self._own_match(request)
         check_replay(result, is_sealed)
-        store, key, number = self._newsroom.store, scene.board.stored.id, result.summary.number
+        first = first_frame(request)
 
         def make() -> bytes:
-            notes = {note.move_number: note.text for note in records.own_notes(store.match(key, number), bot)}
-            return packed_reel(store, key, number, notes)
+            record = self._newsroom.store.match(scene.board.stored.id, result.summary.number)
+            return packed_part(record, first, {it.move_number: it.text for it in records.own_notes(record, bot)})
 
         return await self._press.packed(None, make)
 
@@ -147,7 +151,7 @@ class Owners:
             return "", f"{str(refusal).capitalize()}."
 
     async def _find(self, request: Request) -> tuple[Scene, Line]:
-        scene = await self._newsroom.scene(request.path_params["tournament"])
+        scene = await find_scene(self._newsroom, request)
         if (line := scene.board.by_slug.get(request.path_params["bot"])) is None:
             raise HTTPException(404, "There is no such bot in this tournament.")
         return scene, line

@@ -13,15 +13,15 @@ from starlette.responses import HTMLResponse, Response
 from hustings_service.web.site.pages import NoSuchPageError
 
 MOST_KEPT = 512
-"""Of each kind. A page or a reel is some tens of KB."""
+"""Of each kind. A page is some tens of KB, and a part of a reel a few."""
 MOST_WAITING = 256
 
 
 class _Shop:
-    """A thread, and the latest things that it made."""
+    """Some threads, and the latest things that they made."""
 
-    def __init__(self, name: str) -> None:
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix=name)
+    def __init__(self, name: str, threads: int) -> None:
+        self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
         self._kept: OrderedDict[Hashable, asyncio.Future[bytes]] = OrderedDict()
         self._waiting = 0
 
@@ -37,7 +37,7 @@ class _Shop:
             if made.exception() is not None:
                 self._kept.pop(key, None)
 
-        made = asyncio.wrap_future(self._thread.submit(make))
+        made = asyncio.wrap_future(self._threads.submit(make))
         self._waiting += 1
         made.add_done_callback(done)
         if key is not None:
@@ -51,8 +51,8 @@ class Press:
     """What has the key `None` is one reader's own: it is not kept here, nor by any cache on the way."""
 
     def __init__(self) -> None:
-        # Apart, so that a queue of reels, which are slow, holds up no page.
-        self._pages, self._reels = _Shop("pages"), _Shop("reels")
+        # Apart, so that a queue of reels holds up no page. Nor does one page that waits for the store or a disk.
+        self._pages, self._reels = _Shop("pages", 3), _Shop("reels", 1)
 
     async def page(
         self, request: Request, key: Hashable | None, make: Callable[[], str], status: int = 200

@@ -1,7 +1,6 @@
 """What anyone may ask for. `docs/pages.md` lists the addresses."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable, Mapping
 
 from starlette.exceptions import HTTPException
@@ -19,10 +18,13 @@ from hustings_service.web.site.press import Press
 from hustings_service.web.site.streams import event_stream
 from hustings_service.web.viewer import box, packed, reel
 from hustings_tournament.names import LONGEST_NAME
-from hustings_tournament.store import Store, StoredResult
+from hustings_tournament.records import MatchRecord
+from hustings_tournament.store import StoredResult
 
-HOME_WAIT_SECONDS = 3
-"""For a tournament's first fit. After that it is listed by name, and filled in when it is ready."""
+GLANCE_SECONDS, FIRST_WAIT_SECONDS = 0.06, 20
+"""How long a person, and how long a program, is kept waiting for a tournament's first fit."""
+FRAMES_A_PART = 80
+"""A whole reel takes up to a third of a second. In parts, the table is drawn at once, and readers take turns."""
 _LONGEST_NUMBER = 9
 
 
@@ -52,13 +54,8 @@ class Public:
         directory = await self._newsroom.directory()
         if len(directory) == 1:
             return RedirectResponse(f"t/{next(iter(directory))}/", 302)
-
-        async def scene(key: str) -> Scene | None:
-            with contextlib.suppress(HTTPException):
-                return await self._newsroom.scene(key, HOME_WAIT_SECONDS)
-            return None
-
-        scenes = await asyncio.gather(*map(scene, directory))
+        # One that is still being counted is listed by name, and filled in when it is ready.
+        scenes = await asyncio.gather(*(self._newsroom.scene(key, GLANCE_SECONDS) for key in directory))
         events = sorted(zip(directory, directory.values(), scenes, strict=True), key=lambda it: -it[1].id)
         events.sort(key=lambda it: it[1].state.has_ended)
         stamp = self._newsroom.stamp
@@ -96,8 +93,8 @@ class Public:
     async def _reel(self, request: Request) -> Response:
         scene, result, is_sealed = await find_match(self._newsroom, request)
         check_replay(result, is_sealed)
-        key = scene.board.stored.id, result.summary.number
-        return await self._press.packed(key, lambda: packed_reel(self._newsroom.store, *key))
+        key, first = (scene.board.stored.id, result.summary.number), first_frame(request)
+        return await self._press.packed((*key, first), lambda: packed_part(self._newsroom.store.match(*key), first))
 
     async def _box(self, request: Request) -> Response:
         stored = (await self._newsroom.desk(request.path_params["tournament"])).stored
@@ -114,21 +111,27 @@ class Public:
         return event_stream(self._newsroom.watch(desk, number), self._newsroom.streaming)
 
     async def _page(self, request: Request, key: tuple[object, ...], make: Callable[[Scene], str]) -> Response:
-        scene = await self._newsroom.scene(request.path_params["tournament"])
+        scene = await find_scene(self._newsroom, request)
         return await self._press.page(request, (scene.stamp, *key), lambda: make(scene))
 
 
 def number_in(request: Request) -> int:
     """Return the number in an address, or 1 if it has none."""
-    text = request.path_params.get("number", "1")
-    if not (text.isascii() and text.isdigit() and len(text) <= _LONGEST_NUMBER):
-        raise HTTPException(404, "There is no such page.")
-    return int(text)
+    return _number(request.path_params.get("number", "1"))
+
+
+async def find_scene(newsroom: Newsroom, request: Request) -> Scene:
+    """Return what the pages of the tournament in an address show. Until that is known, a browser is told so at once."""
+    is_person = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+    patience = GLANCE_SECONDS if is_person else FIRST_WAIT_SECONDS
+    if (scene := await newsroom.scene(request.path_params["tournament"], patience)) is None:
+        raise HTTPException(202 if is_person else 503, "The results are being counted.", {"retry-after": "1"})
+    return scene
 
 
 async def find_match(newsroom: Newsroom, request: Request) -> tuple[Scene, StoredResult, bool]:
     """Return the match that an address names, and whether it is sealed. One that is held is not found."""
-    scene, number = await newsroom.scene(request.path_params["tournament"]), number_in(request)
+    scene, number = await find_scene(newsroom, request), number_in(request)
     if (result := scene.board.sheet.find(number)) is None:
         raise HTTPException(404, f"Match {number} has no result to show yet.")
     return scene, result, await asyncio.to_thread(newsroom.store.is_sealed, scene.board.stored.id, number)
@@ -142,11 +145,25 @@ def check_replay(result: StoredResult, is_sealed: bool) -> None:
         raise HTTPException(404, "This match has no replay, since forfeits settled it before a card was dealt.")
 
 
-def packed_reel(store: Store, tournament_id: int, number: int, notes: Mapping[int, str] | None = None) -> bytes:
-    """Return the viewer's data for a match that `check_replay` has passed."""
-    record = store.match(tournament_id, number)
+def first_frame(request: Request) -> int:
+    """Return the frame from which a part of a reel is asked for."""
+    if (first := _number(request.query_params.get("from", "0"))) % FRAMES_A_PART:
+        raise HTTPException(404, f"A part of a replay begins at a multiple of {FRAMES_A_PART}.")
+    return first
+
+
+def packed_part(record: MatchRecord, first: int, notes: Mapping[int, str] | None = None) -> bytes:
+    """Return some of the viewer's data for a match that `check_replay` has passed."""
     assert record.replay is not None
-    return packed(reel(record.replay, record.pairing.bots, notes=notes))
+    if first > len(record.replay.moves):
+        raise HTTPException(404, "The match is not that long.")
+    return packed(reel(record.replay, record.pairing.bots, notes=notes, first=first, most=FRAMES_A_PART))
+
+
+def _number(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) <= _LONGEST_NUMBER):
+        raise HTTPException(404, "There is no such page.")
+    return int(text)
 
 
 def _channel_in(request: Request) -> int:

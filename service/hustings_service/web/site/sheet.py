@@ -1,11 +1,12 @@
 """A tournament's public results as arrays, so that any bot's can be picked out and added up at once."""
 
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from hustings_service.web.site.choice import Choice
 from hustings_tournament.ratings.pairs import Record
@@ -17,7 +18,7 @@ Array: TypeAlias = NDArray[Any]
 
 @dataclass(frozen=True, slots=True)
 class _Columns:
-    """A row for each match. All but `numbers` have a column for each seat."""
+    """By match. All but `numbers` are by seat first, since numpy is slow to reduce along a short last axis."""
 
     numbers: Array
     bots: Array
@@ -43,13 +44,15 @@ class Sheet:
         ids = dict(self._ids)
         new = _Columns(
             np.array([it.summary.number for it in more], np.int32),
-            np.array([[ids.setdefault(bot, len(ids)) for bot in it.summary.bots] for it in more], np.int16),
-            np.array([_counted_ranks(it, verdict) for it in more], np.int8),
-            np.array([_gaps(it) for it in more], np.float32),
-            np.array([it.summary.strikes for it in more], bool) | np.array([it.summary.forfeits for it in more], bool),
+            _by_seat([[ids.setdefault(bot, len(ids)) for bot in it.summary.bots] for it in more], np.int16),
+            _by_seat([_counted_ranks(it, verdict) for it in more], np.int8),
+            _by_seat([_gaps(it) for it in more], np.float32),
+            _by_seat([it.summary.strikes for it in more], bool) | _by_seat([it.summary.forfeits for it in more], bool),
         )
         if (old := self._columns) is not None:
-            new = _Columns(*(np.concatenate([getattr(old, it.name), getattr(new, it.name)]) for it in fields(new)))
+            new = _Columns(
+                *(np.concatenate([getattr(old, it.name), getattr(new, it.name)], axis=-1) for it in fields(new))
+            )
         return Sheet([*self.results, *more], ids, new)
 
     def find(self, number: int) -> StoredResult | None:
@@ -65,29 +68,28 @@ class Sheet:
             return []
         own = self._seats_of(bot)
         if choice.seat is not None:
-            own &= np.arange(own.shape[1]) == choice.seat
-        rows = np.flatnonzero(own.any(axis=1))[::-1]
-        own, ranks = own[rows], all_.ranks[rows]
-        won = (own & _winners(ranks)).any(axis=1)
-        lost = (own & (ranks > 1)).any(axis=1) & ~won
-        by_outcome = {"won": won, "lost": lost, "faults": (own & all_.faulty[rows]).any(axis=1)}
-        kept = by_outcome[choice.outcome] if choice.outcome else np.ones(len(rows), bool)
+            own &= (np.arange(len(own)) == choice.seat)[:, None]
+        kept = own.any(axis=0)
+        won = (own & _winners(all_.ranks)).any(axis=0)
+        lost = (own & (all_.ranks > 1)).any(axis=0) & ~won
+        if choice.outcome:
+            kept &= {"won": won, "lost": lost, "faults": (own & all_.faulty).any(axis=0)}[choice.outcome]
         if choice.opponent is not None:
-            kept = kept & self._seats_of(choice.opponent)[rows].any(axis=1)
+            kept &= self._seats_of(choice.opponent).any(axis=0)
+        rows = np.flatnonzero(kept)[::-1]
         if choice.worst_first:
-            margins = np.where(lost, (all_.gaps[rows] * own).max(axis=1), -1)[kept]
-            found: list[int] = rows[kept][np.argsort(-margins, kind="stable")].tolist()
-        else:
-            found = rows[kept].tolist()
-        return found
+            margins = np.where(lost, (all_.gaps * own).max(axis=0), -1)[rows]
+            rows = rows[np.argsort(-margins, kind="stable")]
+        # Unlike a list, this makes no object for a row that no page shows.
+        return array("q", rows.astype(np.int64).tobytes())
 
     def by_opponent(self, bot: str) -> dict[str, Record]:
         """Return its record against each bot that it has met."""
         if (all_ := self._columns) is None:
             return {}
-        rows, seats = np.nonzero(self._seats_of(bot) & (all_.ranks > 0))
-        ranks, bots = all_.ranks[rows], all_.bots[rows].astype(np.intp)
-        outcomes = np.sign(all_.ranks[rows, seats][:, None] - ranks) + 1
+        seats, rows = np.nonzero(self._seats_of(bot) & (all_.ranks > 0))
+        ranks, bots = all_.ranks.take(rows, axis=1), all_.bots.take(rows, axis=1).astype(np.intp)
+        outcomes = np.sign(all_.ranks[seats, rows] - ranks) + 1
         counts = np.bincount((3 * bots + outcomes)[ranks > 0], minlength=3 * len(self._ids)).reshape(-1, 3).tolist()
         return {name: Record(*counts[at]) for name, at in self._ids.items() if name != bot and any(counts[at])}
 
@@ -95,9 +97,8 @@ class Sheet:
         """Return, for each seat, how often it came first there, second and so on."""
         if (all_ := self._columns) is None:
             return []
-        own, players = self._seats_of(bot), all_.bots.shape[1]
-        ranks = (all_.ranks[own[:, seat], seat] for seat in range(players))
-        return [np.bincount(each, minlength=players + 1)[1:].tolist() for each in ranks]
+        ranks = all_.ranks * self._seats_of(bot)
+        return [np.bincount(seat, minlength=len(ranks) + 1)[1:].tolist() for seat in ranks]
 
     def _seats_of(self, bot: str) -> Array:
         assert self._columns is not None
@@ -105,9 +106,13 @@ class Sheet:
         return seats
 
 
+def _by_seat(matches: Sequence[Sequence[int]], kind: DTypeLike) -> Array:
+    return np.ascontiguousarray(np.array(matches, kind).T)
+
+
 def _winners(ranks: Array) -> Array:
     """As in the table, no one wins where all are level."""
-    winners: Array = (ranks == 1) & (ranks.max(axis=1, keepdims=True) > 1)
+    winners: Array = (ranks == 1) & (ranks.max(axis=0) > 1)
     return winners
 
 

@@ -24,6 +24,7 @@ extends `replay.html`, or links `static/viewer/viewer.css` and gives the viewer 
     seats      the seats whose secrets the frames hold; with all of them, the viewer can show everything
     from       the number of the first of `frames`
     frames     frame 0 is the deal, and frame N + 1 follows move N
+    length     how many frames the match has; if some are missing, `replay.html` asks for `?from=` the next
     names      by seat
     result     `scores`, `ranks`, `forfeits`, and for each seat the `parts` of its score as [label, points, detail]
 

@@ -35,7 +35,11 @@ class Camera:
             raise ValueError(f"the next frame is of the match after {self._taken} moves, not {state.move_number}")
         views: dict[int | None, View] = {seat: state.view(seat) for seat in (None, *self.seats)}
         own: dict[int, Frame] = {seat: {} for seat in self.seats}
-        frame = self._tell(state, views, own) if self._taken else self._introduce(views, own)
+        frame: Frame = {}
+        if not self._taken:
+            frame = self._introduce(views, own)
+        elif self._views:
+            frame = self._tell(state, views, own)
         public = self._shown(views[None])
         if change := patch(self._public, public):
             frame["view"] = change
@@ -57,6 +61,11 @@ class Camera:
             frame["own"] = {str(seat): it for seat, it in own.items() if it}
         self._taken, self._views, self._mover, self._public = self._taken + 1, views, state.seat, public
         return frame
+
+    def join(self, state: State) -> None:
+        """Call this first, in place of `frame` for this state and all before it. The next frames are no different."""
+        self._taken = state.move_number
+        self.frame(state)
 
     def _shown(self, view: View) -> View | _Text:
         return view if self._is_drawn else _Text(tuple(str(view).splitlines()))

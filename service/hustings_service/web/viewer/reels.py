@@ -3,6 +3,7 @@
 import gzip
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from hustings import Game, Replay, State
@@ -32,17 +33,27 @@ def reel(
     *,
     seats: Iterable[int] | None = None,
     notes: Mapping[int, str] | None = None,
+    first: int = 0,
+    most: int | None = None,
 ) -> dict[str, Any]:
-    """Return a whole match, with the secrets of those seats, or by default of all. Raises `ReplayError`.
+    """Return a match, with the secrets of those seats, or by default of all. Raises `ReplayError`.
 
-    `notes` are by the move's number. Whoever gets the reel can read them.
+    `notes` are by the move's number. Whoever gets the reel can read them. It has the frames from `first` on: all of
+    them, or at `most` so many. Those before cost next to nothing.
     """
     camera = Camera(replay.game, range(replay.game.players) if seats is None else seats)
     by_referee, notes, frames = set(replay.referee_moves), notes or {}, []
-    for move, state in enumerate(replay.walk(), -1):
-        frames.append(camera.frame(state, by_referee=move in by_referee, note=notes.get(move, "")))
+    length = len(replay.moves) + 1
+    stop = None if most is None or first + most >= length else first + most
+    for number, state in enumerate(islice(replay.walk(), stop)):
+        if number == first - 1:
+            camera.join(state)
+        elif number >= first:
+            move = number - 1
+            frames.append(camera.frame(state, by_referee=move in by_referee, note=notes.get(move, "")))
     ending = {"result": result(state, replay.forfeits)} if state.over else {}
-    return {"seats": list(camera.seats), "names": list(names), "from": 0, "frames": frames, **ending}
+    about = {"seats": list(camera.seats), "names": list(names), "length": length}
+    return {**about, "from": first, "frames": frames, **ending}
 
 
 def result(state: State, forfeits: Sequence[int] = ()) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Matches that have ended: keeping them, and reading them whole or in brief."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import timedelta
 from functools import cache
 from itertools import groupby
@@ -15,7 +16,7 @@ from hustings_tournament.store import rows
 from hustings_tournament.store.failures import NoSuchMatchError
 from hustings_tournament.store.queries.base import Queries, bot_id, could_be_stored, insert_row
 from hustings_tournament.store.schema import bots, matches, pairings, periods, replays, seats
-from hustings_tournament.store.values import StoredResult
+from hustings_tournament.store.values import StoredResult, TimedReplay
 from hustings_tournament.summary import MatchSummary
 
 _LARGEST_NUMBER = 2**31 - 1
@@ -116,15 +117,24 @@ class MatchQueries(Queries):
 
         Nothing is sealed once its secret is out, as at the end. Raises `NoSuchMatchError` unless the match has ended.
         """
-        asked = select(*matches.c["deal", "period"]).filter_by(tournament_id=tournament_id, number=_in_range(number))
-        played = exists().where(matches.c.tournament_id == tournament_id, matches.c.number == pairings.c.number)
+        asked = select(_sealed()).select_from(matches).filter_by(tournament_id=tournament_id, number=_in_range(number))
         with self._database.reading() as database:
-            match = database.execute(asked).first()
-            if match is None:
-                raise self._no_match(number)
-            on_deal = select(played).select_from(pairings).filter_by(tournament_id=tournament_id, deal=match.deal)
-            revealed = select(periods.c.revealed).filter_by(tournament_id=tournament_id, number=match.period)
-            return database.scalar(revealed) is None and not all(database.scalars(on_deal).all())
+            answer = database.scalar(asked)
+        if answer is None:
+            raise self._no_match(number)
+        return bool(answer)
+
+    def timed_replays(self, tournament_id: int, numbers: Collection[int]) -> dict[int, TimedReplay]:
+        """By number, those of a few matches that have a replay which can be read and is not sealed."""
+        wanted = matches.c.tournament_id == tournament_id, matches.c.number.in_([*map(_in_range, numbers)]), ~_sealed()
+        query = select(matches.c.number, *replays.c["replay", "move_seconds"]).join_from(matches, replays)
+        with self._database.reading() as database:
+            stored = database.execute(query.where(*wanted, replays.c.replay.is_not(None))).all()
+        found = {}
+        for number, replay, move_seconds in stored:
+            with suppress(zlib.error, ReplayError):
+                found[number] = rows.timed_replay(replay, move_seconds)
+        return found
 
     def _no_match(self, number: int) -> NoSuchMatchError:
         return NoSuchMatchError(f"{self._database.source}: has no match {quote(number)} in that tournament")
@@ -133,6 +143,17 @@ class MatchQueries(Queries):
 def _in_range(number: int) -> int:
     """A database fails on a number that its column cannot hold, instead of finding nothing."""
     return max(0, min(number, _LARGEST_NUMBER))
+
+
+@cache
+def _sealed() -> ColumnElement[bool]:
+    """Of a row of `matches`."""
+    other, own = matches.alias(), matches.c.tournament_id
+    played = exists().where(other.c.tournament_id == pairings.c.tournament_id, other.c.number == pairings.c.number)
+    to_come = exists().where(pairings.c.tournament_id == own, pairings.c.deal == matches.c.deal, ~played)
+    period = periods.c.tournament_id == own, periods.c.number == matches.c.period
+    revealed = exists().where(*period, periods.c.revealed.is_not(None))
+    return to_come.correlate(matches) & ~revealed.correlate(matches)
 
 
 def _page(

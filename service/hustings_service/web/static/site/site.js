@@ -91,6 +91,9 @@ function gliding(change) {
 }
 
 localise(document);
+// A <meta> refresh would only jump to the fragment of an address that has one, as a link to a move does.
+const waiting = live.querySelector("[data-wait]");
+if (waiting) setTimeout(() => location.reload(), 1000 * waiting.dataset.wait);
 if (live.dataset.stream) {
   button.addEventListener("click", () => {
     isPaused = !isPaused;

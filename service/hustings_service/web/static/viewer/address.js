@@ -4,7 +4,7 @@ export function readAddress(reel) {
   const fields = new URLSearchParams(location.hash.slice(1));
   const [move, viewpoint] = [fields.get("move"), fields.get("view")];
   return {
-    index: move === "end" ? reel.last : /^\d+$/.test(move) ? Number(move) + 1 : null,
+    index: move === "end" ? reel.end : /^\d+$/.test(move) ? Number(move) + 1 : null,
     viewpoint: reel.viewpoints.includes(viewpoint) ? viewpoint : null,
   };
 }

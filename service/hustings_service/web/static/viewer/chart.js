@@ -18,7 +18,7 @@ export class Chart {
       if (event.type === "pointermove" && event.buttons !== 1) return;
       const { left, width } = this.plot.getBoundingClientRect();
       const x = ((event.clientX - left) / width) * WIDTH;
-      playback.seek(Math.round(((x - LEFT) / (RIGHT - LEFT)) * reel.last));
+      playback.seek(Math.round(((x - LEFT) / (RIGHT - LEFT)) * reel.end));
     };
     const label = "The score, move by move. The list below has its figures now.";
     this.plot = svg("svg.plot", {
@@ -45,7 +45,7 @@ export class Chart {
     this.#furthest = Math.max(this.#furthest, index);
     const tallies = this.reel.frames.slice(0, this.#furthest + 1).map((frame) => frame.tally);
     const ticks = ticksFor(tallies.flat());
-    const x = (at) => LEFT + ((RIGHT - LEFT) * at) / Math.max(this.reel.last, 1);
+    const x = (at) => LEFT + ((RIGHT - LEFT) * at) / Math.max(this.reel.end, 1);
     const y = (score) => BOTTOM - ((BOTTOM - TOP) * (score - ticks[0])) / (ticks.at(-1) - ticks[0]);
     const lines = this.keys.map((key, place) => ({ ...this.#line(key), place, now: tallies[index][place] }));
     const steps = (place, from, to) => {

@@ -22,7 +22,7 @@ export function listenForKeys(viewer) {
     ["ArrowLeft", (event) => step(-1, event)],
     ["ArrowRight", (event) => step(1, event)],
     ["Home", () => playback.seek(0)],
-    ["End", () => playback.seek(reel.last)],
+    ["End", () => playback.seek(reel.end)],
     ["-", () => shiftSpeed(-1)],
     ["+", () => shiftSpeed(1)],
     ["=", () => shiftSpeed(1)],

@@ -7,6 +7,8 @@ export class Playback {
   speed = 1;
   playing = false;
   #timer = null;
+  /** A frame that was sought before it had come. */
+  #awaited = null;
 
   /** `dwell(frame)` is how many moves' time a frame deserves. While `live`, play waits at the end for more frames. */
   constructor(reel, { live, dwell, onChange }) {
@@ -16,7 +18,10 @@ export class Playback {
   /** Stop at a frame. */
   seek(index) {
     this.playing = false;
-    this.#show(index);
+    const wanted = Math.min(index, this.reel.end);
+    const isToCome = wanted > this.reel.last;
+    this.#show(isToCome ? this.index : wanted);
+    if (isToCome) this.#awaited = wanted;
   }
 
   /** Play from a frame: by default this one, or the first if the match is over. */
@@ -37,7 +42,8 @@ export class Playback {
 
   /** More frames have come. */
   resume() {
-    if (this.playing && this.#timer === null) this.#advance();
+    if (this.#awaited !== null) this.seek(this.#awaited);
+    else if (this.playing && this.#timer === null) this.#advance();
   }
 
   /** Show the next frame as soon as there is one. */
@@ -47,7 +53,7 @@ export class Playback {
   }
 
   #isOver() {
-    return this.index === this.reel.last && (!this.live || this.reel.result !== null);
+    return this.index === this.reel.end && (!this.live || this.reel.result !== null);
   }
 
   #advance() {
@@ -58,6 +64,7 @@ export class Playback {
 
   #show(index) {
     this.hurry();
+    this.#awaited = null;
     this.index = Math.max(0, Math.min(index, this.reel.last));
     this.playing &&= !this.#isOver();
     if (this.playing) {

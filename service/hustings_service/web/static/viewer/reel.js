@@ -10,6 +10,8 @@ export class Reel {
   result = null;
   /** Each frame as it came, with `mover` added, and with `view`, `secrets`, `next` and `tally` made whole. */
   frames = [];
+  /** How many frames it will have, if that is known. */
+  length = 0;
 
   constructor(players) {
     this.players = players;
@@ -19,12 +21,18 @@ export class Reel {
     return this.frames.length - 1;
   }
 
+  /** The last frame, even if it has yet to come. */
+  get end() {
+    return Math.max(this.last, this.length - 1);
+  }
+
   /** Those that this reel can show, the fullest first. */
   get viewpoints() {
     return [...(this.seats.length === this.players ? [EVERYTHING] : []), ...this.seats.map(String), SPECTATOR];
   }
 
-  add({ from = this.frames.length, frames = [], seats = this.seats, names = this.names, result = this.result }) {
+  add({ from = this.frames.length, frames = [], ...about }) {
+    const { seats = this.seats, names = this.names, result = this.result, length = this.length } = about;
     if (from > this.frames.length) throw new Error(`frames ${this.frames.length} to ${from - 1} are missing`);
     for (const frame of frames.slice(this.frames.length - from)) {
       const previous = this.frames.at(-1) ?? { view: null, secrets: {}, next: null, tally: [] };
@@ -34,7 +42,7 @@ export class Reel {
       const view = patched(previous.view, frame.view ?? {});
       this.frames.push({ events: [], next, tally, ...frame, mover: next, view, secrets });
     }
-    Object.assign(this, { seats, names, result });
+    Object.assign(this, { seats, names, result, length });
   }
 
   /** The seats whose secrets a viewpoint sees. */

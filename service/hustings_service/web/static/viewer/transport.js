@@ -20,7 +20,7 @@ export class Transport {
     this.scrubber = html("input.scrubber", { type: "range", min: 0, "aria-label": "Move", oninput });
     this.counter = html("span.counter");
     this.speed = speedChoice(playback);
-    const toLast = () => (playback.live ? playback.play(reel.last) : playback.seek(reel.last));
+    const toLast = () => (playback.live ? playback.play(reel.last) : playback.seek(reel.end));
     const buttons = html(
       ".transport-buttons",
       iconButton("first", "To the start", () => playback.seek(0)),
@@ -40,8 +40,8 @@ export class Transport {
       this.toggle.title = this.toggle.ariaLabel = label;
       setChildren(this.toggle, icon(label.toLowerCase()));
     }
-    const place = index ? `Move ${index - 1} of ${this.reel.last - 1}` : "The deal";
-    Object.assign(this.scrubber, { max: this.reel.last, value: index, ariaValueText: place });
+    const place = index ? `Move ${index - 1} of ${this.reel.end - 1}` : "The deal";
+    Object.assign(this.scrubber, { max: this.reel.end, value: index, ariaValueText: place });
     this.counter.textContent = place;
     this.speed.value = speed;
   }

@@ -134,7 +134,7 @@ class Viewer {
     if (then && Object.keys(now).every((key) => now[key] === then[key])) return;
     this.#drawn = now;
     const isStep = then?.index === index - 1 && then.viewpoint === viewpoint && !result;
-    const isCutShort = index === reel.last && !result && !this.playback.live;
+    const isCutShort = index === reel.end && !result && !this.playback.live;
     const about = (seat) => this.drawing.about?.(view, seat);
     glide(this.stage, isStep ? GLIDE_MILLISECONDS / Math.max(this.playback.speed, 1) : 0, () => {
       setChildren(

@@ -1,0 +1,64 @@
+"""What the pages' process keeps in memory, and for how long."""
+
+import gc
+import weakref
+
+import pytest
+
+from hustings_service.web.site import collector, newsroom
+from hustings_tournament.store import Store
+from tests.service.rig import until
+from tests.service.web.events import enter, play
+
+
+class QuietRunner:
+    def ask(self, question, **arguments):
+        return {"played": [], "connected": [], "matches": [], "moves": []}
+
+
+async def test_only_the_latest_tournaments_to_be_left_keep_their_results(tmp_path, monkeypatch):
+    for name in ("IDLE_SECONDS", "FIT_PAUSE", "NEWS_SECONDS"):
+        monkeypatch.setattr(newsroom, name, 0.05)
+    monkeypatch.setattr(newsroom, "MOST_SHELVED", 1)
+    room = newsroom.Newsroom(str(tmp_path / "hustings.db"), QuietRunner(), None)
+
+    async def visit(key):
+        scene = await room.scene(key, 60)
+        await until(lambda: not room._tasks)
+        return scene.board.sheet.results
+
+    with Store.open(tmp_path / "hustings.db") as store, room.store:
+        cup, _ = enter(store, ["ada", "bob"]), enter(store, ["ada", "bob"], name="Plate")
+        play(store, cup, 1)
+        (first,) = await visit("cup")
+        play(store, cup, 1)
+        again, _ = await visit("cup")
+        await visit("plate")
+        afresh, _ = await visit("cup")
+    assert (again is first, afresh is first, afresh == first) == (True, False, True)
+
+
+class Loop:
+    def __init__(self):
+        self.itself = self
+
+
+@pytest.fixture
+def freezer():
+    gc.callbacks.append(callback := collector.Freezer())
+    yield
+    gc.callbacks.remove(callback)
+    gc.unfreeze()
+
+
+@pytest.mark.usefixtures("freezer")
+def test_a_heap_that_has_grown_is_not_looked_through_again_but_later_cycles_are_freed():
+    results = [[] for _ in range(2 * collector.GROWTH)]
+    gc.collect()
+    assert gc.get_freeze_count() > len(results)
+    reader = Loop()
+    gc.collect()
+    left = weakref.ref(reader)
+    del reader
+    gc.collect()
+    assert left() is None
