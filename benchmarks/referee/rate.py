@@ -13,7 +13,7 @@ from benchmarks.referee.servers import Server
 
 GAMES = ("london", "election")
 STREAMS = 64
-WARMING_SECONDS, SECONDS = 2.5, 3.0
+WARMING_SECONDS, SECONDS = 2.5, 4.0
 LEAST_SHARE, MOST_DELAY = 0.6, 1.5
 
 
@@ -29,9 +29,11 @@ class Spell:
     turns: list[bytes]
 
 
-async def spell(server: Server, streams: int) -> Spell:
+async def spell(server: Server, streams: int, *, has_matches: bool = False) -> Spell:
     """Play for a while with so many streams for each bot."""
     async with playing(server, streams) as tally:
+        if has_matches:  # The first result starts the process that fits ratings, which is no part of steady play.
+            await tally.until(lambda: bool(server.process.children()), 60)
         await asyncio.sleep(WARMING_SECONDS)
         tally.arrivals.clear()
         began, busy = time.perf_counter(), server.busy()
@@ -46,7 +48,7 @@ async def spell(server: Server, streams: int) -> Spell:
 async def pair(game: str, streams: int) -> tuple[Spell, Spell]:
     """Return the referee's spell and the peer's. For one stream, the referee has a match whose two take turns."""
     with servers.referee(f'game = "{game}"\ndeals = 2000', bots=2) as server:
-        ours = await spell(server, max(1, streams // 2))
+        ours = await spell(server, max(1, streams // 2), has_matches=True)
     with servers.bare(ours.turns, bots=min(streams, 2)) as server:
         return ours, await spell(server, max(1, streams // 2))
 
