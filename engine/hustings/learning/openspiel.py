@@ -11,6 +11,7 @@ import numpy as np
 
 from hustings import registry
 from hustings._state import State
+from hustings.builtin_bots import usual_rival
 from hustings.errors import quote
 from hustings.game import Game
 from hustings.learning.layout import Floats
@@ -165,7 +166,7 @@ class HustingsState(pyspiel.State):  # type: ignore[misc]
         self._moves_left -= 1
         if not self._moves_left:
             state = self._recall.state
-            state.playout(0, "greedy" if "greedy" in state.game.policies else "random")
+            state.playout(0, usual_rival(state.game))
 
     def _apply_chance(self, outcome: int) -> None:
         game = self.get_game()

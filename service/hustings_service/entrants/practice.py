@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import structlog
 from grpc import StatusCode
 
+from hustings.builtin_bots import usual_rival
 from hustings_bots.builtin import check_builtin
 from hustings_service.arena.arena import RefusedError
 from hustings_service.arena.line import Line
@@ -20,7 +21,6 @@ from hustings_service.entrants.allowance import Allowance
 from hustings_service.entrants.records import own_tournament
 from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
-from hustings_service.launch.named_bots import usual_rival
 from hustings_service.referee.contestant import Unobserved
 from hustings_service.referee.match import Referee
 from hustings_service.referee.policy_seat import PolicySeat

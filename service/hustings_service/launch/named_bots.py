@@ -18,11 +18,6 @@ from hustings_tournament.tournament import Tournament
 NamedBot: TypeAlias = str | os.PathLike[str]
 
 
-def usual_rival(game: hustings.Game[Any]) -> str:
-    """Return the policy that takes a seat for which no bot is named."""
-    return "greedy" if "greedy" in game.policies else "random"
-
-
 def tournament_of(name: str, game: hustings.Game[Any], bots: list[dict[str, Any]], **keys: Any) -> Tournament:
     """Return a tournament of some `bot_table`s, with any other keys of its file, or raise `SetupError`."""
     # A ladder is the one format whose file may have fewer bots than seats.

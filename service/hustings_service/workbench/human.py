@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from hustings import Game, IllegalMoveError, MalformedMoveError, Move
+from hustings.builtin_bots import usual_rival
 from hustings.errors import hint, listing, quote
-from hustings_service.launch.named_bots import usual_rival
 from hustings_service.referee.seat import End, Listener, Start, Turn
 from hustings_tournament.records import Fault
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from hustings import Game, Replay, State
+from hustings.builtin_bots import usual_rival
 from hustings_service.errors import SetupError
-from hustings_service.launch.named_bots import bot_table, tournament_of, usual_rival
+from hustings_service.launch.named_bots import bot_table, tournament_of
 from hustings_tournament.tournament import Tournament
 
 HUMAN = "human"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from hustings.builtin_bots import usual_rival
 from hustings.errors import hint, quote
 from hustings_tournament.formats import MOST_MATCHES, count_matches, seeded
 from hustings_tournament.names import name_key
@@ -93,7 +94,7 @@ def named_bots(key: str, written: Sequence[str], bots: Sequence[str]) -> tuple[s
 
 def _check_enough(tournament: Tournament, enough: bool, shortfall: str) -> None:
     if not enough and not tournament.fill:
-        builtin = "greedy" if "greedy" in tournament.load_game().policies else "random"
+        builtin = usual_rival(tournament.load_game())
         raise TournamentFileError(f'{shortfall}, or set fill = "{builtin}" to supply the rest')
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
 from hustings import Event, State
+from hustings.builtin_bots import usual_rival
 from hustings_service.arena.seat import StreamSeat
-from hustings_service.launch.named_bots import usual_rival
 from hustings_service.referee.policy_seat import PolicySeat
 from hustings_service.referee.seat import End, Listener, Start, Turn
 from hustings_tournament.records import Fault, FaultKind

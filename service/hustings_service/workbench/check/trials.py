@@ -12,10 +12,10 @@ from typing import Any
 from grpc import StatusCode
 
 from hustings import Game
+from hustings.builtin_bots import usual_rival
 from hustings.errors import listing, quote
 from hustings_api.v1.arena_pb2 import Hello, PlayRequest, PlayResponse, Rejoin
 from hustings_service.arena.stream import Stream
-from hustings_service.launch.named_bots import usual_rival
 from hustings_service.launch.running import TIME_TO_LEAVE, RunningBot
 from hustings_service.referee.policy_seat import PolicySeat
 from hustings_service.referee.seat import Seat, Turn
