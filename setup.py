@@ -1,8 +1,10 @@
-"""The build's two steps: generate the gRPC stubs, and compile the engine."""
+"""The build's steps: generate the gRPC stubs, parse the house editions, and compile the engine."""
 
+import json
 import os
 import runpy
 import sys
+import tomllib
 from importlib.resources import files
 from pathlib import Path
 
@@ -44,6 +46,13 @@ def generate_constants() -> None:
             target.write_text(text)
 
 
+def parse_editions() -> None:
+    """Write each house edition's text and content as JSON, which loads many times faster than TOML."""
+    for source in ENGINE.rglob("house.toml"):
+        text = source.read_text(encoding="utf-8")
+        source.with_suffix(".toml.json").write_text(json.dumps([text, tomllib.loads(text)]), encoding="ascii")
+
+
 def extensions() -> list[Extension]:
     """Return a C extension for each module that has a .pxd, but for those whose .pxd is all the C there is."""
     sources = [path.with_suffix(".py") for path in sorted(ENGINE.rglob("_*.pxd")) if path.stem != "_native"]
@@ -81,4 +90,5 @@ class BuildAllOrNone(build_ext):
 
 generate_stubs()
 generate_constants()
+parse_editions()
 setup(ext_modules=extensions(), cmdclass={"build_ext": BuildAllOrNone})

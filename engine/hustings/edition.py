@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn, Self, TypeAlias
 
 from hustings.errors import EditionError, hint, quote
-from hustings.textfile import MAX_BYTES, FileError, read_toml
+from hustings.textfile import MAX_BYTES, FileError, read_shipped_toml, read_toml
 
 MAX_KEY = 48
 MAX_TEXT = 80
@@ -41,7 +41,7 @@ class Edition:
             content, source = dict(origin), "edition"
         elif isinstance(origin, str | os.PathLike):
             try:
-                content, source = read_toml(origin), os.fspath(origin)
+                content, source = (read_toml if custom else read_shipped_toml)(origin), os.fspath(origin)
             except FileError as error:
                 raise EditionError(str(error)) from None
         else:
@@ -159,7 +159,7 @@ class Section:
         return [Section(item, self._source, f"{self._name(key)}[{at}]", keys) for at, item in items]
 
     def _name(self, key: str) -> str:
-        return ".".join(part for part in (self._path, key) if part)
+        return f"{self._path}.{key}" if self._path and key else self._path or key
 
     def _list(self, key: str, most: int | None) -> list[Any]:
         value = self._data.get(key, [])

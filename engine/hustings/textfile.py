@@ -1,8 +1,8 @@
 """Reading text files as people really save them."""
 
 import codecs
+import json
 import os
-import tomllib
 from typing import Any
 
 MAX_BYTES = 1 << 20
@@ -38,9 +38,9 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
         raise FileError(f"{name!r}: is not a path that a file can have") from None
     if len(data) > limit:
         raise FileError(f"{name}: is larger than the limit of {limit:,} bytes")
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), "utf-8-sig")
+    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), "utf-8")
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise FileError(f"{name}: line {line} is not UTF-8; save the file with the encoding UTF-8") from None
@@ -54,8 +54,20 @@ def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
     return parse_toml(read_text(path), os.fspath(path))
 
 
+def read_shipped_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The same, but from the parsed twin that the build leaves beside the file, unless the file has since changed."""
+    text = read_text(path)
+    try:
+        parsed_text, content = json.loads(read_text(f"{os.fspath(path)}.json"))
+    except (ValueError, TypeError):
+        parsed_text = None
+    return content if parsed_text == text else parse_toml(text, os.fspath(path))
+
+
 def parse_toml(text: str, source: str) -> dict[str, Any]:
     """Return the content of TOML text, or raise `FileError` with a message that begins with `source`."""
+    import tomllib  # loading a house edition does without it, and starts a tenth sooner
+
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -24,6 +24,7 @@ _CARD_KEYS = {
     "action": ("name", "type", "copies", "colour", "cost", "effects"),
     "paupers": ("name", "type", "copies"),
 }
+_ANY_CARDS_KEYS = dict.fromkeys(name for names in _CARD_KEYS.values() for name in names)
 _BOROUGH_KEYS = ("name", "start", "bank", "river", "cost", "draw", "prestige", "relief", "on_run", "ongoing")
 
 
@@ -50,6 +51,9 @@ class Abilities:
     pink_prestige: int = 0
     any_colour: bool = False
     stand_in: bool = False
+
+
+_NO_ABILITIES = Abilities()
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,7 +180,7 @@ def _read_figures(rules: Section) -> Figures:
 
 
 def _read_card(cards: Section, key: str) -> Card:
-    card = cards.table(key, dict.fromkeys(name for names in _CARD_KEYS.values() for name in names))
+    card = cards.table(key, _ANY_CARDS_KEYS)
     kind = card.word("type", TYPES, "building")
     for name in card:
         if name not in _CARD_KEYS[kind]:
@@ -228,6 +232,8 @@ def _read_borough(borough: Section, key: str) -> Borough:
 
 
 def _read_abilities(owner: Section) -> Abilities:
+    if "ongoing" not in owner:
+        return _NO_ABILITIES
     known = fields(Abilities)
     ongoing = owner.table("ongoing", [field.name for field in known])
     figures = {field.name: ongoing.number(field.name, 0, MAX_FIGURE) for field in known if field.type is int}
