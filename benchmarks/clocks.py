@@ -56,7 +56,7 @@ class Figures:
 def play(streams: int, deals: int, audience: Sequence[str] = ()) -> list[MatchRecord]:
     """Run the tournament with the real command, and each bot in a process of its own.
 
-    `audience` is a command to run meanwhile, which is given the address of the pages.
+    `audience` is a command to run meanwhile, which is given the address of the pages, and ends when they do.
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -67,13 +67,15 @@ def play(streams: int, deals: int, audience: Sequence[str] = ()) -> list[MatchRe
         try:
             assert server.stderr is not None
             url = next(it["url"] for it in map(json.loads, server.stderr) if it["event"] == "tournament started")
-            if audience:
-                processes.append(subprocess.Popen([*audience, url]))
+            spectators = [subprocess.Popen([*audience, url])] if audience else []
+            processes += spectators
             for file in (folder / "hustings-tokens").glob("bot-*.env"):
                 settings = dict(line.split("=", 1) for line in file.read_text().splitlines())
                 bot = [sys.executable, "-m", "benchmarks.clocks", str(streams)]
                 processes.append(subprocess.Popen(bot, env=os.environ | settings))
             server.communicate(timeout=TIME_LIMIT)
+            for process in spectators:
+                process.wait(TIME_LIMIT)
         finally:
             for process in processes:
                 process.kill()

@@ -1,0 +1,1 @@
+"""How soon the pages answer, and what their readers cost the bots."""
