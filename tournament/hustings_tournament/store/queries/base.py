@@ -3,14 +3,20 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Table, insert, select
+from sqlalchemy import Connection, Table, bindparam, insert, select
 
 from hustings.errors import quote
 from hustings_tournament.store.database import Database
 from hustings_tournament.store.failures import ClaimLostError, RefusalError
 from hustings_tournament.store.schema import bots, tournaments
+
+# These are asked for every match, and it takes longer to build a statement than to run it.
+_TOURNAMENT_NAME = select(tournaments.c.name).filter_by(id=bindparam("id"))
+_BOT_ID = select(bots.c.id).filter_by(name=bindparam("name"))
+inserting = cache(insert)
 
 
 class Queries:
@@ -23,7 +29,7 @@ class Queries:
     def _changing(self, tournament_id: int) -> Iterator[Connection]:
         """A transaction that writes to a tournament, which must exist and must not have gone to another runner."""
         with self._database.writing() as database:
-            name = database.scalar(select(tournaments.c.name).filter_by(id=tournament_id))
+            name = database.scalar(_TOURNAMENT_NAME, {"id": tournament_id})
             if name is None:
                 raise self._refusal(f"has no tournament with the id {tournament_id}")
             self._check_claim(name)
@@ -41,13 +47,13 @@ class Queries:
 
 def bot_id(database: Connection, name: str) -> int:
     """A bot joins the server with its first token or match."""
-    found: int | None = database.scalar(select(bots.c.id).filter_by(name=name))
+    found: int | None = database.scalar(_BOT_ID, {"name": name})
     return found or insert_row(database, bots, {"name": name})
 
 
 def insert_row(database: Connection, table: Table, row: Mapping[str, Any]) -> int:
     """Returns the new row's id. Unlike RETURNING, this works on SQLite before 3.35."""
-    key = database.execute(insert(table), row).inserted_primary_key
+    key = database.execute(inserting(table), row).inserted_primary_key
     assert key is not None
     return int(key.id)
 

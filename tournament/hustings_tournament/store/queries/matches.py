@@ -8,19 +8,20 @@ from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
-from sqlalchemy import ColumnElement, Connection, exists, func, insert, select
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
 
 from hustings.errors import ReplayError, quote
 from hustings_tournament.records import FaultKind, MatchRecord
 from hustings_tournament.store import rows
 from hustings_tournament.store.failures import NoSuchMatchError
-from hustings_tournament.store.queries.base import Queries, bot_id, could_be_stored, insert_row
+from hustings_tournament.store.queries.base import Queries, bot_id, could_be_stored, insert_row, inserting
 from hustings_tournament.store.schema import bots, matches, pairings, periods, replays, seats
 from hustings_tournament.store.values import StoredResult, TimedReplay
 from hustings_tournament.summary import MatchSummary
 
 _LARGEST_NUMBER = 2**31 - 1
 _MATCHES_AT_ONCE = 10_000
+_MATCH_ID = select(matches.c.id).filter_by(tournament_id=bindparam("tournament"), number=bindparam("number"))
 
 
 class MatchQueries(Queries):
@@ -30,16 +31,15 @@ class MatchQueries(Queries):
         """Keeps a finished match. If its number is already kept, the first record stands, and this returns false."""
         bulk = rows.replay_row(record)
         with self._changing(tournament_id) as database:
-            kept = select(matches.c.id).filter_by(tournament_id=tournament_id, number=record.pairing.number)
-            if database.scalar(kept) is not None:
+            if database.scalar(_MATCH_ID, {"tournament": tournament_id, "number": record.pairing.number}) is not None:
                 return False
             match_id = insert_row(database, matches, {"tournament_id": tournament_id, **rows.match_row(record)})
             seat_rows = [
                 {"match_id": match_id, "seat": place, "bot_id": bot_id(database, seat.bot), **rows.seat_row(seat)}
                 for place, seat in enumerate(record.seats)
             ]
-            database.execute(insert(seats), seat_rows)
-            database.execute(insert(replays), {"match_id": match_id, **bulk})
+            database.execute(inserting(seats), seat_rows)
+            database.execute(inserting(replays), {"match_id": match_id, **bulk})
         return True
 
     def count_matches(self, tournament_id: int) -> int:
@@ -191,7 +191,7 @@ def _results(database: Connection, tournament_id: int, first: int, last: int) ->
     faults: dict[int, list[tuple[int, FaultKind, int]]] = {}
     for key, seat, own in database.execute(faulty):
         faults.setdefault(key, []).extend((seat, FaultKind(fault["kind"]), fault["move"]) for fault in own)
-    by_id, shared = {row[0]: row for row in database.execute(heads)}, cache(str)
+    by_id, shared = {row[0]: row for row in database.execute(heads).all()}, cache(str)
     for key, table in groupby(database.execute(places).all(), key=itemgetter(0)):
         _, number, deal, round_, started, seconds = by_id[key]
         _, names, ranks, strikes, forfeits, versions, scores = zip(*table, strict=True)
