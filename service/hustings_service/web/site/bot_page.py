@@ -15,7 +15,7 @@ from hustings_tournament.store import Store
 from hustings_tournament.summary import MatchSummary
 
 MATCHES_A_PAGE = 25
-TIMED_MATCHES = 12
+TIMED_MATCHES = 6
 """Move times are of so many of the latest, since only a replay can say whose move each was."""
 FAULTS_SHOWN = 8
 OPPONENTS_SHOWN = 150

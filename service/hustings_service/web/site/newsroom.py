@@ -153,7 +153,7 @@ class Newsroom:
         while time.monotonic() - desk.wanted < IDLE_SECONDS:
             began = time.monotonic()
             try:
-                read = read or await asyncio.to_thread(_reader, self.store)
+                read = read or await asyncio.to_thread(_reader, self.store, desk.stored)
                 began = time.monotonic()
                 desk.stored = (await self.directory()).get(key, desk.stored)
                 desk.board = await asyncio.to_thread(read, desk.stored, CHART_SECONDS)
@@ -209,9 +209,12 @@ class Newsroom:
         self.bell.ring()
 
 
-def _reader(store: Store) -> _Read:
+def _reader(store: Store, stored: StoredTournament) -> _Read:
     """scipy is slow to load and large, and a server that is only scraped can do without it."""
     from hustings_service.web.site.follower import Follower
 
+    # Each of these would otherwise hold up the first page to need it. The standings do without a game that is missing.
     compile_templates()
+    with contextlib.suppress(ValueError):
+        stored.tournament.load_game()
     return Follower(store).board
