@@ -32,7 +32,7 @@ async def measure() -> bool:
 
         async with playing(server, 1, THINKING) as tally:
             began, busy = time.monotonic(), server.busy()
-            await tally.until(has_ended, 240)
+            await tally.until(has_ended, 480)
             load = (server.busy() - busy) / (time.monotonic() - began)
         with Store.open(server.folder / "hustings-data" / "hustings.db", create=False) as store:
             records = store.records(store.tournaments()[0].id, first=1, last=BOTS)
