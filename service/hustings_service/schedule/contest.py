@@ -23,6 +23,7 @@ from hustings_service.launch.sandbox import Sandbox
 from hustings_service.monitor.gallery import Gallery
 from hustings_service.monitor.live_ratings import Rater
 from hustings_service.monitor.metrics import Activity, Metrics, Pulse
+from hustings_service.monitor.refits import LOOK_SECONDS, Fit
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
 from hustings_service.schedule import preparation
@@ -39,9 +40,6 @@ from hustings_tournament.tournament import Entrant, Tournament
 
 WINDOW = 512
 """Matches in hand at once, playing or waiting for a table, besides one for each bot."""
-RATING_PAUSE = 1.0
-RATING_PAUSE_FOR_EACH_SECOND = 4
-"""So that a tournament's fits take at most a fifth of one core, however long it is."""
 _MOST_LOOKED_AT = 10_000
 """Of the matches to come, at a scrape, for one whose bots are all there."""
 
@@ -261,19 +259,17 @@ class Contest:
         self._line.set_field(tournament.bots, self.ledger.kept_out)
 
     async def _keep_ratings_fresh(self) -> None:
-        rated, pause = 0, RATING_PAUSE
+        fit = Fit()
         while self._is_rated:
-            await asyncio.sleep(pause)
-            if (count := self.ledger.played) != rated:
-                began = time.monotonic()
+            await asyncio.sleep(LOOK_SECONDS)
+            if fit.is_stale(count := self.ledger.played, began := time.monotonic()):
                 try:
                     rows = (await self._facilities.rater.rate(self.ledger.id)).rows
                 except StoreError:
                     continue
                 self.take_ratings(rows)
                 # The first includes the rater's start.
-                busy = time.monotonic() - began if rated else 0.0
-                rated, pause = count, max(RATING_PAUSE, RATING_PAUSE_FOR_EACH_SECOND * busy)
+                fit = Fit(count, time.monotonic(), time.monotonic() - began if fit.matches else 0.0)
 
     def _pulse(self) -> Pulse:
         running = self._line.running
