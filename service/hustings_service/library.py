@@ -30,23 +30,24 @@ def run_tournament(
     *,
     data: str | os.PathLike[str] | None = None,
     store: str | None = None,
+    ray: str | None = None,
     on_match: Callable[[MatchRecord], None] | None = None,
 ) -> "Report":
     """Do what `hustings run` does, and return the table. It works in a notebook, and Ctrl-C stops it cleanly.
 
-    `tournament` is a file's path, or its content, whose paths are then relative to the working folder. `data` and
-    `store` are as for the command; for content with neither, nothing is kept. `on_match` is called on the referee's
-    thread as each match is stored. A mistake raises `TournamentFileError` or `SetupError`.
+    `tournament` is a file's path, or its content, whose paths are then relative to the working folder. `data`, `store`
+    and `ray` are as for the command; for content with no `data` or `store`, nothing is kept. `on_match` is called on
+    the referee's thread as each match is stored. A mistake raises `TournamentFileError` or `SetupError`.
     """
     with contextlib.ExitStack() as stack:
         if isinstance(tournament, Mapping):
             parsed = parse_tournament(tournament, folder=Path(), source="tournament")
             folder = Path(data or stack.enter_context(tempfile.TemporaryDirectory(prefix="hustings-")))
-            options = Options(data=folder, tokens=tokens_folder(Path("tournament")), store=store)
+            options = Options(data=folder, tokens=tokens_folder(Path("tournament")), store=store, ray=ray)
         else:
             parsed, file = read_tournament(tournament), Path(tournament)
             folder = Path(data or data_folder(file))
-            options = Options(data=folder, tokens=tokens_folder(file), store=store, sources=(file,))
+            options = Options(data=folder, tokens=tokens_folder(file), store=store, ray=ray, sources=(file,))
         return final_report(options, play_in_a_thread(Service(options, [parsed]), on_match).ledger.id)
 
 

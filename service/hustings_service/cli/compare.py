@@ -47,6 +47,7 @@ def compare(
     cores: Annotated[int | None, typer.Option(metavar="N", help="Matches at once.  [default: the machine's]")] = None,
     edition: serving.Edition = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep bots' logs and the replays here.")] = None,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", envvar="HUSTINGS_RAY", help=serving.RAY)] = None,
     as_json: serving.Json = False,
 ) -> None:
     """Play NEW against OLD on duplicate deals until a sequential test says whether it is stronger.
@@ -69,20 +70,20 @@ def compare(
         duel = Duel(request)
     except SetupError as error:
         fail(error)
-    caught = _play(duel, data)
+    caught = _play(duel, data, ray)
     result, stopped = duel.scorer.result, not duel.scorer.is_over
     print(json.dumps(result.to_dict()) if as_json else summary(result, stopped=stopped))
     raise typer.Exit(128 + caught if stopped else _STATUSES[result.decision])
 
 
-def _play(duel: "Duel", data: Path | None) -> int:
+def _play(duel: "Duel", data: Path | None, ray: str | None) -> int:
     """Return the signal, if one came. A failure must not exit with 1, which here is a verdict."""
     from hustings_service.cli.conduct import conduct
     from hustings_service.comparison.display import log_progress, progress_bar
 
     duel.on_deal = log_progress
     try:
-        with duel.service(data) as service:
+        with duel.service(data, ray) as service:
             return conduct(service, serving.Level.WARNING, lambda _, terminal: progress_bar(duel, terminal))[1]
     except typer.Exit as ending:
         raise typer.Exit(NO_VERDICT if ending.exit_code == FAILED else ending.exit_code) from None

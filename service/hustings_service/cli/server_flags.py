@@ -12,7 +12,7 @@ import typer
 
 from hustings_service.cli.exits import fail
 from hustings_service.cli.secret_files import secret_files
-from hustings_service.cli.serving import Level, read_address
+from hustings_service.cli.serving import RAY, Level, read_address
 
 if TYPE_CHECKING:
     from hustings_service.schedule.options import Address, Options
@@ -40,6 +40,7 @@ class ServerFlags:
     self_signed: Annotated[bool, typer.Option("--self-signed", help="Make a certificate, kept in --tokens.")] = False
     insecure: Annotated[bool, typer.Option("--insecure", help="Allow --listen beyond loopback without TLS.")] = False
     cores: Annotated[int | None, takes("N", "For all launched bots together; the machine's.", min=1)] = None
+    ray: Annotated[str | None, takes("ADDRESS", RAY)] = None
     drain: Annotated[str, takes("TIME", "How long matches may go on after SIGTERM.")] = "30s"
     log_level: Annotated[Level, typer.Option(help="How much to log.")] = Level.INFO
 
@@ -77,6 +78,7 @@ class ServerFlags:
                 "self_signed": self.self_signed,
                 "insecure": self.insecure,
                 "cores": self.cores,
+                "ray": self.ray,
                 "drain": self._drain_seconds(),
                 "sources": (*files, *secret_files().values(), *filter(None, [self.preset_tokens])),
             }

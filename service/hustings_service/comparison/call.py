@@ -43,6 +43,7 @@ def compare(
     cores: int | None = None,
     edition: str | os.PathLike[str] | Mapping[str, Any] | None = None,
     data: str | os.PathLike[str] | None = None,
+    ray: str | None = None,
     on_deal: Callable[[Comparison], None] | None = None,
 ) -> Comparison:
     """Do what `hustings compare` does. It works in a notebook and from several threads, and Ctrl-C stops it cleanly.
@@ -58,7 +59,7 @@ def compare(
     duel = Duel(request)
     if on_deal is not None:
         duel.on_deal = on_deal
-    with duel.service(data) as service:
+    with duel.service(data, ray) as service:
         play_in_a_thread(service)
     if duel.scorer.result.decision == "broken":
         raise BrokenBotError(duel.scorer.result)

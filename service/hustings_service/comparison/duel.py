@@ -28,20 +28,20 @@ class Duel:
         """Called as each deal is judged. What it raises ends play, and is raised by the service."""
 
     @contextlib.contextmanager
-    def service(self, data: str | os.PathLike[str] | None) -> Iterator[Service]:
+    def service(self, data: str | os.PathLike[str] | None, ray: str | None = None) -> Iterator[Service]:
         """Yield a service that is yet to be opened. With no `data`, what it writes is deleted afterwards."""
         with contextlib.ExitStack() as stack:
             folder = Path(data or stack.enter_context(tempfile.TemporaryDirectory(prefix="hustings-compare-")))
             # Nothing resumes a comparison, so a signal need not wait for matches to end.
-            yield Service(Options(data=folder, tokens=folder, drain=0.0), [self._tournament], plan=self._plan)
+            yield Service(Options(data=folder, tokens=folder, drain=0.0, ray=ray), [self._tournament], plan=self._plan)
 
     async def _plan(self, contest: Contest) -> None:
         scorer, lineup = self.scorer, self.scorer.lineup
         finished: asyncio.Queue[MatchRecord] = asyncio.Queue()
         contest.on_match = finished.put_nowait
-        in_hand = 1 + -(-MATCHES_PER_CORE * contest.cores // lineup.matches_per_deal)
         begun = 0
         while not scorer.is_over:
+            in_hand = 1 + -(-MATCHES_PER_CORE * contest.cores // lineup.matches_per_deal)
             while begun < min(scorer.judged + in_hand, scorer.most_deals):
                 begun += 1
                 await contest.schedule(lineup.pairings(begun))

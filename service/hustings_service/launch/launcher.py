@@ -46,6 +46,11 @@ class Launcher:
         self._withdrawn: dict[str, str] = {}
         self._withdrawn_at: dict[str, float] = {}
 
+    @property
+    def jobs(self) -> Jobs:
+        """How it launches them now."""
+        return self._jobs
+
     async def prepare(self, bots: Sequence[Entrant] | None = None, keep: Keep | None = None) -> list[Entrant]:
         """Copy and build the bots, by default the tournament's, and start each once, to report what cannot work.
 

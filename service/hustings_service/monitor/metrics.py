@@ -2,7 +2,7 @@
 
 import heapq
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
@@ -92,6 +92,8 @@ class Metrics:
         self._streams = new(Gauge, "connected_streams", "Streams of all bots.")
         self._lag = new(Histogram, "event_loop_lag_seconds", "How late the referee's heartbeat was.", buckets=_LAGS)
         self._referee_failures = new(Counter, "referee_failures", "Matches that the referee itself failed at.")
+        self._workers = new(Gauge, "cluster_workers", "Cores that are reserved on the cluster.")
+        self._workers_lost = new(Counter, "cluster_workers_lost", "Workers that were lost while they had a table.")
         self._store_errors = new(Counter, "store_errors", "Calls to the store that failed.")
         self._store_up = new(Gauge, "store_up", "Whether the store answers, and takes results.")
         self._ready = new(Gauge, "ready", "Whether the server is ready.")
@@ -124,6 +126,14 @@ class Metrics:
     def referee_failed(self) -> None:
         """Count a match that must be played again."""
         self._referee_failures.inc()
+
+    def watch_workers(self, workers: Sized) -> None:
+        """Count these at each scrape."""
+        self._workers.set_function(lambda: len(workers))
+
+    def worker_lost(self) -> None:
+        """Count one whose table must be seated again."""
+        self._workers_lost.inc()
 
     def store_failed(self) -> None:
         """Count a failed call."""

@@ -15,6 +15,8 @@ import structlog
 from hustings.errors import quote
 from hustings_service.arena.line import Line
 from hustings_service.arena.lobby import Lobby
+from hustings_service.cluster.outpost import Outpost
+from hustings_service.cluster.pool import Pool
 from hustings_service.errors import SetupError
 from hustings_service.launch.builder import Progress
 from hustings_service.launch.jobs import Jobs
@@ -55,10 +57,12 @@ class Facilities:
     metrics: Metrics
     rater: Rater
     cores: int
+    """Of this machine."""
     data: Path
     bot_address: str
     socket: Path | None
     gallery: Gallery = field(default_factory=Gallery)
+    pool: Pool | None = None
 
 
 class Contest:
@@ -67,7 +71,8 @@ class Contest:
     def __init__(self, ledger: Ledger, facilities: Facilities, sandbox: Sandbox | None, plan: Plan | None) -> None:
         tournament = ledger.tournament
         self.ledger = ledger
-        self.cores = min(tournament.cores or facilities.cores, facilities.cores)
+        most = facilities.cores + (facilities.pool.most if facilities.pool else 0)
+        self._most_cores = min(tournament.cores or most, most)
         self.ratings: dict[str, tuple[float, float, float] | None] = {}
         """Each bot's Elo and interval, a little out of date."""
         self.on_match: Callable[[MatchRecord], None] = lambda record: None
@@ -83,16 +88,23 @@ class Contest:
             self._plan = rematches_only
         self._is_rated = plan is None
         """A plan that stands in for the format judges its own results, so the rater's process is not started."""
-        self._line = Line(facilities.lobby, tournament.game, self.cores)
-        self._line.set_field(tournament.bots, ledger.kept_out)
-        self._line.pause(ledger.state is State.PAUSED)
         self._metrics = facilities.metrics.enter(tournament.name, self._pulse)
         arena, fair_time = facilities.lobby.arena, facilities.time
-        self._launcher = Launcher(tournament, self.cores, arena, self._jobs(sandbox), fair_time)
+        own_cores = min(self._most_cores, facilities.cores)
+        self._launcher = Launcher(tournament, own_cores, arena, self._jobs(sandbox), fair_time)
         referee = Referee(tournament.load_game(), ledger.secrets, tournament.max_strikes, fair_time, self._metrics)
         showing = partial(facilities.gallery.showing, ledger.id)
-        venue = Venue(lambda: ledger.tournament, self._line, self._launcher, referee, showing)
-        self._scheduler = Scheduler(venue.play, self._keep, self._again, WINDOW + len(tournament.bots))
+        pool = facilities.pool
+        self._outpost = outpost = Outpost(pool, tournament, self._launcher, referee, showing) if pool else None
+        self._line = Line(facilities.lobby, tournament.game, self._most_cores, outpost)
+        self._line.set_field(tournament.bots, ledger.kept_out)
+        self._line.pause(ledger.state is State.PAUSED)
+        venue = Venue(lambda: ledger.tournament, self._line, self._launcher, referee, showing, outpost)
+        self._scheduler = Scheduler(venue.play, self._keep, ledger.again, WINDOW + len(tournament.bots))
+        self._scheduler.on_failure = facilities.metrics.referee_failed
+        if outpost is not None:
+            outpost.demand.fail, outpost.on_homebound = self._scheduler.fail, self._line.reconsider
+            outpost.on_loss = facilities.metrics.worker_lost
         self._scheduler.add(ledger.left_over())
         self._draw_lock = asyncio.Lock()
         self._may_have_ruled = False
@@ -113,6 +125,8 @@ class Contest:
             if self._admitting is not None:
                 self._admitting.cancel()
                 await asyncio.wait([self._admitting])
+            if self._outpost is not None:
+                await self._outpost.close()
             await self._launcher.close()
             self.is_over = True
             self.ledger.announce()
@@ -150,6 +164,8 @@ class Contest:
         await asyncio.wait([self._admitting])
         if self.is_over or self._admitting.cancelled():
             raise SetupError(f"{quote(self.name)} stopped while the bot was being prepared")
+        if self._outpost is not None:
+            self._outpost.renew(bot.name)
         tournament = preparation.with_prepared(self.ledger, tournament, self._admitting.result())
         await self._set_field(tournament, self.ledger.withdrawn - {bot.name})
 
@@ -177,6 +193,12 @@ class Contest:
     def name(self) -> str:
         """The tournament's."""
         return self.ledger.tournament.name
+
+    @property
+    def cores(self) -> int:
+        """How many matches of launched bots to have ready. On a cluster it is more than can play, so that it grows."""
+        workers = len(self._facilities.pool.workers) if self._facilities.pool else 0
+        return min(self._most_cores, self._facilities.cores + workers + workers // 2)
 
     @property
     def lacks_bots(self) -> bool:
@@ -250,10 +272,6 @@ class Contest:
         log.info("match finished", bots=record.pairing.bots, ranks=ranks, done=done, routine=True)
         self.on_match(record)
 
-    async def _again(self, pairing: Pairing) -> Pairing:
-        self._facilities.metrics.referee_failed()
-        return await self.ledger.again(pairing)
-
     async def _set_field(self, tournament: Tournament, withdrawn: frozenset[str]) -> None:
         await self.ledger.set_field(tournament, withdrawn)
         self._line.set_field(tournament.bots, self.ledger.kept_out)
@@ -291,7 +309,8 @@ class Contest:
             return ledger.tournament.format == "ladder"
         remote = {bot.name for bot in ledger.tournament.bots if bot.kind == "remote"} - ledger.kept_out
         away = {bot for bot in remote if not self._line.streams(bot)}
-        has_core = self._facilities.lobby.free_cores > 0
+        pool = self._facilities.pool
+        has_core = self._facilities.lobby.free_cores > 0 and not (pool and pool.is_busy)
         coming = islice(ledger.pending.values(), _MOST_LOOKED_AT)
         return not any(away.isdisjoint(it.bots) and (has_core or remote.issuperset(it.bots)) for it in coming)
 

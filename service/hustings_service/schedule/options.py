@@ -91,6 +91,8 @@ class Options:
     """A PostgreSQL URL, in place of the SQLite file in `data`."""
     cores: int | None = None
     """For the launched bots of all tournaments together; by default the machine's."""
+    ray: str | None = None
+    """The address of a cluster that plays the matches which have no remote bot."""
     allow_commands: bool = False
     """Whether the organiser's API may have commands launched."""
     join_code: str | None = field(default=None, repr=False)
@@ -112,6 +114,12 @@ class Options:
                 f"--listen {self.listen} is beyond loopback, where tokens and cards would travel in the clear; "
                 "give --self-signed, or --tls-cert and --tls-key, or --insecure if you trust the network"
             )
+
+    @property
+    def private(self) -> tuple[Path, ...]:
+        """The organiser's files, which no bot is to see."""
+        key = self.certificate.key if self.certificate else None
+        return tuple(filter(None, (self.data, self.tokens, *self.sources, key)))
 
     @property
     def store_location(self) -> str | Path:

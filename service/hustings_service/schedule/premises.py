@@ -28,8 +28,7 @@ def check(tournament: Tournament, options: Options, others: Iterable[Tournament]
         return None
     strangers = {path for each in (tournament, *others) for path in _code_of(each)}
     strangers -= {bot.cwd for bot in tournament.bots}
-    key = options.certificate.key if options.certificate else None
-    private = [options.data, options.tokens, *options.sources, key, *strangers]
+    private = [*options.private, *strangers]
     return Sandbox.find(type(game).__module__, [path for path in private if path], tournament.bots, tournament.mounts)
 
 

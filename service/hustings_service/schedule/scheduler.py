@@ -9,7 +9,7 @@ import structlog
 
 from hustings_service.arena.line import PostponedError
 from hustings_service.errors import LostError, PlayError
-from hustings_tournament.records import FaultKind, MatchRecord, Pairing
+from hustings_tournament.records import FaultKind, MatchRecord, Pairing, SeatRecord
 
 MOST_TRIES = 3
 """How often the referee may fail at one match before the tournament stops."""
@@ -32,6 +32,8 @@ class Scheduler:
         """`again` gives the pairing to play in place of one that the referee failed at, or that was lost."""
         self.keeping = 0
         """How many results are on their way to the store."""
+        self.on_failure: Callable[[], None] = lambda: None
+        """Called when the referee has failed at a match that is to be played again."""
         self._queue: list[tuple[int, Pairing]] = []
         self._remaining = 0
         self._play, self._keep, self._again, self._window = play, keep, again, window
@@ -123,10 +125,11 @@ class Scheduler:
             log.exception("the referee failed, which is no bot's fault", tries=self._failures[pairing.number])
             if self._failures[pairing.number] >= MOST_TRIES:
                 raise PlayError(f"the referee failed {MOST_TRIES} times at match {pairing.number}: {error}") from error
+            self.on_failure()
             self._queue_up([await self._again(pairing)])
         else:
             # Whatever is stopping the service, such as systemd, may have signalled its bots too.
-            if not (self._draining and _has_lost_a_bot(record)):
+            if not (self._draining and has_lost_a_bot(record.seats)):
                 self.keeping += 1
                 try:
                     await self._keep(record)
@@ -146,5 +149,6 @@ class Scheduler:
         self._changed.set()
 
 
-def _has_lost_a_bot(record: MatchRecord) -> bool:
-    return any(fault.kind in _SIGNS_OF_BEING_STOPPED for seat in record.seats for fault in seat.faults)
+def has_lost_a_bot(seats: Iterable[SeatRecord]) -> bool:
+    """Return whether one of them has a fault that it would have if its machine were being shut down."""
+    return any(fault.kind in _SIGNS_OF_BEING_STOPPED for seat in seats for fault in seat.faults)

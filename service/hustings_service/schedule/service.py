@@ -19,6 +19,7 @@ from hustings_service.arena.arena import Arena
 from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.lobby import Lobby
 from hustings_service.arena.server import Servers
+from hustings_service.cluster.pool import Pool
 from hustings_service.entrants.practice import Practice
 from hustings_service.entrants.servicer import OwnRecordsServicer, PublicArenaServicer
 from hustings_service.entrants.sign_ups import SignUps
@@ -84,6 +85,7 @@ class Service:
         self._changed = asyncio.Event()
         self._failure: BaseException | None = None
         self._has_ended = False
+        self._joining: asyncio.Timeout | None = None
 
     @contextlib.asynccontextmanager
     async def open(self) -> AsyncIterator[list[Contest]]:
@@ -101,7 +103,8 @@ class Service:
                 premises.private_folder(options.tokens, "--tokens")
             self.certificate = Certificate.self_signed(options.tokens) if options.self_signed else options.certificate
             premises.private_folder(options.data, "--data")
-            await self._listen(stack, stack.enter_context(Store.open(options.store_location)))
+            pool = await self._join_cluster(stack)
+            await self._listen(stack, stack.enter_context(Store.open(options.store_location)), pool)
             await self._show_pages(stack, http)
             stack.push_async_callback(self._end_contests)
             stack.push_async_callback(self.practice.close)
@@ -154,18 +157,39 @@ class Service:
     def stop(self, *, at_once: bool = False) -> None:
         """Start no more matches. Those under way have `options.drain` to end, or with `at_once` no time."""
         self.readiness.note(Hindrance.DRAINING, True)
+        if self._joining is not None and not self.is_stopping:
+            self._joining.reschedule(0)
         self.is_stopping = True
         self._changed.set()
         for contest in self.contests.values():
             contest.stop(0.0 if at_once else self.options.drain)
 
-    async def _listen(self, stack: AsyncExitStack, store: Store) -> None:
+    async def _join_cluster(self, stack: AsyncExitStack) -> Pool | None:
+        """A cluster may be long in answering, so `stop` does not wait for it."""
+        options = self.options
+        if options.ray is None or self.is_stopping:
+            return None
+        pool = Pool(options.ray, options.cores, options.private)
+        self.metrics.watch_workers(pool.workers)
+        try:
+            async with asyncio.timeout(None) as self._joining:
+                return await stack.enter_async_context(pool.open())
+        except TimeoutError:
+            return None
+        finally:
+            self._joining = None
+
+    async def _listen(self, stack: AsyncExitStack, store: Store, pool: Pool | None) -> None:
         """The store is called directly here, since no clock runs yet."""
         options, only = self.options, self._only
         system.raise_file_limit()
         cores = options.cores or (only and only.cores) or system.count_cores()
         self.arena = arena = Arena([only.game] if only else hustings.games(), options.limits)
+        # On a cluster, a file's `cores` may be far more than this machine has.
+        cores = cores if pool is None else min(cores, system.count_cores())
         lobby = Lobby(arena, cores)
+        if pool is not None:
+            pool.on_change = lobby.look_soon
 
         def hold_play(held: bool) -> None:
             lobby.hold(held)
@@ -194,7 +218,7 @@ class Service:
         time = stack.enter_context(FairTime(on_beat=self.metrics.lagged))
         private = self._servers.private.listen(path)
         self.facilities = Facilities(
-            lobby, time, self.metrics, self.rater, cores, options.data.resolve(), private, path
+            lobby, time, self.metrics, self.rater, cores, options.data.resolve(), private, path, pool=pool
         )
         await self._servers.start()
 

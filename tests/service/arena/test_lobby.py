@@ -1,4 +1,5 @@
 import asyncio
+import random
 
 import pytest
 from grpc import StatusCode
@@ -184,3 +185,30 @@ async def test_a_table_that_waits_for_a_bot_goes_ahead_when_that_is_withdrawn():
 async def test_a_tables_rotations_wait_together_so_that_the_oldest_still_goes_first():
     first, second = await Hall("").ask((1, "ab"), (2, "ba"))
     assert first.exception().until is second.exception().until
+
+
+@pytest.mark.parametrize("seed", range(10))
+@in_virtual_time
+async def test_looking_only_at_what_has_changed_leaves_no_table_that_a_full_look_would_move(seed):
+    dice, hall, tasks = random.Random(seed), Hall("abc", cores=2), []
+    for age in range(150):
+        playing = [task for task in tasks if task.done() and task.exception() is None]
+        match dice.choice(["ask", "ask", "leave", "leave", "connect", "close", "pause", "wait"]):
+            case "ask":
+                tasks += await hall.ask((age, dice.choices("abcdxy", k=2)))
+            case "leave" if playing:
+                tasks.remove(task := dice.choice(playing))
+                await hall.leave(task)
+            case "connect":
+                hall.streams.append(hall.connect(dice.choice("abcd")))
+            case "close" if hall.streams:
+                hall.streams.pop(dice.randrange(len(hall.streams))).close(StatusCode.UNAVAILABLE, "gone")
+            case "pause":
+                hall.line.pause(dice.random() < 0.3)
+            case "wait":
+                await asyncio.sleep(40)
+        await asyncio.sleep(0.001)
+        before = seated(tasks)
+        hall.line.reconsider()
+        await asyncio.sleep(0.001)
+        assert seated(tasks) == before

@@ -1,0 +1,190 @@
+"""One tournament on one worker: the arena, the launcher and the referee of a local run, with no store."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from hustings import State, UnknownGameError
+from hustings_service.arena.arena import Arena
+from hustings_service.arena.limits import Limits
+from hustings_service.arena.server import PrivateServer
+from hustings_service.cluster import software
+from hustings_service.cluster.logs import Collector
+from hustings_service.cluster.messages import (
+    Aftermath,
+    Brief,
+    Consignment,
+    HomeboundError,
+    Order,
+    Progress,
+    Result,
+    UnfitError,
+)
+from hustings_service.cluster.tenant_launcher import TenantLauncher
+from hustings_service.launch import launcher
+from hustings_service.launch.jobs import Jobs
+from hustings_service.launch.locks import to_the_end
+from hustings_service.launch.sandbox import Sandbox
+from hustings_service.launch.shelf import Shelf
+from hustings_service.launch.socket_folder import socket_path
+from hustings_service.launch.tree import SubmissionError
+from hustings_service.referee.fair_time import FairTime
+from hustings_service.referee.match import Referee
+from hustings_service.schedule.premises import private_folder
+from hustings_service.schedule.scheduler import has_lost_a_bot
+from hustings_service.schedule.sitting import Sitting
+from hustings_tournament.records import Fault, Pairing
+from hustings_tournament.tournament import Entrant
+
+DATA_VARIABLE = "HUSTINGS_WORKER_DATA"
+
+
+class Annex:
+    """The runner calls `open` first, `close` last, and the other coroutines one at a time."""
+
+    def __init__(self, data: Path) -> None:
+        self._data = data
+        self._stack = contextlib.AsyncExitStack()
+        self._is_open = False
+        self._ready: dict[str, Entrant] = {}
+        self._variables: dict[str, str] = {}
+        self.watcher = Watcher()
+
+    async def open(self, brief: Brief) -> None:
+        """Get ready to launch bots, or raise the reason why this node cannot."""
+        tournament, stack = brief.tournament, self._stack
+        self._tournament, self._shelf = tournament, Shelf(self._data, tournament.builds)
+        sandbox = await asyncio.to_thread(self._check, brief)
+        self._scratch = stack.enter_context(self._shelf.scratch())
+        self._time = stack.enter_context(FairTime())
+        socket = stack.enter_context(socket_path())
+        arena = Arena([tournament.game], Limits())
+        server = PrivateServer(arena)
+        logs = self._scratch / "logs"
+        jobs = Jobs(server.listen(socket), socket, logs, sandbox, data=self._data, lent=self._variables)
+        await server.start()
+        stack.push_async_callback(server.stop)
+        stack.callback(arena.shut, goodbye="there is nothing more to play")
+        self._launcher, self._collector = TenantLauncher(tournament, arena, jobs, self._time), Collector(logs)
+        self._is_open = True
+
+    async def lacks(self, parcel: str) -> bool:
+        """Return whether this node has yet to be sent that content."""
+        return not await asyncio.to_thread(self._shelf.copy_of(parcel).is_dir)
+
+    async def receive(self, offset: int, data: bytes) -> None:
+        """Take the next part of an archive, or the first of another."""
+
+        def write() -> None:
+            with self._archive.open("ab" if offset else "wb") as file:
+                file.write(data)
+
+        await to_the_end(write)
+
+    async def unpack(self, bot: str, parcel: str) -> None:
+        """Keep what has been received, for all the workers of this node."""
+        try:
+            copy = await to_the_end(lambda: self._shelf.receive(self._archive))
+        except SubmissionError as error:
+            raise HomeboundError(bot, f"its folder cannot be unpacked: {error}") from None
+        finally:
+            self._archive.unlink(missing_ok=True)
+        if copy.content_hash != parcel:
+            raise HomeboundError(bot, "its folder is not the same once it is unpacked")
+
+    async def prepare(self, consignment: Consignment) -> None:
+        """Build a bot, unless this node has, and start it. Raises `HomeboundError` if either fails."""
+        bot, parcel = consignment.entrant, consignment.parcel
+        self._variables.update(consignment.variables)
+        here = bot if parcel is None else replace(bot, original=self._shelf.copy_of(parcel), cwd=None)
+        try:
+            # A record names a hash only if a local run's would.
+            built = replace(
+                await self._launcher.build(replace(here, content_hash=parcel)), content_hash=bot.content_hash
+            )
+            await self._launcher.try_out(built)
+        except HomeboundError:
+            await self._outwait_doubt()
+            raise
+        self._ready[bot.name] = built
+
+    async def play(self, order: Order) -> Result:
+        """Referee a match."""
+        pairing, self.watcher = order.pairing, Watcher()
+        referee = Referee(
+            self._game, {pairing.period: order.seeds}, self._tournament.max_strikes, self._time, self.watcher
+        )
+        sitting = Sitting(pairing, self._launcher, referee, self.watcher.showing)
+        seats = zip(order.entrants, order.forfeits, strict=True)
+        entrants = [self._ready[bot.name] if forfeit is None else bot for bot, forfeit in seats]
+        record = None
+        while record is None:
+            record = await sitting.play(entrants, order.forfeits)
+        launched = [seat for seat, forfeit in zip(record.seats, order.forfeits, strict=True) if forfeit is None]
+        if has_lost_a_bot(launched):
+            await self._outwait_doubt()
+        return Result(record, await self._aftermath(pairing.bots))
+
+    async def close(self) -> Aftermath:
+        """End every process, and return the last of their logs."""
+        async with self._stack:
+            if not self._is_open:
+                return Aftermath()
+            await self._launcher.close()
+            return await self._aftermath(tuple(self._ready))
+
+    @property
+    def _archive(self) -> Path:
+        return self._scratch / "parcel.tar.gz"
+
+    def _check(self, brief: Brief) -> Sandbox | None:
+        tournament = brief.tournament
+        try:
+            self._game = game = tournament.load_game()
+        except (UnknownGameError, ValueError) as error:
+            raise UnfitError(f"it cannot load the game: {error}") from None
+        if software.game_digest(game) != brief.game_digest:
+            raise UnfitError(f"its code for the game {game.name} is not the runner's; install the same on both")
+        private_folder(self._data, DATA_VARIABLE)
+        self._shelf.sweep()
+        return tournament.sandbox and Sandbox.find(type(game).__module__, [self._data], (), tournament.mounts)
+
+    async def _aftermath(self, played: tuple[str, ...]) -> Aftermath:
+        still_open = self._launcher.open_logs()
+        logs = await to_the_end(lambda: self._collector.collect(played, still_open))
+        return replace(self._launcher.hand_over(), logs=logs)
+
+    @staticmethod
+    async def _outwait_doubt() -> None:
+        """A node that is shut down may lose its bots before its worker, which must not live to blame them."""
+        await asyncio.sleep(launcher.DOUBT)
+
+
+class Watcher:
+    """Notes a match as it goes, for the runner's metrics and its live pages."""
+
+    def __init__(self) -> None:
+        self._progress = Progress()
+        self._state: State | None = None
+        self._told = 0
+
+    @contextlib.contextmanager
+    def showing(self, pairing: Pairing, state: State) -> Iterator[None]:
+        """The match is played on that state."""
+        self._state = state
+        yield
+
+    def moved(self, seconds: float | None) -> None:
+        self._progress.seconds.append(seconds)
+
+    def faulted(self, fault: Fault) -> None:
+        self._progress.faults.append(fault)
+
+    def take(self) -> Progress:
+        """Return what is new."""
+        progress, self._progress = self._progress, Progress()
+        if self._state is not None:
+            progress.moves, self._told = self._state.moves[self._told :], self._state.move_number
+        return progress

@@ -1,0 +1,238 @@
+"""One tournament's use of a server's workers: sending its bots and its matches, and taking back what comes of them."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import structlog
+
+from hustings_service.cluster import software
+from hustings_service.cluster.annex import Annex
+from hustings_service.cluster.hired import Hired, Node
+from hustings_service.cluster.logs import deliver
+from hustings_service.cluster.messages import (
+    Aftermath,
+    Brief,
+    Consignment,
+    HomeboundError,
+    LogFile,
+    MatchSeeds,
+    Order,
+    Progress,
+    UnfitError,
+)
+from hustings_service.cluster.parcels import Parcel, Parcels
+from hustings_service.cluster.pool import Demand, Pool
+from hustings_service.cluster.tenant_launcher import KEPT
+from hustings_service.errors import LostError
+from hustings_service.launch.launcher import Launcher
+from hustings_service.referee.match import Referee
+from hustings_service.schedule.sitting import Showing
+from hustings_tournament.records import Fault, MatchRecord, Pairing
+from hustings_tournament.tournament import Entrant, Tournament
+
+MOST_LOSSES = 3
+"""After which a match is played on the runner's machine, since it may be what is killing its workers."""
+CHUNK_BYTES = 4 << 20
+CLOSING_SECONDS = 10.0
+WORKER_LOG = "worker"
+
+_annexes = itertools.count()
+
+log = structlog.get_logger()
+
+
+@dataclass(slots=True)
+class _Tenancy:
+    """What a worker has of this tournament."""
+
+    annex: int = field(default_factory=lambda: next(_annexes))
+    is_open: bool = False
+    prepared: dict[str, Entrant] = field(default_factory=dict)
+    latest: deque[str] = field(default_factory=lambda: deque(maxlen=KEPT))
+    """The bots of which it is likely to have kept a process."""
+
+
+class Outpost:
+    """To a `Line` it is the `Workers`. Whatever a worker fails at is held against no bot."""
+
+    def __init__(
+        self,
+        pool: Pool,
+        tournament: Tournament,
+        launcher: Launcher,
+        referee: Referee,
+        showing: Showing,
+    ) -> None:
+        """The launcher and the referee are the runner's own."""
+        self.demand = Demand()
+        self.on_homebound: Callable[[], None] = lambda: None
+        """Called when `can_play` has changed its mind."""
+        self.on_loss: Callable[[], None] = lambda: None
+        self._pool, self._launcher, self._referee, self._showing = pool, launcher, referee, showing
+        self._tournament = replace(tournament, bots=(), seed=None, source="", folders=(), passed_over=())
+        assert launcher.jobs.data is not None
+        self._parcels = Parcels(launcher.jobs.data, tournament.builds)
+        self._tenancies: dict[Hired, _Tenancy] = {}
+        self._homebound: set[str] = set()
+        self._losses = Counter[int]()
+        self._shipping = defaultdict[tuple[Node, str], asyncio.Lock](asyncio.Lock)
+        pool.demands.append(self.demand)
+
+    def may_travel(self, pairing: Pairing) -> bool:
+        """Return whether a match may still be sent to a worker."""
+        return self._losses[pairing.number] < MOST_LOSSES
+
+    def renew(self, bot: str) -> None:
+        """There is a new version of a bot, which may work where the last did not."""
+        self._homebound.discard(bot)
+
+    async def play(
+        self, number: int, pairing: Pairing, entrants: Sequence[Entrant], seats: Sequence[Fault | None]
+    ) -> MatchRecord | None:
+        """Play on a worker. Return `None` if it must be seated again, or raise `LostError` if cards were dealt."""
+        worker, has_begun = self._pool.workers[number], False
+        forfeits = [given or self._launcher.forfeit_of(bot.name) for bot, given in zip(entrants, seats, strict=True)]
+        try:
+            tenancy = await self._move_in(worker)
+            for bot, forfeit in zip(entrants, forfeits, strict=True):
+                if forfeit is None and tenancy.prepared.get(bot.name) is not bot:
+                    await self._prepare(worker, tenancy, bot)
+            seeds = MatchSeeds.of(self._referee.secrets[pairing.period], pairing)
+            has_begun = not worker.is_lost
+            return await self._follow(worker, tenancy, Order(pairing, seeds, entrants, forfeits))
+        except HomeboundError as error:
+            await self._keep_at_home(error, worker.node)
+            return None
+        except UnfitError as error:
+            if worker.node not in self.demand.barred:
+                self.demand.barred[worker.node] = str(error)
+                log.warning("node set aside", node=str(worker.node), cause=str(error))
+        except LostError as error:
+            self._losses[pairing.number] += 1
+            where = "again" if self.may_travel(pairing) else "on this machine"
+            log.warning(f"worker lost, so its match is played {where}", node=str(worker.node), cause=str(error))
+            self._tenancies.pop(worker, None)
+            self.on_loss()
+        if has_begun:
+            raise LostError
+        return None
+
+    async def close(self) -> None:
+        """Have the workers end this tournament's bots, and take the last of their logs."""
+        self._pool.demands.remove(self.demand)
+        await asyncio.gather(*map(self._move_out, list(self._tenancies)))
+        await self._parcels.close()
+
+    # What the line calls.
+
+    def can_play(self, bots: Sequence[str]) -> bool:
+        return self._homebound.isdisjoint(bots)
+
+    def has_room(self) -> bool:
+        return bool(self._pool.idle(self.demand))
+
+    def take(self, bots: Sequence[str]) -> int:
+        def warmth(worker: Hired) -> int:
+            tenancy = self._tenancies.get(worker)
+            return -1 if tenancy is None else sum(bot in tenancy.latest for bot in bots)
+
+        self._pool.take(worker := max(self._pool.idle(self.demand), key=warmth))
+        return worker.number
+
+    def give_back(self, worker: int) -> None:
+        self._pool.give_back(self._pool.workers[worker])
+
+    def want(self, count: int) -> None:
+        self.demand.tables = count
+        self._pool.adjust()
+
+    async def _move_in(self, worker: Hired) -> _Tenancy:
+        if worker in self._tenancies and not self._tenancies[worker].is_open:
+            await self._move_out(worker)  # its opening was called off, or failed
+        if worker not in self._tenancies:
+            tenancy = self._tenancies[worker] = _Tenancy()
+            worker.on_leaving[tenancy.annex] = partial(self._move_out, worker)
+            digest = await asyncio.to_thread(software.game_digest, self._referee.game)
+            await worker.call(tenancy.annex, Annex.open, Brief(self._tournament, digest))
+            tenancy.is_open = True
+        return self._tenancies[worker]
+
+    async def _move_out(self, worker: Hired) -> None:
+        if tenancy := self._tenancies.pop(worker, None):
+            del worker.on_leaving[tenancy.annex]
+            # Nothing is at stake but the end of some logs.
+            with contextlib.suppress(LostError, UnfitError, RuntimeError, TimeoutError):
+                async with asyncio.timeout(CLOSING_SECONDS):
+                    aftermath = await worker.call(tenancy.annex, Annex.close)
+                await self._take_in(aftermath)
+
+    async def _prepare(self, worker: Hired, tenancy: _Tenancy, bot: Entrant) -> None:
+        sandbox = self._launcher.jobs.sandbox
+        hidden = () if sandbox is None else (*sandbox.private, *sandbox.folders)
+        parcel = await self._parcels.of(bot, (*self._pool.private, *hidden))
+        if parcel is not None:
+            async with self._shipping[worker.node, parcel.content_hash]:
+                if await worker.call(tenancy.annex, Annex.lacks, parcel.content_hash):
+                    await self._ship(worker, tenancy, parcel)
+                    await worker.call(tenancy.annex, Annex.unpack, bot.name, parcel.content_hash)
+        variables = {name: os.environ[name] for name in bot.env if name in os.environ}
+        consignment = Consignment(bot, parcel.content_hash if parcel else None, variables)
+        await worker.call(tenancy.annex, Annex.prepare, consignment)
+        tenancy.prepared[bot.name] = bot
+
+    @staticmethod
+    async def _ship(worker: Hired, tenancy: _Tenancy, parcel: Parcel) -> None:
+        offset = 0
+        with parcel.archive.open("rb") as file:
+            while data := await asyncio.to_thread(file.read, CHUNK_BYTES):
+                await worker.call(tenancy.annex, Annex.receive, offset, data)
+                offset += len(data)
+
+    async def _follow(self, worker: Hired, tenancy: _Tenancy, order: Order) -> MatchRecord:
+        """The match is played out again here as it goes, which is all that the live pages need."""
+        state, observer = self._referee.deal(order.pairing), self._referee.observer
+
+        def note(progress: Progress, has_ended: bool) -> None:
+            for seconds in progress.seconds:
+                observer.moved(seconds)
+            for fault in progress.faults:
+                observer.faulted(fault)
+            for move in () if has_ended else progress.moves:
+                state.apply(move)
+
+        with self._showing(order.pairing, state):
+            result = await worker.call(tenancy.annex, Annex.play, order, on_progress=note)
+        tenancy.latest.extend(bot for bot in order.pairing.bots if bot not in tenancy.latest)
+        # For every line about the match from here on.
+        structlog.contextvars.bind_contextvars(node=str(worker.node))
+        for seat in result.record.seats:
+            for fault in seat.faults:
+                log.info("fault", bot=seat.bot, kind=fault.kind.value, move=fault.move, routine=True)
+        await self._take_in(result.aftermath)
+        return result.record
+
+    async def _take_in(self, aftermath: Aftermath) -> None:
+        for report in aftermath.reports:
+            self._launcher.report(*report)
+        for count in aftermath.counts:
+            self._launcher.count(*count)
+        if aftermath.logs:
+            await asyncio.to_thread(deliver, aftermath.logs, self._launcher.jobs.logs)
+
+    async def _keep_at_home(self, error: HomeboundError, node: Node) -> None:
+        if error.bot in self._homebound:
+            return
+        self._homebound.add(error.bot)
+        self.on_homebound()
+        output = {"output": error.output} if error.output else {}
+        event = "bot cannot play on a worker, so its matches are played on this machine"
+        log.warning(event, bot=error.bot, node=str(node), cause=error.cause, **output)
+        text = f"{error.output}\n[hustings] not played on {node}: {error.cause}\n".lstrip()
+        file = LogFile(error.bot, WORKER_LOG, text.encode(errors="replace"))
+        await asyncio.to_thread(deliver, [file], self._launcher.jobs.logs)

@@ -1,0 +1,84 @@
+"""Bots' folders, packed on the runner to be sent to workers."""
+
+import asyncio
+import contextlib
+import os
+import tarfile
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from hustings_service.cluster.messages import HomeboundError
+from hustings_service.launch.copies import copy_whole
+from hustings_service.launch.locks import to_the_end
+from hustings_service.launch.shelf import Shelf
+from hustings_service.launch.tree import SubmissionError
+from hustings_tournament.tournament import Builds, Entrant
+
+_ENVIRONMENT = "pyvenv.cfg"
+_BUILD_OUTPUT = ("CACHEDIR.TAG", "CMakeCache.txt")
+"""Cargo, CMake and others leave these in the folders that they build into, which are large and tied to their path."""
+
+
+@dataclass(frozen=True, slots=True)
+class Parcel:
+    """An archive, and the hash of what it holds."""
+
+    archive: Path
+    content_hash: str
+
+
+class Parcels:
+    """Each folder is packed once, when it is first needed, so that every node has the same."""
+
+    def __init__(self, data: Path, limits: Builds) -> None:
+        self._shelf, self._limits = Shelf(data, limits), limits
+        self._packed: dict[object, Parcel] = {}
+        self._lock = asyncio.Lock()
+        self._stack = contextlib.ExitStack()
+        self._folder: Path | None = None
+
+    async def of(self, bot: Entrant, private: Collection[Path]) -> Parcel | None:
+        """Return a prepared bot's folder without what is `private`, if it has one. Raises `HomeboundError`."""
+        if bot.cwd is None:
+            return None
+        # A new version of a bot may have the folder of the old one.
+        key = bot.content_hash or (bot.cwd, bool(bot.build), bot.entry)
+        if key not in self._packed:
+            async with self._lock:
+                if key not in self._packed:
+                    self._packed[key] = await to_the_end(lambda: self._pack(bot, private))
+        return self._packed[key]
+
+    async def close(self) -> None:
+        """Remove them all."""
+        async with self._lock:
+            await to_the_end(self._stack.close)
+
+    def _pack(self, bot: Entrant, private: Collection[Path]) -> Parcel:
+        assert bot.cwd is not None
+        try:
+            if bot.content_hash is not None:
+                return self._archive(self._shelf.copy_of(bot.content_hash), bot.content_hash)
+            home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111
+            if bot.cwd in (home, *home.parents):
+                raise SubmissionError("it is your whole home folder; give the bot one of its own")
+            hidden = {path.resolve() for path in private}
+            marks = (_ENVIRONMENT, *_BUILD_OUTPUT) if bot.build else (_ENVIRONMENT,)
+
+            def is_left_out(path: Path) -> bool:
+                return path in hidden or any(os.path.lexists(path / mark) for mark in marks)
+
+            with self._shelf.scratch() as scratch:
+                copy = copy_whole(bot.cwd, scratch, self._limits, is_left_out)
+                return self._archive(copy.folder, copy.content_hash)
+        except (SubmissionError, OSError) as error:
+            raise HomeboundError(bot.name, f"its folder, {bot.cwd}, cannot be sent: {error}") from None
+
+    def _archive(self, folder: Path, content_hash: str) -> Parcel:
+        self._folder = self._folder or self._stack.enter_context(self._shelf.scratch())
+        path = self._folder / f"{len(self._packed)}.tar.gz"
+        with tarfile.open(path, "w:gz", compresslevel=1, encoding="utf-8") as archive:
+            for entry in sorted(folder.iterdir()):
+                archive.add(entry, entry.name)
+        return Parcel(path, content_hash)

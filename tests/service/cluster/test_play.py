@@ -1,0 +1,160 @@
+import pickle
+
+import pytest
+
+from hustings_service.cluster import outpost, pool
+from hustings_service.cluster.annex import Annex
+from hustings_tournament.spec import parse_tournament
+from tests.service.cluster.nearby import metric, outcomes, played, spread
+from tests.service.launch.scripts import RANDOM, counted, events, kinds, log_of, script
+from tests.service.rig import cup, running, serving, until
+
+tools = pytest.mark.tools
+PAIR = {"a": RANDOM, "b": {"builtin": "greedy"}}
+
+
+def calls(nearby, method):
+    requests = [(node, pickle.loads(request)) for node, request in nearby.sent]
+    return [(node, it.arguments) for node, it in requests if getattr(it, "method", None) is method]
+
+
+async def test_a_worker_gives_a_local_runs_records_logs_and_metrics_and_never_sees_the_secret(tmp_path, nearby):
+    nearby.add("one")
+    bots = {"ada": script(tmp_path, "ada", move="turn.note('hm')", end="print('done', flush=True)"), "b": RANDOM}
+    rig = await played(tmp_path, bots, deals=2, seed=987654321)
+    assert len(calls(nearby, Annex.play)) == 4
+    assert all("done" in log_of(tmp_path, "ada", f"match-{number}") for number in (1, 2, 3, 4))
+    assert all(seat.notes for seat in rig.seats("ada"))
+    assert not (tmp_path / "ada" / "matches").exists()
+    (matches,) = nearby.machines["one"].data.glob("builds/*/bot/matches")
+    assert len(set(counted(matches))) == 1
+    secret, sent = rig.contest.ledger.secret.reveal(), b"".join(request for _, request in nearby.sent)
+    assert not any(
+        it in sent for it in (secret.encode(), bytes.fromhex(secret), b"987654321", (987654321).to_bytes(4, "little"))
+    )
+
+    async with running(tmp_path, bots, deals=2, seed=987654321, options={"data": tmp_path / "local"}) as local:
+        assert outcomes(await local.finish()) == outcomes(rig.records)
+    moves = [metric(each, "moves_total", tournament="Cup", by="bot") for each in (rig, local)]
+    assert moves[0] == moves[1] > 0
+
+
+@tools
+async def test_a_folder_is_sent_to_each_node_once_in_parts_and_built_there_once(tmp_path, nearby, monkeypatch):
+    monkeypatch.setattr(outpost, "CHUNK_BYTES", 200)
+    monkeypatch.setenv("WORD", "swordfish")
+    nearby.add("one", cpus=2)
+    script(tmp_path, "ada", before="assert Path('built').read_text() == os.environ['WORD'] + '\\n'")
+    build = f"['sh', '-c', 'echo $WORD > built; echo $$ >> {tmp_path}/builds']"
+    (tmp_path / "ada" / "bot.toml").write_text(f"command = 'python bot.py'\nbuild = {build}\n")
+    rig = await played(tmp_path, {"ada": {"folder": "ada", "copied": True, "env": ["WORD"]}, "b": RANDOM})
+    assert kinds(rig, "ada") == [[], []]
+    assert [len(calls(nearby, method)) for method in (Annex.open, Annex.unpack, Annex.play)] == [2, 1, 2]
+    assert len(calls(nearby, Annex.receive)) > 1
+    assert len(counted(tmp_path / "builds")) == 2  # on the runner's machine, and on the node
+    assert {seat.content_hash for seat in rig.seats("ada")} == {
+        path.name for path in (tmp_path / "data/copies").iterdir()
+    }
+    assert {it.variables.get("WORD") for _, (it,) in calls(nearby, Annex.prepare)} == {"swordfish", None}
+
+
+@tools
+@pytest.mark.parametrize("step", ["build", "start"])
+async def test_a_bot_that_works_only_on_the_runners_machine_plays_there_unblamed(tmp_path, nearby, logs, step):
+    nearby.add("one")
+    check = "import os, sys; 'builds' in os.getcwd() and sys.exit('no compiler here')"
+    script(tmp_path, "ada", before=check if step == "start" else "")
+    build = f'build = ["python", "-c", "{check}"]' if step == "build" else ""
+    (tmp_path / "ada" / "bot.toml").write_text(f"command = 'python bot.py'\n{build}\n")
+    rig = await played(tmp_path, {"ada": {"folder": "ada"}, **PAIR}, max_crashes=1)
+    assert kinds(rig, "ada") == [[]] * 4
+    assert [set(order.pairing.bots) for _, (order,) in calls(nearby, Annex.play)] == [{"a", "b"}] * 2
+    (warning,) = events(logs, "bot cannot play on a worker")
+    assert (warning["bot"], warning["node"]) == ("ada", "host-one (one)")
+    assert "no compiler here" in warning["output"]
+    assert "no compiler here" in log_of(tmp_path, "ada", "worker")
+
+
+@tools
+async def test_a_bots_crashes_on_workers_are_its_own_and_withdraw_it_everywhere(tmp_path, nearby, logs):
+    nearby.add("one")
+    bots = {"ada": script(tmp_path, "ada", move="print('oh no', flush=True); os._exit(3)"), "b": RANDOM}
+    rig = await played(tmp_path, bots, deals=2, max_crashes=2)
+    assert kinds(rig, "ada") == [["crashed"], ["crashed"], ["absent"], ["absent"]]
+    assert [line["output"] for line in events(logs, "bot failed")] == ["oh no"] * 2
+    assert metric(rig, "faults_total", tournament="Cup", kind="crashed") == 2
+    assert "exited with status 3" in log_of(tmp_path, "ada", "match-2")
+
+
+@tools
+async def test_tables_with_a_remote_bot_stay_with_the_runner_and_the_rest_are_sent(tmp_path, nearby):
+    nearby.add("one")
+    async with spread(tmp_path, {**PAIR, "far": {"remote": True}}) as rig:
+        rig.connect("far")
+        records = await rig.finish()
+    assert [seat.faults for record in records for seat in record.seats] == [()] * 12
+    assert [set(order.pairing.bots) for _, (order,) in calls(nearby, Annex.play)] == [{"a", "b"}] * 2
+
+
+@tools
+async def test_a_match_on_a_worker_can_be_watched_and_has_the_drain_to_end(tmp_path, nearby):
+    nearby.add("one")
+    bots = {
+        "ada": script(tmp_path, "ada", move=f"self.moves == 3 and wait_for(Path('{tmp_path}/go').exists)"),
+        "b": RANDOM,
+    }
+    async with spread(tmp_path, bots) as rig:
+        gallery = rig.service.facilities.gallery
+        ((key, *_),) = await until(gallery.matches)
+        seen = gallery.moves({key: 0})[key]
+        assert metric(rig, "cluster_workers") == 1
+        rig.service.stop()
+        (tmp_path / "go").touch()
+        (record,) = await rig.finish()
+    assert (seen["deal"], gallery.matches()) == (record.replay.deal, [])
+    assert [record.replay.game.moves[move].text for move in seen["moves"]] == list(
+        record.replay.moves[: len(seen["moves"])]
+    )
+
+
+@tools
+async def test_a_match_that_is_called_off_ends_on_its_worker_and_counts_for_nothing(tmp_path, nearby):
+    nearby.add("one")
+    bots = {
+        "ada": script(tmp_path, "ada", move=f"print('hm'); count('{tmp_path}/asked'); time.sleep(100)"),
+        "b": RANDOM,
+    }
+    async with spread(tmp_path, bots) as rig:
+        await until((tmp_path / "asked").exists)
+        rig.service.stop(at_once=True)
+        assert await rig.finish(15) == []
+    assert "hm" in log_of(tmp_path, "ada", "match-1")
+
+
+@tools
+async def test_tournaments_take_turns_at_one_worker_and_it_is_let_go_when_idle(tmp_path, nearby, monkeypatch):
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0.5)
+    nearby.add("one", cpus=4)
+    async with serving(tmp_path, ray="auto", cores=1) as rig:
+        endless = parse_tournament(cup(tmp_path, PAIR, format="ladder", name="Ladder"), folder=tmp_path, source="")
+        ladder = await rig.service.create(endless)
+        await until(lambda: ladder.ledger.played)
+        short = await rig.service.create(parse_tournament(cup(tmp_path, PAIR), folder=tmp_path, source=""))
+        await until(lambda: short.is_over, 60)
+        assert (short.ledger.played, len(nearby.workers)) == (2, 1)
+        await ladder.pause(True)
+        await until(lambda: not nearby.workers)
+        before = ladder.ledger.played
+        await ladder.pause(False)
+        await until(lambda: ladder.ledger.played > before)
+
+
+@tools
+async def test_the_sandbox_holds_on_a_worker(tmp_path, nearby, tool):
+    tool("bwrap")
+    data = nearby.add("one").data
+    look = f"print('sees', os.getcwd(), os.path.exists('{data}/copies'), os.access('.', os.W_OK))"
+    rig = await played(tmp_path, {"ada": script(tmp_path, "ada", start=look), "b": RANDOM}, sandbox="bubblewrap")
+    assert kinds(rig, "ada") == [[], []]
+    (place,) = data.glob("builds/*/bot")
+    assert f"sees {place} False False" in log_of(tmp_path, "ada", "match-2")
