@@ -2,11 +2,12 @@
 
 It reads the mover's own party, hand and votes, and public facts, and takes every figure from the edition. Gains are
 whole thousandths of a point of worth, so that it plays alike on every machine. The weights were found by
-hill-climbing in self-play.
+hill-climbing in self-play. `n` holds the legal moves and a survey's notes, whose places `codes` names.
 """
 
 from hustings import _native as native
 from hustings._position import Choices
+from hustings.election import _quick as quick
 from hustings.election import _rules as rules
 from hustings.election import codes as c
 from hustings.election._table import Table
@@ -40,65 +41,92 @@ THREAT = 21
 """Of a win: the most that it can hurt to see the wrong party win instead."""
 
 
-def choose(t: Table, legal: Choices) -> int:
+def choose(t: Table, n: Choices) -> int:
     """Return the move that gains most. Of several alike it is the first, and so `pass` if that is one."""
-    best = 0
-    best_gain = move_gain(t, legal.moves[0])
-    for index in range(1, legal.count):
-        gain = move_gain(t, legal.moves[index])
+    best = n.moves[0]
+    if n.count == 1:
+        return best
+    survey(t, n)
+    best_gain = move_gain(t, n, best)
+    for index in range(1, n.count):
+        gain = move_gain(t, n, n.moves[index])
         if gain > best_gain:
-            best, best_gain = index, gain
-    return legal.moves[best]
+            best, best_gain = n.moves[index], gain
+    return best
 
 
-def move_gain(t: Table, move: int) -> int:
+def survey(t: Table, n: Choices) -> None:
+    """Note the mover's prospects, and what it has at stake in this round's elections besides any in hand."""
+    due = rules.due_elections(t)
+    if t.phase == c.VOTING:
+        due &= ~native.bit(t.district)
+    n.notes[c.STAKE] = n.notes[c.HELD] = 0
+    districts = due if t.phase == c.VOTING else t.look.whole_map & ~t.decided
+    while districts:
+        district = native.lowest_bit(districts)
+        districts &= districts - 1
+        quick.note_strongest(t, n, district)
+        own = t.militants[t.backs[t.seat] * t.look.districts + district]
+        now = prospect(t, district, own, n.notes[c.STRONGEST + district], t.party_count[district])
+        n.notes[c.PROSPECT + district] = now
+        n.notes[c.HELD] |= native.bit(district) * (own > 0)
+        n.notes[c.STAKE] += now * (due >> district & 1)
+    if t.phase == c.VOTING:
+        survey_vote(t, n)
+
+
+def move_gain(t: Table, n: Choices, move: int) -> int:
     """Return what a legal move gains, where `pass` gains nothing."""
     verb = t.look.verb[move]
     target = t.look.first_target[move]
     if verb == c.PLAY:
-        return play_gain(t, target) - play_cost(t, target)
+        return play_gain(t, n, target) - play_cost(t, n, target)
     if verb == c.PICK:
-        return pick_gain(t, t.playing, target, t.look.second_target[move])
+        return pick_gain(t, n, t.playing, target, t.look.second_target[move])
     if verb == c.SEND:
-        return shift_gain(t, t.picked, target, moved(t, t.playing, t.picked, t.district))
+        return shift_gain(t, n, t.picked, target, moved(t, t.playing, t.picked, t.district))
     if verb == c.CALL:
-        return prospect(t, target, c.NONE, 0)
+        return n.notes[c.PROSPECT + target]
     if verb == c.VOTE:
-        return vote_gain(t, target, t.look.second_target[move])
+        return vote_gain(t, n, target, t.look.second_target[move])
     return 0
 
 
 # Movements
 
 
-def play_gain(t: Table, card: int) -> int:
+def play_gain(t: Table, n: Choices, card: int) -> int:
     """Return the most that a card can gain by moving militants."""
     best = 0
+    lacking = n.notes[c.HELD] & ~t.quorate
     for district in range(t.look.districts):
         parties = t.present[district]
+        # Moving another party gains only if it leaves a district of the mover's, or helps one to its quorum.
+        if not (n.notes[c.HELD] >> district & 1 or t.look.in_reach[card * c.MAX_DISTRICTS + district] & lacking):
+            parties &= native.bit(t.backs[t.seat])
         while parties:
-            best = max(best, pick_gain(t, card, native.lowest_bit(parties), district))
+            best = max(best, pick_gain(t, n, card, native.lowest_bit(parties), district))
             parties &= parties - 1
     return best
 
 
-def play_cost(t: Table, card: int) -> int:
+def play_cost(t: Table, n: Choices, card: int) -> int:
     """Return what is lost by not keeping a card to vote with."""
     if not rules.due_elections(t):
         return 0
-    return (MOVE_COST * t.look.mean_worth + KEEP_IN_MOVEMENTS * card_share(t, card)) // 100
+    return (MOVE_COST * t.look.mean_worth + KEEP_IN_MOVEMENTS * card_share(t, n, card)) // 100
 
 
-def pick_gain(t: Table, card: int, party: int, start: int) -> int:
+def pick_gain(t: Table, n: Choices, card: int, party: int, start: int) -> int:
     """Return the most that a card can gain by moving those militants."""
     count = moved(t, card, party, start)
-    ends = t.look.in_reach[card * c.MAX_DISTRICTS + start]
-    best = shift_gain(t, party, native.lowest_bit(ends), count)
-    ends &= ends - 1
+    reach = t.look.in_reach[card * c.MAX_DISTRICTS + start]
+    ends = reach & ~t.decided if party == t.backs[t.seat] else reach & n.notes[c.HELD]
+    best = 0 if ends != reach else -(1 << 30)
     while ends:
-        best = max(best, shift_gain(t, party, native.lowest_bit(ends), count))
+        best = max(best, shift_gain(t, n, party, native.lowest_bit(ends), count))
         ends &= ends - 1
-    return best + shift_gain(t, party, start, -count)
+    return best + shift_gain(t, n, party, start, -count)
 
 
 def moved(t: Table, card: int, party: int, start: int) -> int:
@@ -106,26 +134,22 @@ def moved(t: Table, card: int, party: int, start: int) -> int:
     return t.militants[party * t.look.districts + start] if t.look.moves_all[card] else 1
 
 
-def shift_gain(t: Table, party: int, district: int, count: int) -> int:
+def shift_gain(t: Table, n: Choices, party: int, district: int, count: int) -> int:
     """Return what the mover gains if that many of a party enter a district, or leave it."""
-    mine = t.backs[t.seat]
-    if t.decided & native.bit(district) or not (party == mine or t.present[district] & native.bit(mine)):
+    mine = party == t.backs[t.seat]
+    if t.decided >> district & 1 or not (mine or n.notes[c.HELD] >> district & 1):
         return 0
-    return prospect(t, district, party, count) - prospect(t, district, party, 0)
+    own = t.militants[t.backs[t.seat] * t.look.districts + district] + count * mine
+    before = t.militants[party * t.look.districts + district]
+    strongest = n.notes[c.STRONGEST + district]
+    if not mine:
+        strongest = max(before + count, n.notes[c.SECOND + district] if before == strongest else strongest)
+    parties = t.party_count[district] + (before == 0) - (before + count == 0)
+    return prospect(t, district, own, strongest, parties) - n.notes[c.PROSPECT + district]
 
 
-def prospect(t: Table, district: int, party: int, count: int) -> int:
-    """Return what the mover can expect from an open district, if `count` more of that party stood there."""
-    own = 0
-    strongest = 0
-    parties = 0
-    for each in range(t.look.parties):
-        militants = t.militants[each * t.look.districts + district] + (count if each == party else 0)
-        parties += militants > 0
-        if each == t.backs[t.seat]:
-            own = militants
-        else:
-            strongest = max(strongest, militants)
+def prospect(t: Table, district: int, own: int, strongest: int, parties: int) -> int:
+    """Return what the mover can expect from an open district, with those militants and that many parties there."""
     if own == 0:
         return 0
     promise = t.look.worth[district] * odds(100 * (own - strongest) + HEAD_START, MILITANT_SPREAD)
@@ -136,13 +160,24 @@ def prospect(t: Table, district: int, party: int, count: int) -> int:
 # Elections
 
 
-def vote_gain(t: Table, card: int, party: int) -> int:
+def survey_vote(t: Table, n: Choices) -> None:
+    """Note each party's likely votes, which start at 1 so that militants break a tie, and how things stand."""
+    for party in range(t.look.parties):
+        n.notes[c.VOTES + party] = 1
+    for laid in range(t.vote_count):
+        own = t.vote_seat[laid] == t.seat
+        n.notes[c.VOTES + t.vote_party[laid]] += t.look.strength[t.vote_card[laid]] if own else RIVAL_VOTE
+    n.notes[c.DOUBT] = doubt(t)
+    n.notes[c.OUTLOOK] = outlook(t, n, c.NONE, 0)
+
+
+def vote_gain(t: Table, n: Choices, card: int, party: int) -> int:
     """Return what laying a card gains here, less what it might have gained in a later election."""
-    gain = outlook(t, party, t.look.strength[card]) - outlook(t, party, 0)
-    return t.look.worth[t.district] * gain - KEEP_IN_VOTE * card_share(t, card) // 100
+    gain = outlook(t, n, party, t.look.strength[card]) - n.notes[c.OUTLOOK]
+    return t.look.worth[t.district] * gain - KEEP_IN_VOTE * card_share(t, n, card) // 100
 
 
-def outlook(t: Table, party: int, strength: int) -> int:
+def outlook(t: Table, n: Choices, party: int, strength: int) -> int:
     """Return the chance of winning this election with that much more on a party, less the harm of who else might."""
     mine = t.backs[t.seat]
     leader = c.NONE
@@ -153,24 +188,20 @@ def outlook(t: Table, party: int, strength: int) -> int:
     while others:
         other = native.lowest_bit(others)
         others &= others - 1
-        result = expected_result(t, other, strength * (other == party))
+        result = expected_result(t, n, other, strength * (other == party))
         if leader == c.NONE or result > to_beat:
             leader, to_beat = other, result
     chance = 0
     if t.present[t.district] & native.bit(mine):
-        chance = odds(expected_result(t, mine, strength * (mine == party)) - to_beat, doubt(t))
+        chance = odds(expected_result(t, n, mine, strength * (mine == party)) - to_beat, n.notes[c.DOUBT])
     # The party that has won most is the likeliest to have a backer, and to beat the mover's.
     harm = THREAT * t.worth_won[leader] // (1 + t.worth_won[leader] + t.worth_won[mine])
     return chance - (SURE - chance) * harm // 100
 
 
-def expected_result(t: Table, party: int, strength: int) -> int:
-    """Return a party's likely result with that much more on it. It starts at 1, so that militants break a tie."""
-    votes = 1 + strength
-    for laid in range(t.vote_count):
-        if t.vote_party[laid] == party:
-            votes += t.look.strength[t.vote_card[laid]] if t.vote_seat[laid] == t.seat else RIVAL_VOTE
-    return votes * t.militants[party * t.look.districts + t.district]
+def expected_result(t: Table, n: Choices, party: int, strength: int) -> int:
+    """Return a party's likely result with that much more on it."""
+    return (n.notes[c.VOTES + party] + strength) * t.militants[party * t.look.districts + t.district]
 
 
 def doubt(t: Table) -> int:
@@ -185,18 +216,11 @@ def doubt(t: Table) -> int:
     return spread
 
 
-def card_share(t: Table, card: int) -> int:
+def card_share(t: Table, n: Choices, card: int) -> int:
     """Return the card's share of what the mover has at stake in this round's other elections."""
     if card == t.look.joker:
         return 0
-    due = rules.due_elections(t)
-    stake = 0
-    while due:
-        district = native.lowest_bit(due)
-        due &= due - 1
-        if district != t.district:
-            stake += prospect(t, district, c.NONE, 0)
-    return stake * abs(t.look.strength[card]) // (100 * t.hand_size[t.seat])
+    return n.notes[c.STAKE] * abs(t.look.strength[card]) // (100 * t.hand_size[t.seat])
 
 
 def odds(lead: int, spread: int) -> int:

@@ -9,8 +9,10 @@ cdef int choose(Table t, Choices n) noexcept nogil
 cdef void weigh(Table t, Choices n, long long* worths) noexcept nogil
 cdef void survey(Table t, Choices n) noexcept nogil
 cdef long long move_gain(Table t, Choices n, int move) noexcept nogil
-@cython.locals(rivals_cards=int, strongest=int, second=int, parties=native.word)
+@cython.locals(rivals_cards=int, strongest=int, second=int)
 cdef void survey_map(Table t, Choices n) noexcept nogil
+@cython.locals(strongest=int, second=int, parties=native.word)
+cdef void note_strongest(Table t, Choices n, int district) noexcept nogil
 cdef long long prospect(Table t, Choices n, int district, int own, int strongest, int parties) noexcept nogil
 @cython.locals(parties=int)
 cdef long long own_gain(Table t, Choices n, int district, int count) noexcept nogil

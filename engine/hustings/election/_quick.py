@@ -90,14 +90,8 @@ def survey_map(t: Table, n: Choices) -> None:
         n.notes[c.PROSPECT + district] = n.notes[c.JOINING + district] = 0
         if t.decided >> district & 1:
             continue
-        strongest = second = 0
-        parties = t.present[district] & ~native.bit(mine)
-        while parties:
-            militants = t.militants[native.lowest_bit(parties) * t.look.districts + district]
-            parties &= parties - 1
-            second = max(second, min(strongest, militants))
-            strongest = max(strongest, militants)
-        n.notes[c.STRONGEST + district], n.notes[c.SECOND + district] = strongest, second
+        note_strongest(t, n, district)
+        strongest, second = n.notes[c.STRONGEST + district], n.notes[c.SECOND + district]
         count = t.party_count[district]
         if own:
             now = n.notes[c.PROSPECT + district] = prospect(t, n, district, own, strongest, count)
@@ -105,6 +99,18 @@ def survey_map(t: Table, n: Choices) -> None:
             evicted = prospect(t, n, district, own, max(second, strongest - 1), count - (strongest == 1))
             n.notes[c.MEDDLING] = max(n.notes[c.MEDDLING], max(invited, evicted) - now)
         n.notes[c.JOINING + district] = own_gain(t, n, district, 1)
+
+
+def note_strongest(t: Table, n: Choices, district: int) -> None:
+    """Note the most militants that a party other than the mover's has there, and the next most."""
+    strongest = second = 0
+    parties = t.present[district] & ~native.bit(t.backs[t.seat])
+    while parties:
+        militants = t.militants[native.lowest_bit(parties) * t.look.districts + district]
+        parties &= parties - 1
+        second = max(second, min(strongest, militants))
+        strongest = max(strongest, militants)
+    n.notes[c.STRONGEST + district], n.notes[c.SECOND + district] = strongest, second
 
 
 def prospect(t: Table, n: Choices, district: int, own: int, strongest: int, parties: int) -> int:

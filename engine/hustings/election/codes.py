@@ -42,7 +42,9 @@ MAX_MOVES = 1 + MAX_KINDS + MAX_GROUPS + 2 * MAX_DISTRICTS + KINDS * MAX_PARTIES
 LEADS = 129
 STEPS_IN_A_MILITANT = 8
 
-# The places of its notes: first single numbers, then runs by district, or in a vote by party.
+# The places of the policies' notes: first single numbers, then runs by district, or in a vote by party.
 SHARE, EDGE, HELD, MEDDLING, SHARPNESS, TOP, ALL_WEIGHT, ALL_PAYOFF, OUTLOOK = range(9)
 STRONGEST, SECOND, PROSPECT, JOINING = range(9, 9 + 4 * MAX_DISTRICTS, MAX_DISTRICTS)
 RESULT, WEIGHT, PAYOFF = range(9, 9 + 3 * MAX_PARTIES, MAX_PARTIES)
+STAKE, DOUBT, VOTES = SHARE, SHARPNESS, RESULT
+"""Those that `greedy` uses in its own way."""
