@@ -7,7 +7,7 @@ from hustings.election cimport codes as c
 from hustings.election._position cimport ElectionPosition
 from hustings.election._table cimport Lookup, Table
 
-cdef int TRIES
+cdef int TRIES, LIKELY, RARE, JOKER_FOR_OWN, JOKER_FOR_ANOTHER
 cdef native.word APART
 cdef tuple _PHASES
 
@@ -16,7 +16,7 @@ cdef class Sampler(CompiledSampler):
     cdef ElectionPosition known
     cdef unsigned char[c.MAX_SEATS] hidden, joker_hidden
     cdef native.word unbacked
-    cdef int unbacked_count, has_leanings
+    cdef int unbacked_count, has_leanings, sincere
     cdef int[c.MAX_SEATS * c.MAX_PARTIES] leaning
 
     @cython.locals(t=ElectionPosition)
@@ -34,6 +34,12 @@ cdef class Sampler(CompiledSampler):
     cdef void _draw_parties(self, Table t) noexcept nogil
     @cython.final
     cdef void _draw_cards(self, Table t, int seat) noexcept nogil
+    @cython.locals(jokers=native.word, left=int, has_joker=int)
+    @cython.final
+    cdef void _draw_sincerely(self, Table t) noexcept nogil
+    @cython.locals(own=bint, contested=bint, in_favour=int, against=int, total=int, place=int)
+    @cython.final
+    cdef int _draw_vote(self, Table t, int laid, int left, int has_joker) noexcept nogil
     @cython.final
     cdef int _draw_card(self, Table t, bint is_joker) noexcept nogil
     @cython.final

@@ -21,6 +21,11 @@ TRIES = 100
 APART = 0x2545F4914F6CDD1D
 """Mixed into the seed, so that a sample and a playout with the same seed do not share their chance."""
 
+LIKELY, RARE = 32, 1
+"""Odds on a card's being laid as a sincere vote. They are near to how often `greedy` and `quick` lay each."""
+JOKER_FOR_OWN, JOKER_FOR_ANOTHER = 128, 16
+"""The joker comes back, so it is laid freely."""
+
 _PHASES = tuple(Phase)
 
 
@@ -41,6 +46,8 @@ class Sampler(CompiledSampler):
     leaning: list[int]
     """By seat and party, the odds of the one's backing the other."""
     has_leanings: int
+    sincere: int
+    """Whether face-down votes are drawn by the odds above, and not blindly."""
 
     def __init__(self, look: Lookup, view: ElectionView, beliefs: Beliefs | None) -> None:
         native.allocate(self)
@@ -65,8 +72,12 @@ class Sampler(CompiledSampler):
                 if self.unbacked & native.bit(party):
                     self.leaning[seat * c.MAX_PARTIES + party] = odds.get(seat, {}).get(key, 1)
 
+    def trust(self) -> None:
+        """Before any draw, take it that rivals vote for their own parties, and against others'."""
+        self.sincere = 1
+
     def draw(self, seed: int) -> ElectionPosition:
-        """With no leanings, each position is as likely as a shuffle would make it."""
+        """With no leanings or trust, each position is as likely as a shuffle would make it."""
         t: ElectionPosition = self.known.copy()  # type: ignore[assignment]
         self._deal(t, seed)
         return t
@@ -81,9 +92,12 @@ class Sampler(CompiledSampler):
             self._draw_leanings(t)
         else:
             self._draw_parties(t)
-        for seat in range(t.look.players):
-            if self.hidden[seat]:
-                self._draw_cards(t, seat)
+        if self.sincere and t.vote_count:
+            self._draw_sincerely(t)
+        else:
+            for seat in range(t.look.players):
+                if self.hidden[seat]:
+                    self._draw_cards(t, seat)
 
     def _draw_leanings(self, t: Table) -> None:
         """Draw each seat's party by its own odds, and again if two clash. At the last try, each takes from the rest."""
@@ -130,6 +144,42 @@ class Sampler(CompiledSampler):
                 filled += 1
         for place in range(filled, self.hidden[seat]):
             rules.add_to_hand(t, seat, self._draw_card(t, place == joker_place))
+
+    def _draw_sincerely(self, t: Table) -> None:
+        """Fill all the face-down votes before any hand, which could otherwise take the cards that they call for."""
+        jokers = 0
+        for seat in range(t.look.players):
+            left, has_joker = self.hidden[seat], self.joker_hidden[seat]
+            for laid in range(t.vote_count):
+                if t.vote_seat[laid] == seat and self.known.vote_card[laid] == c.NONE:
+                    t.vote_card[laid] = self._draw_vote(t, laid, left, has_joker)
+                    has_joker &= t.vote_card[laid] != t.look.joker
+                    left -= 1
+            jokers |= native.bit(seat) * has_joker
+        for seat in range(t.look.players):
+            left = self.hidden[seat]
+            for laid in range(t.vote_count):
+                left -= t.vote_seat[laid] == seat and self.known.vote_card[laid] == c.NONE
+            for place in range(left):
+                rules.add_to_hand(t, seat, self._draw_card(t, place == 0 and jokers & native.bit(seat) != 0))
+
+    def _draw_vote(self, t: Table, laid: int, left: int, has_joker: int) -> int:
+        """Return a card for one vote, whose seat has `left` cards still to be drawn, its joker perhaps among them."""
+        own = t.vote_party[laid] == t.backs[t.vote_seat[laid]]
+        contested = False
+        for earlier in range(laid):
+            contested |= t.vote_party[earlier] == t.vote_party[laid] and t.vote_seat[earlier] != t.vote_seat[laid]
+        in_favour = (left - has_joker) * (LIKELY if own else RARE)
+        against = (left - has_joker) * (LIKELY if contested and not own else RARE)
+        total = has_joker * max(1, t.undealt_count) * (JOKER_FOR_OWN if own else JOKER_FOR_ANOTHER)
+        for card in range(t.look.joker):
+            total += t.undealt[card] * (against if t.look.value[card] < 0 else in_favour)
+        place = self._below(t, total)
+        for card in range(t.look.joker):
+            place -= t.undealt[card] * (against if t.look.value[card] < 0 else in_favour)
+            if place < 0:
+                return rules.take_undealt(t, card)
+        return t.look.joker
 
     def _draw_card(self, t: Table, is_joker: bool) -> int:
         return t.look.joker if is_joker else rules.take_undealt(t, rules.random_undealt(t))

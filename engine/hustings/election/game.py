@@ -16,6 +16,7 @@ from hustings.election.checks import check_deal
 from hustings.election.edition import JOKER, Card, District, Figures, Party, read_box
 from hustings.election.leanings import Leanings, check_leanings, infer_leanings
 from hustings.election.view import ElectionView
+from hustings.errors import ViewError, quote
 from hustings.events import Event
 from hustings.game import Game, Place
 from hustings.moves import Move
@@ -80,12 +81,14 @@ class Election(Game[ElectionView]):
         parties: Mapping[int, str] | None = None,
         hands: Mapping[int, Sequence[str]] | None = None,
         leanings: Leanings | None = None,
+        sincere: bool = False,
     ) -> Position:
         """By seat, `parties` gives the party believed to be backed, and `hands` cards believed to be in hand.
 
-        `leanings` gives, by seat and party, the odds of its backing that one; those left out are 1.
+        `leanings` gives, by seat and party, the odds of its backing that one; those left out are 1. With `sincere`,
+        a face-down card is likely to be one that serves its seat's party.
         """
-        return self.sampler(view, parties, hands, leanings).draw(seed)
+        return self.sampler(view, parties, hands, leanings, sincere).draw(seed)
 
     def sampler(
         self,
@@ -93,21 +96,26 @@ class Election(Game[ElectionView]):
         parties: Mapping[int, str] | None = None,
         hands: Mapping[int, Sequence[str]] | None = None,
         leanings: Leanings | None = None,
+        sincere: bool = False,
     ) -> Sampler:
         # A search samples one view many times, and a draw costs far less than checking it.
         checked = self._checked
         if checked is None or checked[0] is not view:
             check_view(self._look, view)
             checked = self._checked = view, Sampler(self._look, view, None)
-        if parties is None and hands is None and leanings is None:
+        if parties is None and hands is None and leanings is None and sincere is False:
             return checked[1]
         sampler = Sampler(self._look, view, believe(self._box, self._look, view, parties, hands))
         if leanings is not None:
             sampler.lean(check_leanings(self._box, self.players, leanings))
+        if not isinstance(sincere, bool):
+            raise ViewError(f"`sincere` must be true or false, not {quote(sincere)}")
+        if sincere:
+            sampler.trust()
         return sampler
 
     def infer(self, view: ElectionView, events: Sequence[Event]) -> dict[str, Any]:
-        return {"leanings": infer_leanings(self._box, view.seat, events)}
+        return {"leanings": infer_leanings(self._box, view.seat, events), "sincere": True}
 
     def why_illegal(self, view: ElectionView, move: Move) -> str:
         return words.why_illegal(self._box, view, move)

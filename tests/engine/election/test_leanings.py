@@ -38,7 +38,7 @@ def test_moving_a_party_or_voting_on_it_counts_for_it_unless_the_card_was_negati
         Event(4, 1, "reveal", ("canvass", ONE)),
         Event(4, 2, "reveal", ("riot", OTHER)),
     ]
-    assert GAME.infer(VIEW, events) == {"leanings": {1: {ONE: 27}, 2: {}}}
+    assert GAME.infer(VIEW, events) == {"leanings": {1: {ONE: 27}, 2: {}}, "sincere": True}
 
 
 @pytest.mark.parametrize(
