@@ -1,6 +1,5 @@
 cimport cython
 from hustings cimport _native as native
-from hustings cimport codes as engine
 from hustings._position cimport CompiledPosition
 from hustings.election cimport _position as election
 from hustings.election cimport _rules as rules
@@ -10,7 +9,7 @@ from hustings.learning._encoding cimport CompiledEncoding
 
 
 cdef class ElectionEncoding(CompiledEncoding):
-    cdef public int seat, to_move, phase, round, caller, has_played, idle_turns, playing, picked, district
+    cdef public int phase, round, caller, has_played, idle_turns, playing, picked, district
     cdef public int hand, party, hand_size, spent, passed, votes, own_votes
     cdef public int militants, representatives, due, tied, worth_won, districts_won
 

@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 from hustings import _native as native
-from hustings import codes as engine
 from hustings._position import CompiledPosition
 from hustings.election import _position as election
 from hustings.election import _rules as rules
@@ -23,8 +22,6 @@ except ImportError:
 class ElectionEncoding(CompiledEncoding):
     """An attribute that is named after a field of `layout.py` is where that field starts."""
 
-    seat: int
-    to_move: int
     phase: int
     round: int
     caller: int
@@ -59,10 +56,7 @@ class ElectionEncoding(CompiledEncoding):
             self._write_player(cython.cast(Table, position), seat, viewer, out)
 
     def _write_turn(self, t: Table, viewer: int, out: Cells) -> None:
-        if viewer != engine.NO_SEAT:
-            out[self.seat + viewer] = 1
-        if t.seat != engine.NO_SEAT:
-            out[self.to_move + self.place(t.seat, viewer)] = 1
+        self.write_seats(t, viewer, out)
         out[self.phase + t.phase] = 1
         out[self.round] = t.round
         out[self.caller + self.place(t.caller, viewer)] = 1

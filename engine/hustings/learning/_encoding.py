@@ -15,6 +15,8 @@ class CompiledEncoding:
     layout: Layout
     bare: CompiledPosition
     """A table with nothing dealt, for `deal` to start from."""
+    seat: int
+    to_move: int
 
     def __init__(self, layout: Layout, bare: CompiledPosition, players: int, move_count: int) -> None:
         """A subclass has an attribute named after each field, which is set to where that field starts."""
@@ -37,6 +39,13 @@ class CompiledEncoding:
         """Return how many places after the viewer a seat is. A spectator counts from seat 0."""
         after = seat - max(viewer, 0)
         return after + self.players if after < 0 else after
+
+    def write_seats(self, position: CompiledPosition, viewer: int, out: arrays.Cells) -> None:
+        """Fill the two fields that every layout has: `seat` and `to_move`."""
+        if viewer != c.NO_SEAT:
+            out[self.seat + viewer] = 1
+        if position.seat != c.NO_SEAT:
+            out[self.to_move + self.place(position.seat, viewer)] = 1
 
     def write_mask(self, position: CompiledPosition, legal: Choices, out: arrays.Cells) -> None:
         """Mark the legal moves in a row of zeros."""

@@ -1,6 +1,5 @@
 cimport cython
 from hustings cimport _native as native
-from hustings cimport codes as engine
 from hustings._position cimport CompiledPosition
 from hustings.learning._encoding cimport CompiledEncoding
 from hustings.london cimport _position as london
@@ -9,7 +8,7 @@ from hustings.london._table cimport Lookup, Table
 
 
 cdef class LondonEncoding(CompiledEncoding):
-    cdef public int seat, to_move, phase, action, round, turns_left, deck_size, draws, free_builds, borough_used
+    cdef public int phase, action, round, turns_left, deck_size, draws, free_builds, borough_used
     cdef public int building, using, hand, top_row, bottom_row, gone, market
     cdef public int money, loans, poverty, prestige, hand_size
     cdef public int shown, face_up, busy, face_down, covered, boroughs, latest_borough

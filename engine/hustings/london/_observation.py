@@ -3,7 +3,6 @@
 from typing import Any
 
 from hustings import _native as native
-from hustings import codes as engine
 from hustings._position import CompiledPosition
 from hustings.learning._encoding import CompiledEncoding
 from hustings.learning.arrays import Cells
@@ -21,8 +20,6 @@ except ImportError:
 class LondonEncoding(CompiledEncoding):
     """An attribute that is named after a field of `layout.py` is where that field starts."""
 
-    seat: int
-    to_move: int
     phase: int
     action: int
     round: int
@@ -76,10 +73,7 @@ class LondonEncoding(CompiledEncoding):
             self._write_player(cython.cast(Table, position), seat, viewer, out)
 
     def _write_turn(self, t: Table, viewer: int, out: Cells) -> None:
-        if viewer != engine.NO_SEAT:
-            out[self.seat + viewer] = 1
-        if t.seat != engine.NO_SEAT:
-            out[self.to_move + self.place(t.seat, viewer)] = 1
+        self.write_seats(t, viewer, out)
         out[self.phase + t.phase] = 1
         out[self.action + t.action] = 1
         out[self.round] = t.round
