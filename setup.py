@@ -56,7 +56,7 @@ def parse_editions() -> None:
 def extensions() -> list[Extension]:
     """Return a C extension for each module that has a .pxd, but for those whose .pxd is all the C there is."""
     sources = [path.with_suffix(".py") for path in sorted(ENGINE.rglob("_*.pxd")) if path.stem != "_native"]
-    flags = [] if sys.platform == "win32" else ["-O3", "-g0"]
+    flags = {"win32": [], "linux": ["-O3", "-g0", "-fno-plt"]}.get(sys.platform, ["-O3", "-g0"])
     modules = [
         Extension(".".join(path.relative_to(ENGINE).with_suffix("").parts), [path.as_posix()], extra_compile_args=flags)
         for path in sources

@@ -25,6 +25,7 @@ TABLES = ("london:2", "london:4", "election:2", "election:4")
 def on_the_clock(game: hustings.Game[Any], options: argparse.Namespace) -> list[str]:
     """Return the cells of a row for one tournament."""
     rival = options.rival
+    times: list[float | None] = []
     standings = run_tournament(
         {
             "name": "strength",
@@ -36,12 +37,14 @@ def on_the_clock(game: hustings.Game[Any], options: argparse.Namespace) -> list[
             "anchor": {"bot": rival},
             "clock": {"move": options.move, "bank": "0s", "grace": "0s"},
             "bots": [{"name": "search", "builtin": "search"}],
-        }
+        },
+        on_match=lambda record: times.extend(record.move_seconds),
     ).to_dict()
     (own,) = (it for it in standings["standings"] if it["bot"] == "search")
     record = standings["head_to_head"]["search"][rival]
     meetings = f"{record['ahead']}–{record['tied']}–{record['behind']}"
-    return [str(own["matches"]), meetings, _elo(own["elo"], own["low"], own["high"], own["edge"]), str(own["strikes"])]
+    elo, longest = _elo(own["elo"], own["low"], own["high"], own["edge"]), max(filter(None, times))
+    return [str(own["matches"]), meetings, elo, str(own["strikes"]), f"{1000 * longest:.0f} ms"]
 
 
 def by_simulations(game: hustings.Game[Any], options: argparse.Namespace) -> list[str]:
@@ -86,7 +89,7 @@ def main() -> None:
     if options.matches < 1 or options.simulations < 1:
         parser.error("--matches and --simulations must be at least 1")
     timed = options.measure == "clock"
-    heads = ["Table", "Matches", "Ahead–tied–behind", "Elo", *["Strikes"] * timed]
+    heads = ["Table", "Matches", "Ahead–tied–behind", "Elo", *["Strikes", "Longest move"] * timed]
     print(row(heads, heading=True))
     for game in options.tables or map(table, TABLES):
         try:

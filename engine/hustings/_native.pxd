@@ -1,7 +1,6 @@
 # The compiled twins of _native.py, inlined into each module that uses them.
-from cpython.list cimport PyList_New, PyList_SET_ITEM
+from cpython.list cimport PyList_New
 from cpython.object cimport PyObject
-from cpython.ref cimport Py_INCREF
 from libc.limits cimport INT_MAX
 from libc.math cimport sqrt
 from libc.string cimport memcpy
@@ -133,9 +132,15 @@ cdef inline Py_ssize_t address(object value) noexcept:
 cdef inline list blank_list(int length):
     return PyList_New(length)
 
-cdef inline void fill_in(list blank, int index, object item) noexcept:
-    Py_INCREF(item)
-    PyList_SET_ITEM(blank, index, item)
+cdef extern from *:
+    """
+    static inline int hustings_fill_in(PyObject *blank, Py_ssize_t index, Py_ssize_t number, PyObject *ready) {
+        PyObject *item = number < Py_SIZE(ready) ? Py_NewRef(PyTuple_GET_ITEM(ready, number)) : PyLong_FromSsize_t(number);
+        PyList_SET_ITEM(blank, index, item);
+        return item ? 0 : -1;
+    }
+    """
+    int fill_in "hustings_fill_in"(list blank, Py_ssize_t index, Py_ssize_t number, tuple ready) except -1
 
 cdef inline bytes pack(int* numbers, int count):
     return (<char*>numbers)[:count * sizeof(int)]

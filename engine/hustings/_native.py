@@ -104,9 +104,9 @@ def blank_list(length: int) -> list[Any]:
     return [None] * length
 
 
-def fill_in(blank: list[_T], index: int, item: _T) -> None:
-    """Fill one place of a blank list."""
-    blank[index] = item
+def fill_in(blank: list[int], index: int, number: int, ready: tuple[int, ...]) -> None:
+    """Put a number that is not negative in one place of a blank list. `ready` has the first few, ready made."""
+    blank[index] = ready[number] if number < len(ready) else number
 
 
 def pack(numbers: list[int], count: int) -> bytes:

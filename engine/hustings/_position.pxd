@@ -16,7 +16,7 @@ cdef class Choices:
     cdef long long[c.NOTES] notes
 
     cdef void spell_out(self) noexcept nogil
-    @cython.locals(moves=list, index=int)
+    @cython.locals(moves=list, index=int, ready=tuple)
     cdef list to_list(self)
     @cython.locals(total=int, run=Py_ssize_t)
     cdef int count_all(self) noexcept nogil
@@ -47,7 +47,8 @@ cdef class CompiledPosition(Position):
     cdef void weigh_moves(self, Choices legal, long long* worths) noexcept nogil
     cdef native.word knowledge(self, bint with_hand) noexcept nogil
     cdef int choose(self, int policy, Choices scratch) noexcept nogil
-    cdef long long play_ahead(self, int policy, Choices scratch) noexcept nogil
+    @cython.locals(count=cython.longlong)
+    cdef long long play_ahead(self, int* policies, Choices scratch) noexcept nogil
     cdef long long play_to_end(self, int policy, Choices scratch) noexcept nogil
 
 
@@ -58,5 +59,4 @@ cdef class CompiledSampler:
 
 cdef Choices SHARED
 cdef tuple NUMBERS
-cdef object boxed(int move)
 cdef Choices scratch()

@@ -139,13 +139,13 @@ class Choices:
         self.in_use = True
         moves: list[int] = native.blank_list(self.count_all())
         self.in_use = False
-        index = self.count
+        index, ready = self.count, NUMBERS
         for listed in range(self.count):
-            native.fill_in(moves, listed, boxed(self.moves[listed]))
+            native.fill_in(moves, listed, self.moves[listed], ready)
         for run in range(self.runs):
             bits = self.run_bits[run]
             while bits:
-                native.fill_in(moves, index, boxed(self.run_start[run] + native.lowest_bit(bits)))
+                native.fill_in(moves, index, self.run_start[run] + native.lowest_bit(bits), ready)
                 index += 1
                 bits &= bits - 1
         return moves
@@ -233,9 +233,16 @@ class CompiledPosition(Position):
             return self.choose_quickly(scratch)
         return scratch.pick()
 
-    def play_ahead(self, policy: int, scratch: Choices) -> int:
-        """Make a search's playout, and return its length. It may stop where `write_outcome` is a fair forecast."""
-        return self.play_to_end(policy, scratch)
+    def play_ahead(self, policies: list[int], scratch: Choices) -> int:
+        """Make a search's playout, with a policy for each seat, and return its length.
+
+        It may stop where `write_outcome` is a fair forecast.
+        """
+        count = 0
+        while self.seat != c.NO_SEAT:
+            self.step(self.choose(policies[self.seat], scratch))
+            count += 1
+        return count
 
     def play_to_end(self, policy: int, scratch: Choices) -> int:
         """Follow a policy to the end, and return the number of moves."""
@@ -305,11 +312,6 @@ class CompiledSampler:
 SHARED = Choices()
 NUMBERS = tuple(range(2048))
 """Python keeps no `int` above 256 ready made, and making one costs as much as a move."""
-
-
-def boxed(move: int) -> int:
-    """Return a C number as a Python one."""
-    return NUMBERS[move] if move < len(NUMBERS) else move
 
 
 def scratch() -> Choices:

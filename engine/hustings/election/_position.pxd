@@ -1,6 +1,5 @@
 cimport cython
 from hustings cimport _native as native
-from hustings cimport codes as engine
 from hustings._moulds cimport Mould
 from hustings._position cimport Choices, CompiledPosition
 from hustings.election cimport _greedy as greedy
@@ -22,7 +21,7 @@ cdef class ElectionPosition(Table):
     cdef int choose_greedily(self, Choices moves) noexcept nogil
     cdef int choose_quickly(self, Choices moves) noexcept nogil
     @cython.locals(count=cython.longlong)
-    cdef long long play_ahead(self, int policy, Choices scratch) noexcept nogil
+    cdef long long play_ahead(self, int* policies, Choices scratch) noexcept nogil
     cdef void weigh_moves(self, Choices moves, long long* worths) noexcept nogil
     @cython.locals(key=native.word)
     cdef native.word knowledge(self, bint with_hand) noexcept nogil

@@ -1,7 +1,6 @@
 """Election as the engine sees it: the set-up, the hooks, and what each seat is shown (section 6)."""
 
 from hustings import _native as native
-from hustings import codes as engine
 from hustings._moulds import Mould
 from hustings._position import Choices, CompiledPosition
 from hustings.election import _greedy as greedy
@@ -62,13 +61,11 @@ class ElectionPosition(Table):
     def weigh_moves(self, moves: Choices, worths: list[int]) -> None:
         quick.weigh(self, moves, worths)
 
-    def play_ahead(self, policy: int, scratch: Choices) -> int:
-        """Stop with the round, unless play is random. Later rounds have new cards, and add little but noise."""
-        if policy == engine.RANDOM:
-            return self.play_to_end(policy, scratch)
+    def play_ahead(self, policies: list[int], scratch: Choices) -> int:
+        """Stop with the round. Later rounds have new cards, and add little but noise."""
         count, this_round = 0, self.round
         while self.round == this_round and self.phase != c.OVER:
-            rules.play(self, self.choose(policy, scratch))
+            rules.play(self, self.choose(policies[self.seat], scratch))
             count += 1
         return count
 

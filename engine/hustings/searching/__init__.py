@@ -43,7 +43,8 @@ def search(
     and `seed` give the same result on any machine.
 
     `policy` is the one of `game.policies` that plays out and gives priors, by default `game.search_policy`. Of
-    several, each simulation draws one, and the first gives priors. `beliefs` are keywords for `game.sample`.
+    several, the first gives priors and plays the searcher's seat, and each simulation draws one for each rival.
+    `beliefs` are keywords for `game.sample`.
 
     `evaluate(states)` takes up to `batch_size` sampled states, and returns `(priors, values)`: by state and move id,
     and by state and seat. More `exploration` spreads the visits wider. The trees of all threads together take at most

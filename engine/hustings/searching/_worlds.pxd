@@ -9,7 +9,7 @@ cdef long long SURE, CLOSE_CALL, FLOOR, HUGE
 cdef class World:
     cdef readonly int seats
     cdef int seat, count, guide, policy_count
-    cdef bint needs_gil
+    cdef bint needs_gil, has_preferences
     cdef long long usual_lead
     cdef long long[::1] policies, moves, priors, scores, ranks, rewards
 
@@ -20,7 +20,7 @@ cdef class World:
     cdef int step(self, int move) except -1 nogil
     cdef long long play_out(self) except -1 nogil
     cdef int weigh(self) except -1 nogil
-    cdef int playout_policy(self, native.word seed) noexcept nogil
+    cdef int playout_policy(self, native.word seed, int seat) noexcept nogil
     @cython.locals(total=cython.longlong)
     cdef void share_out(self) noexcept nogil
     @cython.locals(total=cython.longlong)
@@ -32,7 +32,7 @@ cdef class World:
 cdef class CompiledWorld(World):
     cdef CompiledSampler sampler
     cdef CompiledPosition position
-    cdef int policy
+    cdef int[c.MAX_SEATS] by_seat
     cdef Choices legal
     cdef long long[c.MAX_LEGAL] worths
 
@@ -48,8 +48,7 @@ cdef class CompiledWorld(World):
 cdef class PlainWorld(World):
     cdef object imagine, look_at_clock, chance
     cdef Position position
-    cdef int policy
-    cdef bint has_preferences
+    cdef long long[::1] by_seat
 
     cdef int deal(self, native.word seed) except -1 nogil
     cdef int list_moves(self) except -1 nogil

@@ -41,7 +41,9 @@ class World:
     policies: list[int]
     """Those that play out."""
     guide: int
-    """The first of them, which gives priors."""
+    """The first of them, which gives priors and plays out the searcher's own seat."""
+    has_preferences: bool
+    """Whether that one is better than random."""
     moves: list[int]
     priors: list[int]
     scores: list[int]
@@ -54,6 +56,7 @@ class World:
             self.policies[index] = policies[index]
         self.seats = game.players
         self.needs_gil = needs_gil
+        self.has_preferences = game.policies[self.guide] != "random"
         self.usual_lead = min(game.usual_lead, HUGE)
         self.moves, self.priors = column(game.move_count), column(game.move_count)
         self.scores, self.ranks, self.rewards = column(self.seats), column(self.seats), column(self.seats)
@@ -90,9 +93,11 @@ class World:
         self.share_out()
         return 0
 
-    def playout_policy(self, seed: int) -> int:
-        """Return the policy that every seat follows in the sample with that seed."""
-        return self.policies[native.below(native.mix(seed, 0), self.policy_count)]
+    def playout_policy(self, seed: int, seat: int) -> int:
+        """Return the policy that a seat follows in the sample with that seed, which has just been dealt."""
+        if seat == self.seat:
+            return self.guide
+        return self.policies[native.below(native.mix(seed, seat), self.policy_count)]
 
     def describe(self, seed: int) -> tuple[int, tuple[int, ...]]:
         """Deal, and return all that a new node would take from that sample: its hash, and its moves' priors."""
@@ -139,7 +144,8 @@ class CompiledWorld(World):
     position: CompiledPosition
     legal: Choices
     worths: list[int]
-    policy: int
+    by_seat: list[int]
+    """The policies of this sample."""
 
     def __init__(self, game: Game[Any], policies: Sequence[int], sampler: CompiledSampler) -> None:
         native.allocate(self)
@@ -151,8 +157,9 @@ class CompiledWorld(World):
     def deal(self, seed: int) -> int:
         self.sampler.redraw(self.position, seed)
         self.legal.stream = seed
-        self.policy = self.playout_policy(seed)
         self.seat = self.position.seat
+        for seat in range(self.seats):
+            self.by_seat[seat] = self.playout_policy(seed, seat)
         return 0
 
     def list_moves(self) -> int:
@@ -187,7 +194,10 @@ class CompiledWorld(World):
         return 0
 
     def play_out(self) -> int:
-        made = self.position.play_ahead(self.policy, self.legal)
+        if self.has_preferences or self.policy_count > 1:
+            made = self.position.play_ahead(self.by_seat, self.legal)
+        else:
+            made = self.position.play_to_end(c.RANDOM, self.legal)
         self.position.write_outcome(self.legal.scores, self.legal.ranks)
         for seat in range(self.seats):
             self.scores[seat] = self.legal.scores[seat]
@@ -201,7 +211,7 @@ class PlainWorld(World):
 
     position: Position
     chance: Chance
-    policy: int
+    by_seat: list[int]
 
     def __init__(
         self,
@@ -212,16 +222,18 @@ class PlainWorld(World):
     ) -> None:
         World.__init__(self, game, policies, True)
         self.imagine = imagine
-        self.has_preferences = game.policies[self.guide] != "random"
+        self.by_seat = column(self.seats)
         self.look_at_clock = look_at_clock
 
     def deal(self, seed: int) -> int:
-        self.policy = self.playout_policy(seed)
         with cython.gil:
             self.position = self.imagine(seed)
             # A game's `imagine` is likely to read `Chance(seed)`, and the playout must not repeat that.
             self.chance = Chance(b"playout %d" % int(seed))
-            return self.note_seat()
+            self.note_seat()
+            for seat in range(self.seats):
+                self.by_seat[seat] = self.playout_policy(seed, seat)
+        return 0
 
     def list_moves(self) -> int:
         with cython.gil:
@@ -260,9 +272,12 @@ class PlainWorld(World):
     def play_to_end(self) -> int:
         """Do `play_out`'s work."""
         made = 0
-        for move in self.position.policy_moves(self.policy, self.chance.below(1 << 64)):
-            self.look_at_clock()
-            self.position.play(move)
+        players = {}
+        while self.seat != c.NO_SEAT:
+            policy = self.by_seat[self.seat]
+            if policy not in players:
+                players[policy] = self.position.policy_moves(policy, self.chance.below(1 << 64))
+            self.step(next(players[policy]))
             made += 1
         outcome = self.position.outcome()
         for seat in range(self.seats):

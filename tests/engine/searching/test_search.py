@@ -71,11 +71,11 @@ def test_with_no_time_the_best_move_is_the_policys(game):
         assert (found.simulations, found.best) == (0, game.sample(view).suggest(policy))
 
 
-def test_each_of_several_policies_plays_out_some_simulations():
+def test_the_first_of_several_policies_plays_out_the_searchers_seat_and_any_of_them_a_rivals():
     class Stubborn(games.Script):
         def policy_moves(self, policy, seed):
             while self.to_move() is not None:
-                used.append(policy)
+                used.add((self.to_move(), policy))
                 yield policy
 
     class Game(games.Crowd):
@@ -84,10 +84,32 @@ def test_each_of_several_policies_plays_out_some_simulations():
         def imagine(self, view, seed):
             return Stubborn(self, view.facts[1:] or [0])
 
-    used = []
+        def mover(self, secret, *moves):
+            return len(moves) % 2 if len(moves) < 4 else None
+
+        def scores(self, secret, *moves):
+            return list(moves[:2])
+
+    used = set()
     found = first_move(Game, 2, simulations=30, policy=("second", "first"))
-    assert set(used) == {1, 2}
+    assert used == {(0, 2), (1, 1), (1, 2)}
     assert max(found.candidates, key=lambda each: each.prior).move == 2
+
+
+@pytest.mark.parametrize("name", ["london", "election"])
+def test_a_few_simulations_are_no_worse_than_the_policy_alone(name):
+    game, lead = hustings.load(name, 2), 0
+    for seed in range(16):
+        state, seat = game.new_state(seed // 2), seed % 2
+        while not state.over:
+            if state.seat == seat and len(state.legal_moves()) > 1:
+                view = state.view(seat)
+                beliefs = game.infer(view, state.events(seat))
+                state.apply(search(game, view, simulations=16, seed=state.move_number, beliefs=beliefs).best)
+            else:
+                state.apply(state.suggest("quick"))
+        lead += state.outcome.scores[seat] - state.outcome.scores[1 - seat]
+    assert lead > 0
 
 
 def test_a_rival_cannot_answer_a_move_that_lies_face_down():
