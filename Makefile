@@ -47,6 +47,7 @@ bench: $(NEEDS_UV)
 	$(UV) run python -m benchmarks.viewer
 	$(UV) run python -m benchmarks.pages
 	$(UV) run python -m benchmarks.classroom
+	$(UV) run python -m benchmarks.referee
 
 setup: $(NEEDS_UV)
 	@$(UV) sync --inexact --compile-bytecode
@@ -57,4 +58,4 @@ setup: $(NEEDS_UV)
 
 clean:
 	rm -rf .venv .tools build dist *.egg-info
-	find engine proto \( -name '*.so' -o -name '*.pyd' -o -name '*_pb2*' -o -name codes.pxd -o -name '*.egg-info' \) -prune -exec rm -rf {} +
+	find engine proto \( -name '*.so' -o -name '*.pyd' -o -name '*_pb2*' -o -name codes.pxd -o -name house.toml.json -o -name '*.egg-info' \) -prune -exec rm -rf {} +
