@@ -36,7 +36,7 @@ from hustings_tournament.spec import parse_tournament
 from hustings_tournament.store import Store
 
 LIMIT = 0.2
-ROUNDS = 3
+ROUNDS = 5
 PAGES = {
     "Standings": "",
     "Matches, page 1": "matches-1",

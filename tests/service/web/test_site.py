@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hustings_service.web.site import pages
+from hustings_service.web.site import pages, wording
 from hustings_service.web.site.bot_page import Archive
 from hustings_service.web.site.bracket import bracket
 from hustings_service.web.site.choice import Choice
@@ -120,6 +120,11 @@ def test_elo_over_time_is_the_table_as_it_stood_and_keeps_its_fits(store):
     assert [it.matches for it in timeline] == [2, 4, 6, 8]
     assert timeline[0] is early.timeline[0]
     assert {bot: it[0] for bot, it in timeline[1].ratings.items()} == {it.bot: it.elo for it in early.table.rows}
+
+
+def test_a_swisss_points_are_said_as_fractions_where_there_is_a_sign():
+    said = {17 / 6: "2⅚", 2.17: "2⅙", 1 / 3: "⅓", 0.5: "½", 4.2: "4⅕", 3.0: "3", 0.0: "0", 1.1: "1.1", 0.999: "1"}
+    assert {value: wording.points(value) for value in said} == said
 
 
 def test_time_left_follows_the_pace_so_far(store):

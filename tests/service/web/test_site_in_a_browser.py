@@ -92,9 +92,12 @@ def test_the_static_site_works_from_a_sub_path_and_fits_a_phone(page, tmp_path, 
     with Store.open(tmp_path / "hustings.db") as store:
         play(store, enter(store, [*HOSTILE[:3], "W" * 64], name=HOSTILE[0], format="knockout"))
         write_site(store, store.find_tournament(HOSTILE[0]), tmp_path / "some/where")
-    page.set_viewport_size({"width": 360, "height": 800})
     page.goto(f"{web_host}some/where/")
     expect(page.locator(".champion")).to_have_text(HOSTILE[0])
+    for width in (1440, 360):
+        page.set_viewport_size({"width": width, "height": 800})
+        heights = page.locator(".latest .score").evaluate_all("(found) => found.map((it) => it.offsetHeight)")
+        assert len(set(heights)) == 1, "a long name has broken a score across lines"
     for name, heading in (("Semi-finals", "Semi-finals"), ("W" * 64, "W" * 64), ("Worst defeats first", "W" * 64)):
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         page.get_by_role("link", name=name).first.click()

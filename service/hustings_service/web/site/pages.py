@@ -88,6 +88,7 @@ def standings(scene: Scene, links: Links, number: int = 1, find: str = "") -> st
         remote={bot.name for bot in tournament.bots if bot.kind == "remote"},
         scale=charts.elo_scale(shown.items),
         chart=charts.elo_chart(board, [line.bot for line in shown.items]),
+        most_lines=charts.MOST_LINES,
         heat_maps=board.heat_maps,
         bracket=bracket(tournament, board.rounds) if tournament.format == "knockout" else [],
         round=drawn[-1] if drawn and tournament.format == "swiss" else None,

@@ -1,7 +1,7 @@
 """Figures and states as the pages say them. Templates have this as `say`."""
 
+import unicodedata
 from datetime import UTC, datetime
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from hustings_service.web.site.board import Board, Presence
@@ -13,9 +13,7 @@ if TYPE_CHECKING:
     from hustings_tournament.standings import Row
 
 _FORMATS = {"round-robin": "Round robin"}
-_FRACTIONS = {
-    Fraction(*ratio): sign for ratio, sign in {(1, 2): "½", (1, 3): "⅓", (2, 3): "⅔", (1, 4): "¼", (3, 4): "¾"}.items()
-}
+_FRACTIONS = {round(unicodedata.numeric(sign), 2): sign for sign in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚"}
 
 
 def number(value: float) -> str:
@@ -34,17 +32,16 @@ def share(value: float) -> str:
 
 
 def points(value: float) -> str:
-    """Those of a Swiss's table."""
-    return _FRACTIONS.get(Fraction(value).limit_denominator(12), f"{round(value, 2):g}")
+    """Those of a Swiss, such as 2⅚, or 0.38 where there is no sign for the part."""
+    whole, part = divmod(round(value, 2), 1)
+    sign = _FRACTIONS.get(round(part, 2))
+    return f"{int(whole) or ''}{sign}" if sign else f"{round(value, 2):g}"
 
 
 def swiss_points(note: str) -> str:
     """The figure that a Swiss's placing begins with."""
     figure = note.partition(" ")[0]
-    if not figure:
-        return "–"
-    whole, part = divmod(float(figure), 1)
-    return figure if not part or "." in points(part) else f"{int(whole) or ''}{points(part)}"
+    return points(float(figure)) if figure else "–"
 
 
 def finishing_order(result: StoredResult) -> list[tuple[int, int]]:

@@ -45,6 +45,7 @@ class Viewer {
   you = null;
   offer = new Offer();
   #drawn = null;
+  #isLaidOut = false;
 
   constructor(element, box, drawing, { live = false, controls = null }) {
     Object.assign(this, { element, box, drawing, reel: new Reel(box.players), isLinkable: !live });
@@ -68,15 +69,16 @@ class Viewer {
   /** Take in a reel, or more of one. */
   add(more) {
     const { reel, playback } = this;
-    const wasEmpty = reel.last < 0;
     reel.add(more);
     if (reel.last < 0) return;
     this.#listViewpoints();
-    if (!wasEmpty) {
+    if (this.#isLaidOut) {
       playback.resume();
       this.draw();
       return;
     }
+    // A link to a move waits for it, and does not show the deal first.
+    if (this.isLinkable && reel.last < Math.min(readAddress(reel).index ?? 0, reel.end)) return;
     this.#layOut();
     if (playback.live) playback.play(reel.last);
     else this.#followAddress(0);
@@ -92,6 +94,7 @@ class Viewer {
   }
 
   draw() {
+    if (!this.#isLaidOut) return;
     const { reel, viewpoint, you, playback } = this;
     const { index } = playback;
     const scene = {
@@ -155,6 +158,7 @@ class Viewer {
   }
 
   #layOut() {
+    this.#isLaidOut = true;
     const tools = html(
       ".tools",
       this.choice,
@@ -185,7 +189,7 @@ class Viewer {
   }
 
   #followAddress(otherwise = this.playback.index) {
-    if (!this.isLinkable || this.reel.last < 0) return;
+    if (!this.isLinkable || !this.#isLaidOut) return;
     const { index, viewpoint } = readAddress(this.reel);
     this.viewpoint = viewpoint ?? this.viewpoint;
     this.playback.seek(index ?? otherwise);
