@@ -4,7 +4,7 @@ import { figure, html, setChildren, svg } from "../dom.js";
 import { seatMark, seriesColour } from "./widgets.js";
 
 const [WIDTH, HEIGHT] = [300, 132];
-const [LEFT, RIGHT, TOP, BOTTOM] = [26, WIDTH - 22, 9, HEIGHT - 9];
+const [LEFT, RIGHT, TOP, BOTTOM] = [34, WIDTH - 22, 9, HEIGHT - 9];
 const DASHES = ["none", "6 2", "1 3", "8 2 1 2", "3 3", "12 3"];
 const LABEL_GAP = 10;
 
