@@ -1,11 +1,14 @@
-"""What the pages' process keeps in memory, and for how long."""
+"""How the pages' process spends its memory and its time."""
 
+import contextlib
 import gc
+import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hustings_service.web.site import collector, newsroom
+from hustings_service.web.site import collector, newsroom, precedence
 from hustings_tournament.store import Store
 from tests.service.rig import until
 from tests.service.web.events import enter, play
@@ -36,6 +39,31 @@ async def test_only_the_latest_tournaments_to_be_left_keep_their_results(tmp_pat
         await visit("plate")
         afresh, _ = await visit("cup")
     assert (again is first, afresh is first, afresh == first) == (True, False, True)
+
+
+@contextlib.contextmanager
+def fit_beside_a_page():
+    """Yield the future of a fit, which began while a page was being made. The page is finished when this is left."""
+    order, begun, finish = precedence.Precedence(), threading.Event(), threading.Event()
+    with ThreadPoolExecutor(2) as threads:
+        threads.submit(order.urgently, lambda: (begun.set(), finish.wait()))
+        begun.wait()
+        try:
+            yield threads.submit(order.patiently, lambda: sum(step for step in range(1000)))
+        finally:
+            finish.set()
+
+
+def test_a_fit_stands_still_until_a_page_is_made(monkeypatch):
+    monkeypatch.setattr(precedence, "LONGEST_PAUSE", 600)
+    with fit_beside_a_page() as fit, pytest.raises(TimeoutError):
+        fit.result(0.2)
+    assert fit.result() == 499_500
+
+
+def test_a_page_that_never_ends_does_not_stop_a_fit():
+    with fit_beside_a_page() as fit:
+        assert fit.result(30) == 499_500
 
 
 class Loop:

@@ -58,7 +58,7 @@ def serve(listener: socket.socket, runner: Runner, store: str, data: str, only: 
 
 def application(newsroom: Newsroom, scrapes: Scrapes, data: Path) -> ASGIApp:
     """Return all that is answered."""
-    press = Press()
+    press = Press(newsroom.precedence)
     public = Public(newsroom, press)
     routes = [
         Route("/", public.home),

@@ -7,7 +7,7 @@ import logging
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 from starlette.exceptions import HTTPException
@@ -17,6 +17,7 @@ from hustings_service.web.site.board import Board, Presence
 from hustings_service.web.site.links import slug
 from hustings_service.web.site.live import Playing, Studio
 from hustings_service.web.site.pages import Scene
+from hustings_service.web.site.precedence import Precedence
 from hustings_service.web.site.runner import Runner
 from hustings_service.web.site.streams import Bell
 from hustings_tournament.store import Store, StoredTournament, StoreError
@@ -60,6 +61,7 @@ class Newsroom:
         self.bell = Bell()
         """Rung for every edition of any tournament."""
         self.stamp = ""
+        self.precedence = Precedence()
         self._location, self._runner = store, runner
         self._stamps = (f"{start}-{count}" for start in [secrets.token_hex(4)] for count in itertools.count())
         self._directory: dict[str, StoredTournament] = {}
@@ -156,7 +158,9 @@ class Newsroom:
                 read = read or await asyncio.to_thread(_reader, self.store, desk.stored)
                 began = time.monotonic()
                 desk.stored = (await self.directory()).get(key, desk.stored)
-                desk.board = await asyncio.to_thread(read, desk.stored, CHART_SECONDS)
+                fit: Callable[[], Board] = partial(read, desk.stored, CHART_SECONDS)
+                # Someone is waiting for the first.
+                desk.board = await asyncio.to_thread(partial(self.precedence.patiently, fit) if desk.board else fit)
             except Exception as error:
                 # The last board stands meanwhile.
                 log.error("%s", error, exc_info=not isinstance(error, StoreError))
