@@ -22,7 +22,7 @@ class Level(StrEnum):
     ERROR = "error"
 
 
-RAY = "Play launched bots on this Ray cluster: auto, or HOST:PORT."
+RAY = "Play launched bots on this Ray cluster: auto, HOST:PORT or ray://HOST:PORT."
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Edition = Annotated[Path | None, typer.Option(metavar="FILE", help="Other cards and figures.")]
 

@@ -8,6 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+import structlog
+
 from hustings_service.cluster.messages import HomeboundError
 from hustings_service.launch.copies import copy_whole
 from hustings_service.launch.locks import to_the_end
@@ -18,6 +20,8 @@ from hustings_tournament.tournament import Builds, Entrant
 _ENVIRONMENT = "pyvenv.cfg"
 _BUILD_OUTPUT = ("CACHEDIR.TAG", "CMakeCache.txt")
 """Cargo, CMake and others leave these in the folders that they build into, which are large and tied to their path."""
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +37,8 @@ class Parcels:
 
     def __init__(self, data: Path, limits: Builds) -> None:
         self._shelf, self._limits = Shelf(data, limits), limits
-        self._packed: dict[object, Parcel] = {}
+        self._packed: dict[object, Parcel | str] = {}
+        """Or why it cannot be sent."""
         self._lock = asyncio.Lock()
         self._stack = contextlib.ExitStack()
         self._folder: Path | None = None
@@ -48,14 +53,16 @@ class Parcels:
             async with self._lock:
                 if key not in self._packed:
                     self._packed[key] = await to_the_end(lambda: self._pack(bot, private))
-        return self._packed[key]
+        if isinstance(parcel := self._packed[key], str):
+            raise HomeboundError(bot.name, parcel)
+        return parcel
 
     async def close(self) -> None:
         """Remove them all."""
         async with self._lock:
             await to_the_end(self._stack.close)
 
-    def _pack(self, bot: Entrant, private: Collection[Path]) -> Parcel:
+    def _pack(self, bot: Entrant, private: Collection[Path]) -> Parcel | str:
         assert bot.cwd is not None
         try:
             if bot.content_hash is not None:
@@ -71,9 +78,13 @@ class Parcels:
 
             with self._shelf.scratch() as scratch:
                 copy = copy_whole(bot.cwd, scratch, self._limits, is_left_out)
+                if copy.notes:
+                    log.warning(
+                        "part of a folder is not sent", bot=bot.name, first=copy.notes[0], count=len(copy.notes)
+                    )
                 return self._archive(copy.folder, copy.content_hash)
         except (SubmissionError, OSError) as error:
-            raise HomeboundError(bot.name, f"its folder, {bot.cwd}, cannot be sent: {error}") from None
+            return f"its folder, {bot.cwd}, cannot be sent: {error}"
 
     def _archive(self, folder: Path, content_hash: str) -> Parcel:
         self._folder = self._folder or self._stack.enter_context(self._shelf.scratch())

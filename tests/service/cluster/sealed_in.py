@@ -1,61 +1,21 @@
 """The tests that `test_ray` runs inside its namespace. They share one cluster, and go in order."""
 
-import contextlib
 import json
-import os
-import tempfile
-from pathlib import Path
-from unittest import mock
 
 import psutil
 import pytest
 
+from benchmarks.sealed_ray import nodes
 from tests.service.cluster.nearby import outcomes
-from tests.service.cluster.test_ray import QUIET
 from tests.service.command import hustings, started, stored_records, wait_for, write_cup
-from tests.service.launch.scripts import counted, script
-
-
-class Nodes:
-    """Ray's own cluster for tests, which has a raylet for each node. Its token is made in the temporary home."""
-
-    def __init__(self, folder):
-        from ray.cluster_utils import Cluster
-
-        self.ray, self._folder, self._nodes = Cluster(), folder, {}
-
-    def start(self, name, **variables):
-        with mock.patch.dict(os.environ, HUSTINGS_WORKER_DATA=str(self._folder / name), **variables):
-            self._nodes[name] = self.ray.add_node(num_cpus=1, object_store_memory=100 << 20, include_dashboard=False)
-
-    def kill(self, name):
-        """As a loss of power would, with the bots first."""
-        node = self._nodes.pop(name)
-        for process in reversed(psutil.Process(node.all_processes["raylet"][0].process.pid).children(recursive=True)):
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
-        self.ray.remove_node(node, allow_graceful=False)
+from tests.service.launch.scripts import RANDOM, alive, counted, script
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    assert [name for name, facts in psutil.net_if_stats().items() if facts.isup] == ["lo"]
-    assert QUIET.items() <= os.environ.items()
-    assert (Path.home() / "ray_bootstrap_config.yaml").read_text() == "{}\n"
-    # The paths of Ray's sockets must be short.
-    with (
-        tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as scratch,
-        pytest.MonkeyPatch.context() as patch,
-    ):
-        patch.setenv("RAY_TMPDIR", scratch)
-        # By default it takes half a minute to be sure that a node is dead.
-        patch.setenv("RAY_health_check_period_ms", "1000")
-        nodes = Nodes(tmp_path_factory.mktemp("nodes"))
-        try:
-            nodes.start("first")
-            yield nodes
-        finally:
-            nodes.ray.shutdown()
+    with nodes(tmp_path_factory.mktemp("nodes")) as cluster:
+        cluster.start("first")
+        yield cluster
 
 
 def test_a_tournament_that_loses_a_node_has_the_results_of_a_local_run(cluster, tmp_path):
@@ -73,7 +33,7 @@ def test_a_tournament_that_loses_a_node_has_the_results_of_a_local_run(cluster, 
     bots = {"ada": {"folder": "ada"}, "greedy": {"builtin": "greedy"}}
     file = write_cup(tmp_path, bots, seed=3, deals=5, clock={"move": "90s"})
     cluster.start("second")
-    with started(tmp_path, "run", file, "--ray", cluster.ray.address, "--json", "--data", tmp_path / "spread") as run:
+    with started(tmp_path, "run", file, "--ray", cluster.address, "--json", "--data", tmp_path / "spread") as run:
         wait_for(
             lambda: (counted(tmp_path / "stuck") and run.logs("match finished")) or run.process.poll() is not None, 150
         )
@@ -98,6 +58,15 @@ def test_a_tournament_that_loses_a_node_has_the_results_of_a_local_run(cluster, 
     ]
     assert standings[0] == standings[1]
     assert [row[2:] for row in standings[0]] == [(10, 0, 0)] * 2
+
+
+def test_a_runner_that_is_killed_leaves_no_bot_and_no_driver(cluster, tmp_path):
+    bots = {"ada": script(tmp_path, "ada", move=f"count('{tmp_path}/asked'); time.sleep(200)"), "b": RANDOM}
+    with started(tmp_path, "serve", write_cup(tmp_path, bots), "--ray", cluster.address) as run:
+        bot = wait_for(lambda: counted(tmp_path / "asked"), 150)
+        family = alive([*bot, *psutil.Process(run.process.pid).children()])
+        assert any("hustings_service.cluster.driver" in process.cmdline() for process in family)
+    wait_for(lambda: not alive(family))
 
 
 def test_a_comparison_passes_over_a_node_that_has_no_hustings(cluster, tmp_path):

@@ -2,6 +2,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from structlog.testing import capture_logs
 
 from hustings_service.cluster import logs, software
 from hustings_service.cluster.messages import HomeboundError, LogFile
@@ -35,6 +36,16 @@ async def test_a_parcel_lacks_the_organisers_files_and_what_is_tied_to_this_mach
     assert await parcels.of(bot_in(tmp_path / "top", build=build), private) == parcel
     await parcels.close()
     assert not parcel.archive.exists()
+
+
+async def test_the_organiser_is_told_of_a_link_that_is_left_behind(tmp_path):
+    write(tmp_path, "weights", "ada/bot.py")
+    (tmp_path / "ada" / "weights").symlink_to(tmp_path / "weights")
+    parcels = Parcels(tmp_path / "data", Builds())
+    with capture_logs() as lines:
+        await parcels.of(bot_in(tmp_path / "ada"), ())
+    await parcels.close()
+    assert [(line["bot"], "weights" in line["first"]) for line in lines] == [("ada", True)]
 
 
 async def test_a_folder_that_is_too_large_or_is_the_whole_home_is_not_sent(tmp_path, monkeypatch):
