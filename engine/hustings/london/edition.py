@@ -119,7 +119,7 @@ class Figures:
     free_draw_rounds: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Box:
     """Everything in an edition. Cards and boroughs are in the order of their keys, which gives them their ids."""
 
