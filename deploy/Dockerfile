@@ -1,11 +1,14 @@
 # From the top of the clone: docker build --file deploy/Dockerfile --tag hustings .
 FROM debian:trixie-slim AS python
+# Debian's packages are not pinned, since its archive keeps only their latest fixes.
+# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates python3 tini \
     && rm -rf /var/lib/apt/lists/*
 
 
 FROM python AS build
+# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends gcc libc6-dev python3-dev python3-venv \
     && rm -rf /var/lib/apt/lists/*
@@ -31,6 +34,8 @@ RUN groupadd --gid 10001 hustings \
 COPY --from=build /opt/hustings /opt/hustings
 
 # `serve` refuses this HUSTINGS_LISTEN until it is given a certificate, or HUSTINGS_INSECURE.
+# HUSTINGS_TOKENS is a folder, and no secret.
+# hadolint ignore=DL3064
 ENV PATH=/opt/hustings/bin:$PATH \
     HUSTINGS_DATA=/var/lib/hustings/data \
     HUSTINGS_TOKENS=/var/lib/hustings/tokens \
