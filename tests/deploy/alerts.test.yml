@@ -109,7 +109,7 @@ tests:
             exp_annotations: { summary: "The referee failed at a match, which is played again." }
       - { alertname: HustingsRefereeFailing, eval_time: 20m }
 
-  - name: steady lag and repeated stalls are both lag, and one stall is not
+  - name: steady lag and repeated stalls are both lag, and a rare stall is not
     interval: 1m
     input_series:
       - { series: 'hustings_event_loop_lag_seconds_bucket{instance="slow", le="0.05"}', values: 0+900x20 }
@@ -120,10 +120,10 @@ tests:
       - { series: 'hustings_event_loop_lag_seconds_bucket{instance="stalls", le="0.25"}', values: 0+5000x20 }
       - { series: 'hustings_event_loop_lag_seconds_bucket{instance="stalls", le="+Inf"}', values: 0+5003x20 }
       - { series: 'hustings_event_loop_lag_seconds_count{instance="stalls"}', values: 0+5003x20 }
-      - { series: 'hustings_event_loop_lag_seconds_bucket{instance="once", le="0.05"}', values: 0+5000x20 }
-      - { series: 'hustings_event_loop_lag_seconds_bucket{instance="once", le="0.25"}', values: 0+5000x20 }
-      - { series: 'hustings_event_loop_lag_seconds_bucket{instance="once", le="+Inf"}', values: 0+5000x8 45001+5000x11 }
-      - { series: 'hustings_event_loop_lag_seconds_count{instance="once"}', values: 0+5000x8 45001+5000x11 }
+      - { series: 'hustings_event_loop_lag_seconds_bucket{instance="rare", le="0.05"}', values: 0+5000x20 }
+      - { series: 'hustings_event_loop_lag_seconds_bucket{instance="rare", le="0.25"}', values: 0+5000x20 }
+      - { series: 'hustings_event_loop_lag_seconds_bucket{instance="rare", le="+Inf"}', values: 0+5000x2 15001+5000x2 30002+5000x2 45003+5000x2 60004+5000x8 }
+      - { series: 'hustings_event_loop_lag_seconds_count{instance="rare"}', values: 0+5000x2 15001+5000x2 30002+5000x2 45003+5000x2 60004+5000x8 }
     alert_rule_test:
       - { alertname: HustingsRefereeLagging, eval_time: 4m }
       - alertname: HustingsRefereeLagging

@@ -10,6 +10,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+import psutil
+
 from tests.deploy import dockerfile
 from tests.service.command import Server
 
@@ -31,8 +33,11 @@ def group(command, folder, name, **settings):
     try:
         yield Server(process, out, err)
     finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+        # By its session, since tini gives its child a process group of its own.
+        for pid in psutil.pids():
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                if os.getsid(pid) == process.pid:
+                    os.kill(pid, signal.SIGKILL)
         process.wait()
 
 
