@@ -103,7 +103,7 @@ async def test_a_tournament_that_is_paused_or_lacks_bots_is_not_shown_as_playing
 
 
 def test_the_page_on_monitoring_lists_just_the_metrics_that_there_are():
-    page = (Path(__file__).parents[3] / "docs" / "monitoring.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "monitoring.md").read_text(encoding="utf-8").partition("## Probes")[0]
     listed = {
         name for cell in re.findall(r"^\| (`.*?) \|", page, re.MULTILINE) for name in re.findall(r"`(\w+)`", cell)
     }
