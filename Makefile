@@ -48,6 +48,7 @@ bench: $(NEEDS_UV)
 	$(UV) run python -m benchmarks.pages
 	$(UV) run python -m benchmarks.classroom
 	$(UV) run python -m benchmarks.referee
+	$(UV) run python -m benchmarks.cluster
 
 setup: $(NEEDS_UV)
 	@$(UV) sync --inexact --compile-bytecode
