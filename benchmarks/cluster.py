@@ -29,26 +29,25 @@ class Sleeper(Bot):
 
 run(Sleeper)
 """
-CASES = ((0.0, 1, 60), (0.01, 6, 24))
+CASES = ((0.0, 1, 6), (0.01, 6, 6))
 """The seconds of a move, the tables, and the deals."""
 
 
 def play(folder: Path, sleep: float, tables: int, deals: int, ray: str | None) -> tuple[float, list[int]]:
-    """Return the matches a second between the first quarter and the last round of tables, and workers' memory."""
-    times: list[float] = []
+    """Return the matches a second from the start of the first until the last is stored, and workers' memory."""
+    spans: list[tuple[float, float]] = []
     memory: list[int] = []
     bot = {"command": "python bot.py", "cwd": str(folder / "bot"), "params": {"sleep": sleep}}
     content = {"name": "Spread", "game": "london", "seed": 1, "deals": deals, "cores": tables}
-    first, last = deals // 2, 2 * deals - tables
 
     def note(record: MatchRecord) -> None:
         assert not any(seat.faults for seat in record.seats)
-        times.append(time.monotonic())
-        if len(times) == 2 * deals:
+        spans.append((record.started.timestamp(), time.time()))
+        if len(spans) == 2 * deals:
             memory.extend(_workers_memory())
 
     run_tournament(content | {"bots": [{"name": name, **bot} for name in "ab"]}, ray=ray, on_match=note)
-    return (last - first) / (times[last - 1] - times[first - 1]), memory
+    return len(spans) / (spans[-1][1] - min(spans)[0]), memory
 
 
 def _workers_memory() -> list[int]:
@@ -71,7 +70,7 @@ def measure() -> None:
             local, _ = play(folder, sleep, tables, deals, None)
             spread, memory = play(folder, sleep, tables, deals, cluster.address)
             print(
-                f"{sleep * 1000:.0f} ms a move, {tables} at once: {local:.1f} matches/s locally, {spread:.1f} on Ray "
+                f"{sleep * 1000:.0f} ms a move, {tables} at once: {local:.2f} matches/s locally, {spread:.2f} on Ray "
                 f"({spread / local:.2f}×); {len(memory)} workers of at most {max(memory) >> 20} MiB"
             )
 
