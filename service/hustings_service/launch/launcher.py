@@ -32,12 +32,12 @@ class Launcher:
     """The caller sees to it that each start has a core."""
 
     def __init__(
-        self, tournament: Tournament, cores: int, arena: Arena, jobs: Jobs, time: FairTime, kept: int = FEWEST_KEPT
+        self, tournament: Tournament, cores: int, arena: Arena, jobs: Jobs, time: FairTime, kept: int | None = None
     ) -> None:
         self._tournament, self._cores, self._arena, self._jobs, self._time = tournament, cores, arena, jobs, time
         self.on_progress: Progress = lambda stage, done, total: None
         """Called as `prepare` goes on."""
-        self._most_kept = max(kept, cores * tournament.players)
+        self._most_kept = max(kept or FEWEST_KEPT, cores * tournament.players)
         self._most_processes = self._most_kept + cores * tournament.players
         self._processes: set[Process] = set()
         self._kept: list[RunningBot] = []
