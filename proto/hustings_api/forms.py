@@ -44,11 +44,7 @@ def single(name: str, convert: Convert | None = None) -> Writer:
 
 def packed(name: str, convert: Convert) -> Writer:
     """Return the writer of a list of numbers."""
-
-    def write(message: Any, values: Sequence[Any], _: Any) -> None:
-        getattr(message, name)[:] = list(map(convert, values))
-
-    return write
+    return columns(**{name: convert})
 
 
 def columns(**converts: Convert) -> Writer:

@@ -11,7 +11,7 @@ FOLDER_BYTES = 16 << 20
 LAST_WORDS = 2000
 MATCH = "match-"
 """How the name of a match's log begins."""
-BLOCK = 4096
+_BLOCK = 4096
 """What the smallest file takes of a disk."""
 
 
@@ -70,7 +70,7 @@ def prune(folder: Path) -> None:
             with contextlib.suppress(OSError):
                 facts = entry.stat()
                 is_kept = not entry.name.startswith(MATCH)
-                files.append((is_kept, facts.st_mtime_ns, max(facts.st_size, BLOCK), entry.path))
+                files.append((is_kept, facts.st_mtime_ns, max(facts.st_size, _BLOCK), entry.path))
     total = 0
     for _, _, size, path in sorted(files, reverse=True):
         total += size

@@ -37,7 +37,6 @@ class Ledger:
         """The last to have been scheduled."""
         self.drawn: set[str] = set()
         """The bots that have been scheduled to play."""
-        self.pending: dict[int, Pairing] = {}
         self.rulings = store.rulings(self.id)
         self.verdict = Verdict(self.rulings)
         periods = store.periods(self.id)
@@ -94,6 +93,7 @@ class Ledger:
         """Commit to playing these."""
         await self._clerk.insist(lambda store: store.add_pairings(self.id, pairings))
         self._note(pairings)
+        self.pending.update((it.number, it) for it in pairings)
 
     async def keep(self, record: MatchRecord) -> None:
         """Store a result."""
@@ -120,6 +120,7 @@ class Ledger:
         self.verdict = Verdict(self.rulings)
         self.rematches += rematches
         self._note(rematches)
+        self.pending.update((it.number, it) for it in rematches)
         self.announce()
         return rematches
 
@@ -177,7 +178,7 @@ class Ledger:
 
     def _note(self, pairings: Sequence[Pairing]) -> None:
         for pairing in pairings:
-            self.latest = self.pending[pairing.number] = pairing
+            self.latest = pairing
             self.drawn.update(pairing.bots)
 
     def _redealt(self, pairing: Pairing, attempt: int) -> Pairing:

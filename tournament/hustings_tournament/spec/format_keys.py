@@ -8,12 +8,12 @@ from hustings.errors import hint, quote
 from hustings_tournament.formats import MOST_MATCHES, count_matches, seeded
 from hustings_tournament.names import name_key
 from hustings_tournament.spec.tables import TournamentFile
-from hustings_tournament.tournament import Format, Tournament, TournamentFileError
+from hustings_tournament.tournament import ONE_ROUND_FORMATS, Format, Tournament, TournamentFileError
 
 DEFAULT_PERIOD = 3600.0
 
 _OWNERS: dict[str, tuple[Format, ...]] = {
-    "matches_per_bot": ("round-robin", "gauntlet"),
+    "matches_per_bot": ONE_ROUND_FORMATS,
     "challengers": ("gauntlet",),
     "rounds": ("swiss",),
     "seeds": ("knockout",),
