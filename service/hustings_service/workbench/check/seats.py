@@ -62,7 +62,9 @@ class TriedSeat(PolicySeat):
             self.asked.append(turn.move_number)
 
     def dismiss(self, fault: Fault) -> None:
-        self._seat.dismiss(fault)
+        # That would kill a bot which was cut off before it could print why.
+        if fault.kind is not FaultKind.PROTOCOL:
+            self._seat.dismiss(fault)
 
     def end(self, end: End) -> None:
         self._seat.end(replace(end, events=[*self._untold, *end.events], faults=self._as_told(end.faults)))

@@ -230,6 +230,8 @@ class Trials:
             if fault.kind is FaultKind.ABSENT:
                 raise _FailedError(fault.detail, advice.REJOIN)
             is_plain = not lesson or fault.kind in (FaultKind.ILLEGAL, FaultKind.PROTOCOL)
+            if fault.kind is FaultKind.PROTOCOL:
+                await asyncio.wait([bot.process.exit], timeout=TIME_TO_LEAVE)
             where = f"at move {fault.move}: " if seat.asked else ""
             raise _FailedError(where + fault.detail, lesson, advice.BY_FAULT[fault.kind] * is_plain)
         if seat.is_cut_short and script.seconds == SECONDS_A_MATCH:
