@@ -361,3 +361,13 @@ class TestEdges:
         assert all(-math.inf < each.low < each.elo < each.high < math.inf for each in rated + others)
         assert all(0.499 < rating.better_than_next <= 1 for rating in rated if rating.better_than_next is not None)
         assert sum(rating.elo for rating in rated) == pytest.approx(0, abs=1e-6)
+
+
+def test_bots_that_are_level_have_the_very_same_elo_so_the_table_is_in_order():
+    dice, tables, level = random.Random(1), [*itertools.combinations("abcd", 3)] * 6, 0
+    for _ in range(60):
+        ratings = rate([Result(table, tuple(dice.sample([1, 2, 3], 3))) for table in tables])
+        elos = [rating.elo for rating in ratings.by_bot.values()]
+        assert elos == sorted(elos, reverse=True)
+        level += len(set(elos)) < len(elos)
+    assert level >= 5

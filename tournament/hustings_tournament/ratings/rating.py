@@ -84,7 +84,9 @@ def _rated(members: Sequence[Rating], group: Group, anchor: Anchor | None) -> It
         elos, spans = ELO_PER_UNIT * group.strengths, group.around_average()
     marks = {int(place): tier.edge for tier in group.tiers for place in tier.members}
     for place, member in enumerate(members):
-        elo, below, above = float(elos[place]), float(spans.below[place]), float(spans.above[place])
+        # Rounded, so that bots which are level have the very same figure. Adding 0 turns -0.0 into 0.0.
+        elo = round(float(elos[place]), 9) + 0.0
+        below, above = float(spans.below[place]), float(spans.above[place])
         yield replace(
             member,
             elo=elo,
