@@ -73,6 +73,7 @@ class Loop:
 
 @pytest.fixture
 def freezer():
+    gc.collect()  # or else earlier tests' garbage, once freed, would hide this one's growth
     gc.callbacks.append(callback := collector.Freezer())
     yield
     gc.callbacks.remove(callback)

@@ -39,7 +39,8 @@ def converse():
             case "turn" if FLAW != "silent":
                 events += len(message.turn.events)
                 outbox.put(PlayRequest(move=answer(message.turn)))
-            case "match_end":
+            # A bot that has forfeited is killed as it is told so, and whether it could still print would be a race.
+            case "match_end" if FLAW != "no move":
                 handle, events = "", 0
                 print("ranked", message.match_end.ranks[0] if FLAW == "called off" else "somewhere")
                 if FLAW == "one match":
