@@ -12,13 +12,13 @@ from hustings_service.admin.revealing import reveal_results
 from hustings_service.arena.arena import RefusedError
 from hustings_service.cli.admin_client import Client, request_for
 from hustings_service.cli.exits import fail
-from hustings_service.monitor.live_ratings import Rated
+from hustings_service.monitor.rater import Rated
 from hustings_tournament.appeals.bench import RulingError
 from hustings_tournament.store import Store
 
 
 def _standings(store: Store, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
-    from hustings_service.monitor.rater import rated
+    from hustings_service.monitor.rater_process import rated
 
     return messages.standings(Rated(**rated(store, archive.find(store, request.tournament).id, with_text=True)))
 

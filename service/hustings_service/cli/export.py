@@ -75,7 +75,7 @@ def _write_site(store: "Store", stored: "StoredTournament", folder: Path, replay
     console = Console(stderr=True)
     shown = partial(track, description="Replays", console=console, transient=True, disable=not console.is_terminal)
     site = write_site(store, stored, folder, replays, shown)
-    matches = len(site.board.sheet.results)
+    matches = len(site.board.index.results)
     print(f"Wrote the pages of {stored.name} to {folder}. Matches: {matches:,}; replays: {site.replays:,}.")
     if site.sealed or site.board.progress.held:
         print(

@@ -39,7 +39,7 @@ class Activity(StrEnum):
     HELD = "held"
 
 
-class Pulse(NamedTuple):
+class Status(NamedTuple):
     """A tournament at the moment of a scrape."""
 
     activity: Activity
@@ -52,7 +52,7 @@ class _Label:
     """One value of the label `tournament`."""
 
     name: str
-    pulses: list[Callable[[], Pulse]] = field(default_factory=list)
+    statuses: list[Callable[[], Status]] = field(default_factory=list)
     """Of those being played under it."""
     left: float = 0.0
     series: set[tuple[Any, tuple[str, ...]]] = field(default_factory=set)
@@ -113,8 +113,8 @@ class Metrics:
         """Return them all as text, in the type that an `Accept` header chooses; that type; and the seconds it took."""
         began, (encode, content_type) = time.monotonic(), choose_encoder(accept)
         for label in list(self._labels.values()):
-            if label.pulses or self._clock() - label.left < LINGER_SECONDS:
-                self._take_pulses(label)
+            if label.statuses or self._clock() - label.left < LINGER_SECONDS:
+                self._read_statuses(label)
             else:
                 self._labels.pop(label.name).drop()
         return encode(self.registry).decode(), content_type, time.monotonic() - began
@@ -152,28 +152,28 @@ class Metrics:
                 for key, gauge in self._ratings.items():
                     label.of(gauge, row["bot"]).set(row[key])
 
-    def enter(self, name: str, pulse: Callable[[], Pulse]) -> "TournamentMetrics":
+    def enter(self, name: str, status: Callable[[], Status]) -> "TournamentMetrics":
         """Return a tournament's own, to be closed when it is no longer played."""
         if name not in self._labels and len(self._labels.keys() - {OTHERS}) >= MOST_TOURNAMENTS:
-            if ended := [it for it in self._labels.values() if not it.pulses and it.name != OTHERS]:
+            if ended := [it for it in self._labels.values() if not it.statuses and it.name != OTHERS]:
                 self._labels.pop(min(ended, key=lambda it: it.left).name).drop()
             else:
                 name = OTHERS
         label = self._labels.setdefault(name, _Label(name))
-        label.pulses.append(pulse)
+        label.statuses.append(status)
 
         def leave() -> None:
-            label.pulses.remove(pulse)
+            label.statuses.remove(status)
             label.left = self._clock()
 
         return TournamentMetrics(self, label, leave)
 
-    def _take_pulses(self, label: _Label) -> None:
-        pulses = [read() for read in label.pulses]
-        label.of(self._running).set(sum(pulse.running for pulse in pulses))
-        label.of(self._queued).set(sum(pulse.queued for pulse in pulses))
+    def _read_statuses(self, label: _Label) -> None:
+        statuses = [read() for read in label.statuses]
+        label.of(self._running).set(sum(status.running for status in statuses))
+        label.of(self._queued).set(sum(status.queued for status in statuses))
         for activity in Activity:
-            label.of(self._activity, activity.value).set(sum(pulse.activity is activity for pulse in pulses))
+            label.of(self._activity, activity.value).set(sum(status.activity is activity for status in statuses))
 
 
 class TournamentMetrics:

@@ -1,45 +1,94 @@
-"""The process that fits ratings for a server, so that no fit holds up a clock.
+"""Asking `rater_process` for a tournament's table."""
 
-Each line of input is a request, and is answered by a line; both are JSON. It ends when its input does.
-"""
-
+import asyncio
 import contextlib
-import io
 import json
+import os
+import subprocess
 import sys
-from typing import Any
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
 
-import psutil
-
-from hustings_service.monitor.report import read_report
-from hustings_tournament.store import Store, StoreError
-
-
-def main() -> None:
-    """Answer requests, giving way to any bot that wants the core."""
-    with contextlib.suppress(psutil.Error):
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-    for line in sys.stdin:
-        print(json.dumps(_answer(**json.loads(line))), flush=True)
+from hustings_service.launch import system
+from hustings_tournament.store import StoreError
 
 
-def _answer(store: str, tournament: int, with_text: bool) -> dict[str, Any]:
-    try:
-        with Store.open(store, create=False) as opened:
-            return rated(opened, tournament, with_text=with_text)
-    except (StoreError, ValueError) as error:
-        return {"error": str(error)}
+@dataclass(frozen=True, slots=True)
+class Rated:
+    """The rater's answer."""
+
+    standings: dict[str, Any]
+    """As `--json` prints it."""
+    ranking: list[str]
+    """The format's own order, for seeding."""
+    text: str
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """Best first."""
+        rows: list[dict[str, Any]] = self.standings["standings"]
+        return rows
 
 
-def rated(store: Store, tournament: int, *, with_text: bool) -> dict[str, Any]:
-    """Return the fields of a `Rated`."""
-    report = read_report(store, tournament)
-    with contextlib.redirect_stdout(io.StringIO()) as text:
-        if with_text:
-            report.print()
-    return {"standings": report.to_dict(), "ranking": report.ranking, "text": text.getvalue()}
+class Rater:
+    """The process starts when it is first needed, and again if it has died."""
+
+    def __init__(self, store: str | Path) -> None:
+        self._store = str(store)
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="hustings rater")
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+            if self._process is not None:
+                self._process.kill()
+        self._thread.shutdown(cancel_futures=True)
+        self._discard()
+
+    async def rate(self, tournament_id: int, *, with_text: bool = False) -> Rated:
+        """Return the table of all that is stored now, or raise `StoreError`."""
+        request = {"store": self._store, "tournament": tournament_id, "with_text": with_text}
+        answer = await asyncio.wrap_future(self._thread.submit(self._ask, request))
+        if "error" in answer:
+            raise StoreError(answer["error"])
+        return Rated(**answer)
+
+    def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        with contextlib.suppress(OSError, ValueError):
+            with self._lock:
+                if self._process is None and not self._closed:
+                    self._process = _start()
+            if self._process and self._process.stdin and self._process.stdout:
+                self._process.stdin.write(json.dumps(request).encode() + b"\n")
+                self._process.stdin.flush()
+                answer: dict[str, Any] = json.loads(self._process.stdout.readline())
+                return answer
+        self._discard()
+        return {"error": "the process that fits ratings has ended; try again"}
+
+    def _discard(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process is not None:
+            with contextlib.suppress(OSError), process:
+                process.kill()
 
 
-if __name__ == "__main__":
-    with contextlib.suppress(BrokenPipeError):
-        main()
+def _start() -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "hustings_service.monitor.rater_process"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        **system.OWN_SESSION,
+    )

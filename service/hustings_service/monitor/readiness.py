@@ -1,4 +1,4 @@
-"""Whether the server is fit to be sent work, and the look-out for a store that fails while nothing is written."""
+"""Whether the server is fit to be sent work, and a watch for a store that fails while nothing is written."""
 
 import asyncio
 import contextlib
@@ -58,7 +58,7 @@ class Readiness:
     @contextlib.asynccontextmanager
     async def watching(self, store: Store) -> AsyncIterator[None]:
         """Keep reading from the store meanwhile, on a thread that no long write of the clerk's holds up."""
-        with ThreadPoolExecutor(1, thread_name_prefix="hustings look-out") as thread:
+        with ThreadPoolExecutor(1, thread_name_prefix="hustings store watch") as thread:
             task = asyncio.create_task(self._watch(store, thread))
             try:
                 yield

@@ -8,7 +8,7 @@ from hustings.errors import listing
 from hustings_service.launch.jobs import build_log
 from hustings_service.monitor.table import print_placings, print_table
 from hustings_tournament.formats import History, count_matches
-from hustings_tournament.formats.table import Placing, placings, ranking, table_of
+from hustings_tournament.formats.standings import Placing, placings, ranking, standings_of
 from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.standings import Standings
 from hustings_tournament.store import State, Store
@@ -76,6 +76,6 @@ def read_report(store: Store, tournament_id: int) -> Report:
     rulings = tuple(store.rulings(tournament_id))
     history = History(store.pairings(tournament_id) if has_rounds else (), summaries, stored.withdrawn, rulings)
     places = tuple(placings(tournament, history)) if has_rounds else ()
-    table = table_of(tournament, history)
+    table = standings_of(tournament, history)
     order = ranking(tournament, history, table)
     return Report(tournament, stored.state, table, places, stored.withdrawn, order, rulings, len(summaries))

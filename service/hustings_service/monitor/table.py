@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from hustings_tournament.formats.table import Placing
+    from hustings_tournament.formats.standings import Placing
     from hustings_tournament.ratings import SeatAdvantage
     from hustings_tournament.standings import Row, Standings
 

@@ -22,9 +22,9 @@ from hustings_service.launch.builder import Progress
 from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.sandbox import Sandbox
-from hustings_service.monitor.gallery import Gallery
-from hustings_service.monitor.live_ratings import Rater
-from hustings_service.monitor.metrics import Activity, Metrics, Pulse
+from hustings_service.monitor.live_matches import LiveMatches
+from hustings_service.monitor.metrics import Activity, Metrics, Status
+from hustings_service.monitor.rater import Rater
 from hustings_service.monitor.refits import LOOK_SECONDS, Fit
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
@@ -61,7 +61,7 @@ class Facilities:
     data: Path
     bot_address: str
     socket: Path | None
-    gallery: Gallery = field(default_factory=Gallery)
+    live_matches: LiveMatches = field(default_factory=LiveMatches)
     pool: Pool | None = None
 
 
@@ -88,12 +88,12 @@ class Contest:
             self._plan = rematches_only
         self._is_rated = plan is None
         """A plan that stands in for the format judges its own results, so the rater's process is not started."""
-        self._metrics = facilities.metrics.enter(tournament.name, self._pulse)
+        self._metrics = facilities.metrics.enter(tournament.name, self._status)
         arena, fair_time = facilities.lobby.arena, facilities.time
         own_cores = min(self._most_cores, facilities.cores)
         self._launcher = Launcher(tournament, own_cores, arena, self._jobs(sandbox), fair_time)
         referee = Referee(tournament.load_game(), ledger.secrets, tournament.max_strikes, fair_time, self._metrics)
-        showing = partial(facilities.gallery.showing, ledger.id)
+        showing = partial(facilities.live_matches.showing, ledger.id)
         pool = facilities.pool
         self._outpost = outpost = Outpost(pool, tournament, self._launcher, referee, showing) if pool else None
         self._line = Line(facilities.lobby, tournament.game, self._most_cores, outpost)
@@ -289,9 +289,9 @@ class Contest:
                 # The first includes the rater's start.
                 fit = Fit(count, time.monotonic(), time.monotonic() - began if fit.matches else 0.0)
 
-    def _pulse(self) -> Pulse:
+    def _status(self) -> Status:
         running = self._line.running
-        return Pulse(self._activity(), running, len(self.ledger.pending) - running)
+        return Status(self._activity(), running, len(self.ledger.pending) - running)
 
     def _activity(self) -> Activity:
         if self._facilities.lobby.is_held:

@@ -27,8 +27,8 @@ from hustings_service.errors import PlayError, SetupError
 from hustings_service.launch import system
 from hustings_service.launch.sandbox import Sandbox
 from hustings_service.launch.socket_folder import socket_path
-from hustings_service.monitor.live_ratings import Rater
 from hustings_service.monitor.metrics import Metrics
+from hustings_service.monitor.rater import Rater
 from hustings_service.monitor.readiness import Hindrance, Readiness
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.schedule import intake, premises
@@ -326,10 +326,10 @@ class Service:
 
     def _news(self, known: Sequence[tuple[int, int]]) -> dict[str, Any]:
         """What the pages cannot read in the store."""
-        gallery = self.facilities.gallery
+        live_matches = self.facilities.live_matches
         return {
             "played": [contest.ledger.id for contest in self.contests.values()],
             "connected": [bot for bot, it in self.facilities.lobby.entrances.items() if it.streams],
-            "matches": gallery.matches(),
-            "moves": list(gallery.moves(dict(known)).items()),
+            "matches": live_matches.matches(),
+            "moves": list(live_matches.moves(dict(known)).items()),
         }

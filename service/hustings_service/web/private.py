@@ -27,7 +27,7 @@ async def serve_privately(routes: Sequence[BaseRoute]) -> AsyncIterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
         site = Router([Mount(f"/{secret}", routes=[*routes, Mount("/static", static_files())])])
-        async with hosted(SecurityHeaders(_Doorkeeper(site, port, secret)), listener):
+        async with hosted(SecurityHeaders(_OwnRequestsOnly(site, port, secret)), listener):
             yield f"http://127.0.0.1:{port}/{secret}/"
 
 
@@ -45,7 +45,7 @@ async def until_interrupted() -> None:
         await asyncio.Event().wait()
 
 
-class _Doorkeeper:
+class _OwnRequestsOnly:
     """Any site in the same browser can send requests to loopback, or point a name of its own at it."""
 
     def __init__(self, app: ASGIApp, port: int, secret: str) -> None:

@@ -104,14 +104,14 @@ async def test_a_match_on_a_worker_can_be_watched_and_has_the_drain_to_end(tmp_p
         "b": RANDOM,
     }
     async with spread(tmp_path, bots) as rig:
-        gallery = rig.service.facilities.gallery
-        ((key, *_),) = await until(gallery.matches)
-        seen = gallery.moves({key: 0})[key]
+        live_matches = rig.service.facilities.live_matches
+        ((key, *_),) = await until(live_matches.matches)
+        seen = live_matches.moves({key: 0})[key]
         assert metric(rig, "cluster_workers") == 1
         rig.service.stop()
         (tmp_path / "go").touch()
         (record,) = await rig.finish()
-    assert (seen["deal"], gallery.matches()) == (record.replay.deal, [])
+    assert (seen["deal"], live_matches.matches()) == (record.replay.deal, [])
     assert [record.replay.game.moves[move].text for move in seen["moves"]] == list(
         record.replay.moves[: len(seen["moves"])]
     )

@@ -10,7 +10,7 @@ from hustings_service.monitor.metrics import (
     OTHERS,
     Activity,
     Metrics,
-    Pulse,
+    Status,
 )
 from hustings_tournament.records import Fault, FaultKind
 from hustings_tournament.spec import parse_tournament
@@ -33,7 +33,7 @@ def by_label(metrics, name, label, **others):
 
 
 def busy():
-    return Pulse(Activity.PLAYING, 2, 5)
+    return Status(Activity.PLAYING, 2, 5)
 
 
 def test_any_name_stays_a_label_and_a_fault_counts_under_its_kind():

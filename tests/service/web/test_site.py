@@ -13,13 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hustings_service.web.site import pages, wording
-from hustings_service.web.site.bot_page import Archive
+from hustings_service.web.site.bot_page import StoredDetails
 from hustings_service.web.site.bracket import bracket
-from hustings_service.web.site.choice import Choice
 from hustings_service.web.site.export import write_site
-from hustings_service.web.site.follower import Follower
 from hustings_service.web.site.links import Links, slug
-from hustings_service.web.site.pages import Scene
+from hustings_service.web.site.match_filter import MatchFilter
+from hustings_service.web.site.pages import Snapshot
+from hustings_service.web.site.scoreboard_reader import ScoreboardReader
 from hustings_tournament.appeals.bench import Bench
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.export.writer import FolderTakenError
@@ -38,8 +38,8 @@ def store(tmp_path):
         yield opened
 
 
-def board_of(store, follower=None, seconds=0):
-    return (follower or Follower(store)).board(store.find_tournament("Cup"), seconds)
+def board_of(store, reader=None, seconds=0):
+    return (reader or ScoreboardReader(store)).board(store.find_tournament("Cup"), seconds)
 
 
 def site_of(store, folder, **options):
@@ -57,23 +57,23 @@ def test_each_name_has_a_slug_of_its_own_that_is_safe_in_an_address_and_on_a_dis
 
 
 def test_a_bots_figures_agree_with_the_table_through_play_and_rulings(store):
-    stored, follower = enter(store, BOTS, players=3, deals=2), Follower(store)
+    stored, reader = enter(store, BOTS, players=3, deals=2), ScoreboardReader(store)
     play(store, stored, 10, luck=30)
-    first = board_of(store, follower)
-    assert board_of(store, follower) is first
+    first = board_of(store, reader)
+    assert board_of(store, reader) is first
     play(store, stored, luck=30)
-    boards = [board_of(store, follower)]
+    boards = [board_of(store, reader)]
     Bench(store, store.find_tournament("Cup"), "why").void(2)
     Bench(store, store.find_tournament("Cup"), "why").disqualify("bob")
-    boards.append(board_of(store, follower))
+    boards.append(board_of(store, reader))
 
     assert [(line.bot, line.place) for line in boards[1].lines][-1] == ("bob", None)
-    assert len(first.sheet.results) == 10
+    assert len(first.index.results) == 10
     for board in boards:
         for row in board.table.rows:
-            assert len(board.sheet.rows(row.bot, Choice(outcome="won"))) == row.wins
-            assert sum(map(sum, board.sheet.by_seat(row.bot))) == row.matches
-            tallies = board.sheet.by_opponent(row.bot)
+            assert len(board.index.rows(row.bot, MatchFilter(outcome="won"))) == row.wins
+            assert sum(map(sum, board.index.by_seat(row.bot))) == row.matches
+            tallies = board.index.by_opponent(row.bot)
             assert tallies.keys() == {it.bot for it in board.table.rows} - {row.bot}
             for other, tally in tallies.items():
                 record = board.table.pairs.record(row.bot, other)
@@ -83,12 +83,12 @@ def test_a_bots_figures_agree_with_the_table_through_play_and_rulings(store):
 
 def test_a_bots_matches_are_filtered_and_its_worst_defeats_come_first(store):
     play(store, enter(store, BOTS, deals=3), luck=30)
-    sheet = board_of(store).sheet
+    index = board_of(store).index
 
     def chosen(**choice):
-        return [sheet.results[row] for row in sheet.rows("cy", Choice(**choice))]
+        return [index.results[row] for row in index.rows("cy", MatchFilter(**choice))]
 
-    own = [it for it in reversed(sheet.results) if "cy" in it.summary.bots]
+    own = [it for it in reversed(index.results) if "cy" in it.summary.bots]
     assert chosen() == own
     assert chosen(opponent="ada", seat=1) == [it for it in own if it.summary.bots == ("ada", "cy")]
     margins = [max(it.scores) - it.scores[it.summary.bots.index("cy")] for it in chosen(worst_first=True)]
@@ -97,11 +97,11 @@ def test_a_bots_matches_are_filtered_and_its_worst_defeats_come_first(store):
 
 
 def test_a_bots_move_times_are_its_own_and_none_is_from_a_sealed_match(store):
-    stored, archive = enter(store, BOTS[:2], deals=2, duplicate=True), Archive(store)
+    stored, details = enter(store, BOTS[:2], deals=2, duplicate=True), StoredDetails(store)
 
     def shown():
         board = board_of(store)
-        return archive.move_times(board, "ada", [it.summary for it in board.sheet.results])
+        return details.move_times(board, "ada", [it.summary for it in board.index.results])
 
     play(store, stored, 3)
     before = shown()
@@ -112,11 +112,11 @@ def test_a_bots_move_times_are_its_own_and_none_is_from_a_sealed_match(store):
 
 
 def test_elo_over_time_is_the_table_as_it_stood_and_keeps_its_fits(store):
-    stored, follower = enter(store, BOTS[:2], deals=4), Follower(store)
+    stored, reader = enter(store, BOTS[:2], deals=4), ScoreboardReader(store)
     play(store, stored, 4, luck=30)
-    early = board_of(store, follower, 60)
+    early = board_of(store, reader, 60)
     play(store, stored, luck=30)
-    timeline = board_of(store, follower, 60).timeline
+    timeline = board_of(store, reader, 60).timeline
     assert [it.matches for it in timeline] == [2, 4, 6, 8]
     assert timeline[0] is early.timeline[0]
     assert {bot: it[0] for bot, it in timeline[1].ratings.items()} == {it.bot: it.elo for it in early.table.rows}
@@ -139,16 +139,16 @@ def test_a_bracket_names_no_table_before_play_and_joins_each_to_those_that_led_t
     stored = enter(store, [f"bot{n}" for n in range(bots)], format="knockout", **keys)
     play(store, stored, 1)
     rounds = board_of(store).rounds
-    assert Counter(bool(table.sitters) for it in rounds for table in it.tables)[True] == 1
+    assert Counter(bool(table.seated) for it in rounds for table in it.tables)[True] == 1
     foreseen = bracket(stored.tournament, rounds)
     play(store, stored)
     board = board_of(store)
     columns = bracket(stored.tournament, board.rounds)
     assert keys or [it.joins for it in columns] == [it.joins for it in foreseen]
-    assert [it.bot for it in columns[-1].tables[0].sitters if it.is_through] == [board.lines[0].bot] == ["bot0"]
+    assert [it.bot for it in columns[-1].tables[0].seated if it.is_through] == [board.lines[0].bot] == ["bot0"]
     for before, column in pairwise(columns):
-        through = [{it.bot for it in table.sitters if it.is_through} for table in before.tables]
-        seated = [{it.bot for it in table.sitters} for table in column.tables]
+        through = [{it.bot for it in table.seated if it.is_through} for table in before.tables]
+        seated = [{it.bot for it in table.seated} for table in column.tables]
         joined = {(int(a * len(through) / 100), int(b * len(seated) / 100)) for a, b in column.joins}
         assert joined == {(a, b) for a, one in enumerate(through) for b, other in enumerate(seated) if one & other}
 
@@ -209,13 +209,13 @@ def test_a_bot_that_did_not_build_is_marked_without_its_reason_and_a_large_field
     stored = enter(store, [f"bot{n:03}" for n in range(160)], matches_per_bot=2)
     first, *rest = stored.tournament.bots
     store.update_tournament(stored.id, replace(stored.tournament, bots=(replace(first, failure="PRIVATE"), *rest)))
-    scene = Scene(board_of(store))
-    one, two = (pages.standings(scene, Links(), number) for number in (1, 2))
+    snapshot = Snapshot(board_of(store))
+    one, two = (pages.standings(snapshot, Links(), number) for number in (1, 2))
     assert (one.count('<tr data-key="bot'), two.count('<tr data-key="bot')) == (150, 10)
     assert ("did not build" in two, "PRIVATE" in one + two) == (True, False)
-    assert pages.standings(scene, Links(), find="BOT15").count('<tr data-key="bot') == 10
+    assert pages.standings(snapshot, Links(), find="BOT15").count('<tr data-key="bot') == 10
     with pytest.raises(pages.NoSuchPageError):
-        pages.standings(scene, Links(), 3)
+        pages.standings(snapshot, Links(), 3)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from hustings_tournament.export.writer import export
 from hustings_tournament.formats import History
-from hustings_tournament.formats.table import ranking, table_of
+from hustings_tournament.formats.standings import ranking, standings_of
 from tests.tournament.export.test_audit import edited, failed
 from tests.tournament.played import play, short_cup
 from tests.tournament.samples import builtins
@@ -27,7 +27,7 @@ def marks(folder):
 def test_each_entrant_has_a_row_against_each_baseline(store, tmp_path):
     stored = play(store, course(baselines=["house"]))
     export(store, stored, tmp_path / "out")
-    table = table_of(stored.tournament, History((), store.summaries(stored.id)))
+    table = standings_of(stored.tournament, History((), store.summaries(stored.id)))
     rows, rated = marks(tmp_path / "out"), [row for row in table.rows if row.bot in ("=cmd|x", "Zoë")]
     assert list(rows) == [*(row.bot.replace("=", "'=") for row in rated), "broken"]
     for rank, (row, mark) in enumerate(zip(rated, rows.values(), strict=False), 1):

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from hustings_tournament.formats import History, count_matches, next_round, seeded
-from hustings_tournament.formats.table import placings, ranking
+from hustings_tournament.formats.standings import placings, ranking
 from hustings_tournament.spec import TournamentFileError
 from tests.tournament.formats.events import by_number, event, matches_of, names, play, result, tables
 

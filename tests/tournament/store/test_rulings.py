@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from hustings_tournament.appeals.bench import NoSuchSubjectError, ReasonError, RulingError, close_if_settled
-from hustings_tournament.formats.table import placings, ranking, table_of
+from hustings_tournament.formats.standings import placings, ranking, standings_of
 from hustings_tournament.store import RefusalError, State, StoreError
 from tests.tournament import played
 from tests.tournament.played import bench, history_of, play, play_on, short_cup
@@ -15,7 +15,7 @@ from tests.tournament.store.rig import interrupted_at
 
 
 def table(store):
-    return table_of(store.find_tournament("Cup").tournament, history_of(store))
+    return standings_of(store.find_tournament("Cup").tournament, history_of(store))
 
 
 def counted(store):
@@ -147,7 +147,7 @@ def test_a_disqualified_bot_has_no_rank_and_its_results_move_no_rating(store, pl
             for m in history.summaries
         ]
         other = [replace(match, ranks=each) for match, each in zip(history.summaries, ranks, strict=True)]
-        assert table_of(stored.tournament, replace(history, summaries=other)) == table(store)
+        assert standings_of(stored.tournament, replace(history, summaries=other)) == table(store)
     assert table(store).matches == {2: 6, 3: 12}[players]
     assert {seat.players for seat in table(store).seats} == {players}
     assert table(store).notes[-1].endswith("ratings: d. It was the anchor, so Elo averages 0.")

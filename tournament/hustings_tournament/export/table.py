@@ -6,7 +6,7 @@ from typing import Any
 from hustings_tournament.elo import ELO_PER_UNIT, PRIOR_SD, TAIL
 from hustings_tournament.export.gradebook import chances
 from hustings_tournament.formats import History
-from hustings_tournament.formats.table import placings, table_of
+from hustings_tournament.formats.standings import placings, standings_of
 from hustings_tournament.tournament import Tournament
 
 RATING_METHOD = {
@@ -23,7 +23,7 @@ RATING_METHOD = {
 
 def published_table(tournament: Tournament, history: History) -> dict[str, Any]:
     """What `hustings run --json` prints, with the format's own order and the bots that are disqualified."""
-    table = table_of(tournament, history)
+    table = standings_of(tournament, history)
     order = [asdict(placing) for placing in placings(tournament, history, table)]
     disqualified = sorted(history.verdict.disqualified)
     return {**table.to_dict(), "placings": order, "disqualified": disqualified, "baselines": chances(tournament, table)}

@@ -1,6 +1,6 @@
 """Who plays whom, in which seats and on which deal, as pure functions. `docs/formats.md` describes each format.
 
-Importing this loads neither numpy nor scipy. What needs ratings is in `formats.table`.
+Importing this loads neither numpy nor scipy. What needs ratings is in `formats.standings`.
 """
 
 from hustings_tournament.formats.estimates import Estimate, estimate

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from hustings_tournament.formats.bracket import Bracket
 from hustings_tournament.formats.history import History
-from hustings_tournament.formats.scoring import Placing, Sitting, sittings
+from hustings_tournament.formats.scoring import Placing, TableResults, results_by_round
 from hustings_tournament.formats.seating import Table, filled, shuffled
 from hustings_tournament.tournament import Tournament
 
@@ -15,7 +15,7 @@ def knockout_tables(tournament: Tournament, history: History) -> list[Table]:
     """The next round's tables, from the top of the bracket down."""
     if not tournament.seeds:
         raise ValueError(f"{tournament.name} takes its seeds from {tournament.seeds_from}; call `seeded` first")
-    progress = _Progress(tournament, history, sittings(history, as_drawn=True))
+    progress = _Progress(tournament, history, results_by_round(history, as_drawn=True))
     return shuffled(progress.next_tables(), progress.played)
 
 
@@ -26,7 +26,7 @@ def knockout_plan(tournament: Tournament) -> list[int]:
 
 def knockout_placings(tournament: Tournament, history: History) -> list[Placing]:
     """By how far each bot got. A round counts once all its matches have ended. A disqualified bot has no place."""
-    rounds = sittings(history, as_drawn=True)
+    rounds = results_by_round(history, as_drawn=True)
     playing = bool(rounds) and not all(table.ended for table in rounds[-1])
     seated = [bot for table in rounds.pop() for bot in table.bots] if playing else []
     progress = _Progress(tournament, history, rounds)
@@ -52,7 +52,7 @@ def knockout_placings(tournament: Tournament, history: History) -> list[Placing]
     return [Placing(place, bot, note, bot in history.withdrawn) for place, (bot, note) in enumerate(notes.items(), 1)]
 
 
-def knockout_order(tournament: Tournament, table: Sitting) -> list[str]:
+def knockout_order(tournament: Tournament, table: TableResults) -> list[str]:
     """A table's bots, best first by its matches so far, and without `fill`."""
     return _finish(table, _seeds(tournament))
 
@@ -61,7 +61,7 @@ def _seeds(tournament: Tournament) -> dict[str, int]:
     return {bot: seed for seed, bot in enumerate(tournament.seeds or tournament.contenders)}
 
 
-def _finish(table: Sitting, seeds: Mapping[str, int]) -> list[str]:
+def _finish(table: TableResults, seeds: Mapping[str, int]) -> list[str]:
     order = []
     by_score = sorted(seeds.keys() & table.bots, key=table.score, reverse=True)
     for _, equals in groupby(by_score, key=table.score):
@@ -90,7 +90,7 @@ class _Progress:
     withdrawn.
     """
 
-    def __init__(self, tournament: Tournament, history: History, rounds: Sequence[Sequence[Sitting]]) -> None:
+    def __init__(self, tournament: Tournament, history: History, rounds: Sequence[Sequence[TableResults]]) -> None:
         self._tournament, self._history, self._bracket = tournament, history, _bracket(tournament)
         self._met = Counter[tuple[str, str]]()
         self.seeds = _seeds(tournament)
@@ -127,7 +127,7 @@ class _Progress:
                 table.append(bot)
         return [tuple(table) for table in tables]
 
-    def _play(self, tables: Sequence[Sitting]) -> None:
+    def _play(self, tables: Sequence[TableResults]) -> None:
         orders = [_finish(table, self.seeds) for table in tables]
         seated = {bot for order in orders for bot in order}
         byes = [bot for bot in self.alive if bot not in seated]

@@ -2,7 +2,7 @@
 
 import math
 
-from hustings_tournament.formats.design import balanced_tables
+from hustings_tournament.formats.balancing import balanced_tables
 from hustings_tournament.formats.history import History
 from hustings_tournament.formats.seating import Table, filled, shuffled
 from hustings_tournament.tournament import Tournament

@@ -25,7 +25,7 @@ class Placing:
 
 
 @dataclass(slots=True)
-class Sitting:
+class TableResults:
     """All the matches of one table in one round."""
 
     bots: Table
@@ -58,7 +58,7 @@ class Sitting:
         return Fraction(self.taken(bot, self.bots), most) if most else Fraction(1, 2)
 
 
-def sittings(history: History, *, as_drawn: bool = False) -> list[list[Sitting]]:
+def results_by_round(history: History, *, as_drawn: bool = False) -> list[list[TableResults]]:
     """Each round's tables, in the order in which they were scheduled, without what the rulings strike out.
 
     With `as_drawn`, a round stays as it stood when the next was drawn from it, whatever has been ruled since.
@@ -71,11 +71,11 @@ def sittings(history: History, *, as_drawn: bool = False) -> list[list[Sitting]]
         history.verdict_before(firsts[number + 1]) if as_drawn and number + 1 in firsts else verdict
         for number in range(1, last + 1)
     ]
-    rounds: list[dict[frozenset[str], Sitting]] = [{} for _ in range(last)]
+    rounds: list[dict[frozenset[str], TableResults]] = [{} for _ in range(last)]
     for pairing in ordered:
         tables, verdict, bots = rounds[pairing.round - 1], verdicts[pairing.round - 1], frozenset(pairing.bots)
         if bots not in tables:
-            tables[bots] = Sitting(tuple(bot for bot in pairing.bots if bot not in verdict.disqualified))
+            tables[bots] = TableResults(tuple(bot for bot in pairing.bots if bot not in verdict.disqualified))
         if summary := summaries.get(pairing.number):
             if counted := verdict.what_counts(summary):
                 tables[bots].add(counted)

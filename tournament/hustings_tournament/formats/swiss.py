@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby
 
-from hustings_tournament.formats.evening import Meetings
 from hustings_tournament.formats.history import History
-from hustings_tournament.formats.scoring import Placing, Sitting, sittings
+from hustings_tournament.formats.meetings import Meetings
+from hustings_tournament.formats.scoring import Placing, TableResults, results_by_round
 from hustings_tournament.formats.seating import Table, filled, shuffled
-from hustings_tournament.formats.strangers import seat_strangers
+from hustings_tournament.formats.swiss_seating import seat_strangers
 from hustings_tournament.tournament import Tournament
 
 BYE = Fraction(1, 2)
@@ -18,11 +18,11 @@ BYE = Fraction(1, 2)
 
 
 @dataclass(slots=True)
-class _Card:
+class _Record:
     """One bot's results."""
 
     bot: str
-    tables: dict[int, Sitting] = field(default_factory=dict)
+    tables: dict[int, TableResults] = field(default_factory=dict)
     """By round, from 0."""
     byes: int = 0
     points: Fraction = Fraction()
@@ -30,22 +30,22 @@ class _Card:
 
 def swiss_tables(tournament: Tournament, history: History) -> list[Table]:
     """The next round's tables, from the top down."""
-    rounds = sittings(history)
+    rounds = results_by_round(history)
     if len(rounds) >= (tournament.rounds or 0):
         return []
-    cards = [card for card in _ranked(tournament, history, rounds) if card.bot not in history.withdrawn]
+    records = [record for record in _ranked(tournament, history, rounds) if record.bot not in history.withdrawn]
     # To sit with `fill` stands in for a bye, so it is shared out in the same way.
     short = Counter(bot for tables in rounds for table in tables if tournament.fill in table.bots for bot in table.bots)
-    by_claim = sorted(cards, key=lambda card: -card.byes - short[card.bot])
-    odd = [card.bot for card in by_claim[len(cards) - len(cards) % tournament.players :]]
+    by_claim = sorted(records, key=lambda record: -record.byes - short[record.bot])
+    odd = [record.bot for record in by_claim[len(records) - len(records) % tournament.players :]]
 
-    playing = list(_folded([card for card in cards if card.bot not in odd], tournament.players))
-    numbers = {card.bot: number for number, card in enumerate(playing)}
+    playing = list(_folded([record for record in records if record.bot not in odd], tournament.players))
+    numbers = {record.bot: number for number, record in enumerate(playing)}
     meetings = Meetings(len(playing))
     for tables in rounds:
         for table in tables:
             meetings.add([numbers[bot] for bot in table.bots if bot in numbers])
-    seated = seat_strangers(meetings, [float(card.points) for card in playing], tournament.players)
+    seated = seat_strangers(meetings, [float(record.points) for record in playing], tournament.players)
     full = [tuple(playing[number].bot for number in table) for table in seated]
     return shuffled([*full, *filled(tournament, odd)], len(rounds))
 
@@ -59,57 +59,61 @@ def swiss_plan(tournament: Tournament) -> list[int]:
 def swiss_placings(tournament: Tournament, history: History) -> list[Placing]:
     """By points, and then the tie-breaks. A table counts once all its matches have ended."""
     return [
-        Placing(place, card.bot, _note(card), card.bot in history.withdrawn)
-        for place, card in enumerate(_ranked(tournament, history, sittings(history)), start=1)
+        Placing(place, record.bot, _note(record), record.bot in history.withdrawn)
+        for place, record in enumerate(_ranked(tournament, history, results_by_round(history)), start=1)
     ]
 
 
-def _note(card: _Card) -> str:
-    points = f"{round(float(card.points), 2):g} point{'' if card.points == 1 else 's'}"
-    return f"{points}, with {card.byes} bye{'' if card.byes == 1 else 's'}" if card.byes else points
+def _note(record: _Record) -> str:
+    points = f"{round(float(record.points), 2):g} point{'' if record.points == 1 else 's'}"
+    return f"{points}, with {record.byes} bye{'' if record.byes == 1 else 's'}" if record.byes else points
 
 
-def _ranked(tournament: Tournament, history: History, rounds: Sequence[Sequence[Sitting]]) -> list[_Card]:
+def _ranked(tournament: Tournament, history: History, rounds: Sequence[Sequence[TableResults]]) -> list[_Record]:
     disqualified = history.verdict.disqualified
-    cards = {bot: _Card(bot) for bot in tournament.contenders if bot not in disqualified}
+    records = {bot: _Record(bot) for bot in tournament.contenders if bot not in disqualified}
     for number, tables in enumerate(rounds):
         # A bot whose rivals are all disqualified has had a bye.
         for table in (table for table in tables if len(table.bots) > 1):
-            for bot in cards.keys() & table.bots:
-                cards[bot].tables[number] = table
-    for card in cards.values():
-        entered = max(card.tables, default=-1) + 1 if card.bot in history.withdrawn else len(rounds)
-        card.byes = entered - len(card.tables)
-        card.points = card.byes * BYE + sum(points_at(table, card.bot) for table in card.tables.values() if table.ended)
-
-    def merit(card: _Card) -> tuple[Fraction | int, ...]:
-        ended = [table for table in card.tables.values() if table.ended]
-        opposition = card.byes * card.points
-        for table in ended:
-            rivals = [cards[bot].points for bot in table.bots if bot != card.bot and bot in cards] or [card.points]
-            opposition += sum(rivals, Fraction()) / len(rivals)
-        return (
-            card.points,
-            opposition,
-            card.byes * BYE + sum(table.score(card.bot) for table in ended),
-            -sum(table.forfeits[card.bot] for table in ended),
-            -sum(table.strikes[card.bot] for table in ended),
+            for bot in records.keys() & table.bots:
+                records[bot].tables[number] = table
+    for record in records.values():
+        entered = max(record.tables, default=-1) + 1 if record.bot in history.withdrawn else len(rounds)
+        record.byes = entered - len(record.tables)
+        record.points = record.byes * BYE + sum(
+            points_at(table, record.bot) for table in record.tables.values() if table.ended
         )
 
-    return sorted(cards.values(), key=merit, reverse=True)
+    def merit(record: _Record) -> tuple[Fraction | int, ...]:
+        ended = [table for table in record.tables.values() if table.ended]
+        opposition = record.byes * record.points
+        for table in ended:
+            rivals = [records[bot].points for bot in table.bots if bot != record.bot and bot in records] or [
+                record.points
+            ]
+            opposition += sum(rivals, Fraction()) / len(rivals)
+        return (
+            record.points,
+            opposition,
+            record.byes * BYE + sum(table.score(record.bot) for table in ended),
+            -sum(table.forfeits[record.bot] for table in ended),
+            -sum(table.strikes[record.bot] for table in ended),
+        )
+
+    return sorted(records.values(), key=merit, reverse=True)
 
 
-def points_at(table: Sitting, bot: str) -> Fraction:
+def points_at(table: TableResults, bot: str) -> Fraction:
     """1 for the best score at the table and 0 for the worst, in even steps; equal scores share theirs."""
     mine = table.score(bot)
     others = [table.score(rival) for rival in table.bots if rival != bot]
     return Fraction(sum((mine > other) + (mine >= other) for other in others), 2 * len(others))
 
 
-def _folded(cards: Sequence[_Card], seats: int) -> Iterator[_Card]:
+def _folded(records: Sequence[_Record], seats: int) -> Iterator[_Record]:
     """Reorders bots on equal points so that, taken a table at a time, the best of them are kept apart."""
     seated = 0
-    for _, equals in groupby(cards, key=lambda card: card.points):
+    for _, equals in groupby(records, key=lambda record: record.points):
         group = list(equals)
         joining = -seated % seats  # those that complete the table above
         tables = max(len(group) - joining, 0) // seats

@@ -8,7 +8,7 @@ import sys
 
 import psutil
 
-from hustings_service.web.site.collector import Freezer
+from hustings_service.web.site.gc_freezer import Freezer
 from hustings_service.web.site.runner import Runner
 
 SWITCH_SECONDS = 0.001

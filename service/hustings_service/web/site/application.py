@@ -22,12 +22,12 @@ from hustings_service.schedule.loop import new_loop
 from hustings_service.web.probes import probe_routes
 from hustings_service.web.rendering import render, static_files
 from hustings_service.web.security import SecurityHeaders
-from hustings_service.web.site.newsroom import MOST_STREAMS, Newsroom
-from hustings_service.web.site.owners import Owners
-from hustings_service.web.site.press import Press
-from hustings_service.web.site.routes import Public
+from hustings_service.web.site.bot_routes import BotRoutes
+from hustings_service.web.site.page_cache import PageCache
+from hustings_service.web.site.routes import PublicRoutes
 from hustings_service.web.site.runner import Runner
 from hustings_service.web.site.scrapes import Scrapes
+from hustings_service.web.site.tracker import MOST_STREAMS, Tracker
 from hustings_tournament.store import StoreError
 
 MOST_CONNECTIONS = 4 * MOST_STREAMS
@@ -42,7 +42,7 @@ def serve(listener: socket.socket, runner: Runner, store: str, data: str, only: 
     """Show the store's tournaments, or `only` the one of that name, until this process is ended."""
     logging.basicConfig(level=logging.ERROR, handlers=[_Complaints(runner)])
     config = uvicorn.Config(
-        application(Newsroom(store, runner, only), Scrapes(runner), Path(data)),
+        application(Tracker(store, runner, only), Scrapes(runner), Path(data)),
         http=_Connection,
         ws="none",
         lifespan="off",
@@ -56,17 +56,17 @@ def serve(listener: socket.socket, runner: Runner, store: str, data: str, only: 
         loop.run(uvicorn.Server(config).serve([listener]))
 
 
-def application(newsroom: Newsroom, scrapes: Scrapes, data: Path) -> ASGIApp:
+def application(tracker: Tracker, scrapes: Scrapes, data: Path) -> ASGIApp:
     """Return all that is answered."""
-    press = Press(newsroom.precedence)
-    public = Public(newsroom, press)
+    cache = PageCache(tracker.precedence)
+    public = PublicRoutes(tracker, cache)
     routes = [
         Route("/", public.home),
         Route("/metrics", scrapes.answer),
         *probe_routes(scrapes.hindrances),
         Route("/events", public.home_events),
         Mount("/static", GZipMiddleware(static_files())),
-        Mount("/t/{tournament}", routes=[*public.routes(), *Owners(newsroom, press, data).routes()]),
+        Mount("/t/{tournament}", routes=[*public.routes(), *BotRoutes(tracker, cache, data).routes()]),
     ]
     return SecurityHeaders(Starlette(routes=routes, exception_handlers={HTTPException: _sorry, StoreError: _sorry}))
 

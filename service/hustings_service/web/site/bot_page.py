@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hustings_service.web.site import charts
-from hustings_service.web.site.board import Board, Line
-from hustings_service.web.site.choice import Choice, address
 from hustings_service.web.site.links import Links, slug
-from hustings_service.web.site.pages import Scene, leaf, page
-from hustings_service.web.site.stopwatch import Stopwatch
+from hustings_service.web.site.match_filter import MatchFilter, address
+from hustings_service.web.site.move_times import MoveTimes
+from hustings_service.web.site.pages import Snapshot, list_page, page
+from hustings_service.web.site.scoreboard import Line, Scoreboard
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.records import FaultKind
 from hustings_tournament.store import Store
@@ -31,15 +31,15 @@ class ShownFault:
     detail: str | None
 
 
-class Archive:
+class StoredDetails:
     """What a bot's page needs of the store, beyond its board."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._stopwatch = store, Stopwatch(store)
+        self._store, self._times = store, MoveTimes(store)
 
-    def move_times(self, board: Board, bot: str, matches: Sequence[MatchSummary]) -> list[list[float]]:
+    def move_times(self, board: Scoreboard, bot: str, matches: Sequence[MatchSummary]) -> list[list[float]]:
         """Return the seconds of the bot's moves, in each of those matches that may be shown."""
-        times = self._stopwatch.times(board.stored.id, [match.number for match in matches])
+        times = self._times.times(board.stored.id, [match.number for match in matches])
         return [
             [
                 seconds
@@ -51,7 +51,7 @@ class Archive:
             if match.number in times
         ]
 
-    def own_faults(self, board: Board, bot: str, number: int) -> list[ShownFault]:
+    def own_faults(self, board: Scoreboard, bot: str, number: int) -> list[ShownFault]:
         """Return them as the bot's owner may see them."""
         store, key = self._store, board.stored.id
         told = explain(store.match(key, number), sealed=store.is_sealed(key, number), owner=bot)
@@ -60,30 +60,30 @@ class Archive:
 
 
 def bot_page(
-    scene: Scene,
+    snapshot: Snapshot,
     links: Links,
     line: Line,
-    archive: Archive,
-    choice: Choice,
+    details: StoredDetails,
+    choice: MatchFilter,
     number: int = 1,
     *,
     is_owner: bool = False,
     refusal: str = "",
 ) -> str:
     """`refusal` is why a token was turned down."""
-    board, bot, sheet = scene.board, line.bot, scene.board.sheet
-    rows = sheet.rows(bot, Choice())
-    chosen = rows if choice == Choice() else sheet.rows(bot, choice)
-    shown = leaf(chosen, number, MATCHES_A_PAGE, lambda number: f"{address(links, bot, choice, number)}#matches")
-    latest = [sheet.results[row].summary for row in rows[:TIMED_MATCHES]]
-    times = archive.move_times(board, bot, latest)
-    tallies = sheet.by_opponent(bot)
+    board, bot, index = snapshot.board, line.bot, snapshot.board.index
+    rows = index.rows(bot, MatchFilter())
+    chosen = rows if choice == MatchFilter() else index.rows(bot, choice)
+    shown = list_page(chosen, number, MATCHES_A_PAGE, lambda number: f"{address(links, bot, choice, number)}#matches")
+    latest = [index.results[row].summary for row in rows[:TIMED_MATCHES]]
+    times = details.move_times(board, bot, latest)
+    tallies = index.by_opponent(bot)
     opponents = [(it, tallies[it.bot]) for it in board.lines if it.bot in tallies]
     often = set(sorted(tallies, key=lambda name: -tallies[name].meetings)[:OPPONENTS_SHOWN])
-    faulty = sheet.rows(bot, Choice(outcome="faults"))
+    faulty = index.rows(bot, MatchFilter(outcome="faults"))
     return page(
         "bot",
-        scene,
+        snapshot,
         links,
         bot,
         line=line,
@@ -94,21 +94,21 @@ def bot_page(
         timed_matches=len(times),
         opponents=opponents,
         often=often,
-        seats=sheet.by_seat(bot),
-        faults=_faults(board, bot, faulty, archive if is_owner else None),
+        seats=index.by_seat(bot),
+        faults=_faults(board, bot, faulty, details if is_owner else None),
         faulty=len(faulty),
-        leaf=shown,
+        listed=shown,
         choice=choice,
         slug=slug,
-        chosen=lambda **changes: f"{address(links, bot, Choice(**changes))}#matches",
+        chosen=lambda **changes: f"{address(links, bot, MatchFilter(**changes))}#matches",
         is_owner=is_owner,
         refusal=refusal,
     )
 
 
-def _faults(board: Board, bot: str, rows: Sequence[int], owners: Archive | None) -> list[ShownFault]:
+def _faults(board: Scoreboard, bot: str, rows: Sequence[int], owners: StoredDetails | None) -> list[ShownFault]:
     found: list[ShownFault] = []
-    for result in (board.sheet.results[row] for row in rows[:FAULTS_SHOWN]):
+    for result in (board.index.results[row] for row in rows[:FAULTS_SHOWN]):
         match = result.summary
         if owners is None:
             own = [(kind, move, None) for seat, kind, move in result.faults if match.bots[seat] == bot]

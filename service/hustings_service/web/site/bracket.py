@@ -57,8 +57,8 @@ def _feeders(tournament: Tournament, rounds: Sequence[Round]) -> list[list[list[
         for source, table in zip(places[byes:], there_and_back, strict=False):
             sources[table].append(source)
         for at, it in enumerate(round_.tables):
-            sources[at] = [last_table.get(sitter.bot) for sitter in it.sitters] or sources[at]
+            sources[at] = [last_table.get(entry.bot) for entry in it.seated] or sources[at]
         found.append([sorted({source for source in each if source is not None}) for each in sources])
         places = [*[None] * byes, *there_and_back[: count * advance]]
-        last_table = {sitter.bot: at for at, it in enumerate(round_.tables) for sitter in it.sitters}
+        last_table = {entry.bot: at for at, it in enumerate(round_.tables) for entry in it.seated}
     return found

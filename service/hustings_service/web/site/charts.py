@@ -9,7 +9,7 @@ from itertools import chain
 from statistics import quantiles
 from typing import TYPE_CHECKING, Self
 
-from hustings_service.web.site.board import Board, Line, Moment
+from hustings_service.web.site.scoreboard import Line, Moment, Scoreboard
 
 if TYPE_CHECKING:
     from hustings_tournament.ratings.pairs import Pairs, Record
@@ -85,7 +85,7 @@ class Chart:
     moments: Sequence[Moment]
 
 
-def elo_chart(board: Board, bots: Sequence[str]) -> Chart | None:
+def elo_chart(board: Scoreboard, bots: Sequence[str]) -> Chart | None:
     """Return the chart of the first few of these that are rated, or `None` if there is too little to draw."""
     moments = board.timeline
     bots = [bot for bot in bots if moments and bot in moments[-1].ratings][:MOST_LINES]

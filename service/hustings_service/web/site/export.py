@@ -8,11 +8,11 @@ from pathlib import Path
 from hustings.errors import ReplayError
 from hustings_service.web.rendering import STATIC
 from hustings_service.web.site import bot_page, pages
-from hustings_service.web.site.board import Board
-from hustings_service.web.site.choice import Choice, address
-from hustings_service.web.site.follower import Follower
 from hustings_service.web.site.links import Links
-from hustings_service.web.site.pages import Scene, count_pages
+from hustings_service.web.site.match_filter import MatchFilter, address
+from hustings_service.web.site.pages import Snapshot, count_pages
+from hustings_service.web.site.scoreboard import Scoreboard
+from hustings_service.web.site.scoreboard_reader import ScoreboardReader
 from hustings_service.web.viewer import box, packed, reel
 from hustings_tournament.export.writer import ExportError, new_folder
 from hustings_tournament.store import Store, StoredResult, StoredTournament
@@ -22,7 +22,7 @@ from hustings_tournament.store import Store, StoredResult, StoredTournament
 class Site:
     """What was written."""
 
-    board: Board
+    board: Scoreboard
     replays: int
     sealed: int
 
@@ -39,19 +39,19 @@ def write_site(
     Replays take nearly all the time, so `track` can show them going by.
     """
     with new_folder(folder) as files:
-        scene = Scene(Follower(store).board(stored))
-        results = scene.board.sheet.results
+        snapshot = Snapshot(ScoreboardReader(store).board(stored))
+        results = snapshot.board.index.results
         chosen = results if most_replays is None else results[max(len(results) - most_replays, 0) :]
         written = frozenset(it.summary.number for it in chosen)
         shutil.copytree(STATIC, files.reserve("static"), copy_function=shutil.copyfile)
         files.write_bytes("box.json.gz", packed(box(stored.tournament.load_game())))
-        for name, page in _lists(store, scene, written):
+        for name, page in _lists(store, snapshot, written):
             files.write(name, page)
         replays = sealed = 0
         for result in track(chosen):
             number = result.summary.number
             is_sealed = store.is_sealed(stored.id, number)
-            files.write(f"matches/{number}.html", pages.match(scene, Links(1, written), result, is_sealed=is_sealed))
+            files.write(f"matches/{number}.html", pages.match(snapshot, Links(1, written), result, is_sealed=is_sealed))
             sealed += is_sealed
             if pages.was_dealt(result) and not is_sealed:
                 replay = store.match(stored.id, number).replay
@@ -61,22 +61,22 @@ def write_site(
                 except ReplayError as error:
                     raise ExportError(f"match {number} cannot be shown: {error}") from None
                 replays += 1
-    return Site(scene.board, replays, sealed)
+    return Site(snapshot.board, replays, sealed)
 
 
-def _lists(store: Store, scene: Scene, written: frozenset[int]) -> Iterator[tuple[str, str]]:
-    board, top, below = scene.board, Links(0, written), Links(1, written)
+def _lists(store: Store, snapshot: Snapshot, written: frozenset[int]) -> Iterator[tuple[str, str]]:
+    board, top, below = snapshot.board, Links(0, written), Links(1, written)
     for number in range(1, count_pages(len(board.lines), pages.BOTS_A_PAGE) + 1):
-        yield top.standings(number), pages.standings(scene, top, number)
-    for number in range(1, count_pages(len(board.sheet.results), pages.MATCHES_A_PAGE) + 1):
-        yield top.matches(number), pages.matches(scene, top, number)
+        yield top.standings(number), pages.standings(snapshot, top, number)
+    for number in range(1, count_pages(len(board.index.results), pages.MATCHES_A_PAGE) + 1):
+        yield top.matches(number), pages.matches(snapshot, top, number)
     for each in board.rounds:
         if each.is_drawn:
-            yield top.round(each.number), pages.round_(scene, top, each.number)
-    archive = bot_page.Archive(store)
+            yield top.round(each.number), pages.round_(snapshot, top, each.number)
+    details = bot_page.StoredDetails(store)
     for line in board.lines:
-        last = count_pages(len(board.sheet.rows(line.bot, Choice())), bot_page.MATCHES_A_PAGE)
-        for choice in (Choice(), Choice(worst_first=True)):
+        last = count_pages(len(board.index.rows(line.bot, MatchFilter())), bot_page.MATCHES_A_PAGE)
+        for choice in (MatchFilter(), MatchFilter(worst_first=True)):
             for number in range(1, last + 1):
-                page = bot_page.bot_page(scene, below, line, archive, choice, number)
+                page = bot_page.bot_page(snapshot, below, line, details, choice, number)
                 yield address(top, line.bot, choice, number), page

@@ -1,7 +1,7 @@
-"""Matches shown as they are played. Each is filmed once, as a spectator sees it, for all who watch.
+"""Matches shown as they are played. Each has its frames made once, as a spectator sees it, for all who watch.
 
-Until a match is in the store its film has no name, number, time or referee's mark, so a bot that recognises its own
-match learns nothing that it was not told.
+Until a match is in the store its broadcast has no name, number, time or referee's mark, so a bot that recognises its
+own match learns nothing that it was not told.
 """
 
 import asyncio
@@ -18,22 +18,22 @@ from hustings_tournament.store import Store, StoredTournament
 
 CHANNELS = 4
 """How many of a tournament's matches can be watched at once."""
-AFTERGLOW_SECONDS = 2.0
-"""For how long a channel keeps a film that has ended, which limits the work when matches are very quick."""
+KEPT_AFTER_END_SECONDS = 2.0
+"""For how long a channel keeps a broadcast that has ended, which limits the work when matches are very quick."""
 STORING_SECONDS = 10.0
 """A match that has left the referee, and is not in the store after so long, was called off."""
 
 
 @dataclass(frozen=True, slots=True)
 class Playing:
-    """A match, as the runner's `Gallery` lists it."""
+    """A match, as the runner's `LiveMatches` lists it."""
 
     key: int
     number: int
     deal: int
 
 
-class Film:
+class Broadcast:
     """`parts` are JSON, as the viewer's `add` takes it, and the last has `over`. They are only ever added to."""
 
     def __init__(self, match: Playing, game: Game[Any]) -> None:
@@ -50,7 +50,7 @@ class Film:
         """How many it has."""
         return self._state.move_number if self._state else 0
 
-    def shoot(self, deal: Mapping[str, Any] | None, moves: Sequence[int | str]) -> None:
+    def add_moves(self, deal: Mapping[str, Any] | None, moves: Sequence[int | str]) -> None:
         """Take the next moves, and with the first of them the cards."""
         self._last_seen, frames = time.monotonic(), []
         if self._state is None:
@@ -68,7 +68,7 @@ class Film:
         records = store.records(tournament_id, first=self.match.number, last=self.match.number)
         replay = records[0].replay if records else None
         if replay is not None and self._led_to(replay.deal, replay.moves):
-            self.shoot(replay.deal, replay.moves[self.moves :])
+            self.add_moves(replay.deal, replay.moves[self.moves :])
             assert self._state is not None
             ending = {"names": records[0].pairing.bots, "result": result(self._state, replay.forfeits)}
             self.end(match=self.match.number, **ending)
@@ -96,13 +96,13 @@ def _as_json(value: object) -> str:
 
 @dataclass(slots=True)
 class _Channel:
-    film: Film | None = None
+    broadcast: Broadcast | None = None
     watchers: int = 0
     bell: Bell = field(default_factory=Bell)
 
 
-class Studio:
-    """One tournament's channels. Only one that someone is watching has a film."""
+class Channels:
+    """One tournament's channels. Only one that someone is watching has a broadcast."""
 
     def __init__(self, store: Store) -> None:
         self.playing = self.watchable = 0
@@ -112,18 +112,21 @@ class Studio:
         self._game: Game[Any] | None = None
 
     def known(self) -> list[tuple[int, int]]:
-        """Return the key of each match being filmed, and how many of its moves have come."""
-        return [(film.match.key, film.moves) for film in self._films()]
+        """Return the key of each match being shown, and how many of its moves have come."""
+        return [(broadcast.match.key, broadcast.moves) for broadcast in self._broadcasts()]
 
     async def take(self, stored: StoredTournament, playing: Sequence[Playing], moves: Mapping[int, Any]) -> None:
         """Take the runner's answer to `known`."""
         self.playing = len(playing)
         for channel in self._channels:
-            film = channel.film
-            if film and (not channel.watchers or (film.ended and time.monotonic() - film.ended > AFTERGLOW_SECONDS)):
-                channel.film = None
-        if playing or self._films():
-            await asyncio.to_thread(self._film, stored, playing, moves)
+            broadcast = channel.broadcast
+            if broadcast and (
+                not channel.watchers
+                or (broadcast.ended and time.monotonic() - broadcast.ended > KEPT_AFTER_END_SECONDS)
+            ):
+                channel.broadcast = None
+        if playing or self._broadcasts():
+            await asyncio.to_thread(self._advance, stored, playing, moves)
             for channel in self._channels:
                 channel.bell.ring()
         else:
@@ -135,12 +138,12 @@ class Studio:
         channel.watchers += 1
         try:
             yield None
-            while (film := channel.film) is None:
+            while (broadcast := channel.broadcast) is None:
                 if not await channel.bell.wait():
                     yield None
-            while film.ended is None or sent < len(film.parts):
-                if sent < len(film.parts):
-                    parts = film.parts[sent:]
+            while broadcast.ended is None or sent < len(broadcast.parts):
+                if sent < len(broadcast.parts):
+                    parts = broadcast.parts[sent:]
                     sent += len(parts)
                     yield f"[{','.join(parts)}]"
                 elif not await channel.bell.wait():
@@ -148,27 +151,29 @@ class Studio:
         finally:
             channel.watchers -= 1
 
-    def _films(self) -> list[Film]:
-        return [it.film for it in self._channels if it.film and it.film.ended is None]
+    def _broadcasts(self) -> list[Broadcast]:
+        return [it.broadcast for it in self._channels if it.broadcast and it.broadcast.ended is None]
 
-    def _film(self, stored: StoredTournament, playing: Sequence[Playing], moves: Mapping[int, Any]) -> None:
-        for film in self._films():
-            if not self._may_show(stored, film.match):
-                film.end()
-            elif film.match.key in moves:
-                film.shoot(**moves[film.match.key])
-            elif film.match not in playing:
-                film.look_for_its_end(self._store, stored.id)
+    def _advance(self, stored: StoredTournament, playing: Sequence[Playing], moves: Mapping[int, Any]) -> None:
+        for broadcast in self._broadcasts():
+            if not self._may_show(stored, broadcast.match):
+                broadcast.end()
+            elif broadcast.match.key in moves:
+                broadcast.add_moves(**moves[broadcast.match.key])
+            elif broadcast.match not in playing:
+                broadcast.look_for_its_end(self._store, stored.id)
         open_: list[Playing] = []
         # The newest have the most still to come.
         for match in playing[: -4 * CHANNELS - 1 : -1]:
             if len(open_) < CHANNELS and self._may_show(stored, match):
                 open_.append(match)
         self.watchable = len(open_)
-        free = [match for match in open_ if match not in [film.match for film in self._films()]]
-        for channel, match in zip((it for it in self._channels if it.watchers and not it.film), free, strict=False):
+        free = [match for match in open_ if match not in [broadcast.match for broadcast in self._broadcasts()]]
+        for channel, match in zip(
+            (it for it in self._channels if it.watchers and not it.broadcast), free, strict=False
+        ):
             self._game = self._game or stored.tournament.load_game()
-            channel.film = Film(match, self._game)
+            channel.broadcast = Broadcast(match, self._game)
 
     def _may_show(self, stored: StoredTournament, match: Playing) -> bool:
         """Not if its result will be held, or another match on its deal has yet to end."""

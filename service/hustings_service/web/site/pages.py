@@ -7,9 +7,9 @@ from typing import Any, Generic, TypeVar
 
 from hustings_service.web.rendering import render
 from hustings_service.web.site import charts, wording
-from hustings_service.web.site.board import Board, Presence
 from hustings_service.web.site.bracket import bracket
 from hustings_service.web.site.links import Links
+from hustings_service.web.site.scoreboard import Presence, Scoreboard
 from hustings_tournament.names import name_key
 from hustings_tournament.store import StoredResult
 
@@ -27,17 +27,17 @@ class NoSuchPageError(LookupError):
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class Snapshot:
     """What every page is made from. A static site has only the board."""
 
-    board: Board
+    board: Scoreboard
     presence: Presence | None = None
     stamp: str = ""
     """It changes when either does, which tells an open page to fetch itself again."""
 
 
 @dataclass(frozen=True, slots=True)
-class Leaf(Generic[_T]):
+class ListPage(Generic[_T]):
     """One page of a list."""
 
     items: Sequence[_T]
@@ -57,33 +57,39 @@ def count_pages(items: int, size: int) -> int:
     return max(math.ceil(items / size), 1)
 
 
-def leaf(items: Sequence[_T], number: int, size: int, link: Callable[[int], str]) -> Leaf[_T]:
+def list_page(items: Sequence[_T], number: int, size: int, link: Callable[[int], str]) -> ListPage[_T]:
     """Raises `NoSuchPageError`."""
     last = count_pages(len(items), size)
     if not 1 <= number <= last:
         raise NoSuchPageError(f"That list has {wording.counted(last, 'page')}.")
-    return Leaf(items[(number - 1) * size : number * size], number, last, len(items), link)
+    return ListPage(items[(number - 1) * size : number * size], number, last, len(items), link)
 
 
-def page(template: str, scene: Scene, links: Links, title: str = "", **values: Any) -> str:
+def page(template: str, snapshot: Snapshot, links: Links, title: str = "", **values: Any) -> str:
     """Return any page of a tournament."""
-    name = scene.board.tournament.name
-    shared = {"board": scene.board, "presence": scene.presence, "stamp": scene.stamp, "links": links, "say": wording}
+    name = snapshot.board.tournament.name
+    shared = {
+        "board": snapshot.board,
+        "presence": snapshot.presence,
+        "stamp": snapshot.stamp,
+        "links": links,
+        "say": wording,
+    }
     title = f"{title} · {name}" if title else name
     return render(f"site/{template}.html", root=links.root, title=title, **shared, **values)
 
 
-def standings(scene: Scene, links: Links, number: int = 1, find: str = "") -> str:
+def standings(snapshot: Snapshot, links: Links, number: int = 1, find: str = "") -> str:
     """With `find`, the table has only the bots with that in their names."""
-    board, tournament = scene.board, scene.board.tournament
+    board, tournament = snapshot.board, snapshot.board.tournament
     lines = [it for it in board.lines if name_key(find) in name_key(it.bot)][:BOTS_A_PAGE] if find else board.lines
-    shown = leaf(lines, number, BOTS_A_PAGE, links.standings)
+    shown = list_page(lines, number, BOTS_A_PAGE, links.standings)
     drawn = [it for it in board.rounds if it.is_drawn]
     return page(
         "standings",
-        scene,
+        snapshot,
         links,
-        leaf=shown,
+        listed=shown,
         find=find,
         remote={bot.name for bot in tournament.bots if bot.kind == "remote"},
         scale=charts.elo_scale(shown.items),
@@ -93,31 +99,31 @@ def standings(scene: Scene, links: Links, number: int = 1, find: str = "") -> st
         bracket=bracket(tournament, board.rounds) if tournament.format == "knockout" else [],
         round=drawn[-1] if drawn and tournament.format == "swiss" else None,
         tables_shown=TABLES_SHOWN,
-        latest=board.sheet.results[: -LATEST - 1 : -1],
+        latest=board.index.results[: -LATEST - 1 : -1],
         rulings=board.rulings[: -RULINGS_SHOWN - 1 : -1],
     )
 
 
-def round_(scene: Scene, links: Links, number: int) -> str:
+def round_(snapshot: Snapshot, links: Links, number: int) -> str:
     """All the tables of one round."""
-    found = next((it for it in scene.board.rounds if it.number == number and it.is_drawn), None)
+    found = next((it for it in snapshot.board.rounds if it.number == number and it.is_drawn), None)
     if found is None:
         raise NoSuchPageError(f"There is no round {number} to show yet.")
-    return page("round", scene, links, found.title, round=found)
+    return page("round", snapshot, links, found.title, round=found)
 
 
-def matches(scene: Scene, links: Links, number: int = 1) -> str:
+def matches(snapshot: Snapshot, links: Links, number: int = 1) -> str:
     """The latest first."""
-    shown = leaf(range(len(scene.board.sheet.results))[::-1], number, MATCHES_A_PAGE, links.matches)
-    return page("matches", scene, links, "Matches", leaf=shown)
+    shown = list_page(range(len(snapshot.board.index.results))[::-1], number, MATCHES_A_PAGE, links.matches)
+    return page("matches", snapshot, links, "Matches", listed=shown)
 
 
-def match(scene: Scene, links: Links, result: StoredResult, *, is_sealed: bool, reel: str = "") -> str:
+def match(snapshot: Snapshot, links: Links, result: StoredResult, *, is_sealed: bool, reel: str = "") -> str:
     """Its replay, or only its result if it has none that may be shown. The reel is by default beside the page."""
     number = result.summary.number
     template = "result" if is_sealed or not was_dealt(result) else "replay"
     addresses = {"box": f"{links.top}box.json.gz", "reel": reel or f"{number}.json.gz"}
-    return page(template, scene, links, f"Match {number}", result=result, is_sealed=is_sealed, **addresses)
+    return page(template, snapshot, links, f"Match {number}", result=result, is_sealed=is_sealed, **addresses)
 
 
 def was_dealt(result: StoredResult) -> bool:

@@ -8,14 +8,14 @@ from typing import Literal
 from hustings_tournament.formats import History
 from hustings_tournament.formats.knockout import knockout_order
 from hustings_tournament.formats.schedule import plan
-from hustings_tournament.formats.scoring import Sitting, sittings
+from hustings_tournament.formats.scoring import TableResults, results_by_round
 from hustings_tournament.formats.swiss import points_at
 from hustings_tournament.store import StoredResult
 from hustings_tournament.tournament import Tournament
 
 
 @dataclass(frozen=True, slots=True)
-class Sitter:
+class Seated:
     """A bot at a table."""
 
     bot: str
@@ -29,10 +29,10 @@ class Sitter:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """It has no sitters while their names would tell a bot whom it is about to play."""
+    """It seats no one while the names would tell a bot whom it is about to play."""
 
     state: Literal["to come", "drawn", "playing", "held", "ended"]
-    sitters: Sequence[Sitter] = ()
+    seated: Sequence[Seated] = ()
     matches: Sequence[int] = ()
     """Those whose results are public."""
 
@@ -59,21 +59,21 @@ def rounds_of(tournament: Tournament, public: History, played: Sequence[StoredRe
     numbers: dict[int, dict[frozenset[str], list[int]]] = {}
     for pairing in public.pairings:
         numbers.setdefault(pairing.round, {}).setdefault(frozenset(pairing.bots), []).append(pairing.number)
-    drawn = sittings(public, as_drawn=is_knockout)
+    drawn = results_by_round(public, as_drawn=is_knockout)
     to_come = plan(tournament)[len(drawn) :]
     seeds = {bot: seed for seed, bot in enumerate(tournament.seeds, 1)}
     rounds = []
     for number, tables in enumerate(drawn, 1):
         through = (1 if len(tables) == 1 and not to_come else tournament.advance or 1) * is_knockout
         made = []
-        for sitting, own in zip(tables, numbers.get(number, {}).values(), strict=True):
+        for results, own in zip(tables, numbers.get(number, {}).values(), strict=True):
             table = Table("drawn", matches=[match for match in own if match in shown])
             is_played = all(match in ended or match in struck for match in own)
             if table.matches or is_played:
                 state: Literal["ended", "held", "playing"] = (
-                    "ended" if sitting.ended else "held" if is_played else "playing"
+                    "ended" if results.ended else "held" if is_played else "playing"
                 )
-                table = replace(table, state=state, sitters=_sitters(tournament, sitting, seeds, through))
+                table = replace(table, state=state, seated=_seated(tournament, results, seeds, through))
             made.append(table)
         rounds.append(made)
     rounds += ([Table("to come")] * count for count in to_come)
@@ -81,7 +81,7 @@ def rounds_of(tournament: Tournament, public: History, played: Sequence[StoredRe
     return [Round(at, titles.get(at, f"Round {at}"), tables) for at, tables in enumerate(rounds, 1)]
 
 
-def _sitters(tournament: Tournament, table: Sitting, seeds: dict[str, int], through: int) -> list[Sitter]:
+def _seated(tournament: Tournament, table: TableResults, seeds: dict[str, int], through: int) -> list[Seated]:
     if through:
         order = knockout_order(tournament, table)
         order += (bot for bot in Counter(table.bots) if bot not in order)
@@ -89,7 +89,7 @@ def _sitters(tournament: Tournament, table: Sitting, seeds: dict[str, int], thro
         order = sorted(Counter(table.bots), key=table.score, reverse=True)
     has_points = table.ended and not through and len(order) > 1
     return [
-        Sitter(
+        Seated(
             bot,
             seeds.get(bot),
             float(table.score(bot)) if table.matches else None,

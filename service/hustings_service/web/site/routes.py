@@ -12,10 +12,10 @@ from hustings_service.web.rendering import render
 from hustings_service.web.site import pages, wording
 from hustings_service.web.site.links import Links
 from hustings_service.web.site.live import CHANNELS
-from hustings_service.web.site.newsroom import Newsroom
-from hustings_service.web.site.pages import Scene
-from hustings_service.web.site.press import Press
+from hustings_service.web.site.page_cache import PageCache
+from hustings_service.web.site.pages import Snapshot
 from hustings_service.web.site.streams import event_stream
+from hustings_service.web.site.tracker import Tracker
 from hustings_service.web.viewer import box, packed, reel
 from hustings_tournament.names import LONGEST_NAME
 from hustings_tournament.records import MatchRecord
@@ -28,11 +28,11 @@ FRAMES_A_PART = 80
 _LONGEST_NUMBER = 9
 
 
-class Public:
-    """Each route that shows a result takes it from a `Scene`."""
+class PublicRoutes:
+    """Each route that shows a result takes it from a `Snapshot`."""
 
-    def __init__(self, newsroom: Newsroom, press: Press) -> None:
-        self._newsroom, self._press = newsroom, press
+    def __init__(self, tracker: Tracker, cache: PageCache) -> None:
+        self._tracker, self._cache = tracker, cache
 
     def routes(self) -> list[Route]:
         """Return those under a tournament's address."""
@@ -51,54 +51,56 @@ class Public:
 
     async def home(self, request: Request) -> Response:
         """List the tournaments, or lead to the only one."""
-        directory = await self._newsroom.directory()
+        directory = await self._tracker.directory()
         if len(directory) == 1:
             return RedirectResponse(f"t/{next(iter(directory))}/", 302)
         # One that is still being counted is listed by name, and filled in when it is ready.
-        scenes = await asyncio.gather(*(self._newsroom.scene(key, GLANCE_SECONDS) for key in directory))
-        events = sorted(zip(directory, directory.values(), scenes, strict=True), key=lambda it: -it[1].id)
+        snapshots = await asyncio.gather(*(self._tracker.snapshot(key, GLANCE_SECONDS) for key in directory))
+        events = sorted(zip(directory, directory.values(), snapshots, strict=True), key=lambda it: -it[1].id)
         events.sort(key=lambda it: it[1].state.has_ended)
-        stamp = self._newsroom.stamp
+        stamp = self._tracker.stamp
         values = {"title": "Tournaments", "events": events, "stamp": stamp, "say": wording}
-        return await self._press.page(request, stamp, lambda: render("site/home.html", root="", **values))
+        return await self._cache.page(request, stamp, lambda: render("site/home.html", root="", **values))
 
     async def home_events(self, request: Request) -> Response:
         """Say when any tournament has changed."""
-        self._newsroom.check_room()
-        return event_stream(self._newsroom.stamps(None), self._newsroom.streaming)
+        self._tracker.check_room()
+        return event_stream(self._tracker.stamps(None), self._tracker.streaming)
 
     async def _events(self, request: Request) -> Response:
-        await self._newsroom.desk(key := request.path_params["tournament"])
-        self._newsroom.check_room()
-        return event_stream(self._newsroom.stamps(key), self._newsroom.streaming)
+        await self._tracker.track(key := request.path_params["tournament"])
+        self._tracker.check_room()
+        return event_stream(self._tracker.stamps(key), self._tracker.streaming)
 
     async def _standings(self, request: Request) -> Response:
         number, find = number_in(request), request.query_params.get("find", "").strip()[:LONGEST_NAME]
         key = "standings", number, find
-        return await self._page(request, key, lambda scene: pages.standings(scene, Links(), number, find))
+        return await self._page(request, key, lambda snapshot: pages.standings(snapshot, Links(), number, find))
 
     async def _round(self, request: Request) -> Response:
         number = number_in(request)
-        return await self._page(request, ("round", number), lambda scene: pages.round_(scene, Links(), number))
+        return await self._page(request, ("round", number), lambda snapshot: pages.round_(snapshot, Links(), number))
 
     async def _matches(self, request: Request) -> Response:
         number = number_in(request)
-        return await self._page(request, ("matches", number), lambda scene: pages.matches(scene, Links(), number))
+        return await self._page(request, ("matches", number), lambda snapshot: pages.matches(snapshot, Links(), number))
 
     async def _match(self, request: Request) -> Response:
-        scene, result, is_sealed = await find_match(self._newsroom, request)
-        key = scene.stamp, "match", result.summary.number, is_sealed
-        return await self._press.page(request, key, lambda: pages.match(scene, Links(1), result, is_sealed=is_sealed))
+        snapshot, result, is_sealed = await find_match(self._tracker, request)
+        key = snapshot.stamp, "match", result.summary.number, is_sealed
+        return await self._cache.page(
+            request, key, lambda: pages.match(snapshot, Links(1), result, is_sealed=is_sealed)
+        )
 
     async def _reel(self, request: Request) -> Response:
-        scene, result, is_sealed = await find_match(self._newsroom, request)
+        snapshot, result, is_sealed = await find_match(self._tracker, request)
         check_replay(result, is_sealed)
-        key, first = (scene.board.stored.id, result.summary.number), first_frame(request)
-        return await self._press.packed((*key, first), lambda: packed_part(self._newsroom.store.match(*key), first))
+        key, first = (snapshot.board.stored.id, result.summary.number), first_frame(request)
+        return await self._cache.packed((*key, first), lambda: packed_part(self._tracker.store.match(*key), first))
 
     async def _box(self, request: Request) -> Response:
-        stored = (await self._newsroom.desk(request.path_params["tournament"])).stored
-        return await self._press.packed(stored.id, lambda: packed(box(stored.tournament.load_game())))
+        stored = (await self._tracker.track(request.path_params["tournament"])).stored
+        return await self._cache.packed(stored.id, lambda: packed(box(stored.tournament.load_game())))
 
     async def _live(self, request: Request) -> Response:
         number = _channel_in(request)
@@ -106,13 +108,13 @@ class Public:
         return await self._page(request, ("live", number), lambda it: pages.page("live", it, Links(), "Live", **values))
 
     async def _frames(self, request: Request) -> Response:
-        desk, number = await self._newsroom.desk(request.path_params["tournament"]), _channel_in(request)
-        self._newsroom.check_room()
-        return event_stream(self._newsroom.watch(desk, number), self._newsroom.streaming)
+        tracked, number = await self._tracker.track(request.path_params["tournament"]), _channel_in(request)
+        self._tracker.check_room()
+        return event_stream(self._tracker.watch(tracked, number), self._tracker.streaming)
 
-    async def _page(self, request: Request, key: tuple[object, ...], make: Callable[[Scene], str]) -> Response:
-        scene = await find_scene(self._newsroom, request)
-        return await self._press.page(request, (scene.stamp, *key), lambda: make(scene))
+    async def _page(self, request: Request, key: tuple[object, ...], make: Callable[[Snapshot], str]) -> Response:
+        snapshot = await find_snapshot(self._tracker, request)
+        return await self._cache.page(request, (snapshot.stamp, *key), lambda: make(snapshot))
 
 
 def number_in(request: Request) -> int:
@@ -120,21 +122,21 @@ def number_in(request: Request) -> int:
     return _number(request.path_params.get("number", "1"))
 
 
-async def find_scene(newsroom: Newsroom, request: Request) -> Scene:
+async def find_snapshot(tracker: Tracker, request: Request) -> Snapshot:
     """Return what the pages of the tournament in an address show. Until that is known, a browser is told so at once."""
     is_person = request.method == "GET" and "text/html" in request.headers.get("accept", "")
     patience = GLANCE_SECONDS if is_person else FIRST_WAIT_SECONDS
-    if (scene := await newsroom.scene(request.path_params["tournament"], patience)) is None:
+    if (snapshot := await tracker.snapshot(request.path_params["tournament"], patience)) is None:
         raise HTTPException(202 if is_person else 503, "The results are being counted.", {"retry-after": "1"})
-    return scene
+    return snapshot
 
 
-async def find_match(newsroom: Newsroom, request: Request) -> tuple[Scene, StoredResult, bool]:
+async def find_match(tracker: Tracker, request: Request) -> tuple[Snapshot, StoredResult, bool]:
     """Return the match that an address names, and whether it is sealed. One that is held is not found."""
-    scene, number = await find_scene(newsroom, request), number_in(request)
-    if (result := scene.board.sheet.find(number)) is None:
+    snapshot, number = await find_snapshot(tracker, request), number_in(request)
+    if (result := snapshot.board.index.find(number)) is None:
         raise HTTPException(404, f"Match {number} has no result to show yet.")
-    return scene, result, await asyncio.to_thread(newsroom.store.is_sealed, scene.board.stored.id, number)
+    return snapshot, result, await asyncio.to_thread(tracker.store.is_sealed, snapshot.board.stored.id, number)
 
 
 def check_replay(result: StoredResult, is_sealed: bool) -> None:

@@ -4,7 +4,7 @@ import unicodedata
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from hustings_service.web.site.board import Board, Presence
+from hustings_service.web.site.scoreboard import Presence, Scoreboard
 from hustings_tournament.appeals.wording import FAULT_WORDS
 from hustings_tournament.records import FaultKind
 from hustings_tournament.store import StoredResult
@@ -54,12 +54,12 @@ def ordinal(place: int) -> str:
     return f"{place:,}{'th' if place % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
 
 
-def elo(value: float, board: Board) -> str:
+def elo(value: float, board: Scoreboard) -> str:
     """A sign says that a figure is a distance from the average."""
     return format(round(value), "+" if round(value) and not board.table.anchor else "").replace("-", "−")
 
 
-def interval(row: "Row", board: Board) -> str:
+def interval(row: "Row", board: Scoreboard) -> str:
     """The 95% interval of a bot that has a rating."""
     if board.table.anchor and board.table.anchor.bot == row.bot:
         return "the anchor"
@@ -93,14 +93,14 @@ def fault(kind: FaultKind) -> str:
     return FAULT_WORDS[kind].capitalize()
 
 
-def kind(board: Board) -> str:
+def kind(board: Scoreboard) -> str:
     """Such as "Round robin · London for 3"."""
     tournament = board.tournament
     game = tournament.game.replace("-", " ").capitalize()
     return f"{_FORMATS.get(tournament.format, tournament.format.capitalize())} · {game} for {tournament.players}"
 
 
-def state(board: Board, presence: Presence | None) -> str:
+def state(board: Scoreboard, presence: Presence | None) -> str:
     """One word or two. A static site has no `presence`."""
     stored = board.stored
     if stored.state.has_ended and board.progress.held:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hustings_service.web.site import collector, newsroom, precedence
+from hustings_service.web.site import gc_freezer, precedence, tracker
 from hustings_tournament.store import Store
 from tests.service.rig import until
 from tests.service.web.events import enter, play
@@ -21,14 +21,14 @@ class QuietRunner:
 
 async def test_only_the_latest_tournaments_to_be_left_keep_their_results(tmp_path, monkeypatch):
     for name in ("IDLE_SECONDS", "FIT_PAUSE", "NEWS_SECONDS"):
-        monkeypatch.setattr(newsroom, name, 0.05)
-    monkeypatch.setattr(newsroom, "MOST_SHELVED", 1)
-    room = newsroom.Newsroom(str(tmp_path / "hustings.db"), QuietRunner(), None)
+        monkeypatch.setattr(tracker, name, 0.05)
+    monkeypatch.setattr(tracker, "MOST_IDLE", 1)
+    room = tracker.Tracker(str(tmp_path / "hustings.db"), QuietRunner(), None)
 
     async def visit(key):
-        scene = await room.scene(key, 60)
+        snapshot = await room.snapshot(key, 60)
         await until(lambda: not room._tasks)
-        return scene.board.sheet.results
+        return snapshot.board.index.results
 
     with Store.open(tmp_path / "hustings.db") as store, room.store:
         cup, _ = enter(store, ["ada", "bob"]), enter(store, ["ada", "bob"], name="Plate")
@@ -74,7 +74,7 @@ class Loop:
 @pytest.fixture
 def freezer():
     gc.collect()  # or else earlier tests' garbage, once freed, would hide this one's growth
-    gc.callbacks.append(callback := collector.Freezer())
+    gc.callbacks.append(callback := gc_freezer.Freezer())
     yield
     gc.callbacks.remove(callback)
     gc.unfreeze()
@@ -82,7 +82,7 @@ def freezer():
 
 @pytest.mark.usefixtures("freezer")
 def test_a_heap_that_has_grown_is_not_looked_through_again_but_later_cycles_are_freed():
-    results = [[] for _ in range(2 * collector.GROWTH)]
+    results = [[] for _ in range(2 * gc_freezer.GROWTH)]
     gc.collect()
     assert gc.get_freeze_count() > len(results)
     reader = Loop()

@@ -9,7 +9,7 @@ from hustings import State
 from hustings_tournament.records import Pairing
 
 
-class Gallery:
+class LiveMatches:
     """Each play of a match has a key of its own, since one that is called off is played again under its number."""
 
     def __init__(self) -> None:

@@ -19,14 +19,14 @@ from hustings_service.arena.tokens import digest_of
 from hustings_service.entrants import records
 from hustings_service.launch.jobs import BUILD_LOG, START_LOG
 from hustings_service.web.site import pages
-from hustings_service.web.site.board import Line
-from hustings_service.web.site.bot_page import Archive, bot_page
-from hustings_service.web.site.choice import read_query
+from hustings_service.web.site.bot_page import StoredDetails, bot_page
 from hustings_service.web.site.links import Links, slug
-from hustings_service.web.site.newsroom import Newsroom
-from hustings_service.web.site.pages import Scene
-from hustings_service.web.site.press import Press
-from hustings_service.web.site.routes import check_replay, find_match, find_scene, first_frame, packed_part
+from hustings_service.web.site.match_filter import read_query
+from hustings_service.web.site.page_cache import PageCache
+from hustings_service.web.site.pages import Snapshot
+from hustings_service.web.site.routes import check_replay, find_match, find_snapshot, first_frame, packed_part
+from hustings_service.web.site.scoreboard import Line
+from hustings_service.web.site.tracker import Tracker
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.store import StoredResult
@@ -36,20 +36,20 @@ COOKIE = "hustings-"
 """And then the bot's slug."""
 
 
-class Owners:
+class BotRoutes:
     """A token is sent once, in a form, and the browser gets a cookie that stands for it.
 
     The cookie is a keyed hash of the token's digest. So it cannot play, it is checked against the store's live tokens
     at each request, and it is worth nothing once this process has ended.
     """
 
-    def __init__(self, newsroom: Newsroom, press: Press, data: Path) -> None:
-        self._newsroom, self._press, self._data = newsroom, press, data
+    def __init__(self, tracker: Tracker, cache: PageCache, data: Path) -> None:
+        self._tracker, self._cache, self._data = tracker, cache, data
         self._key = secrets.token_bytes(32)
 
     @cached_property
-    def _archive(self) -> Archive:
-        return Archive(self._newsroom.store)
+    def _details(self) -> StoredDetails:
+        return StoredDetails(self._tracker.store)
 
     def routes(self) -> list[Route]:
         """Return those under a tournament's address."""
@@ -63,17 +63,17 @@ class Owners:
         ]
 
     async def _bot(self, request: Request, refusal: str = "") -> Response:
-        scene, line = await self._find(request)
+        snapshot, line = await self._find(request)
         try:
-            choice, number = read_query(request.query_params, scene.board)
+            choice, number = read_query(request.query_params, snapshot.board)
         except ValueError as error:
             raise HTTPException(400, str(error)) from None
         is_owner = await self._is_live(line.bot, request.cookies.get(COOKIE + slug(line.bot)))
-        archive = self._archive
-        return await self._press.page(
+        details = self._details
+        return await self._cache.page(
             request,
-            None if is_owner or refusal else (scene.stamp, line.bot, choice, number),
-            lambda: bot_page(scene, Links(1), line, archive, choice, number, is_owner=is_owner, refusal=refusal),
+            None if is_owner or refusal else (snapshot.stamp, line.bot, choice, number),
+            lambda: bot_page(snapshot, Links(1), line, details, choice, number, is_owner=is_owner, refusal=refusal),
             403 if refusal else 200,
         )
 
@@ -95,24 +95,24 @@ class Owners:
         return response
 
     async def _logs(self, request: Request) -> Response:
-        scene, line = await self._as_owner(request)
+        snapshot, line = await self._as_owner(request)
 
         def make() -> str:
             logs = {
-                "Its build": self._log(scene, line.bot, BUILD_LOG),
-                "Its start": self._log(scene, line.bot, START_LOG),
+                "Its build": self._log(snapshot, line.bot, BUILD_LOG),
+                "Its start": self._log(snapshot, line.bot, START_LOG),
             }
-            failure = scene.board.tournament.unbuilt.get(line.bot)
-            return pages.page("own_logs", scene, Links(2), line.bot, bot=line.bot, logs=logs, failure=failure)
+            failure = snapshot.board.tournament.unbuilt.get(line.bot)
+            return pages.page("own_logs", snapshot, Links(2), line.bot, bot=line.bot, logs=logs, failure=failure)
 
-        return await self._press.page(request, None, make)
+        return await self._cache.page(request, None, make)
 
     async def _match(self, request: Request) -> Response:
-        scene, bot, result, _ = await self._own_match(request)
+        snapshot, bot, result, _ = await self._own_match(request)
 
         def make() -> str:
-            board, number = scene.board, result.summary.number
-            record, is_sealed = records.own_match(self._newsroom.store, board.stored, bot, number)
+            board, number = snapshot.board, result.summary.number
+            record, is_sealed = records.own_match(self._tracker.store, board.stored, bot, number)
             values = {
                 "bot": bot,
                 "result": result,
@@ -120,59 +120,59 @@ class Owners:
                 "has_replay": not is_sealed and record.replay is not None,
                 "explanation": tell(explain(record, board.rulings, sealed=is_sealed, owner=bot)),
                 "notes": [] if is_sealed else records.own_notes(record, bot),
-                "logs": {"What it printed": self._log(scene, bot, str(number))},
+                "logs": {"What it printed": self._log(snapshot, bot, str(number))},
             }
-            return pages.page("own_match", scene, Links(2), f"{bot} in match {number}", **values)
+            return pages.page("own_match", snapshot, Links(2), f"{bot} in match {number}", **values)
 
-        return await self._press.page(request, None, make)
+        return await self._cache.page(request, None, make)
 
     async def _replay(self, request: Request) -> Response:
-        scene, _, result, is_sealed = await self._own_match(request)
+        snapshot, _, result, is_sealed = await self._own_match(request)
         reel = f"replay-{result.summary.number}.json.gz"
-        make = partial(pages.match, scene, Links(2), result, is_sealed=is_sealed, reel=reel)
-        return await self._press.page(request, None, make)
+        make = partial(pages.match, snapshot, Links(2), result, is_sealed=is_sealed, reel=reel)
+        return await self._cache.page(request, None, make)
 
     async def _reel(self, request: Request) -> Response:
-        scene, bot, result, is_sealed = await self._own_match(request)
+        snapshot, bot, result, is_sealed = await self._own_match(request)
         check_replay(result, is_sealed)
         first = first_frame(request)
 
         def make() -> bytes:
-            record = self._newsroom.store.match(scene.board.stored.id, result.summary.number)
+            record = self._tracker.store.match(snapshot.board.stored.id, result.summary.number)
             return packed_part(record, first, {it.move_number: it.text for it in records.own_notes(record, bot)})
 
-        return await self._press.packed(None, make)
+        return await self._cache.packed(None, make)
 
-    def _log(self, scene: Scene, bot: str, name: str) -> tuple[str, str]:
+    def _log(self, snapshot: Snapshot, bot: str, name: str) -> tuple[str, str]:
         """Return its text, or why there is none."""
         try:
-            return records.own_log(self._newsroom.store, scene.board.stored, bot, name, self._data), ""
+            return records.own_log(self._tracker.store, snapshot.board.stored, bot, name, self._data), ""
         except RefusedError as refusal:
             return "", f"{str(refusal).capitalize()}."
 
-    async def _find(self, request: Request) -> tuple[Scene, Line]:
-        scene = await find_scene(self._newsroom, request)
-        if (line := scene.board.by_slug.get(request.path_params["bot"])) is None:
+    async def _find(self, request: Request) -> tuple[Snapshot, Line]:
+        snapshot = await find_snapshot(self._tracker, request)
+        if (line := snapshot.board.by_slug.get(request.path_params["bot"])) is None:
             raise HTTPException(404, "There is no such bot in this tournament.")
-        return scene, line
+        return snapshot, line
 
-    async def _as_owner(self, request: Request) -> tuple[Scene, Line]:
-        scene, line = await self._find(request)
+    async def _as_owner(self, request: Request) -> tuple[Snapshot, Line]:
+        snapshot, line = await self._find(request)
         if not await self._is_live(line.bot, request.cookies.get(COOKIE + slug(line.bot))):
             raise HTTPException(403, "This is for the bot's owner. Give one of its tokens on its page.")
-        return scene, line
+        return snapshot, line
 
-    async def _own_match(self, request: Request) -> tuple[Scene, str, StoredResult, bool]:
+    async def _own_match(self, request: Request) -> tuple[Snapshot, str, StoredResult, bool]:
         _, line = await self._as_owner(request)
-        scene, result, is_sealed = await find_match(self._newsroom, request)
+        snapshot, result, is_sealed = await find_match(self._tracker, request)
         if line.bot not in result.summary.bots:
             raise HTTPException(404, "The bot did not play in that match.")
-        return scene, line.bot, result, is_sealed
+        return snapshot, line.bot, result, is_sealed
 
     async def _is_live(self, bot: str, cookie: str | None) -> bool:
         if not cookie or not cookie.isascii():
             return False
-        tokens = await asyncio.to_thread(self._newsroom.store.tokens)
+        tokens = await asyncio.to_thread(self._tracker.store.tokens)
         return any(hmac.compare_digest(self._cookie(it.digest), cookie) for it in tokens if it.bot == bot)
 
     def _cookie(self, digest: str) -> str:

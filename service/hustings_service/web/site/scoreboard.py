@@ -11,8 +11,8 @@ from hustings_tournament.tournament import Tournament
 
 if TYPE_CHECKING:
     from hustings_service.web.site.charts import HeatMap
+    from hustings_service.web.site.result_index import ResultIndex
     from hustings_service.web.site.rounds import Round
-    from hustings_service.web.site.sheet import Sheet
     from hustings_tournament.standings import Row, Standings
 
 
@@ -52,11 +52,11 @@ class Progress:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Board:
+class Scoreboard:
     """It never changes, so any thread may read it."""
 
     stored: StoredTournament
-    sheet: "Sheet"
+    index: "ResultIndex"
     table: "Standings"
     lines: Sequence[Line]
     """In the format's own order."""

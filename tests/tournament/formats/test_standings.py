@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from hustings_tournament.formats import History, seeded
-from hustings_tournament.formats.table import placings, ranking, table_of
+from hustings_tournament.formats.standings import placings, ranking, standings_of
 from hustings_tournament.formats.versions import KEPT_APART, by_version
 from hustings_tournament.records import Pairing
 from tests.tournament.formats.events import event, play, result
@@ -28,7 +28,7 @@ def records(table):
 
 
 def test_a_ladder_shows_only_the_latest_version_and_rivals_keep_their_results():
-    table = table_of(event("ladder", 4, 2), IMPROVED)
+    table = standings_of(event("ladder", 4, 2), IMPROVED)
     assert records(table) == {"b1": (4, 3), "b2": (12, 8), "b3": (2, 1), "b4": (0, 0)}
     first, second, third, unrated = table.rows
     assert (first.bot, unrated.elo) == ("b1", None)
@@ -38,28 +38,28 @@ def test_a_ladder_shows_only_the_latest_version_and_rivals_keep_their_results():
 
 
 def test_other_formats_rate_a_bot_as_one():
-    assert records(table_of(event("round-robin", 3, 2), IMPROVED))["b1"] == (10, 3)
+    assert records(standings_of(event("round-robin", 3, 2), IMPROVED))["b1"] == (10, 3)
 
 
 @pytest.mark.parametrize("format", ["ladder", "swiss"])
 def test_the_anchor_keeps_its_elo(format):
-    table = table_of(event(format, 3, 2, anchor={"bot": "b1", "elo": 1500}), IMPROVED)
+    table = standings_of(event(format, 3, 2, anchor={"bot": "b1", "elo": 1500}), IMPROVED)
     assert {row.bot: row.elo for row in table.rows}["b1"] == pytest.approx(1500)
 
 
 def test_an_anchor_that_did_not_qualify_is_left_out():
     final = seeded(event("knockout", 3, 2, seeds="Heats", qualifiers=2, anchor={"bot": "b3"}), ["b1", "b2"])
-    assert table_of(final, play(final)).anchor is None
+    assert standings_of(final, play(final)).anchor is None
 
 
 def test_a_forfeit_without_connecting_goes_to_the_version_of_the_time():
     history = duels(("b2", "-b1"), ("b1@1", "b2"), ("b2", "-b1"), ("b1@2", "b2"), ("b2", "-b1"))
-    assert records(table_of(event("ladder", 2, 2), history))["b1"] == (2, 1)
+    assert records(standings_of(event("ladder", 2, 2), history))["b1"] == (2, 1)
 
 
 def test_going_back_to_a_version_brings_back_its_results():
     history = duels(("b1@1", "b2"), ("b2", "b1@2"), ("b1@1", "b2"))
-    assert records(table_of(event("ladder", 2, 2), history))["b1"] == (2, 2)
+    assert records(standings_of(event("ladder", 2, 2), history))["b1"] == (2, 2)
 
 
 def test_a_new_version_for_every_match_adds_a_bounded_number_of_ratings():
@@ -71,14 +71,14 @@ def test_a_new_version_for_every_match_adds_a_bounded_number_of_ratings():
 def test_a_bot_named_like_an_earlier_version_is_not_taken_for_it():
     twin = "b1 (version '1')"
     history = duels(("b1@1", "b2"), ("b1@2", twin))
-    assert records(table_of(event("ladder", 2, 2), history))[twin] == (1, 0)
+    assert records(standings_of(event("ladder", 2, 2), history))[twin] == (1, 0)
 
 
 def test_fill_is_rated_only_once_it_has_played_and_is_never_placed():
     tournament = event("round-robin", 2, 3, fill="greedy")
     history = play(tournament)
-    assert list(records(table_of(tournament, History()))) == ["b1", "b2"]
-    assert list(records(table_of(tournament, history))) == ["b1", "b2", "greedy"]
+    assert list(records(standings_of(tournament, History()))) == ["b1", "b2"]
+    assert list(records(standings_of(tournament, history))) == ["b1", "b2", "greedy"]
     assert ranking(tournament, history) == ["b1", "b2"]
 
 

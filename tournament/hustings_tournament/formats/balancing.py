@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 from random import Random
 
-from hustings_tournament.formats.evening import even_out
+from hustings_tournament.formats.meetings import even_out
 
 _LOOK_AHEAD = 12
 """Among how many of a bot's tables its next is chosen."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from hustings_tournament.formats.evening import Meetings
+from hustings_tournament.formats.meetings import Meetings
 
 _REACH = 48
 """How far along the order a bot's rivals are looked for."""

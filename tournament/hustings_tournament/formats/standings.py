@@ -15,10 +15,10 @@ from hustings_tournament.rulings import name_matches
 from hustings_tournament.standings import Row, Standings, standings
 from hustings_tournament.tournament import DID_NOT_BUILD, Tournament
 
-__all__ = ["Placing", "placings", "ranking", "table_of"]
+__all__ = ["Placing", "placings", "ranking", "standings_of"]
 
 
-def table_of(tournament: Tournament, history: History) -> Standings:
+def standings_of(tournament: Tournament, history: History) -> Standings:
     """The ratings. A ladder shows each bot's latest version, and `fill` is shown once it has played.
 
     They rest on what the rulings leave of the results, and a disqualified bot has no row.
@@ -43,7 +43,7 @@ def table_of(tournament: Tournament, history: History) -> Standings:
 def placings(tournament: Tournament, history: History, table: Standings | None = None) -> list[Placing]:
     """Every bot but `fill`, best first: a knockout's by how far they got, a Swiss's by points, and others' by Elo.
 
-    A disqualified bot has no place. A caller that has `table_of` already gives it as `table`, to save a second fit.
+    A disqualified bot has no place. A caller that has `standings_of` already gives it as `table`, to save a second fit.
     """
     if tournament.format in ("knockout", "swiss"):
         order = (knockout_placings if tournament.format == "knockout" else swiss_placings)(tournament.fielded, history)
@@ -51,7 +51,7 @@ def placings(tournament: Tournament, history: History, table: Standings | None =
             (bot for bot in tournament.unbuilt if bot not in history.verdict.disqualified), len(order) + 1
         )
         return order + [Placing(place, bot, DID_NOT_BUILD, bot in history.withdrawn) for place, bot in unbuilt]
-    rows = [row for row in (table or table_of(tournament, history)).rows if row.bot != tournament.fill]
+    rows = [row for row in (table or standings_of(tournament, history)).rows if row.bot != tournament.fill]
     return [Placing(place, row.bot, _note(row), row.bot in history.withdrawn) for place, row in enumerate(rows, 1)]
 
 

@@ -18,7 +18,7 @@ MOST_KEPT = 512
 MOST_WAITING = 256
 
 
-class _Shop:
+class _Cache:
     """Some threads, and the latest things that they made."""
 
     def __init__(self, name: str, threads: int, precedence: Precedence) -> None:
@@ -49,12 +49,12 @@ class _Shop:
         return await asyncio.shield(made)
 
 
-class Press:
+class PageCache:
     """What has the key `None` is one reader's own: it is not kept here, nor by any cache on the way."""
 
     def __init__(self, precedence: Precedence) -> None:
         # Apart, so that a queue of reels holds up no page. Nor does one page that waits for the store or a disk.
-        self._pages, self._reels = _Shop("pages", 3, precedence), _Shop("reels", 1, precedence)
+        self._pages, self._reels = _Cache("pages", 3, precedence), _Cache("reels", 1, precedence)
 
     async def page(
         self, request: Request, key: Hashable | None, make: Callable[[], str], status: int = 200

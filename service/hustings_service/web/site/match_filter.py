@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 from urllib.parse import urlencode
 
-from hustings_service.web.site.board import Board
 from hustings_service.web.site.links import Links, slug
+from hustings_service.web.site.scoreboard import Scoreboard
 
 Outcome: TypeAlias = Literal["won", "lost", "faults"]
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class MatchFilter:
     """Which of a bot's matches to list, and in what order."""
 
     opponent: str | None = None
@@ -21,7 +21,7 @@ class Choice:
     worst_first: bool = False
 
 
-def read_query(query: Mapping[str, str], board: Board) -> tuple[Choice, int]:
+def read_query(query: Mapping[str, str], board: Scoreboard) -> tuple[MatchFilter, int]:
     """Return which matches are asked for, and which page of them. Raises `ValueError` at a mistake."""
     opponent, seat, outcome, order, number = (query.get(it, "") for it in ("against", "seat", "only", "order", "page"))
     if opponent and opponent not in board.by_slug:
@@ -34,10 +34,10 @@ def read_query(query: Mapping[str, str], board: Board) -> tuple[Choice, int]:
     if number and not (number.isascii() and number.isdigit() and len(number) < 10):
         raise ValueError("A page is given by its number.")
     against = board.by_slug[opponent].bot if opponent else None
-    return Choice(against, int(seat) if seat else None, only, bool(order)), int(number or 1)
+    return MatchFilter(against, int(seat) if seat else None, only, bool(order)), int(number or 1)
 
 
-def address(links: Links, bot: str, choice: Choice, number: int = 1) -> str:
+def address(links: Links, bot: str, choice: MatchFilter, number: int = 1) -> str:
     """Return the link to a page of a bot's matches. A static site has them in both orders, and no filter."""
     if links.is_static:
         return links.bot(bot, ".worst" * choice.worst_first + f".{number}" * (number > 1))

@@ -12,7 +12,7 @@ MOST_KEPT = 2048
 """A match takes a few KB."""
 
 
-class Stopwatch:
+class MoveTimes:
     """It plays a match through once, for all its bots' pages. Any thread may ask."""
 
     def __init__(self, store: Store) -> None:

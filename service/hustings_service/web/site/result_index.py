@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from hustings_service.web.site.choice import Choice
+from hustings_service.web.site.match_filter import MatchFilter
 from hustings_tournament.ratings.pairs import Record
 from hustings_tournament.rulings import Verdict
 from hustings_tournament.store import StoredResult
@@ -30,14 +30,14 @@ class _Columns:
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class ResultIndex:
     """It never changes. A *row* is a place in `results`."""
 
     results: Sequence[StoredResult] = ()
     _ids: dict[str, int] = field(default_factory=dict)
     _columns: _Columns | None = None
 
-    def extended(self, more: Sequence[StoredResult], verdict: Verdict) -> "Sheet":
+    def extended(self, more: Sequence[StoredResult], verdict: Verdict) -> "ResultIndex":
         """Return it with further results, counted by the same rulings as the others."""
         if not more:
             return self
@@ -53,7 +53,7 @@ class Sheet:
             new = _Columns(
                 *(np.concatenate([getattr(old, it.name), getattr(new, it.name)], axis=-1) for it in fields(new))
             )
-        return Sheet([*self.results, *more], ids, new)
+        return ResultIndex([*self.results, *more], ids, new)
 
     def find(self, number: int) -> StoredResult | None:
         """Return the result of the match with that number, if it is public."""
@@ -62,7 +62,7 @@ class Sheet:
         rows = np.flatnonzero(self._columns.numbers == number)
         return self.results[rows[0]] if len(rows) else None
 
-    def rows(self, bot: str, choice: Choice) -> Sequence[int]:
+    def rows(self, bot: str, choice: MatchFilter) -> Sequence[int]:
         """Return the rows of a bot's matches: the latest first, or its defeats by the widest margin."""
         if (all_ := self._columns) is None:
             return []

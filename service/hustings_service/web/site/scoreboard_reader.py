@@ -1,4 +1,4 @@
-"""From the store to a `Board`, reading only what is new. This blocks, and loads scipy."""
+"""From the store to a `Scoreboard`, reading only what is new. This blocks, and loads scipy."""
 
 import math
 import time
@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from hustings_service.web.site.board import Board, Line, Moment, Progress
 from hustings_service.web.site.charts import heat_maps
 from hustings_service.web.site.links import slug
+from hustings_service.web.site.result_index import ResultIndex
 from hustings_service.web.site.rounds import rounds_of
-from hustings_service.web.site.sheet import Sheet
+from hustings_service.web.site.scoreboard import Line, Moment, Progress, Scoreboard
 from hustings_tournament.formats import History, count_matches
-from hustings_tournament.formats.table import placings, table_of
+from hustings_tournament.formats.standings import placings, standings_of
 from hustings_tournament.records import Pairing
 from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.standings import Standings
@@ -25,7 +25,7 @@ PACE_MATCHES = 500
 _ROUNDS = ("swiss", "knockout")
 
 
-class Follower:
+class ScoreboardReader:
     """One thread at a time may use it."""
 
     def __init__(self, store: Store) -> None:
@@ -34,10 +34,10 @@ class Follower:
         self._pairings: list[Pairing] = []
         self._since = 0
         self._seen: tuple[object, ...] = ()
-        self._board: Board | None = None
+        self._board: Scoreboard | None = None
         self._moments: dict[int, Moment] = {}
 
-    def board(self, stored: StoredTournament, seconds: float = math.inf) -> Board:
+    def board(self, stored: StoredTournament, seconds: float = math.inf) -> Scoreboard:
         """Return how it stands, which is the very same board if nothing has changed.
 
         The chart of Elo over time is filled in for about that many seconds, and further at the next call. Someone is
@@ -56,28 +56,28 @@ class Follower:
         self._board = self._with_timeline(self._board, deadline or time.monotonic() + seconds)
         return self._board
 
-    def _draw_up(self, stored: StoredTournament, log: Sequence[Ruling]) -> Board:
+    def _draw_up(self, stored: StoredTournament, log: Sequence[Ruling]) -> Scoreboard:
         tournament, hold, before = stored.tournament, stored.hold, self._board
         rulings = hold.rulings(log, self._pairings)
         public = [it for it in self._results if hold.shows(it.summary.number)] if hold.is_on else self._results
         verdict = Verdict(rulings)
         if before is not None and (before.stored.hold, before.rulings) == (hold, rulings):
-            sheet = before.sheet.extended(public[len(before.sheet.results) :], verdict)
+            index = before.index.extended(public[len(before.index.results) :], verdict)
         else:
-            sheet = Sheet().extended(public, verdict)
+            index = ResultIndex().extended(public, verdict)
             self._moments.clear()
         if before is not None and before.tournament.anchor != tournament.anchor:
             self._moments.clear()
         history = History(hold.drawn(self._pairings), [it.summary for it in public], stored.withdrawn, rulings)
-        table = table_of(tournament, history)
+        table = standings_of(tournament, history)
         lines = list(_lines(tournament, history, table))
         planned = count_matches(tournament)
         # A rematch that was called off is never played.
         played = {it.summary.number for it in self._results} if verdict.rematches else set()
         planned = planned and planned + sum(it in played or it not in verdict.struck for it in verdict.rematches)
-        return Board(
+        return Scoreboard(
             stored=stored,
-            sheet=sheet,
+            index=index,
             table=table,
             lines=lines,
             by_slug={slug(line.bot): line for line in lines},
@@ -100,9 +100,9 @@ class Follower:
             left = _time_for(planned - played, ends)
         return Progress(played, played - public, planned, left)
 
-    def _with_timeline(self, board: Board, deadline: float) -> Board:
+    def _with_timeline(self, board: Scoreboard, deadline: float) -> Scoreboard:
         """Its steps double as it grows, so most of the fits are kept. The coarsest are made first."""
-        results, step = board.sheet.results, board.tournament.players
+        results, step = board.index.results, board.tournament.players
         while len(results) > step * MOST_MOMENTS:
             step *= 2
         wanted = range(step, len(results), step)
@@ -111,7 +111,7 @@ class Follower:
             if time.monotonic() > deadline:
                 break
             history = History((), [it.summary for it in results[:count]], rulings=board.rulings)
-            self._moments[count] = _moment(results, count, table_of(board.tournament, history))
+            self._moments[count] = _moment(results, count, standings_of(board.tournament, history))
         if not results or len(board.timeline) == len(self._moments) + 1:
             return board
         earlier = (self._moments[count] for count in sorted(self._moments))
