@@ -11,7 +11,7 @@ from collections.abc import Callable, Coroutine
 
 from benchmarks.referee import crowd, rate, soak
 from hustings_service.launch.system import raise_file_limit
-from hustings_service.schedule.loop import new_loop
+from hustings_service.server.loop import new_loop
 
 MEASURES: dict[str, Callable[[argparse.Namespace], Coroutine[None, None, bool]]] = {
     "rate": lambda given: rate.measure(given.rounds),

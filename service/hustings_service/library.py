@@ -11,12 +11,12 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hustings_service.folders import data_folder, logs_folder, tokens_folder
 from hustings_service.monitor.logs import log_through_the_standard_library
-from hustings_service.schedule.contest import Contest
-from hustings_service.schedule.folders import data_folder, logs_folder, tokens_folder
-from hustings_service.schedule.loop import new_loop
-from hustings_service.schedule.options import Options
-from hustings_service.schedule.service import Service
+from hustings_service.schedule.tournament_run import TournamentRun
+from hustings_service.server.loop import new_loop
+from hustings_service.server.options import Options
+from hustings_service.server.service import Service
 from hustings_tournament.records import MatchRecord
 from hustings_tournament.spec import parse_tournament, read_tournament
 from hustings_tournament.store import Store
@@ -61,29 +61,29 @@ def final_report(options: Options, tournament_id: int) -> "Report":
     return dataclasses.replace(report, logs=logs_folder(options.data, report.tournament.name))
 
 
-def play_in_a_thread(service: Service, on_match: Callable[[MatchRecord], None] | None = None) -> Contest:
+def play_in_a_thread(service: Service, on_match: Callable[[MatchRecord], None] | None = None) -> TournamentRun:
     """Block until the service's one tournament is over. The thread leaves any event loop of the caller's alone."""
     log_through_the_standard_library()
     loop = new_loop()
-    done: Future[Contest] = Future()
+    done: Future[TournamentRun] = Future()
 
-    async def play() -> Contest:
-        async with service.open() as (contest,):
+    async def play() -> TournamentRun:
+        async with service.open() as (run,):
             if on_match is not None:
-                contest.on_match = on_match
+                run.on_match = on_match
             await service.wait()
-        return contest
+        return run
 
-    def run() -> None:
+    def in_the_thread() -> None:
         try:
             with asyncio.Runner(loop_factory=lambda: loop) as runner:
-                contest = runner.run(play())
+                run = runner.run(play())
         except BaseException as error:
             done.set_exception(error)
         else:
-            done.set_result(contest)
+            done.set_result(run)
 
-    threading.Thread(target=run, name="hustings referee").start()
+    threading.Thread(target=in_the_thread, name="hustings referee").start()
     try:
         done.exception()
     except BaseException:

@@ -85,7 +85,7 @@ async def test_a_bot_that_falls_behind_skips_to_the_open_turn_and_misses_no_even
     async with running(tmp_path, entrants, max_strikes=99, cards=24) as rig:
         rig.connect("ada", Dozy)
         rig.connect("bob")
-        await until(lambda: any(it.entrance.bot == "ada" and it.last_turn_id >= 4 for it in rig.service.arena.streams))
+        await until(lambda: any(it.peer.bot == "ada" and it.last_turn_id >= 4 for it in rig.service.arena.streams))
         awake.set()
         record = (await rig.finish())[0]
     assert record.seats[0].faults[1].move not in bots[0].asked

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 import hustings
 import hustings_bots
 from hustings_service.arena.limits import Limits
-from hustings_service.schedule.contest import Contest
-from hustings_service.schedule.options import Options
-from hustings_service.schedule.service import Service
+from hustings_service.schedule.tournament_run import TournamentRun
+from hustings_service.server.options import Options
+from hustings_service.server.service import Service
 from hustings_tournament.spec import parse_tournament
 
 PATIENT = {"move": "20s", "bank": "0s", "ready": "30s", "start": "60s"}
@@ -64,7 +64,7 @@ async def until(condition, seconds=30):
 class Rig:
     service: Service
     playing: asyncio.Task
-    contest: Contest | None = None
+    run: TournamentRun | None = None
     records: list = field(default_factory=list)
     clients: list = field(default_factory=list)
     exits: dict = field(default_factory=dict)
@@ -112,15 +112,15 @@ async def running(folder, bots, *, limits=None, options=None, **keys):
     keys = keys if "seed" in keys else {"seed": 1, "duplicate": False} | keys
     tournament = parse_tournament(cup(folder, bots, **keys), folder=folder, source="cup.toml")
     service = Service(_options(folder, limits, options), [tournament])
-    async with service.open() as (contest,):
-        rig = Rig(service, asyncio.create_task(service.wait()), contest)
-        contest.on_match = rig.records.append
+    async with service.open() as (run,):
+        rig = Rig(service, asyncio.create_task(service.wait()), run)
+        run.on_match = rig.records.append
         try:
             yield rig
         finally:
             service.stop(at_once=True)
             await rig.playing
-    if contest.ledger.has_ended:
+    if run.ledger.has_ended:
         for thread in rig.clients:
             await asyncio.to_thread(thread.join, 30)
 

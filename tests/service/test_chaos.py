@@ -113,7 +113,7 @@ def behind(proxy):
 
 
 def connected(rig):
-    return Counter(stream.entrance.bot for stream in rig.service.arena.streams if stream in stream.entrance.streams)
+    return Counter(stream.peer.bot for stream in rig.service.arena.streams if stream in stream.peer.streams)
 
 
 async def play(folder, seed):
@@ -139,7 +139,7 @@ async def play(folder, seed):
         await until(lambda: connected(rig) >= Counter(far=2, farther=2))
         for rogue in rogues:
             rogue.cancel()
-    return rig.contest.ledger.tournament, rig.records, rig.exits
+    return rig.run.ledger.tournament, rig.records, rig.exits
 
 
 def resources():

@@ -17,7 +17,7 @@ from hustings_service.cli import compare as command
 from hustings_service.cli.app import app
 from hustings_service.errors import PlayError
 from hustings_service.launch.named_bots import bot_keys
-from hustings_service.schedule.contest import Contest
+from hustings_service.schedule.tournament_run import TournamentRun
 from hustings_tournament.store import Store
 from tests.service.command import stored_records
 from tests.service.rig import PATIENT, short_edition, write_toml
@@ -137,7 +137,7 @@ def test_a_failure_of_the_service_does_not_exit_like_a_verdict(monkeypatch, erro
     async def schedule(self, pairings):
         raise error("the disk is on fire")
 
-    monkeypatch.setattr(Contest, "schedule", schedule)
+    monkeypatch.setattr(TournamentRun, "schedule", schedule)
     result = run("greedy", "random")
     assert (result.exit_code, result.stdout) == (4, "")
     assert "the disk is on fire" in result.stderr

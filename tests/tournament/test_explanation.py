@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from hustings_service.referee.timepiece import Timepiece
+from hustings_service.referee.seat_clock import SeatClock
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.records import Clock, Fault, FaultKind, Note, Outage, Pairing
@@ -66,14 +66,14 @@ def test_an_owner_sees_no_rivals_words_and_nothing_of_a_sealed_deal(disputed, ow
 def test_the_bank_is_worked_out_as_the_referee_kept_it(disputed):
     record, random = disputed[0], Random(1)
     clock = Clock(move=0.2, bank=0.5, increment=0.1)
-    timepiece, times, faults, banks = Timepiece(clock), list(record.move_seconds), [], []
+    seat_clock, times, faults, banks = SeatClock(clock), list(record.move_seconds), [], []
     for move in (it.move for it in explain(record, sealed=False).seats[0].timing.moves):
-        timepiece.start(0)
-        taken, limit = random.uniform(0, 0.8), timepiece.until_late(0)
-        times[move] = timepiece.stop(min(taken, limit + 0.001), in_time=taken < limit)
+        seat_clock.start(0)
+        taken, limit = random.uniform(0, 0.8), seat_clock.until_late(0)
+        times[move] = seat_clock.stop(min(taken, limit + 0.001), in_time=taken < limit)
         if taken >= limit or move % 2:
             faults.append(Fault(FaultKind.MISSING if move % 2 else FaultKind.LATE, move, ""))
-        banks.append(timepiece.left(0)[1])
+        banks.append(seat_clock.left(0)[1])
     seats = replace(record.seats[0], clock=clock, faults=tuple(faults)), record.seats[1]
     told = explain(replace(record, seats=seats, move_seconds=tuple(times)), sealed=False)
     assert [it.bank_after for it in told.seats[0].timing.moves] == pytest.approx(banks)

@@ -6,11 +6,11 @@ from grpc import StatusCode
 
 from hustings.errors import quote
 from hustings_service.arena.arena import Organiser, Reader, RefusedError
-from hustings_service.arena.entrance import Entrance
 from hustings_service.arena.lobby import Lobby
+from hustings_service.arena.peer import Peer
 from hustings_service.arena.tokens import digest_of, new_token
 from hustings_service.errors import SetupError
-from hustings_service.schedule.clerk import Clerk
+from hustings_service.schedule.store_thread import StoreThread
 from hustings_tournament.names import name_key
 from hustings_tournament.store import StoredToken, TokenKind
 from hustings_tournament.tournament import Tournament
@@ -19,8 +19,8 @@ from hustings_tournament.tournament import Tournament
 class Access:
     """Keeps the arena's tokens and the store's the same. An owner is a bot's name, or `None` for the organiser."""
 
-    def __init__(self, lobby: Lobby, clerk: Clerk, stored: Iterable[StoredToken]) -> None:
-        self._lobby, self._arena, self._clerk = lobby, lobby.arena, clerk
+    def __init__(self, lobby: Lobby, store_thread: StoreThread, stored: Iterable[StoredToken]) -> None:
+        self._lobby, self._arena, self._store_thread = lobby, lobby.arena, store_thread
         self._has_token: set[str | None] = set()
         self._readers: dict[str, Reader] = {}
         self._teams: dict[str, str] = {}
@@ -31,7 +31,7 @@ class Access:
     @property
     def bots(self) -> list[str]:
         """The remote bots that the server knows."""
-        return list(self._lobby.entrances)
+        return list(self._lobby.peers)
 
     @property
     def readers(self) -> list[str]:
@@ -61,7 +61,7 @@ class Access:
             raise RefusedError(StatusCode.PERMISSION_DENIED, "this token is read-only")
         if isinstance(holder, Organiser) or holder not in (
             self._readers.get(holder.bot),
-            self._lobby.entrances.get(holder.bot),
+            self._lobby.peers.get(holder.bot),
         ):
             raise RefusedError(StatusCode.PERMISSION_DENIED, "this needs the token that a bot's owner was given")
         return holder.bot
@@ -89,7 +89,7 @@ class Access:
 
     async def admit(self, digest: str, owner: str | None, kind: TokenKind = TokenKind.ISSUED) -> None:
         """Store a token, and let it in."""
-        await self._clerk.call(lambda store: store.add_token(digest, owner, kind))
+        await self._store_thread.call(lambda store: store.add_token(digest, owner, kind))
         self.let_in(StoredToken(digest, owner, kind))
 
     def let_in(self, token: StoredToken) -> None:
@@ -97,7 +97,7 @@ class Access:
         if token.bot is not None and token.kind is TokenKind.READ_ONLY:
             self._arena.tokens.add(token.digest, self._readers.setdefault(token.bot, Reader(token.bot)))
             return
-        holder: Entrance | Organiser = self._arena.organiser if token.bot is None else self._lobby.entrance(token.bot)
+        holder: Peer | Organiser = self._arena.organiser if token.bot is None else self._lobby.peer(token.bot)
         self._arena.tokens.add(token.digest, holder)
         self._has_token.add(token.bot)
         if token.bot is not None and token.kind is TokenKind.SIGN_UP:
@@ -110,8 +110,8 @@ class Access:
 
     async def revoke(self, owner: str | None) -> int:
         """Stop all of an owner's tokens, and return how many there were."""
-        count = await self._clerk.call(lambda store: store.revoke_tokens(owner))
-        if holder := self._arena.organiser if owner is None else self._lobby.entrances.get(owner):
+        count = await self._store_thread.call(lambda store: store.revoke_tokens(owner))
+        if holder := self._arena.organiser if owner is None else self._lobby.peers.get(owner):
             self._arena.revoke(holder)
         if owner is not None:
             self.forget_reader(owner)

@@ -14,7 +14,7 @@ from hustings_tournament.appeals.bench import Decision
 from hustings_tournament.store import State, StoredTournament, StoreError
 
 if TYPE_CHECKING:
-    from hustings_service.schedule.service import Service
+    from hustings_service.server.service import Service
 
 TO_PLAY = "To play the rematches, give `hustings run` the tournament's file again."
 
@@ -37,28 +37,28 @@ class Appeals:
             log.info("ruling made", tournament=name, ruling=str(decision.ruling))
         # The ruling stands even if the fit fails, and the next one will take it in.
         with contextlib.suppress(StoreError):
-            stored = await service.clerk.call(partial(archive.find, name=name))
+            stored = await service.store_thread.call(partial(archive.find, name=name))
             rows = (await service.rater.rate(stored.id)).rows
-            if contest := service.contests.get(name):
-                contest.take_ratings(rows)
+            if run := service.runs.get(name):
+                run.take_ratings(rows)
             else:
                 service.metrics.rated(stored.tournament, rows)
         return decision
 
     async def _while_playing(self, request: archive.RulingRequest) -> Decision | None:
-        contest = self._service.contests.get(request.tournament)
-        if contest is None:
+        run = self._service.runs.get(request.tournament)
+        if run is None:
             return None
-        decision = await contest.rule(partial(archive.rule, request=request))
+        decision = await run.rule(partial(archive.rule, request=request))
         # Without one it has just ended, and is about to give up its claim.
-        while decision is None and not contest.is_over:
-            await contest.ledger.change()
+        while decision is None and not run.is_over:
+            await run.ledger.change()
         return decision
 
     async def _unattended(self, request: archive.RulingRequest) -> Decision:
-        clerk = self._service.clerk
-        decision = await clerk.call(partial(archive.rule_unattended, request=request))
-        stored = await clerk.call(partial(archive.find, name=request.tournament))
+        store_thread = self._service.store_thread
+        decision = await store_thread.call(partial(archive.rule_unattended, request=request))
+        stored = await store_thread.call(partial(archive.find, name=request.tournament))
         if decision.ruling.rematches and not stored.state.has_ended and (advice := await self._take_up(stored)):
             return dataclasses.replace(decision, notes=(*decision.notes, advice))
         return decision

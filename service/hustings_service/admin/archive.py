@@ -1,4 +1,4 @@
-"""The organiser's calls that need only the store. A server makes them on its clerk's thread, and a shell with none."""
+"""The organiser's calls that need only the store. A server makes them on the store's thread, and a shell with none."""
 
 import json
 from collections.abc import Sequence

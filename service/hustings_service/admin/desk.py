@@ -14,7 +14,7 @@ from grpc import StatusCode
 from hustings.errors import quote
 from hustings_service.admin import archive
 from hustings_service.arena.arena import RefusedError
-from hustings_service.schedule import intake
+from hustings_service.schedule import claims
 from hustings_tournament.rulings import Verdict
 from hustings_tournament.spec import final_of, parse_tournament_text, with_bot
 from hustings_tournament.store import State, Store, StoredTournament
@@ -22,8 +22,8 @@ from hustings_tournament.summary import MatchSummary
 from hustings_tournament.tournament import Tournament
 
 if TYPE_CHECKING:
-    from hustings_service.schedule.contest import Contest
-    from hustings_service.schedule.service import Service
+    from hustings_service.schedule.tournament_run import TournamentRun
+    from hustings_service.server.service import Service
 
 _PAGE = 1000
 
@@ -38,7 +38,7 @@ class Desk:
 
     async def find(self, name: str) -> StoredTournament:
         """Return a tournament as the store has it."""
-        return await self._service.clerk.call(lambda store: archive.find(store, name))
+        return await self._service.store_thread.call(lambda store: archive.find(store, name))
 
     async def create(self, text: str, edition: Mapping[str, Any] | None, folder: str) -> tuple[str, dict[str, str]]:
         """Start a tournament. Return its name, and a token for each of its remote bots that had none."""
@@ -47,8 +47,8 @@ class Desk:
         tournament = await asyncio.to_thread(
             parse_tournament_text, text, folder=Path(folder), source="file", edition=edition, allow_commands=allowed
         )
-        contest = await self._service.create(tournament)
-        return contest.name, await self._first_tokens(contest.ledger.tournament)
+        run = await self._service.create(tournament)
+        return run.name, await self._first_tokens(run.ledger.tournament)
 
     async def start_final(self, name: str, keys: Mapping[str, Any], least: int) -> tuple[Tournament, list[str]]:
         """End a ladder, and start a knockout of its best. Return that, and its seeds whose ratings are provisional."""
@@ -61,7 +61,7 @@ class Desk:
         final = await asyncio.to_thread(final_of, earlier.tournament, eligible, keys)
         # Ending the ladder cannot be undone, so all that could refuse the final is asked first.
         service.check_commands(earlier)
-        await service.clerk.call(lambda store: intake.check_name_is_free(store, final.name))
+        await service.store_thread.call(lambda store: claims.check_name_is_free(store, final.name))
         await service.check(final)
         if not earlier.state.has_ended:
             await self.cancel(name)
@@ -82,56 +82,58 @@ class Desk:
         """End it for good, and return once it has."""
         if (await self.find(name)).state is State.REOPENED:
             raise _reopened(name)
-        if name not in self._service.contests:
+        if name not in self._service.runs:
             await self._unended(name)
-            await self._service.clerk.call(lambda store: intake.cancel(store, name))
+            await self._service.store_thread.call(lambda store: claims.cancel(store, name))
             log.info("tournament cancelled", tournament=name)
             return
-        contest = self._service.contests[name]
-        contest.cancel()
-        while not contest.is_over:
-            await contest.ledger.change()
+        run = self._service.runs[name]
+        run.cancel()
+        while not run.is_over:
+            await run.ledger.change()
 
     async def add_bot(self, name: str, table: Mapping[str, Any], folder: str) -> dict[str, str]:
         """Enter a bot. Return its token, if it is remote and had none."""
-        service, contest = self._service, await self._playing(name)
-        async with contest.field_lock:
+        service, run = self._service, await self._playing(name)
+        async with run.field_lock:
             tournament = await asyncio.to_thread(
                 with_bot,
-                contest.ledger.tournament,
+                run.ledger.tournament,
                 table,
                 folder=Path(folder),
                 allow_commands=service.options.allow_commands,
             )
             service.access.check_names(tournament)
             bot = next(bot for bot in tournament.bots if bot.name == table["name"])
-            if ruling := contest.ledger.verdict.disqualified.get(bot.name):
+            if ruling := run.ledger.verdict.disqualified.get(bot.name):
                 detail = f"{quote(bot.name)} is disqualified; reverse ruling {ruling} first"
                 raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
-            await contest.enter(tournament, bot, await service.check(tournament))
+            await run.enter(tournament, bot, await service.check(tournament))
         log.info("bot added", tournament=name, bot=bot.name)
         return await self._first_tokens(dataclasses.replace(tournament, bots=(bot,)))
 
     async def withdraw(self, name: str, bot: str) -> None:
         """Take a bot out."""
-        contest = await self._playing(name)
-        async with contest.field_lock:
-            archive.check_bot(contest.ledger.tournament, bot)
-            await contest.withdraw(bot)
+        run = await self._playing(name)
+        async with run.field_lock:
+            archive.check_bot(run.ledger.tournament, bot)
+            await run.withdraw(bot)
         log.info("bot withdrawn by the organiser", tournament=name, bot=bot)
 
     async def results(self, name: str, *, from_start: bool) -> AsyncIterator[tuple[MatchSummary, Verdict]]:
         """Yield each result once, with what is ruled by then, until the end. A slow reader holds nothing up."""
-        clerk = self._service.clerk
-        if contest := self._service.contests.get(name):
-            ledger, sent, since = contest.ledger, 0, 0
+        store_thread = self._service.store_thread
+        if run := self._service.runs.get(name):
+            ledger, sent, since = run.ledger, 0, 0
             if not from_start:
-                sent, since = await clerk.call(lambda store: (store.count_matches(ledger.id), store.results_end()))
-            while sent < ledger.played or not contest.is_over:
+                sent, since = await store_thread.call(
+                    lambda store: (store.count_matches(ledger.id), store.results_end())
+                )
+            while sent < ledger.played or not run.is_over:
                 if sent >= ledger.played:
                     await ledger.change()
                     continue
-                results, since = await clerk.call(methodcaller("results", ledger.id, since=since, most=_PAGE))
+                results, since = await store_thread.call(methodcaller("results", ledger.id, since=since, most=_PAGE))
                 sent += len(results)
                 for result in results:
                     yield result.summary, ledger.verdict
@@ -139,9 +141,9 @@ class Desk:
                 raise RefusedError(StatusCode.UNAVAILABLE, f"{quote(name)} has stopped before its end")
             return
         stored, after = await self.find(name), 0
-        verdict = Verdict(await clerk.call(lambda store: store.rulings(stored.id)))
+        verdict = Verdict(await store_thread.call(lambda store: store.rulings(stored.id)))
         read = partial(Store.page, tournament_id=stored.id, limit=_PAGE)
-        while from_start and (page := await clerk.call(partial(read, after=after))):
+        while from_start and (page := await store_thread.call(partial(read, after=after))):
             after = page[-1].number
             for summary in page:
                 yield summary, verdict
@@ -159,17 +161,17 @@ class Desk:
             raise RefusedError(StatusCode.FAILED_PRECONDITION, f"{quote(name)} is {stored.state}")
         return stored
 
-    async def _playing(self, name: str) -> "Contest":
+    async def _playing(self, name: str) -> "TournamentRun":
         if (await self._unended(name)).state is State.REOPENED:
             raise _reopened(name)
-        if name not in self._service.contests:
+        if name not in self._service.runs:
             raise _not_playing(name)
-        return self._service.contests[name]
+        return self._service.runs[name]
 
-    async def _taken_up(self, name: str) -> "Contest":
+    async def _taken_up(self, name: str) -> "TournamentRun":
         stored = await self._unended(name)
-        if name in self._service.contests:
-            return self._service.contests[name]
+        if name in self._service.runs:
+            return self._service.runs[name]
         self._check_takes_more()
         return await self._service.take_up(stored)
 

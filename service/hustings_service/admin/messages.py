@@ -15,7 +15,7 @@ MOST_PERIODS = 100
 
 
 def tournament(store: Store, stored: StoredTournament, playing: Collection[str]) -> pb.Tournament:
-    """Return a tournament as it stands. This reads the store, so it is for the clerk's thread."""
+    """Return a tournament as it stands. This reads the store, so it is for the store's thread."""
     definition, verdict = stored.tournament, Verdict(store.rulings(stored.id))
     planned = count_matches(definition)
     is_stopped = stored.state is State.RUNNING and stored.name not in playing

@@ -9,7 +9,7 @@ from hustings.textfile import FileError, read_text
 from hustings_service.admin.access import Access
 from hustings_service.arena.tokens import digest_of, is_token
 from hustings_service.errors import SetupError
-from hustings_service.schedule.folders import token_file
+from hustings_service.folders import token_file
 from hustings_tournament.store import RefusalError
 
 log = structlog.get_logger()

@@ -26,7 +26,7 @@ from hustings_service.arena.tokens import digest_of
 from hustings_tournament.store import Store, StoredToken, TokenKind
 
 if TYPE_CHECKING:
-    from hustings_service.schedule.service import Service
+    from hustings_service.server.service import Service
 
 log = structlog.get_logger()
 
@@ -62,7 +62,7 @@ class AdminServicer(TournamentsServicer):
     @_unary
     async def ListTournaments(self, request: pb.ListTournamentsRequest) -> pb.ListTournamentsResponse:
         after, size = read_page(request.page_token, request.page_size)
-        playing = set(self._service.contests)
+        playing = set(self._service.runs)
 
         def read(store: Store) -> pb.ListTournamentsResponse:
             rest = [stored for stored in store.tournaments() if stored.id > after]
@@ -71,7 +71,7 @@ class AdminServicer(TournamentsServicer):
                 next_page_token=str(rest[size - 1].id) if len(rest) > size else "",
             )
 
-        return await self._service.clerk.call(read)
+        return await self._service.store_thread.call(read)
 
     @_unary
     async def PauseTournament(self, request: pb.PauseTournamentRequest) -> pb.PauseTournamentResponse:
@@ -208,11 +208,11 @@ class AdminServicer(TournamentsServicer):
             raise RefusedError(StatusCode.PERMISSION_DENIED, "only the organiser's token can do this")
 
     async def _read(self, answer: Callable[[Store, _Q], _A], request: _Q) -> _A:
-        return await self._service.clerk.call(lambda store: answer(store, request))
+        return await self._service.store_thread.call(lambda store: answer(store, request))
 
     async def _describe(self, name: str) -> pb.Tournament:
-        stored, playing = await self._desk.find(name), set(self._service.contests)
-        return await self._service.clerk.call(lambda store: messages.tournament(store, stored, playing))
+        stored, playing = await self._desk.find(name), set(self._service.runs)
+        return await self._service.store_thread.call(lambda store: messages.tournament(store, stored, playing))
 
     @staticmethod
     def _owner(owner: pb.TokenOwner, bots: Sequence[str]) -> str | None:

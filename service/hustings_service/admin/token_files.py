@@ -13,8 +13,8 @@ from hustings_service.admin.preset_tokens import admit_presets
 from hustings_service.arena.certificates import OWN_NAME, Certificate
 from hustings_service.arena.tokens import new_token
 from hustings_service.errors import SetupError
-from hustings_service.schedule.folders import token_file
-from hustings_service.schedule.options import Address, Options
+from hustings_service.folders import token_file
+from hustings_service.server.options import Address, Options
 
 log = structlog.get_logger()
 

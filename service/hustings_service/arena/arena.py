@@ -8,8 +8,8 @@ from typing import TypeAlias
 from grpc import StatusCode
 
 from hustings_api.v1.arena_pb2 import PlayRequest, PlayResponse
-from hustings_service.arena.entrance import Entrance
 from hustings_service.arena.limits import Limits
+from hustings_service.arena.peer import Peer
 from hustings_service.arena.seat import StreamSeat
 from hustings_service.arena.stream import Stream
 from hustings_service.arena.tokens import Tokens
@@ -26,7 +26,7 @@ class Reader:
     bot: str
 
 
-Holder: TypeAlias = Entrance | Organiser | Reader
+Holder: TypeAlias = Peer | Organiser | Reader
 
 
 class RefusedError(Exception):
@@ -61,19 +61,19 @@ class Arena:
         return owner
 
     def admit(self, metadata: Iterable[tuple[str, str | bytes]] | None) -> Stream:
-        """Return a new stream for the caller, or raise `RefusedError`. The caller must lower `entrance.calls` again."""
+        """Return a new stream for the caller, or raise `RefusedError`. The caller must lower `peer.calls` again."""
         if self._shut:
             raise RefusedError(StatusCode.UNAVAILABLE, "the server is stopping")
-        entrance = self.identify(metadata)
-        if not isinstance(entrance, Entrance):
-            whose = "a read-only" if isinstance(entrance, Reader) else "the organiser's"
+        peer = self.identify(metadata)
+        if not isinstance(peer, Peer):
+            whose = "a read-only" if isinstance(peer, Reader) else "the organiser's"
             raise RefusedError(StatusCode.PERMISSION_DENIED, f"{whose} token cannot play; use a bot's")
-        if entrance.calls >= entrance.most_streams:
-            raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, f"this token has its limit of {entrance.calls} streams")
+        if peer.calls >= peer.most_streams:
+            raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, f"this token has its limit of {peer.calls} streams")
         if len(self._silent) >= self.limits.streams_before_hello:
             raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, "too many streams have yet to say Hello; try again soon")
-        entrance.calls += 1
-        stream = Stream(self, entrance)
+        peer.calls += 1
+        stream = Stream(self, peer)
         self.streams.add(stream)
         self._silent.add(stream)
         return stream
@@ -93,15 +93,15 @@ class Arena:
         if len(self._ended) > self.limits.ended_seats:
             self._ended.popitem(last=False)
 
-    def find_seat(self, entrance: Entrance, handle: str) -> StreamSeat | None:
+    def find_seat(self, peer: Peer, handle: str) -> StreamSeat | None:
         """Return the seat with that handle, if it is this caller's own."""
-        seat = entrance.seats.get(handle) or self._ended.get(handle)
-        return seat if seat is not None and seat.entrance is entrance else None
+        seat = peer.seats.get(handle) or self._ended.get(handle)
+        return seat if seat is not None and seat.peer is peer else None
 
     def revoke(self, owner: Holder, code: StatusCode = StatusCode.UNAUTHENTICATED) -> None:
         """Stop an owner's tokens, and end the streams that they opened."""
         self.tokens.revoke(owner)
-        for stream in [stream for stream in self.streams if stream.entrance is owner]:
+        for stream in [stream for stream in self.streams if stream.peer is owner]:
             stream.close(code, "the token has been revoked")
 
     def shut(self, *, goodbye: str | None) -> None:

@@ -4,40 +4,40 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from hustings_service.arena.arena import Arena
-from hustings_service.arena.entrance import Entrance
+from hustings_service.arena.peer import Peer
 
 if TYPE_CHECKING:
-    from hustings_service.arena.line import Line
+    from hustings_service.arena.table_queue import TableQueue
 
 
 class Lobby:
-    """Each tournament has a `Line`. Whatever falls free is offered first to the one with the fewest matches running."""
+    """Whatever falls free is offered first to the `TableQueue` whose tournament has the fewest matches running."""
 
     def __init__(self, arena: Arena, cores: int) -> None:
         self.arena = arena
         self.free_cores = cores
-        self.lines: list[Line] = []
-        self.entrances: dict[str, Entrance] = {}
+        self.queues: list[TableQueue] = []
+        self.peers: dict[str, Peer] = {}
         """Each remote bot's. A bot belongs to the server, so its streams play for every tournament that it is in."""
         self.is_held = False
         self._will_look = False
 
-    def entrance(self, bot: str) -> Entrance:
+    def peer(self, bot: str) -> Peer:
         """Return a remote bot's, which is made if it is new."""
-        if bot not in self.entrances:
+        if bot not in self.peers:
             streams = 0
 
             def on_change() -> None:
                 nonlocal streams
-                before, streams = streams, len(self.entrances[bot].streams)
-                for line in self.lines:
-                    line.stir(bot)
+                before, streams = streams, len(self.peers[bot].streams)
+                for queue in self.queues:
+                    queue.stir(bot)
                     if streams > before:
-                        line.welcome(bot)
+                        queue.welcome(bot)
                 self.look_soon()
 
-            self.entrances[bot] = Entrance(bot, self.arena.limits.streams_per_bot, on_change)
-        return self.entrances[bot]
+            self.peers[bot] = Peer(bot, self.arena.limits.streams_per_bot, on_change)
+        return self.peers[bot]
 
     def hold(self, held: bool) -> None:
         """Seat no table of any tournament, or begin again."""
@@ -52,5 +52,5 @@ class Lobby:
 
     def _look(self) -> None:
         self._will_look = False
-        for line in sorted(self.lines, key=lambda line: (line.running, line.last_seated)):
-            line.look()
+        for queue in sorted(self.queues, key=lambda queue: (queue.running, queue.last_seated)):
+            queue.look()

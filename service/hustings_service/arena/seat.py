@@ -9,7 +9,7 @@ from grpc import StatusCode
 from hustings import Event
 from hustings_api.v1.arena_pb2 import PlayResponse
 from hustings_service.arena import messages
-from hustings_service.arena.entrance import Entrance
+from hustings_service.arena.peer import Peer
 from hustings_service.arena.stream import Stream
 from hustings_service.referee.seat import End, Listener, Start, Turn
 from hustings_tournament.records import Fault, FaultKind
@@ -24,7 +24,7 @@ class StreamSeat:
     def __init__(self, arena: "Arena", stream: Stream) -> None:
         """Take an idle stream, and hold it until `end`."""
         self.handle = secrets.token_urlsafe(12)
-        self.entrance: Entrance = stream.entrance
+        self.peer: Peer = stream.peer
         self.version = stream.version
         self.is_ready = False
         self.dismissed = False
@@ -44,8 +44,8 @@ class StreamSeat:
         self._strikes: list[Fault] = []
         self._events_sent = 0
         self._strikes_sent = 0
-        self.entrance.idle.remove(stream)
-        self.entrance.seats[self.handle] = stream.seat = self
+        self.peer.idle.remove(stream)
+        self.peer.seats[self.handle] = stream.seat = self
 
     @property
     def is_orphan(self) -> bool:
@@ -84,7 +84,7 @@ class StreamSeat:
         if self._end is None:
             self._end, self._listener, self._turns = end, None, None
             self._events += end.events
-            del self.entrance.seats[self.handle]
+            del self.peer.seats[self.handle]
             self._arena.remember(self)
             self._send_end()
 
@@ -155,4 +155,4 @@ class StreamSeat:
         if self._start is not None:
             stream.send(messages.match_end(self._start.game, self._end, self.handle, self._events[self._events_sent :]))
         if stream.is_open:
-            self.entrance.offer(stream)
+            self.peer.offer(stream)

@@ -45,7 +45,7 @@ class PlayServicer(ArenaServicer):
             writer.cancel()
         if code is not StatusCode.OK:
             if code is not StatusCode.UNAVAILABLE:
-                log.warning("stream cut off", bot=stream.entrance.bot, status=code.name, detail=detail)
+                log.warning("stream cut off", bot=stream.peer.bot, status=code.name, detail=detail)
             await context.abort(code, detail)
 
     async def _read(self, stream: Stream, context: Context) -> None:
@@ -67,7 +67,7 @@ class PlayServicer(ArenaServicer):
         except grpc.aio.BaseError:
             pass
         except Exception:
-            log.exception("a message could not be handled", bot=stream.entrance.bot)
+            log.exception("a message could not be handled", bot=stream.peer.bot)
         stream.close(StatusCode.UNAVAILABLE, "the bot ended the stream")
 
 
@@ -84,4 +84,4 @@ async def _write(stream: Stream, context: Context) -> None:
 
 
 def _let_go(stream: Stream) -> None:
-    stream.entrance.calls -= 1
+    stream.peer.calls -= 1

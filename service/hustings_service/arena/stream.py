@@ -10,7 +10,7 @@ from grpc import StatusCode
 import hustings
 from hustings.errors import listing
 from hustings_api.v1.arena_pb2 import Goodbye, Hello, Move, PlayRequest, PlayResponse, Ready, Welcome
-from hustings_service.arena.entrance import Entrance
+from hustings_service.arena.peer import Peer
 from hustings_tournament.records import FaultKind
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ _BREACHES = (StatusCode.FAILED_PRECONDITION, StatusCode.INVALID_ARGUMENT, Status
 class Stream:
     """Takes a bot's messages through `receive`, and leaves the referee's in `outbox`."""
 
-    def __init__(self, arena: "Arena", entrance: Entrance) -> None:
-        self.entrance = entrance
+    def __init__(self, arena: "Arena", peer: Peer) -> None:
+        self.peer = peer
         self.version = ""
         self.seat: StreamSeat | None = None
         self.last_turn_id = 0
@@ -115,7 +115,7 @@ class Stream:
         self.status.set_result((code, detail))
         self.has_news.set()
         self._arena.forget(self)
-        self.entrance.remove(self)
+        self.peer.remove(self)
         seat, self.seat = self.seat, None
         if seat is not None:
             if code in _BREACHES:
@@ -135,15 +135,15 @@ class Stream:
             return
         self._greeted, self.version, self._games = True, hello.version, games.intersection(hello.games)
         self._arena.greeted(self)
-        self.entrance.streams.add(self)
-        seat = self._arena.find_seat(self.entrance, hello.rejoin.handle)
-        welcome = Welcome(bot=self.entrance.bot, server_version=hustings.__version__, rejoined=seat is not None)
+        self.peer.streams.add(self)
+        seat = self._arena.find_seat(self.peer, hello.rejoin.handle)
+        welcome = Welcome(bot=self.peer.bot, server_version=hustings.__version__, rejoined=seat is not None)
         self.send(PlayResponse(welcome=welcome))
         if seat is None:
-            self.entrance.offer(self)
+            self.peer.offer(self)
         else:
             seat.attach(self, hello.rejoin.events_seen)
-            self.entrance.on_change()
+            self.peer.on_change()
 
     def _on_ready(self, ready: Ready) -> None:
         if ready.handle not in self._handles:

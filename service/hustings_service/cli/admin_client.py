@@ -19,7 +19,7 @@ from hustings_api.v1 import tournaments_pb2
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsStub
 from hustings_service.cli.calls import calling
 from hustings_service.cli.exits import fail
-from hustings_service.schedule.folders import token_file, tokens_folder
+from hustings_service.folders import token_file, tokens_folder
 
 PAGE = 1000
 _PATIENCE = 10

@@ -18,15 +18,15 @@ from hustings_service.cli.exits import FAILED, fail
 from hustings_service.errors import PlayError, SetupError
 from hustings_service.library import final_report
 from hustings_service.monitor.logs import logging_to
-from hustings_service.schedule.contest import Contest
-from hustings_service.schedule.loop import new_loop
-from hustings_service.schedule.options import Options
-from hustings_service.schedule.service import Service
+from hustings_service.schedule.tournament_run import TournamentRun
+from hustings_service.server.loop import new_loop
+from hustings_service.server.options import Options
+from hustings_service.server.service import Service
 from hustings_tournament.formats import count_matches
 from hustings_tournament.store import StoreError
 from hustings_tournament.tournament import Tournament, TournamentFileError
 
-Display: TypeAlias = Callable[[Contest, Console], contextlib.AbstractContextManager[None]]
+Display: TypeAlias = Callable[[TournamentRun, Console], contextlib.AbstractContextManager[None]]
 """What is shown on a terminal while a tournament is played."""
 
 
@@ -34,16 +34,16 @@ def run_one(
     tournament: Tournament, options: Options, *, as_json: bool, log_level: str, reword: Callable[[str], str] = str
 ) -> None:
     """Play, print the table, and exit with 128 and its number if a signal stopped play early."""
-    (contest,), caught = conduct(Service(options, [tournament]), log_level, _progress_bar, reword)
+    (run,), caught = conduct(Service(options, [tournament]), log_level, _progress_bar, reword)
     try:
-        report = final_report(options, contest.ledger.id)
+        report = final_report(options, run.ledger.id)
     except StoreError as error:
         fail(error, FAILED)
     if as_json:
         print(json.dumps(report.to_dict()))
     else:
         report.print()
-    if contest.lacks_bots and not caught:
+    if run.lacks_bots and not caught:
         if not as_json:
             print("Too few bots built for a match. The same command tries them again.")
     elif not report.state.has_ended:
@@ -54,7 +54,7 @@ def run_one(
 
 def conduct(
     service: Service, log_level: str, display: Display | None = None, reword: Callable[[str], str] = str
-) -> tuple[list[Contest], int]:
+) -> tuple[list[TournamentRun], int]:
     """Run the service until it stops, or exit if it fails. Return its given tournaments, and the signal if one came.
 
     `reword` is given the message about a mistake, which names flags.
@@ -70,13 +70,13 @@ def conduct(
         service.stop(at_once=number == signal.SIGINT or bool(signals))
         signals.append(number)
 
-    async def play() -> list[Contest]:
+    async def play() -> list[TournamentRun]:
         with _handling_signals(on_signal):
-            async with service.open() as contests:
-                shown = terminal and display and not contests[0].ledger.has_ended and display(contests[0], terminal)
+            async with service.open() as runs:
+                shown = terminal and display and not runs[0].ledger.has_ended and display(runs[0], terminal)
                 with shown or contextlib.nullcontext():
                     await service.wait()
-        return contests
+        return runs
 
     try:
         with logging_to(show, log_level), asyncio.Runner(loop_factory=new_loop) as runner:
@@ -103,7 +103,7 @@ def _handling_signals(on_signal: Callable[[int], None]) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _progress_bar(contest: Contest, terminal: Console) -> Iterator[None]:
+def _progress_bar(run: TournamentRun, terminal: Console) -> Iterator[None]:
     columns = (
         progress.TextColumn("{task.description}"),
         progress.BarColumn(),
@@ -111,7 +111,7 @@ def _progress_bar(contest: Contest, terminal: Console) -> Iterator[None]:
         progress.TextColumn("{task.fields[unit]}"),
         progress.TimeRemainingColumn(elapsed_when_finished=True),
     )
-    ledger, name = contest.ledger, escape(contest.name)
+    ledger, name = run.ledger, escape(run.name)
     with progress.Progress(*columns, console=terminal, refresh_per_second=5, redirect_stdout=False) as bar:
         task = bar.add_task(name, unit="")
 
@@ -131,6 +131,6 @@ def _progress_bar(contest: Contest, terminal: Console) -> Iterator[None]:
                 show_matches()
 
         show_matches()
-        contest.show_preparation(show_bots)
-        contest.on_match = lambda _: show_matches()
+        run.show_preparation(show_bots)
+        run.on_match = lambda _: show_matches()
         yield

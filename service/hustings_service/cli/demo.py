@@ -29,7 +29,7 @@ def demo(
     Example: hustings demo --game election
     """
     from hustings_service.cli.conduct import run_one
-    from hustings_service.schedule.options import Options
+    from hustings_service.server.options import Options
     from hustings_tournament.spec import TournamentFileError, parse_tournament
 
     content = _DEMO | {"game": game}

@@ -4,7 +4,7 @@ import json
 
 from hustings_service.cli.exits import FAILED, fail
 from hustings_service.errors import SetupError
-from hustings_service.launch.roll import call_roll
+from hustings_service.launch.preview import preview_submissions
 from hustings_service.launch.system import count_cores
 from hustings_tournament.formats import estimate
 from hustings_tournament.tournament import Tournament
@@ -13,11 +13,11 @@ from hustings_tournament.tournament import Tournament
 def show_plan(tournament: Tournament, *, as_json: bool) -> None:
     """Print who `folders` enters, and the size of the tournament if they all build."""
     try:
-        roll = call_roll(tournament)
+        preview = preview_submissions(tournament)
     except SetupError as error:
         fail(error, FAILED)
     figures = estimate(tournament, tournament.cores or count_cores())
     if as_json:
-        print(json.dumps(figures.to_dict() | (roll.to_dict() if tournament.folders else {})))
+        print(json.dumps(figures.to_dict() | (preview.to_dict() if tournament.folders else {})))
     else:
-        print(f"{roll}{figures}")
+        print(f"{preview}{figures}")

@@ -26,7 +26,7 @@ StoreUrl = Annotated[
 def stored_tournament(wanted: str, data: Path | None, url: str | None) -> "Iterator[tuple[Store, StoredTournament]]":
     """Open the store, and find the tournament that has this file or name. A failure of the store ends the command."""
     from hustings.errors import hint, quote
-    from hustings_service.schedule.folders import store_file
+    from hustings_service.folders import store_file
     from hustings_tournament.names import name_key
     from hustings_tournament.store import RefusalError, Store, StoreError
 
@@ -61,7 +61,7 @@ def name_of(wanted: str) -> str:
 
 def default_store(wanted: str) -> Path:
     """Return where its store is if no flag says: in `HUSTINGS_DATA`, or by its file, or else here."""
-    from hustings_service.schedule.folders import data_folder, store_file
+    from hustings_service.folders import data_folder, store_file
 
     if data := os.environ.get("HUSTINGS_DATA"):
         return store_file(Path(data))

@@ -19,7 +19,7 @@ def check_new(flag: str, path: Path | None) -> None:
 def new_folder(data: Path, kind: str) -> Path:
     """Make `data/kind/N`, with the next number, or exit."""
     from hustings_service.errors import SetupError
-    from hustings_service.schedule.premises import private_folder
+    from hustings_service.folders import private_folder
 
     try:
         private_folder(data, "--data")

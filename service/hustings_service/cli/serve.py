@@ -12,7 +12,7 @@ from hustings_service.cli.exits import fail
 from hustings_service.cli.server_flags import ServerFlags, takes, with_flags
 
 if TYPE_CHECKING:
-    from hustings_service.schedule.service import Service
+    from hustings_service.server.service import Service
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ def serve(
     Example: hustings serve ladder.toml --listen 50051
     """
     from hustings_service.cli.conduct import conduct
-    from hustings_service.schedule.service import Service
+    from hustings_service.server.service import Service
 
     words = _join_words(flags)
     tournaments = [serving.read_file(file) for file in files or ()]

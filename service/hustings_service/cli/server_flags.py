@@ -15,7 +15,7 @@ from hustings_service.cli.secret_files import secret_files
 from hustings_service.cli.serving import RAY, Level, read_address
 
 if TYPE_CHECKING:
-    from hustings_service.schedule.options import Address, Options
+    from hustings_service.server.options import Address, Options
 
 
 def takes(metavar: str, meaning: str, **limits: Any) -> Any:
@@ -56,8 +56,8 @@ class ServerFlags:
         from hustings_service.arena.certificates import Certificate
         from hustings_service.arena.tokens import is_token
         from hustings_service.errors import SetupError
-        from hustings_service.schedule.folders import data_folder, tokens_folder
-        from hustings_service.schedule.options import Address, Options
+        from hustings_service.folders import data_folder, tokens_folder
+        from hustings_service.server.options import Address, Options
 
         first, certificate, key = files[0] if files else Path("here"), self.tls_cert, self.tls_key
         try:

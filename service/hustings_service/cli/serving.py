@@ -9,7 +9,7 @@ import typer
 from hustings_service.cli.exits import fail
 
 if TYPE_CHECKING:
-    from hustings_service.schedule import options
+    from hustings_service.server import options
     from hustings_tournament.tournament import Tournament
 
 
@@ -40,7 +40,7 @@ def read_file(file: Path, edition: Path | None = None) -> "Tournament":
 def read_address(flag: str, text: str) -> "options.Address":
     """Return HOST:PORT, or a bare port on loopback, or exit at a mistake."""
     from hustings_api.channel import EndpointError, split_address
-    from hustings_service.schedule.options import LOOPBACK, Address
+    from hustings_service.server.options import LOOPBACK, Address
 
     try:
         return Address(*split_address(f"{LOOPBACK}:{text}" if text.isdigit() else text))

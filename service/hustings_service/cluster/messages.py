@@ -10,11 +10,11 @@ from hustings_tournament.records import Fault, MatchRecord, Pairing
 from hustings_tournament.tournament import Entrant, Tournament
 
 
-class UnfitError(Exception):
+class NodeUnfitError(Exception):
     """A node cannot play a tournament, through no fault of any bot's."""
 
 
-class HomeboundError(Exception):
+class BotUnfitError(Exception):
     """A bot cannot be sent to a worker, or does not build or start there."""
 
     def __init__(self, bot: str, cause: str, output: str = "") -> None:
@@ -23,7 +23,7 @@ class HomeboundError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Brief:
+class TournamentSetup:
     """What a worker is told of a tournament."""
 
     tournament: Tournament
@@ -32,7 +32,7 @@ class Brief:
 
 
 @dataclass(frozen=True, slots=True)
-class Consignment:
+class BotSetup:
     """A bot, as the runner has prepared it."""
 
     entrant: Entrant
@@ -67,7 +67,7 @@ class MatchSeeds:
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class MatchOrder:
     """A match to play."""
 
     pairing: Pairing
@@ -96,7 +96,7 @@ class LogFile:
 
 
 @dataclass(slots=True)
-class Aftermath:
+class ProcessNews:
     """What has come of a worker's processes since it last said."""
 
     counts: list[tuple[Entrant, str | None]] = field(default_factory=list)
@@ -108,7 +108,7 @@ class Aftermath:
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """The answer to an `Order`."""
+    """The answer to a `MatchOrder`."""
 
     record: MatchRecord
-    aftermath: Aftermath
+    news: ProcessNews

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import structlog
 
-from hustings_service.cluster.messages import HomeboundError
+from hustings_service.cluster.messages import BotUnfitError
+from hustings_service.launch.build_cache import BuildCache
+from hustings_service.launch.concurrency import to_the_end
 from hustings_service.launch.copies import copy_whole
-from hustings_service.launch.locks import to_the_end
-from hustings_service.launch.shelf import Shelf
 from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.tournament import Builds, Entrant
 
@@ -36,7 +36,7 @@ class Parcels:
     """Each folder is packed once, when it is first needed, so that every node has the same."""
 
     def __init__(self, data: Path, limits: Builds) -> None:
-        self._shelf, self._limits = Shelf(data, limits), limits
+        self._cache, self._limits = BuildCache(data, limits), limits
         self._packed: dict[object, Parcel | str] = {}
         """Or why it cannot be sent."""
         self._lock = asyncio.Lock()
@@ -44,7 +44,7 @@ class Parcels:
         self._folder: Path | None = None
 
     async def of(self, bot: Entrant, private: Collection[Path]) -> Parcel | None:
-        """Return a prepared bot's folder without what is `private`, if it has one. Raises `HomeboundError`."""
+        """Return a prepared bot's folder without what is `private`, if it has one. Raises `BotUnfitError`."""
         if bot.cwd is None:
             return None
         # A new version of a bot may have the folder of the old one.
@@ -54,7 +54,7 @@ class Parcels:
                 if key not in self._packed:
                     self._packed[key] = await to_the_end(lambda: self._pack(bot, private))
         if isinstance(parcel := self._packed[key], str):
-            raise HomeboundError(bot.name, parcel)
+            raise BotUnfitError(bot.name, parcel)
         return parcel
 
     async def close(self) -> None:
@@ -66,7 +66,7 @@ class Parcels:
         assert bot.cwd is not None
         try:
             if bot.content_hash is not None:
-                return self._archive(self._shelf.copy_of(bot.content_hash), bot.content_hash)
+                return self._archive(self._cache.copy_of(bot.content_hash), bot.content_hash)
             home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111
             if bot.cwd in (home, *home.parents):
                 raise SubmissionError("it is your whole home folder; give the bot one of its own")
@@ -76,7 +76,7 @@ class Parcels:
             def is_left_out(path: Path) -> bool:
                 return path in hidden or any(os.path.lexists(path / mark) for mark in marks)
 
-            with self._shelf.scratch() as scratch:
+            with self._cache.scratch() as scratch:
                 copy = copy_whole(bot.cwd, scratch, self._limits, is_left_out)
                 if copy.notes:
                     log.warning(
@@ -87,7 +87,7 @@ class Parcels:
             return f"its folder, {bot.cwd}, cannot be sent: {error}"
 
     def _archive(self, folder: Path, content_hash: str) -> Parcel:
-        self._folder = self._folder or self._stack.enter_context(self._shelf.scratch())
+        self._folder = self._folder or self._stack.enter_context(self._cache.scratch())
         path = self._folder / f"{len(self._packed)}.tar.gz"
         with tarfile.open(path, "w:gz", compresslevel=1, encoding="utf-8") as archive:
             for entry in sorted(folder.iterdir()):

@@ -13,7 +13,7 @@ from typing import Any, Self
 import structlog
 
 from hustings_service.cluster import link, software
-from hustings_service.cluster.hired import SILENT_SECONDS, Hired, Node
+from hustings_service.cluster.worker_handle import SILENT_SECONDS, Node, WorkerHandle
 from hustings_service.errors import LostError, PlayError, SetupError
 
 MOST_WORKERS = 512
@@ -52,9 +52,9 @@ class Pool:
         """Called when there may be a worker for a table that waits, or room to hire one."""
         self.most = min(most or MOST_WORKERS, MOST_WORKERS)
         self.demands: list[Demand] = []
-        self.workers: dict[int, Hired] = {}
+        self.workers: dict[int, WorkerHandle] = {}
         self._address = address
-        self._idle: dict[Hired, float] = {}
+        self._idle: dict[WorkerHandle, float] = {}
         """With when each fell idle; the latest last."""
         self._numbers = itertools.count()
         self._hiring = 0
@@ -92,15 +92,15 @@ class Pool:
         """Whether it has workers, and every one of them is playing."""
         return bool(self.workers) and not self._idle
 
-    def idle(self, demand: Demand) -> list[Hired]:
+    def idle(self, demand: Demand) -> list[WorkerHandle]:
         """Return those that could play for it now; the one that played last comes first."""
         return [worker for worker in reversed(self._idle) if worker.node not in demand.barred and not worker.is_lost]
 
-    def take(self, worker: Hired) -> None:
+    def take(self, worker: WorkerHandle) -> None:
         """An idle one has a table."""
         del self._idle[worker]
 
-    def give_back(self, worker: Hired) -> None:
+    def give_back(self, worker: WorkerHandle) -> None:
         """It has none."""
         if worker.is_lost:
             del self.workers[worker.number]
@@ -131,7 +131,7 @@ class Pool:
                 await asyncio.wait([hiring], timeout=IDLE_SECONDS)
             if hiring.done():
                 node_id, host, running = hiring.result()
-                self._welcome(Hired(through, number, Node(node_id, host)), running)
+                self._welcome(WorkerHandle(through, number, Node(node_id, host)), running)
         except LostError as error:
             if not through.is_lost:
                 log.warning("a worker did not start", cause=str(error))
@@ -143,7 +143,7 @@ class Pool:
                 through.dismiss(number)
         self.on_change()
 
-    def _welcome(self, worker: Hired, running: str) -> None:
+    def _welcome(self, worker: WorkerHandle, running: str) -> None:
         node = worker.node
         if running == self._software:
             if node not in self._known:
@@ -175,7 +175,7 @@ class Pool:
                 self.take(worker)
                 self._spawn(self._dismiss(worker))
 
-    async def _dismiss(self, worker: Hired) -> None:
+    async def _dismiss(self, worker: WorkerHandle) -> None:
         for close in list(worker.on_leaving.values()):
             await close()
         worker.lose("it was dismissed")

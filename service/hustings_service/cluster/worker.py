@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hustings_service.cluster.annex import DATA_VARIABLE, Annex
-from hustings_service.cluster.messages import HomeboundError, Progress, UnfitError
+from hustings_service.cluster.messages import BotUnfitError, NodeUnfitError, Progress
+from hustings_service.cluster.session import DATA_VARIABLE, Session
 from hustings_service.errors import PlayError, SetupError
 
 REPORT_SECONDS = 0.5
@@ -19,10 +19,10 @@ REPORT_SECONDS = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """Begin one of an annex's coroutines."""
+    """Begin one of a session's coroutines."""
 
     serial: int
-    annex: int
+    session: int
     method: Callable[..., Awaitable[Any]]
     arguments: tuple[Any, ...]
 
@@ -58,12 +58,12 @@ def data_folder() -> Path:
 
 
 class Worker:
-    """It has an annex for each tournament that it has played for, and the runner gives it one match at a time."""
+    """It has a session for each tournament that it has played for, and the runner gives it one match at a time."""
 
     def __init__(self, data: Path) -> None:
         self._data = data
-        self._annexes: dict[int, Annex] = {}
-        self._calls: dict[int, tuple[Call, Annex, asyncio.Task[Answer]]] = {}
+        self._sessions: dict[int, Session] = {}
+        self._calls: dict[int, tuple[Call, Session, asyncio.Task[Answer]]] = {}
         self._called_off: set[int] = set()
 
     async def answer(self, request: bytes) -> bytes:
@@ -77,34 +77,34 @@ class Worker:
             else:
                 self._called_off.add(request.serial)
         elif isinstance(request, Call) and request.serial not in self._called_off:
-            if request.method is Annex.open:
-                self._annexes[request.annex] = Annex(self._data)
-            if annex := self._annexes.get(request.annex):
-                self._calls[request.serial] = request, annex, asyncio.create_task(self._run(request, annex))
+            if request.method is Session.open:
+                self._sessions[request.session] = Session(self._data)
+            if session := self._sessions.get(request.session):
+                self._calls[request.serial] = request, session, asyncio.create_task(self._run(request, session))
         if request.serial not in self._calls:
             return Answer(True, error=RuntimeError("the worker knows of no such call"))
-        call, annex, task = self._calls[request.serial]
+        call, session, task = self._calls[request.serial]
         await asyncio.wait([task], timeout=None if isinstance(request, CallOff) else REPORT_SECONDS)
-        progress = annex.watcher.take() if call.method is Annex.play else None
+        progress = session.recorder.take() if call.method is Session.play else None
         if not task.done():
             return Answer(False, progress)
         self._calls.pop(request.serial, None)
         ending = Answer(True, error=RuntimeError("it was called off")) if task.cancelled() else task.result()
         return Answer(True, progress, ending.value, ending.error)
 
-    async def _run(self, call: Call, annex: Annex) -> Answer:
+    async def _run(self, call: Call, session: Session) -> Answer:
         try:
-            if call.method is Annex.close:
-                del self._annexes[call.annex]
-                others = [task for other, its, task in self._calls.values() if its is annex and other is not call]
+            if call.method is Session.close:
+                del self._sessions[call.session]
+                others = [task for other, its, task in self._calls.values() if its is session and other is not call]
                 for task in others:
                     task.cancel()
                 await asyncio.gather(*others, return_exceptions=True)
-            return Answer(True, value=await call.method(annex, *call.arguments))
-        except (HomeboundError, UnfitError) as error:
+            return Answer(True, value=await call.method(session, *call.arguments))
+        except (BotUnfitError, NodeUnfitError) as error:
             return Answer(True, error=error)
         except (PlayError, SetupError, OSError) as error:
-            return Answer(True, error=UnfitError(str(error)))
+            return Answer(True, error=NodeUnfitError(str(error)))
         except Exception:
             # As text, since not every exception can be pickled.
             return Answer(True, error=RuntimeError(f"on a worker: {traceback.format_exc()}"))

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from hustings_service.comparison.request import Request
-from hustings_service.schedule.contest import Contest
-from hustings_service.schedule.options import Options
-from hustings_service.schedule.service import Service
+from hustings_service.schedule.tournament_run import TournamentRun
+from hustings_service.server.options import Options
+from hustings_service.server.service import Service
 from hustings_tournament.comparison import Comparison
 from hustings_tournament.records import MatchRecord
 
@@ -35,17 +35,17 @@ class Duel:
             # Nothing resumes a comparison, so a signal need not wait for matches to end.
             yield Service(Options(data=folder, tokens=folder, drain=0.0, ray=ray), [self._tournament], plan=self._plan)
 
-    async def _plan(self, contest: Contest) -> None:
+    async def _plan(self, run: TournamentRun) -> None:
         scorer, lineup = self.scorer, self.scorer.lineup
         finished: asyncio.Queue[MatchRecord] = asyncio.Queue()
-        contest.on_match = finished.put_nowait
+        run.on_match = finished.put_nowait
         begun = 0
         while not scorer.is_over:
-            in_hand = 1 + -(-MATCHES_PER_CORE * contest.cores // lineup.matches_per_deal)
+            in_hand = 1 + -(-MATCHES_PER_CORE * run.cores // lineup.matches_per_deal)
             while begun < min(scorer.judged + in_hand, scorer.most_deals):
                 begun += 1
-                await contest.schedule(lineup.pairings(begun))
+                await run.schedule(lineup.pairings(begun))
             for result in scorer.add(await finished.get()):
                 self.on_deal(result)
-        if contest.ledger.pending:
-            contest.cancel()
+        if run.ledger.pending:
+            run.cancel()

@@ -15,8 +15,8 @@ from grpc import StatusCode
 from hustings.builtin_bots import usual_rival
 from hustings_bots.builtin import check_builtin
 from hustings_service.arena.arena import RefusedError
-from hustings_service.arena.line import Line
 from hustings_service.arena.seat import StreamSeat
+from hustings_service.arena.table_queue import TableQueue
 from hustings_service.entrants.allowance import Allowance
 from hustings_service.entrants.records import own_tournament
 from hustings_service.launch.jobs import Jobs
@@ -25,13 +25,13 @@ from hustings_service.referee.contestant import Unobserved
 from hustings_service.referee.match import Referee
 from hustings_service.referee.policy_seat import PolicySeat
 from hustings_service.referee.seat import Seat
-from hustings_service.schedule.venue import Venue
+from hustings_service.schedule.dispatcher import Dispatcher
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Pairing
 from hustings_tournament.secret import Secret
 from hustings_tournament.tournament import Entrant, Tournament
 
 if TYPE_CHECKING:
-    from hustings_service.schedule.service import Service
+    from hustings_service.server.service import Service
 
 TIME_TO_CONNECT = 15.0
 """Seconds, for a bot that was started just before."""
@@ -60,7 +60,7 @@ class Practice:
         async with self._asking[bot]:
             if not request_id or self._latest.get(bot, ("",))[0] != request_id:
                 self._check_allowed(bot)
-                stored = await self._service.clerk.call(lambda store: own_tournament(store, bot, tournament))
+                stored = await self._service.store_thread.call(lambda store: own_tournament(store, bot, tournament))
                 table = self._table(stored.tournament, bot, rival)
                 await self._await_stream(bot, table.game)
                 self._check_allowed(bot)
@@ -91,9 +91,9 @@ class Practice:
             raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, detail)
 
     async def _await_stream(self, bot: str, game: str) -> None:
-        entrance = self._service.facilities.lobby.entrance(bot)
+        peer = self._service.facilities.lobby.peer(bot)
         until = time.monotonic() + TIME_TO_CONNECT
-        while not any(stream.plays(game) for stream in entrance.streams):
+        while not any(stream.plays(game) for stream in peer.streams):
             if time.monotonic() >= until:
                 detail = f"your bot is not connected for {game}; start it, and then ask from another terminal"
                 raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
@@ -119,31 +119,33 @@ class Practice:
         place = secrets.randbelow(table.players)
         pairing = Pairing(1, tuple(team.name if each == place else rival.name for each in range(table.players)), 1)
         referee = Referee(game, {1: Secret.fresh()}, table.max_strikes, facilities.time, Unobserved())
-        # A line that has seated no table is offered a free stream before any tournament's is.
-        line = Line(facilities.lobby, table.game, 1)
-        line.set_field(table.bots, ())
+        # A queue that has seated no table is offered a free stream before any tournament's is.
+        queue = TableQueue(facilities.lobby, table.game, 1)
+        queue.set_field(table.bots, ())
         try:
             if rival.builtin in game.policies:
-                record = await _seated_in_time(line, _against_a_policy(table, pairing, line, referee))
+                record = await _seated_in_time(queue, _against_a_policy(table, pairing, queue, referee))
             else:
                 jobs = Jobs(facilities.bot_address, facilities.socket, facilities.data / "practice-logs", None)
                 launcher = Launcher(table, 1, facilities.lobby.arena, jobs, facilities.time)
                 try:
-                    record = await _seated_in_time(line, Venue(lambda: table, line, launcher, referee).play(pairing))
+                    record = await _seated_in_time(
+                        queue, Dispatcher(lambda: table, queue, launcher, referee).play(pairing)
+                    )
                 finally:
                     await launcher.close()
         finally:
-            line.remove()
+            queue.remove()
         if any(fault.kind is FaultKind.ABSENT for fault in record.seats[place].faults):
             raise RefusedError(StatusCode.FAILED_PRECONDITION, "your bot disconnected before the match began")
         log.info("practice match finished", bot=team.name, rival=rival.name, rank=record.seats[place].rank)
         return record
 
 
-async def _against_a_policy(table: Tournament, pairing: Pairing, line: Line, referee: Referee) -> MatchRecord:
+async def _against_a_policy(table: Tournament, pairing: Pairing, queue: TableQueue, referee: Referee) -> MatchRecord:
     """A policy moves as quickly as the rules do, so it needs no process, and the match need not wait for a core."""
     team, rival = table.bots
-    seating = await line.seat(pairing.number, [team.name])
+    seating = await queue.seat(pairing.number, [team.name])
     try:
         (own,), state = seating.seats, referee.game.new_state()
         assert isinstance(own, StreamSeat | Fault)
@@ -153,14 +155,14 @@ async def _against_a_policy(table: Tournament, pairing: Pairing, line: Line, ref
         ]
         return await referee.play(pairing, seats, state)
     finally:
-        line.leave(seating)
+        queue.leave(seating)
 
 
-async def _seated_in_time(line: Line, playing: Awaitable[MatchRecord]) -> MatchRecord:
+async def _seated_in_time(queue: TableQueue, playing: Awaitable[MatchRecord]) -> MatchRecord:
     match = asyncio.ensure_future(playing)
     try:
         await asyncio.wait([match], timeout=LONGEST_WAIT)
-        if not match.done() and not line.running:
+        if not match.done() and not queue.running:
             raise RefusedError(StatusCode.DEADLINE_EXCEEDED, "no stream or core fell free in time; ask again")
         return await match
     finally:

@@ -1,4 +1,4 @@
-"""What a bot's owner may read of it. These block, so they are for the clerk's thread."""
+"""What a bot's owner may read of it. These block, so they are for the store's thread."""
 
 from pathlib import Path
 
@@ -10,9 +10,9 @@ from hustings_api.v1 import records_pb2 as pb
 from hustings_service.admin import archive
 from hustings_service.admin.paging import read_page
 from hustings_service.arena.arena import RefusedError
+from hustings_service.folders import logs_folder
 from hustings_service.launch.jobs import BUILD_LOG, START_LOG
 from hustings_service.launch.output import MATCH, printable
-from hustings_service.schedule.folders import logs_folder
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.names import file_name

@@ -21,7 +21,7 @@ from hustings_tournament.records import MatchRecord
 from hustings_tournament.store import Store
 
 if TYPE_CHECKING:
-    from hustings_service.schedule.service import Service
+    from hustings_service.server.service import Service
 
 _A = TypeVar("_A")
 _LONGEST_ID = 64
@@ -91,4 +91,4 @@ class OwnRecordsServicer(RecordsServicer):
             if self._allowance.wait(bot):
                 raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, "too many calls; make at most five a second")
             self._allowance.spend(bot)
-            return await self._service.clerk.call(lambda store: read(store, bot))
+            return await self._service.store_thread.call(lambda store: read(store, bot))

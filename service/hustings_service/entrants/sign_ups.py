@@ -20,8 +20,8 @@ from hustings_tournament.names import check_name, name_key
 from hustings_tournament.store import State, Store, TokenKind
 
 if TYPE_CHECKING:
-    from hustings_service.schedule.contest import Contest
-    from hustings_service.schedule.service import Service
+    from hustings_service.schedule.tournament_run import TournamentRun
+    from hustings_service.server.service import Service
 
 _SETTING = "sign-ups"
 _OPEN = (State.RUNNING, State.PAUSED)
@@ -55,7 +55,9 @@ class SignUps:
         """Open or close them, for this start and later ones."""
         if is_open and self._service.options.join_code is None:
             raise RefusedError(StatusCode.FAILED_PRECONDITION, "this server was started with no --join-code")
-        await self._service.clerk.call(lambda store: store.set_setting(_SETTING, "open" if is_open else "closed"))
+        await self._service.store_thread.call(
+            lambda store: store.set_setting(_SETTING, "open" if is_open else "closed")
+        )
         self._is_closed = not is_open
         log.info("sign-ups opened" if is_open else "sign-ups closed")
 
@@ -100,14 +102,14 @@ class SignUps:
         except ValueError as error:
             raise RefusedError(StatusCode.INVALID_ARGUMENT, f"the name {error}") from None
         # A name opens all that is stored under it, so it must be new to the whole server, and not just to its ladders.
-        if name_key(name) in map(name_key, await service.clerk.call(_names_in_use)):
+        if name_key(name) in map(name_key, await service.store_thread.call(_names_in_use)):
             raise RefusedError(StatusCode.ALREADY_EXISTS, f"the name {quote(name)} is taken; choose another")
         await service.access.admit(digest_of(token), name, TokenKind.SIGN_UP)
         log.info("team signed up", bot=name, teams=len(service.access.teams))
         return name
 
-    def _ladders(self) -> "list[Contest]":
-        playing = self._service.contests.values()
+    def _ladders(self) -> "list[TournamentRun]":
+        playing = self._service.runs.values()
         return [it for it in playing if it.ledger.tournament.format == "ladder" and it.ledger.state in _OPEN]
 
 

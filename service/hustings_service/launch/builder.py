@@ -13,12 +13,11 @@ import structlog
 
 from hustings.errors import listing, quote
 from hustings_service.errors import PlayError
+from hustings_service.launch.build_cache import BuildCache
+from hustings_service.launch.concurrency import take_lock, to_the_end, together
 from hustings_service.launch.copies import as_reason, bot_file_of
 from hustings_service.launch.jobs import BUILD_LOG, Jobs, build_log
-from hustings_service.launch.locks import take_lock, to_the_end
 from hustings_service.launch.process import Exit, Job, Process
-from hustings_service.launch.shelf import Shelf
-from hustings_service.launch.together import together
 from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.durations import format_duration
 from hustings_tournament.tournament import DID_NOT_BUILD, Entrant, Tournament
@@ -46,7 +45,7 @@ class Builder:
         copied = {}
         with _as_the_machines_fault():
             if due:
-                await asyncio.to_thread(self._shelf.sweep)
+                await asyncio.to_thread(self._cache.sweep)
             for count, bot in enumerate(due):
                 progress("copied", count, len(due))
                 copied[bot.name] = await asyncio.to_thread(self._copy, bot)
@@ -75,15 +74,15 @@ class Builder:
         return [done.get(bot.name, bot) for bot in placed]
 
     @property
-    def _shelf(self) -> Shelf:
+    def _cache(self) -> BuildCache:
         assert self._jobs.data is not None, "a bot that plays from a copy needs a data folder"
-        return Shelf(self._jobs.data, self._limits)
+        return BuildCache(self._jobs.data, self._limits)
 
     def _copy(self, bot: Entrant) -> Entrant:
         assert bot.original is not None
         self._log_file(bot).unlink(missing_ok=True)
         try:
-            copy = self._shelf.add(bot.original)
+            copy = self._cache.add(bot.original)
         except SubmissionError as error:
             return self._refused(bot, str(error))
         self._notes[bot.name] = copy.notes[:_MOST_NOTES]
@@ -93,7 +92,7 @@ class Builder:
         """Return it with what its copy's `bot.toml` says, and the folder in which it is built."""
         if bot.content_hash is None or bot.failure is not None:
             return bot
-        folder = self._shelf.copy_of(bot.content_hash)
+        folder = self._cache.copy_of(bot.content_hash)
         if not folder.is_dir():
             self._copy_again(bot)
         if bot.command is None:
@@ -104,7 +103,7 @@ class Builder:
             simulator = file.simulator if bot.simulator is None else bot.simulator
             bot = replace(bot, command=file.command, build=file.build, simulator=simulator)
         # A build that has played goes on playing, even if the next one would be made in another way.
-        place = bot.cwd if bot.cwd and self._shelf.is_built(bot.cwd) else self._shelf.place_for(self._recipe(bot))
+        place = bot.cwd if bot.cwd and self._cache.is_built(bot.cwd) else self._cache.place_for(self._recipe(bot))
         return replace(bot, cwd=place)
 
     def _recipe(self, bot: Entrant) -> object:
@@ -117,7 +116,7 @@ class Builder:
 
     def _copy_again(self, bot: Entrant) -> None:
         with contextlib.suppress(SubmissionError):
-            if bot.original and self._shelf.add(bot.original).content_hash == bot.content_hash:
+            if bot.original and self._cache.add(bot.original).content_hash == bot.content_hash:
                 return
         raise PlayError(
             f"the copy of {quote(bot.name)} in {self._jobs.data} is lost or damaged, and {bot.original} is no longer "
@@ -132,30 +131,30 @@ class Builder:
         return await asyncio.to_thread(self._conclude, group, self._log_file(first), ending)
 
     async def _build_copy(self, group: Sequence[Entrant]) -> str | None:
-        first, shelf, ending = group[0], self._shelf, None
+        first, cache, ending = group[0], self._cache, None
         place = first.cwd
         assert place is not None
         output = place.parent / f"{BUILD_LOG}.log"
-        with shelf.lock_file(place) as lock:
+        with cache.lock_file(place) as lock:
             await take_lock(lock)
-            if not shelf.is_built(place):
+            if not cache.is_built(place):
                 output.unlink(missing_ok=True)
                 await to_the_end(lambda: self._lay_out(first, place))
                 if first.build:
                     log.info("building", bot=first.name, routine=True)
                     ending = await self._run(replace(self._jobs.build(first, self._limits), logs=place.parent))
-                has_failed, is_full = ending is not None and ending.code != 0, shelf.is_full()
-                await to_the_end(lambda: shelf.clear(place) if has_failed else shelf.seal(place))
+                has_failed, is_full = ending is not None and ending.code != 0, cache.is_full()
+                await to_the_end(lambda: cache.clear(place) if has_failed else cache.seal(place))
                 # If the build itself filled the disk, there is room again now.
-                if has_failed and is_full and shelf.is_full():
+                if has_failed and is_full and cache.is_full():
                     raise PlayError(f"the disk of {self._jobs.data} is full, so no more bots can be built; make room")
             return await asyncio.to_thread(self._conclude, group, output, ending)
 
     def _lay_out(self, bot: Entrant, place: Path) -> None:
         assert bot.content_hash is not None
-        if not self._shelf.lay_out(bot.content_hash, place):
+        if not self._cache.lay_out(bot.content_hash, place):
             self._copy_again(bot)
-            if not self._shelf.lay_out(bot.content_hash, place):
+            if not self._cache.lay_out(bot.content_hash, place):
                 raise PlayError(
                     f"the disk of {self._jobs.data} does not keep the files of {quote(bot.name)} as they are"
                 )

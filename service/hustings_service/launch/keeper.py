@@ -18,9 +18,9 @@ from typing import Any
 import psutil
 
 from hustings_service.launch import system
+from hustings_service.launch.memory import MemoryWatch
 from hustings_service.launch.output import Output
 from hustings_service.launch.quota import Quota
-from hustings_service.launch.scales import Scales
 
 POLL = 0.1
 TIME_TO_TERMINATE = 0.5
@@ -78,7 +78,7 @@ class Keeper:
 
     def _watch(self, child: "subprocess.Popen[bytes]") -> str | None:
         """Return why the command must end, or `None` if the referee has let it go."""
-        scales, next_weighing = self._job["memory"] and Scales(self._job["memory"]), 0.0
+        memory, next_weighing = self._job["memory"] and MemoryWatch(self._job["memory"]), 0.0
         while not self._released:
             # Once its output has closed, the command is most likely about to end.
             system.readable([_INPUT, *self._pipes], 0 if self._orders else POLL if self._pipes else POLL / 10)
@@ -88,11 +88,11 @@ class Keeper:
             if breach := self._quota.breach():
                 self._breach, self._notice = breach, 0.0
                 return breach
-            if scales and time.monotonic() >= next_weighing:
+            if memory and time.monotonic() >= next_weighing:
                 next_weighing = time.monotonic() + POLL
-                if used := scales.overweight():
+                if used := memory.overweight():
                     self._notice = 0.0
-                    return f"used {used >> 20:,} MiB of memory, which is over its limit of {scales.limit >> 20:,} MiB"
+                    return f"used {used >> 20:,} MiB of memory, which is over its limit of {memory.limit >> 20:,} MiB"
         return None
 
     def _attend(self) -> bool:

@@ -10,10 +10,10 @@ import structlog
 
 from hustings_service.arena.arena import Arena
 from hustings_service.launch.builder import Builder, Progress, Stage
+from hustings_service.launch.concurrency import together
 from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.process import Process
 from hustings_service.launch.running import RunningBot
-from hustings_service.launch.together import together
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.seat import End
 from hustings_tournament.records import Fault, FaultKind, MatchRecord

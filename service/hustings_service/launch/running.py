@@ -6,7 +6,7 @@ from collections.abc import Callable
 from grpc import StatusCode
 
 from hustings_service.arena.arena import Arena
-from hustings_service.arena.entrance import Entrance
+from hustings_service.arena.peer import Peer
 from hustings_service.arena.seat import StreamSeat
 from hustings_service.arena.tokens import new_token
 from hustings_service.launch.jobs import START_LOG, Jobs
@@ -31,7 +31,7 @@ class RunningBot:
         """Why it did not start, or did not last its match."""
         self._arena = arena
         self._changed = asyncio.Event()
-        self._entrance = Entrance(entrant.name, arena.limits.streams_per_process, self._changed.set)
+        self._peer = Peer(entrant.name, arena.limits.streams_per_process, self._changed.set)
         self.logs = [START_LOG]
         """The names of those that its output goes to."""
         self._has_played = False
@@ -39,13 +39,13 @@ class RunningBot:
         self._when_stale: Callable[[], None] = lambda: None
         token, digest = new_token()
         self.process = Process(jobs.play(entrant, token))
-        arena.tokens.add(digest, self._entrance)
+        arena.tokens.add(digest, self._peer)
         self.process.exit.add_done_callback(lambda ended: self._on_exit(ended.result()))
 
     @property
     def is_free(self) -> bool:
         """Whether it could take a seat now."""
-        return bool(self._entrance.idle) and not self._stopping and not self.process.exit.done()
+        return bool(self._peer.idle) and not self._stopping and not self.process.exit.done()
 
     async def connect(self, time: FairTime) -> bool:
         """Wait for its Hello, and return whether that came in time. If not, it has ended, and `failure` says why."""
@@ -71,7 +71,7 @@ class RunningBot:
         """Take a seat. `when_stale` is called, in place of a fault, if it turns out to have died of its last match."""
         log = f"{MATCH}{match}"
         self._when_stale = when_stale
-        self.seat = seat = StreamSeat(self._arena, self._entrance.idle[-1])
+        self.seat = seat = StreamSeat(self._arena, self._peer.idle[-1])
         self.process.open_log(log)
         self.logs = [*(other for other in self.logs if other != log), log]
         seat.when_ready = self._on_ready
@@ -81,7 +81,7 @@ class RunningBot:
     def retire(self, reason: str) -> None:
         """Say goodbye, and end it soon if it does not end itself."""
         self._stopping = True
-        for stream in list(self._entrance.streams):
+        for stream in list(self._peer.streams):
             stream.say_goodbye(reason)
         timer = asyncio.get_running_loop().call_later(TIME_TO_LEAVE, self.process.stop)
         self.process.exit.add_done_callback(lambda _: timer.cancel())
@@ -102,7 +102,7 @@ class RunningBot:
     def _on_dismissal(self, fault: Fault) -> None:
         self.process.note(f"forfeited at move {fault.move} ({fault.kind}): {fault.detail}")
         # A script that outlives the bot which it started leaves no other sign of the crash.
-        has_hung_up = fault.kind is FaultKind.MISSING and not self._entrance.streams
+        has_hung_up = fault.kind is FaultKind.MISSING and not self._peer.streams
         if has_hung_up or fault.kind in (FaultKind.NOT_READY, FaultKind.PROTOCOL):
             self.failure = fault.detail
         if fault.kind not in (FaultKind.ILLEGAL, FaultKind.MISSING):
@@ -117,5 +117,5 @@ class RunningBot:
             else:
                 self.failure = ending.cause
                 seat.fail(FaultKind.CRASHED, ending.cause)
-        self._arena.revoke(self._entrance, StatusCode.UNAVAILABLE)
+        self._arena.revoke(self._peer, StatusCode.UNAVAILABLE)
         self._changed.set()

@@ -103,7 +103,7 @@ class Metrics:
 
     def watch(self, streams: Collection[Stream], readiness: Readiness, failed: Collection[str]) -> None:
         """Look at these at each scrape."""
-        self._bots.set_function(lambda: len({stream.entrance.bot for stream in streams}))
+        self._bots.set_function(lambda: len({stream.peer.bot for stream in streams}))
         self._streams.set_function(lambda: len(streams))
         self._store_up.set_function(lambda: readiness.has_store)
         self._ready.set_function(lambda: readiness.is_ready)

@@ -57,7 +57,7 @@ class Readiness:
 
     @contextlib.asynccontextmanager
     async def watching(self, store: Store) -> AsyncIterator[None]:
-        """Keep reading from the store meanwhile, on a thread that no long write of the clerk's holds up."""
+        """Keep reading from the store meanwhile, on a thread that no long write on the store's holds up."""
         with ThreadPoolExecutor(1, thread_name_prefix="hustings store watch") as thread:
             task = asyncio.create_task(self._watch(store, thread))
             try:

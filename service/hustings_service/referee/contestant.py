@@ -9,7 +9,7 @@ from hustings import State
 from hustings_service.referee.alarm import Alarm
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.seat import End, Seat, Start, Turn
-from hustings_service.referee.timepiece import Timepiece
+from hustings_service.referee.seat_clock import SeatClock
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import Fault, FaultKind, Note, Outage, SeatRecord
 from hustings_tournament.tournament import Entrant
@@ -51,7 +51,7 @@ class Contestant:
         self._entrant, self._start, self._state, self._time, self._observer = entrant, start, state, time, observer
         self._log = structlog.get_logger(**structlog.contextvars.get_contextvars(), bot=entrant.name)
         self._seat: Seat | None = None
-        self._timepiece = Timepiece(start.clock)
+        self._clock = SeatClock(start.clock)
         self._faults: list[Fault] = []
         self._outages: list[Outage] = []
         self._notes: list[Note] = []
@@ -82,11 +82,11 @@ class Contestant:
         self._turns += 1
         events, strikes = state.events(place, self._moves_told), self._faults[self._faults_told :]
         self._moves_told, self._faults_told = state.move_number, len(self._faults)
-        allowed = self._timepiece.allowed
+        allowed = self._clock.allowed
         self._turn_open, lag = True, self._time.lag()
         self._seat.ask(Turn(self._turns, state.move_number, state.view(place), events, strikes, legal))
-        self._timepiece.start(self._time.now())
-        answered = await self._wait(lambda: not self._turn_open, self._timepiece.until_late, lag)
+        self._clock.start(self._time.now())
+        answered = await self._wait(lambda: not self._turn_open, self._clock.until_late, lag)
         self.lag += self._time.lag() - lag
         if not answered:
             self._close_turn(None, in_time=False)
@@ -149,7 +149,7 @@ class Contestant:
     def dropped(self) -> None:
         if self._dropped_at is None and not self.forfeited:
             self._dropped_at = self._time.clock()
-            self._timepiece.set_connected(False, self._time.now())
+            self._clock.set_connected(False, self._time.now())
             self._outages.append(Outage(self._state.move_number, None))
             if len(self._outages) > MAX_OUTAGES:
                 self.failed(FaultKind.PROTOCOL, f"lost its connection more than {MAX_OUTAGES} times in one match")
@@ -158,7 +158,7 @@ class Contestant:
         if self._dropped_at is not None:
             self._outages[-1] = Outage(self._outages[-1].move, self._time.clock() - self._dropped_at)
             self._dropped_at = None
-            self._timepiece.set_connected(True, self._time.now())
+            self._clock.set_connected(True, self._time.now())
             self._alarm.ring()
 
     def failed(self, kind: FaultKind, detail: str) -> None:
@@ -169,7 +169,7 @@ class Contestant:
         return self._turn_open
 
     def time_left(self) -> tuple[float, float]:
-        return self._timepiece.left(self._time.now())
+        return self._clock.left(self._time.now())
 
     async def _wait(self, is_done: Callable[[], bool], until_late: Callable[[float], float], lag: float) -> bool:
         """Return whether it was done in time. A forfeit ends the wait. `lag` is the referee's, when it began."""
@@ -188,7 +188,7 @@ class Contestant:
 
     def _close_turn(self, move: int | None, *, in_time: bool) -> None:
         self._turn_open, self._move = False, move
-        self._charged = self._timepiece.stop(self._time.now(), in_time=in_time)
+        self._charged = self._clock.stop(self._time.now(), in_time=in_time)
 
     def _why_illegal(self, move: int) -> str:
         try:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import structlog
 
-from hustings_service.schedule.clerk import Clerk
+from hustings_service.schedule.store_thread import StoreThread
 from hustings_tournament.formats import History
 from hustings_tournament.records import MatchRecord, Pairing
 from hustings_tournament.rulings import Ruling, Verdict
@@ -27,8 +27,8 @@ class Ledger:
     What play depends on waits for a failing store. What the organiser asks for raises `StoreError` instead.
     """
 
-    def __init__(self, store: Store, stored: StoredTournament, clerk: Clerk) -> None:
-        """Read it all. This blocks, so it is for the clerk's thread."""
+    def __init__(self, store: Store, stored: StoredTournament, store_thread: StoreThread) -> None:
+        """Read it all. This blocks, so it is for the store's thread."""
         self.id, self.state = stored.id, stored.state
         self.tournament: Tournament = stored.tournament
         self.withdrawn = stored.withdrawn
@@ -49,7 +49,7 @@ class Ledger:
         self.pending = {it.number: it for it in pairings if it.number not in done and it.period in self.secrets}
         self.period, self.period_began = periods[-1].number, periods[-1].began
         self.secret = periods[-1].secret
-        self._clerk = clerk
+        self._store_thread = store_thread
         self._attempt = store.next_attempt(self.id) if not self.has_ended else 0
         self._changed = asyncio.Event()
 
@@ -65,11 +65,11 @@ class Ledger:
 
     async def pairings(self) -> list[Pairing]:
         """Read all that have been scheduled."""
-        return await self._clerk.insist(lambda store: store.pairings(self.id))
+        return await self._store_thread.insist(lambda store: store.pairings(self.id))
 
     async def history(self) -> History:
         """Read what a format works from."""
-        summaries = await self._clerk.insist(lambda store: store.summaries(self.id))
+        summaries = await self._store_thread.insist(lambda store: store.summaries(self.id))
         return History(await self.pairings(), summaries, self.withdrawn, tuple(self.rulings))
 
     async def change(self) -> None:
@@ -87,24 +87,24 @@ class Ledger:
 
     async def again(self, pairing: Pairing) -> Pairing:
         """Return the pairing to play in place of one that the referee failed at."""
-        return self._redealt(pairing, await self._clerk.insist(lambda store: store.next_attempt(self.id)))
+        return self._redealt(pairing, await self._store_thread.insist(lambda store: store.next_attempt(self.id)))
 
     async def schedule(self, pairings: Sequence[Pairing]) -> None:
         """Commit to playing these."""
-        await self._clerk.insist(lambda store: store.add_pairings(self.id, pairings))
+        await self._store_thread.insist(lambda store: store.add_pairings(self.id, pairings))
         self._note(pairings)
         self.pending.update((it.number, it) for it in pairings)
 
     async def keep(self, record: MatchRecord) -> None:
         """Store a result."""
-        await self._clerk.insist(lambda store: store.add_match(self.id, record))
+        await self._store_thread.insist(lambda store: store.add_match(self.id, record))
         self.played += 1
         del self.pending[record.pairing.number]
         self.announce()
 
     async def rule(self, make: Callable[[Store], _T]) -> _T:
         """Have a ruling stored. Whatever comes of that, call `catch_up` before anything more is scheduled."""
-        return await self._clerk.call(make)
+        return await self._store_thread.call(make)
 
     async def catch_up(self) -> list[Pairing]:
         """Take in the rulings that have been stored, and return their rematches."""
@@ -116,7 +116,7 @@ class Ledger:
                 store.next_attempt(self.id)
             return store.rulings(self.id), rematches
 
-        self.rulings, rematches = await self._clerk.insist(read)
+        self.rulings, rematches = await self._store_thread.insist(read)
         self.verdict = Verdict(self.rulings)
         self.rematches += rematches
         self._note(rematches)
@@ -133,7 +133,7 @@ class Ledger:
     async def renew_secret(self) -> None:
         """Begin the next period."""
         fresh, number = Secret.fresh(), self.period + 1
-        period = await self._clerk.insist(lambda store: store.add_period(self.id, number, fresh))
+        period = await self._store_thread.insist(lambda store: store.add_period(self.id, number, fresh))
         self.period, self.period_began, self.secret = number, period.began, period.secret
         self.secrets[number] = period.secret
         log.info("secret renewed", period=number, secret_hash=period.secret.commitment)
@@ -142,12 +142,12 @@ class Ledger:
         """Reveal each earlier period's, once all its matches have ended."""
         if len(self.secrets) > 1:
             for number in sorted(self.secrets.keys() - {self.period, *(it.period for it in self.pending.values())}):
-                await self._clerk.insist(methodcaller("reveal_period", self.id, number))
+                await self._store_thread.insist(methodcaller("reveal_period", self.id, number))
                 log.info("secret revealed", period=number, secret=self.secrets.pop(number).reveal())
 
     async def set_state(self, state: State) -> None:
         """Pause, resume or cancel."""
-        await self._clerk.call(lambda store: store.set_state(self.id, state))
+        await self._store_thread.call(lambda store: store.set_state(self.id, state))
         # It may have finished while this waited its turn.
         self.state = self.state if self.has_ended else state
         self.announce()
@@ -162,7 +162,7 @@ class Ledger:
             return stored.state
 
         # One that was cancelled and then reopened is cancelled once more.
-        self.state = await self._clerk.insist(end)
+        self.state = await self._store_thread.insist(end)
         self.announce()
 
     async def set_field(self, tournament: Tournament, withdrawn: frozenset[str]) -> None:
@@ -172,7 +172,7 @@ class Ledger:
             store.update_tournament(self.id, tournament)
             store.set_withdrawn(self.id, withdrawn)
 
-        await self._clerk.call(write)
+        await self._store_thread.call(write)
         self.tournament, self.withdrawn = tournament, withdrawn
         self.announce()
 

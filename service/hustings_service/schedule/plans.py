@@ -14,9 +14,9 @@ from hustings_tournament.store import State
 from hustings_tournament.tournament import ONE_ROUND_FORMATS
 
 if TYPE_CHECKING:
-    from hustings_service.schedule.contest import Contest
+    from hustings_service.schedule.tournament_run import TournamentRun
 
-Plan: TypeAlias = Callable[["Contest"], Awaitable[None]]
+Plan: TypeAlias = Callable[["TournamentRun"], Awaitable[None]]
 
 LOOK_SECONDS = 0.2
 """How soon a ladder notices that a bot has connected."""
@@ -24,11 +24,11 @@ TABLES_AHEAD = 2
 """A bot may have this many waiting, so that it can be paired while it is busy, and not only with the last table's."""
 
 
-async def by_rounds(contest: "Contest") -> None:
+async def by_rounds(run: "TournamentRun") -> None:
     """Schedule each round when the one before has ended. A pause holds the draw, so that appeals can be heard first."""
-    ledger = contest.ledger
+    ledger = run.ledger
     while True:
-        async with contest.drawing():
+        async with run.drawing():
             if not ledger.pending:
                 if ledger.latest and ledger.tournament.format in ONE_ROUND_FORMATS:
                     return
@@ -37,54 +37,54 @@ async def by_rounds(contest: "Contest") -> None:
                 if not pairings:
                     return
                 if ledger.state is not State.PAUSED or not ledger.latest:
-                    await contest.schedule(pairings)
+                    await run.schedule(pairings)
                     continue
         await ledger.change()
 
 
-async def by_ladder(contest: "Contest") -> None:
+async def by_ladder(run: "TournamentRun") -> None:
     """Schedule a table whenever a stream or a core would otherwise be idle, and renew the secret each period."""
-    ledger = contest.ledger
-    async with contest.drawing():
+    ledger = run.ledger
+    async with run.drawing():
         chosen = (it for it in await ledger.pairings() if it.number not in ledger.verdict.rematches)
         ladder = await asyncio.to_thread(Ladder, chosen)
     while ledger.tournament.matches is None or ladder.matches < ledger.tournament.matches:
-        async with contest.drawing():
+        async with run.drawing():
             ladder.pass_over(ledger.rematches)
-            has_drawn = await _draw_a_table(contest, ladder)
+            has_drawn = await _draw_a_table(run, ladder)
         if not has_drawn:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(LOOK_SECONDS):
                     await ledger.change()
 
 
-async def rematches_only(contest: "Contest") -> None:
+async def rematches_only(run: "TournamentRun") -> None:
     """Schedule nothing: the tournament has ended, and plays only what its rulings order."""
 
 
-async def _draw_a_table(contest: "Contest", ladder: Ladder) -> bool:
-    ledger, tournament = contest.ledger, contest.ledger.tournament
+async def _draw_a_table(run: "TournamentRun", ladder: Ladder) -> bool:
+    ledger, tournament = run.ledger, run.ledger.tournament
     is_used = ledger.latest is not None and ledger.latest.period == ledger.period
     if is_used and (datetime.now(UTC) - ledger.period_began).total_seconds() >= (tournament.period or math.inf):
         await ledger.renew_secret()
     await ledger.reveal_past_secrets()
-    available = _available(contest) if ledger.state is State.RUNNING else []
-    table = ladder_table(tournament, ladder, contest.ratings, available) if available else []
+    available = _available(run) if ledger.state is State.RUNNING else []
+    table = ladder_table(tournament, ladder, run.ratings, available) if available else []
     if pairings := [dataclasses.replace(pairing, period=ledger.period) for pairing in table]:
-        await contest.schedule(pairings)
+        await run.schedule(pairings)
         ladder.add(pairings)
     return bool(pairings)
 
 
-def _available(contest: "Contest") -> list[str]:
+def _available(run: "TournamentRun") -> list[str]:
     """Return the bots that can take another table, or none if all that could be playing have a match to play."""
-    tournament = contest.ledger.tournament
-    room = {bot.name: contest.capacity(bot) for bot in tournament.bots}
+    tournament = run.ledger.tournament
+    room = {bot.name: run.capacity(bot) for bot in tournament.bots}
     launched = {bot.name for bot in tournament.bots if bot.kind != "remote"}
     # A match that waits for an offline bot keeps no other from being paired.
-    playable = [it.bots for it in contest.ledger.pending.values() if all(room[bot] for bot in it.bots)]
+    playable = [it.bots for it in run.ledger.pending.values() if all(room[bot] for bot in it.bots)]
     in_hand = Counter(bot for bots in playable for bot in set(bots))
-    idle_core = sum(not launched.isdisjoint(bots) for bots in playable) <= contest.cores
+    idle_core = sum(not launched.isdisjoint(bots) for bots in playable) <= run.cores
     if not any(in_hand[bot] < most and (idle_core or bot not in launched) for bot, most in room.items()):
         return []
     online = [bot for bot in tournament.contenders if room[bot]]

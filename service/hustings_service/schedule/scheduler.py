@@ -7,14 +7,14 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence, Set
 
 import structlog
 
-from hustings_service.arena.line import PostponedError
+from hustings_service.arena.table_queue import PostponedError
 from hustings_service.errors import LostError, PlayError
-from hustings_tournament.records import FaultKind, MatchRecord, Pairing, SeatRecord
+from hustings_service.launch.local_match import has_lost_a_bot
+from hustings_tournament.records import MatchRecord, Pairing
 
 MOST_TRIES = 3
 """How often the referee may fail at one match before the tournament stops."""
 _STARTS_BETWEEN_PAUSES = 64
-_SIGNS_OF_BEING_STOPPED = (FaultKind.CRASHED, FaultKind.MISSING, FaultKind.NOT_READY, FaultKind.ABSENT)
 
 log = structlog.get_logger()
 
@@ -147,8 +147,3 @@ class Scheduler:
         if not task.cancelled():
             self._error = self._error or task.exception()
         self._changed.set()
-
-
-def has_lost_a_bot(seats: Iterable[SeatRecord]) -> bool:
-    """Return whether one of them has a fault that it would have if its machine were being shut down."""
-    return any(fault.kind in _SIGNS_OF_BEING_STOPPED for seat in seats for fault in seat.faults)

@@ -10,7 +10,7 @@ from typing import TextIO
 
 from hustings import Replay
 from hustings_api.settings import write_settings
-from hustings_service.arena.entrance import Entrance
+from hustings_service.arena.peer import Peer
 from hustings_service.arena.seat import StreamSeat
 from hustings_service.arena.tokens import new_token
 from hustings_service.errors import PlayError
@@ -107,9 +107,9 @@ class Match:
 
     async def _await_remote(self, hall: Hall, place: int, entrant: Entrant) -> Seat:
         changed = asyncio.Event()
-        entrance = Entrance(entrant.name, hall.arena.limits.streams_per_bot, changed.set)
+        peer = Peer(entrant.name, hall.arena.limits.streams_per_bot, changed.set)
         token, digest = new_token()
-        hall.arena.tokens.add(digest, entrance)
+        hall.arena.tokens.add(digest, peer)
         file = self.folder.parent / f"seat-{place}.env"
         write_settings(file, {"ADDRESS": hall.tcp_address, "TOKEN": token, "TLS": "off"})
         print(
@@ -117,7 +117,7 @@ class Match:
             f"  HUSTINGS_ADDRESS={hall.tcp_address} HUSTINGS_TOKEN={token} HUSTINGS_TLS=off",
             file=sys.stderr,
         )
-        while not entrance.idle:
+        while not peer.idle:
             await changed.wait()
             changed.clear()
-        return StreamSeat(hall.arena, entrance.idle[-1])
+        return StreamSeat(hall.arena, peer.idle[-1])

@@ -20,7 +20,7 @@ class Transcript:
     def __call__(self, stream: Stream, message: PlayRequest | PlayResponse) -> None:
         line = {
             "seconds": round(time.monotonic() - self._began, 6),
-            "seat": self._seats[stream.entrance.bot],
+            "seat": self._seats[stream.peer.bot],
             "from": "bot" if isinstance(message, PlayRequest) else "referee",
             "message": MessageToDict(
                 message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True

@@ -99,7 +99,7 @@ async def test_a_pause_lets_the_running_match_end_seals_its_deal_and_outlasts_a_
         admin.tokens = tokens
         admin.connect("ada")
         admin.connect("bob")
-        await until(lambda: sum(len(it.entrance.idle) for it in admin.rig.service.arena.streams) == 2)
+        await until(lambda: sum(len(it.peer.idle) for it in admin.rig.service.arena.streams) == 2)
         cup = await admin.described("Cup")
         assert (cup.state, cup.matches_played) == (pb.TOURNAMENT_STATE_PAUSED, 1)
         await admin.ResumeTournament(tournament="Cup")

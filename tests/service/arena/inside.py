@@ -9,13 +9,13 @@ def remote(names, absent):
     return [Entrant(name=name, kind="remote", absent=absent) for name in names]
 
 
-def open_stream(arena, entrance):
+def open_stream(arena, peer):
     token, digest = new_token()
-    arena.tokens.add(digest, entrance)
+    arena.tokens.add(digest, peer)
     return arena.admit([("authorization", f"Bearer {token}")])
 
 
-def connect(arena, entrance, games=()):
-    stream = open_stream(arena, entrance)
+def connect(arena, peer, games=()):
+    stream = open_stream(arena, peer)
     stream.receive(PlayRequest(hello=Hello(games=games)))
     return stream

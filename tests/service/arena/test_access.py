@@ -109,9 +109,9 @@ async def test_a_bots_streams_are_limited_and_a_closed_one_makes_room(tmp_path):
         for stream in streams:
             await stream.hello()
         assert await refusal(rig, rig.token("ada")) is StatusCode.RESOURCE_EXHAUSTED
-        entrance = next(iter(rig.service.arena.streams)).entrance
+        peer = next(iter(rig.service.arena.streams)).peer
         await streams[0].hang_up()
-        await until(lambda: entrance.calls == 1)
+        await until(lambda: peer.calls == 1)
         await (await stack.enter_async_context(RawBot(rig.address, rig.token("ada")))).hello()
 
 

@@ -16,7 +16,7 @@ from tests.service.rig import running, until
 
 
 def streams_of(rig, bot):
-    return [stream for stream in rig.service.arena.streams if stream.entrance.bot == bot]
+    return [stream for stream in rig.service.arena.streams if stream.peer.bot == bot]
 
 
 async def test_a_bot_that_drops_carries_on_in_the_same_match_with_no_event_missed(tmp_path):
@@ -239,7 +239,7 @@ async def test_a_bot_that_stops_reading_cannot_make_messages_pile_up(tmp_path):
 
 
 async def test_an_absent_bot_holds_up_only_its_own_matches_however_many_they_are(tmp_path, monkeypatch):
-    monkeypatch.setattr("hustings_service.schedule.contest.WINDOW", 0)
+    monkeypatch.setattr("hustings_service.schedule.tournament_run.WINDOW", 0)
     async with running(tmp_path, ["late", "ada", "bob"], deals=4) as rig:
         rig.connect("ada")
         rig.connect("bob")

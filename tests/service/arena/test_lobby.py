@@ -6,8 +6,8 @@ from grpc import StatusCode
 
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.line import Line, PostponedError
 from hustings_service.arena.lobby import Lobby
+from hustings_service.arena.table_queue import PostponedError, TableQueue
 from hustings_tournament.records import FaultKind
 from tests.service.arena.inside import connect, remote
 from tests.service.virtual_time import in_virtual_time
@@ -19,24 +19,24 @@ class Hall:
     def __init__(self, present, cores=1):
         self.arena = Arena(["london", "election"], Limits())
         self.lobby = Lobby(self.arena, cores)
-        self.line = self.new_line()
+        self.queue = self.new_queue()
         self.streams = [self.connect(bot) for bot in present]
 
-    def new_line(self, game="london", cores=9):
-        line = Line(self.lobby, game, cores)
-        line.set_field(remote("abcd", 60.0), ())
-        return line
+    def new_queue(self, game="london", cores=9):
+        queue = TableQueue(self.lobby, game, cores)
+        queue.set_field(remote("abcd", 60.0), ())
+        return queue
 
     def connect(self, bot, games=()):
-        return connect(self.arena, self.lobby.entrance(bot), games)
+        return connect(self.arena, self.lobby.peer(bot), games)
 
     async def ask(self, *tables):
-        tasks = [asyncio.create_task(self.line.seat(age, bots)) for age, bots in tables]
+        tasks = [asyncio.create_task(self.queue.seat(age, bots)) for age, bots in tables]
         await asyncio.sleep(0.001)
         return tasks
 
     async def leave(self, task):
-        self.line.leave(task.result())
+        self.queue.leave(task.result())
         await asyncio.sleep(0.001)
 
     async def wait_out(self, bots):
@@ -44,7 +44,7 @@ class Hall:
         began = asyncio.get_running_loop().time()
         while True:
             try:
-                seating = await self.line.seat(1, bots)
+                seating = await self.queue.seat(1, bots)
             except PostponedError as postponed:
                 await postponed.until
             else:
@@ -94,7 +94,7 @@ async def test_absent_bots_are_waited_for_once_and_together_and_then_forfeit():
     assert [(fault.kind, fault.detail) for fault in seating.seats[1:]] == [
         (FaultKind.ABSENT, "was not connected, and had been waited for 1m")
     ] * 2
-    hall.line.leave(seating)
+    hall.queue.leave(seating)
     assert (await hall.wait_out("ba"))[0] == 0
 
 
@@ -109,11 +109,11 @@ async def test_connecting_and_leaving_again_does_not_renew_the_wait():
 @in_virtual_time
 async def test_playing_a_match_through_renews_the_wait():
     hall = Hall("a")
-    hall.line.leave((await hall.wait_out("ab"))[1])
+    hall.queue.leave((await hall.wait_out("ab"))[1])
     stream = hall.connect("b")
     _, seating = await hall.wait_out("ab")
     seating.seats[1].is_ready = True
-    hall.line.leave(seating)
+    hall.queue.leave(seating)
     stream.close(StatusCode.UNAVAILABLE, "")
     assert (await hall.wait_out("ab"))[0] == pytest.approx(60)
 
@@ -131,7 +131,7 @@ async def test_a_waiting_table_is_postponed_when_one_of_its_bots_leaves():
 async def test_a_table_that_is_cancelled_just_as_it_is_seated_gives_everything_back():
     hall = Hall("a")
     first, second = await hall.ask((1, "ax"), (2, "ay"))
-    hall.line.leave(first.result())
+    hall.queue.leave(first.result())
     asyncio.get_running_loop().call_soon(second.cancel)
     third = await hall.ask((3, "az"))
     assert (second.cancelled(), seated(third)) == (True, [True])
@@ -141,7 +141,7 @@ async def test_a_table_that_is_cancelled_just_as_it_is_seated_gives_everything_b
 async def test_a_core_that_falls_free_goes_to_the_tournament_with_the_fewest_matches_running():
     hall = Hall("", cores=2)
     tasks = await hall.ask((1, "xy"), (2, "xy"), (3, "xy"))
-    newcomer = asyncio.create_task(hall.new_line().seat(900, "xy"))
+    newcomer = asyncio.create_task(hall.new_queue().seat(900, "xy"))
     await asyncio.sleep(0.001)
     await hall.leave(tasks[0])
     assert (newcomer.done(), tasks[2].done()) == (True, False)
@@ -150,7 +150,7 @@ async def test_a_core_that_falls_free_goes_to_the_tournament_with_the_fewest_mat
 @in_virtual_time
 async def test_a_tournament_keeps_to_its_own_number_of_cores():
     hall = Hall("", cores=4)
-    hall.line = hall.new_line(cores=1)
+    hall.queue = hall.new_queue(cores=1)
     assert seated(await hall.ask((1, "xy"), (2, "xy"))) == [True, False]
 
 
@@ -160,22 +160,22 @@ async def test_a_stream_is_seated_only_at_the_games_that_it_plays():
     hall.connect("b", ["election"])
     assert (await hall.wait_out("ab"))[1].seats[1].kind is FaultKind.ABSENT
     hall.connect("c")
-    hall.line = hall.new_line("election")
+    hall.queue = hall.new_queue("election")
     assert (await hall.wait_out("bc"))[0] == 0
 
 
 @in_virtual_time
 async def test_a_pause_seats_no_table_and_uses_up_no_absent_bots_time():
     hall = Hall("a")
-    asyncio.get_running_loop().call_later(10, hall.line.pause, True)
-    asyncio.get_running_loop().call_later(510, hall.line.pause, False)
+    asyncio.get_running_loop().call_later(10, hall.queue.pause, True)
+    asyncio.get_running_loop().call_later(510, hall.queue.pause, False)
     assert (await hall.wait_out("ab"))[0] == pytest.approx(560)
 
 
 @in_virtual_time
 async def test_a_table_that_waits_for_a_bot_goes_ahead_when_that_is_withdrawn():
     hall = Hall("a")
-    asyncio.get_running_loop().call_later(5, hall.line.set_field, remote("abcd", 60.0), {"b", "x"})
+    asyncio.get_running_loop().call_later(5, hall.queue.set_field, remote("abcd", 60.0), {"b", "x"})
     seconds, seating = await hall.wait_out("abx")
     assert (seconds, seating.has_core) == (pytest.approx(5), False)
     assert [fault.detail for fault in seating.seats[1:]] == ["was taken out by the organiser"] * 2
@@ -204,11 +204,11 @@ async def test_looking_only_at_what_has_changed_leaves_no_table_that_a_full_look
             case "close" if hall.streams:
                 hall.streams.pop(dice.randrange(len(hall.streams))).close(StatusCode.UNAVAILABLE, "gone")
             case "pause":
-                hall.line.pause(dice.random() < 0.3)
+                hall.queue.pause(dice.random() < 0.3)
             case "wait":
                 await asyncio.sleep(40)
         await asyncio.sleep(0.001)
         before = seated(tasks)
-        hall.line.reconsider()
+        hall.queue.reconsider()
         await asyncio.sleep(0.001)
         assert seated(tasks) == before

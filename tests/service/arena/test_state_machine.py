@@ -13,8 +13,8 @@ from hustings_api import codec_for
 from hustings_api.v1.arena_pb2 import Hello, Move, PlayRequest, Ready, Rejoin
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.line import Line, PostponedError
 from hustings_service.arena.lobby import Lobby
+from hustings_service.arena.table_queue import PostponedError, TableQueue
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
 from hustings_tournament.records import Clock, Pairing
@@ -42,10 +42,10 @@ class Protocol(RuleBasedStateMachine):
     def set_up(self):
         self.arena = Arena(["london"], Limits(streams_per_bot=1000))
         self.lobby = Lobby(self.arena, 1)
-        self.line = Line(self.lobby, "london", 1)
-        self.line.set_field(remote(["wild", "good"], 1.0), ())
-        self.good = connect(self.arena, self.lobby.entrances["good"])
-        self.streams.append(connect(self.arena, self.lobby.entrances["wild"]))
+        self.queue = TableQueue(self.lobby, "london", 1)
+        self.queue.set_field(remote(["wild", "good"], 1.0), ())
+        self.good = connect(self.arena, self.lobby.peers["good"])
+        self.streams.append(connect(self.arena, self.lobby.peers["wild"]))
         self.playing = asyncio.create_task(self.play_all())
 
     async def play_all(self):
@@ -55,7 +55,7 @@ class Protocol(RuleBasedStateMachine):
             while (number := len(self.records)) < MATCHES:
                 bots = ("wild", "good")[:: -1 if number % 2 else 1]
                 try:
-                    seating = await self.line.seat(number, bots)
+                    seating = await self.queue.seat(number, bots)
                 except PostponedError as postponed:
                     await postponed.until
                     continue
@@ -63,7 +63,7 @@ class Protocol(RuleBasedStateMachine):
                 entrants = [Entrant(name=bot, kind="remote", clock=CLOCK) for bot in bots]
                 table = list(zip(entrants, seating.seats, strict=True))
                 self.records.append(await referee.play(Pairing(number, bots, number), table))
-                self.line.leave(seating)
+                self.queue.leave(seating)
 
     def act(self, action=lambda: None, seconds=0.0):
         async def step():
@@ -152,7 +152,7 @@ class Protocol(RuleBasedStateMachine):
         def hello():
             if noticed:
                 self.streams[-1].close(StatusCode.UNAVAILABLE, "")
-            stream = open_stream(self.arena, self.lobby.entrances["wild"])
+            stream = open_stream(self.arena, self.lobby.peers["wild"])
             stream.receive(
                 PlayRequest(hello=Hello(rejoin=Rejoin(handle=handle, events_seen=len(self.events.get(handle, ())))))
             )
@@ -171,9 +171,9 @@ class Protocol(RuleBasedStateMachine):
         assert not self.errors
         assert not self.playing.done() or self.playing.exception() is None
         assert self.good.is_open
-        for entrance in self.lobby.entrances.values():
-            assert sorted(map(id, entrance.idle)) == sorted(id(it) for it in entrance.streams if it.seat is None)
-            assert all(stream.is_open for stream in entrance.streams)
+        for peer in self.lobby.peers.values():
+            assert sorted(map(id, peer.idle)) == sorted(id(it) for it in peer.streams if it.seat is None)
+            assert all(stream.is_open for stream in peer.streams)
 
     def teardown(self):
         if not hasattr(self, "loop"):
@@ -202,7 +202,7 @@ class Protocol(RuleBasedStateMachine):
             assert len(end.faults) == len(record.seats[seat].faults)
             if record.replay:
                 assert list(codec_for(GAME).read_events(self.events[handle])) == record.replay.verify().events(seat)
-        assert not any(entrance.seats for entrance in self.lobby.entrances.values())
+        assert not any(peer.seats for peer in self.lobby.peers.values())
 
 
 TestProtocol = Protocol.TestCase

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from hustings_service.arena.tokens import new_token
 from hustings_service.cli import conduct
 from hustings_service.cli.app import app
-from hustings_service.schedule.options import Address
+from hustings_service.server.options import Address
 from tests.service.command import hustings, started, write_cup
 from tests.service.rig import read_token_file, running
 
@@ -106,7 +106,7 @@ async def test_preset_tokens_are_honoured_and_one_that_was_revoked_stays_so(tmp_
 
     async with running(tmp_path, ["ada", "bob"], options=options) as rig:
         arena, lobby = rig.service.arena, rig.service.facilities.lobby
-        assert owners(rig) == [arena.organiser, lobby.entrance("ada"), None]
+        assert owners(rig) == [arena.organiser, lobby.peer("ada"), None]
         files = {path.name: read_token_file(path)["HUSTINGS_ADDRESS"] for path in tmp_path.glob("tokens/*.env")}
         assert files == {"organiser.env": rig.address, "bot-bob.env": "cup.example.org:443"}
         assert rig.token(None) == presets["organiser"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hustings_service.cluster import software
-from hustings_service.cluster.annex import Annex
+from hustings_service.cluster.session import Session
 from hustings_service.cluster.worker import Call, Worker
 from hustings_service.errors import LostError
 from tests.service.rig import running
@@ -88,8 +88,8 @@ class Nearby:
 
 async def _end(worker):
     """What the end of its process would do."""
-    for number, annex in list(worker._annexes.items()):
-        await worker._run(Call(-1, number, Annex.close, ()), annex)
+    for number, session in list(worker._sessions.items()):
+        await worker._run(Call(-1, number, Session.close, ()), session)
 
 
 def outcomes(records):

@@ -5,9 +5,9 @@ import pytest
 from structlog.testing import capture_logs
 
 from hustings_service.cluster import logs, software
-from hustings_service.cluster.messages import HomeboundError, LogFile
+from hustings_service.cluster.messages import BotUnfitError, LogFile
 from hustings_service.cluster.parcels import Parcels
-from hustings_service.launch.shelf import Shelf
+from hustings_service.launch.build_cache import BuildCache
 from hustings_tournament.tournament import Builds, Entrant
 
 
@@ -31,7 +31,7 @@ async def test_a_parcel_lacks_the_organisers_files_and_what_is_tied_to_this_mach
     parcel = await parcels.of(bot_in(tmp_path / "top", build=build), private)
     with tarfile.open(parcel.archive) as archive:
         assert sorted(it.name for it in archive if it.isfile()) == sorted(own if build else own + built)
-    assert Shelf(tmp_path / "node", Builds()).receive(parcel.archive).content_hash == parcel.content_hash
+    assert BuildCache(tmp_path / "node", Builds()).receive(parcel.archive).content_hash == parcel.content_hash
     write(tmp_path / "top", "edited")
     assert await parcels.of(bot_in(tmp_path / "top", build=build), private) == parcel
     await parcels.close()
@@ -53,7 +53,7 @@ async def test_a_folder_that_is_too_large_or_is_the_whole_home_is_not_sent(tmp_p
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     parcels = Parcels(tmp_path / "data", Builds(files=1))
     for folder, cause in (("home/bot", "builds.files"), ("home", "whole home folder"), (".", "whole home folder")):
-        with pytest.raises(HomeboundError, match=cause):
+        with pytest.raises(BotUnfitError, match=cause):
             await parcels.of(bot_in(tmp_path / folder), ())
 
 

@@ -2,8 +2,8 @@ import pickle
 
 import pytest
 
-from hustings_service.cluster import outpost, pool
-from hustings_service.cluster.annex import Annex
+from hustings_service.cluster import pool, tournament_workers
+from hustings_service.cluster.session import Session
 from hustings_tournament.spec import parse_tournament
 from tests.service.cluster.nearby import metric, outcomes, played, spread
 from tests.service.launch.scripts import RANDOM, counted, events, kinds, log_of, script
@@ -22,13 +22,13 @@ async def test_a_worker_gives_a_local_runs_records_logs_and_metrics_and_never_se
     nearby.add("one")
     bots = {"ada": script(tmp_path, "ada", move="turn.note('hm')", end="print('done', flush=True)"), "b": RANDOM}
     rig = await played(tmp_path, bots, deals=2, seed=987654321)
-    assert len(calls(nearby, Annex.play)) == 4
+    assert len(calls(nearby, Session.play)) == 4
     assert all("done" in log_of(tmp_path, "ada", f"match-{number}") for number in (1, 2, 3, 4))
     assert all(seat.notes for seat in rig.seats("ada"))
     assert not (tmp_path / "ada" / "matches").exists()
     (matches,) = nearby.machines["one"].data.glob("builds/*/bot/matches")
     assert len(set(counted(matches))) == 1
-    secret, sent = rig.contest.ledger.secret.reveal(), b"".join(request for _, request in nearby.sent)
+    secret, sent = rig.run.ledger.secret.reveal(), b"".join(request for _, request in nearby.sent)
     assert not any(
         it in sent for it in (secret.encode(), bytes.fromhex(secret), b"987654321", (987654321).to_bytes(4, "little"))
     )
@@ -41,7 +41,7 @@ async def test_a_worker_gives_a_local_runs_records_logs_and_metrics_and_never_se
 
 @tools
 async def test_a_folder_is_sent_to_each_node_once_in_parts_and_built_there_once(tmp_path, nearby, monkeypatch):
-    monkeypatch.setattr(outpost, "CHUNK_BYTES", 200)
+    monkeypatch.setattr(tournament_workers, "CHUNK_BYTES", 200)
     monkeypatch.setenv("WORD", "swordfish")
     nearby.add("one", cpus=2)
     script(tmp_path, "ada", before="assert Path('built').read_text() == os.environ['WORD'] + '\\n'")
@@ -49,13 +49,13 @@ async def test_a_folder_is_sent_to_each_node_once_in_parts_and_built_there_once(
     (tmp_path / "ada" / "bot.toml").write_text(f"command = 'python bot.py'\nbuild = {build}\n")
     rig = await played(tmp_path, {"ada": {"folder": "ada", "copied": True, "env": ["WORD"]}, "b": RANDOM})
     assert kinds(rig, "ada") == [[], []]
-    assert [len(calls(nearby, method)) for method in (Annex.open, Annex.unpack, Annex.play)] == [2, 1, 2]
-    assert len(calls(nearby, Annex.receive)) > 1
+    assert [len(calls(nearby, method)) for method in (Session.open, Session.unpack, Session.play)] == [2, 1, 2]
+    assert len(calls(nearby, Session.receive)) > 1
     assert len(counted(tmp_path / "builds")) == 2  # on the runner's machine, and on the node
     assert {seat.content_hash for seat in rig.seats("ada")} == {
         path.name for path in (tmp_path / "data/copies").iterdir()
     }
-    assert {it.variables.get("WORD") for _, (it,) in calls(nearby, Annex.prepare)} == {"swordfish", None}
+    assert {it.variables.get("WORD") for _, (it,) in calls(nearby, Session.prepare)} == {"swordfish", None}
 
 
 @tools
@@ -68,7 +68,7 @@ async def test_a_bot_that_works_only_on_the_runners_machine_plays_there_unblamed
     (tmp_path / "ada" / "bot.toml").write_text(f"command = 'python bot.py'\n{build}\n")
     rig = await played(tmp_path, {"ada": {"folder": "ada"}, **PAIR}, max_crashes=1)
     assert kinds(rig, "ada") == [[]] * 4
-    assert [set(order.pairing.bots) for _, (order,) in calls(nearby, Annex.play)] == [{"a", "b"}] * 2
+    assert [set(order.pairing.bots) for _, (order,) in calls(nearby, Session.play)] == [{"a", "b"}] * 2
     (warning,) = events(logs, "bot cannot play on a worker")
     assert (warning["bot"], warning["node"]) == ("ada", "host-one (one)")
     assert "no compiler here" in warning["output"]
@@ -93,7 +93,7 @@ async def test_tables_with_a_remote_bot_stay_with_the_runner_and_the_rest_are_se
         rig.connect("far")
         records = await rig.finish()
     assert [seat.faults for record in records for seat in record.seats] == [()] * 12
-    assert [set(order.pairing.bots) for _, (order,) in calls(nearby, Annex.play)] == [{"a", "b"}] * 2
+    assert [set(order.pairing.bots) for _, (order,) in calls(nearby, Session.play)] == [{"a", "b"}] * 2
 
 
 @tools

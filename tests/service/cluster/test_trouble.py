@@ -4,11 +4,11 @@ import signal
 
 import pytest
 
-from hustings_service.cluster import hired, link, outpost, pool
+from hustings_service.cluster import link, pool, tournament_workers, worker_handle
 from hustings_service.errors import PlayError, SetupError
 from hustings_service.launch import launcher
-from hustings_service.schedule.options import Options
-from hustings_service.schedule.service import Service
+from hustings_service.server.options import Options
+from hustings_service.server.service import Service
 from tests.service.cluster.nearby import metric, played, spread
 from tests.service.launch.scripts import RANDOM, counted, events, kinds, script
 from tests.service.rig import until
@@ -52,7 +52,7 @@ async def test_a_bot_that_dies_just_before_its_node_is_not_blamed(tmp_path, near
 
 @tools
 async def test_what_a_silent_worker_goes_on_to_play_is_not_counted(tmp_path, nearby, monkeypatch, logs):
-    monkeypatch.setattr(hired, "SILENT_SECONDS", 3.0)
+    monkeypatch.setattr(worker_handle, "SILENT_SECONDS", 3.0)
     one = nearby.add("one")
     async with spread(tmp_path, stalling(tmp_path)) as rig:
         await until((tmp_path / "turns").exists)
@@ -66,7 +66,7 @@ async def test_what_a_silent_worker_goes_on_to_play_is_not_counted(tmp_path, nea
 
 @tools
 async def test_a_match_that_keeps_losing_its_worker_is_played_by_the_runner(tmp_path, nearby, monkeypatch, logs):
-    monkeypatch.setattr(outpost, "MOST_LOSSES", 2)
+    monkeypatch.setattr(tournament_workers, "MOST_LOSSES", 2)
     nearby.add("0")
     async with spread(tmp_path, stalling(tmp_path, 2), cores=1, format="ladder", matches=1) as rig:
         lost = []

@@ -19,7 +19,7 @@ class Noting(Bot):
 
 async def connected(admin, name, bot=Noting):
     admin.connect(name, bot)
-    await until(lambda: admin.rig.service.facilities.lobby.entrance(name).streams)
+    await until(lambda: admin.rig.service.facilities.lobby.peer(name).streams)
     return admin.tokens[name]
 
 
@@ -86,12 +86,12 @@ async def test_a_wait_that_goes_on_too_long_ends_and_leaves_the_lobby_as_it_was(
         token, lobby = await connected(admin, "red"), admin.rig.service.facilities.lobby
         lobby.hold(True)
         assert (await refusal(entrants.practice(token)))[0] == "DEADLINE_EXCEEDED"
-        assert len(lobby.lines) == 1
+        assert len(lobby.queues) == 1
         waiting = asyncio.ensure_future(refusal(entrants.practice(token)))
         monkeypatch.setattr(practice, "LONGEST_WAIT", 60)
-        await until(lambda: len(lobby.lines) == 2)
+        await until(lambda: len(lobby.queues) == 2)
         await admin.rig.service.practice.close()
-        assert (await waiting, len(lobby.lines)) == (("UNAVAILABLE", "the server is stopping"), 1)
+        assert (await waiting, len(lobby.queues)) == (("UNAVAILABLE", "the server is stopping"), 1)
 
 
 @pytest.mark.tools

@@ -28,7 +28,7 @@ async def test_a_failed_build_is_reported_with_its_output_and_all_who_share_it_a
         records = await rig.finish()
     [report] = events(logs, "build failed")
     assert (report["cause"], report["output"]) == ("its build exited with status 4", "line 3: no semicolon")
-    assert rig.contest.ledger.tournament.unbuilt == dict.fromkeys(["ada", "twin"], report["cause"])
+    assert rig.run.ledger.tournament.unbuilt == dict.fromkeys(["ada", "twin"], report["cause"])
     assert [set(record.pairing.bots) for record in records] == [{"bob", "cy"}] * 2
     assert log_of(tmp_path, "twin", "build").startswith("line 3: no semicolon\n")
 
@@ -50,6 +50,6 @@ async def test_a_build_that_passes_a_limit_is_stopped_and_leaves_nothing(tmp_pat
     async with running(tmp_path, {"ada": ada, "bob": RANDOM}, builds=limits) as rig:
         assert await rig.finish() == []
         assert not alive(counted(tmp_path / "builds"))
-    assert rig.contest.ledger.tournament.unbuilt["ada"].endswith(reason)
+    assert rig.run.ledger.tournament.unbuilt["ada"].endswith(reason)
     assert log_of(tmp_path, "ada", "build").endswith(f"{reason}\n")
     assert not list(tmp_path.glob("data/builds/*/bot"))

@@ -8,8 +8,8 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from hustings_service.monitor import readiness
-from hustings_service.schedule import clerk
-from hustings_service.schedule.options import Address
+from hustings_service.schedule import store_thread
+from hustings_service.server.options import Address
 from hustings_tournament.store import Store, StoreError
 from tests.service.command import fetch, started, stored_records, wait_for, write_cup
 from tests.service.launch.scripts import RANDOM, counted, script
@@ -63,7 +63,7 @@ async def test_a_store_that_can_be_read_but_takes_no_result_fails_readiness_too(
     def refuse(*_):
         raise StoreError("the disk is full")
 
-    monkeypatch.setattr(clerk, "RETRY_SECONDS", 0.02)
+    monkeypatch.setattr(store_thread, "RETRY_SECONDS", 0.02)
     async with running(tmp_path, ["ada", "bob"], deals=500, options=PROBES) as rig:
         with monkeypatch.context() as full:
             full.setattr(Store, "add_match", refuse)

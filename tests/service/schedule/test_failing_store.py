@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from hustings_service.schedule import clerk
+from hustings_service.schedule import store_thread
 from hustings_tournament.store import Store, StoreError
 from tests.postgres import _cluster, postgres  # noqa: F401 - fixtures
 from tests.service.command import hustings, started, stored_records, wait_for, write_cup
@@ -26,7 +26,7 @@ async def test_no_match_starts_while_the_store_fails_and_no_result_is_lost(tmp_p
         return add_match(self, tournament_id, record)
 
     monkeypatch.setattr(Store, "add_match", add_if_working)
-    monkeypatch.setattr(clerk, "RETRY_SECONDS", 0.02)
+    monkeypatch.setattr(store_thread, "RETRY_SECONDS", 0.02)
     async with running(tmp_path, ["ada", "bob"], deals=10) as rig:
         rig.connect("ada")
         rig.connect("bob")

@@ -18,10 +18,10 @@ def alive():
 async def test_a_runner_keeps_nothing_for_each_match_that_it_has_stored(tmp_path, keys):
     before = alive()
     async with running(tmp_path, ["ada", "bob"], **keys) as rig:
-        rig.contest.on_match = lambda record: None
+        rig.run.on_match = lambda record: None
         rig.connect("ada")
         rig.connect("bob")
         await rig.finish()
         kept = alive() - before
-    assert rig.contest.ledger.played == 16
+    assert rig.run.ledger.played == 16
     assert max(kept.values(), default=0) <= 2, kept

@@ -18,7 +18,7 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hustings_service.entrants.allowance import Allowance
-from hustings_service.schedule.loop import new_loop
+from hustings_service.server.loop import new_loop
 from hustings_service.web.probes import probe_routes
 from hustings_service.web.rendering import render, static_files
 from hustings_service.web.security import SecurityHeaders

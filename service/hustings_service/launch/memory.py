@@ -1,11 +1,11 @@
-"""Weighing all the processes that descend from this one."""
+"""The memory of all the processes that descend from this one."""
 
 import contextlib
 
 import psutil
 
 
-class Scales:
+class MemoryWatch:
     """Cheap enough for hundreds of keepers to use several times a second."""
 
     def __init__(self, limit: int) -> None:

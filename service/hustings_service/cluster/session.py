@@ -13,35 +13,34 @@ from hustings_service.arena.server import PrivateServer
 from hustings_service.cluster import software
 from hustings_service.cluster.logs import Collector
 from hustings_service.cluster.messages import (
-    Aftermath,
-    Brief,
-    Consignment,
-    HomeboundError,
-    Order,
+    BotSetup,
+    BotUnfitError,
+    MatchOrder,
+    NodeUnfitError,
+    ProcessNews,
     Progress,
     Result,
-    UnfitError,
+    TournamentSetup,
 )
-from hustings_service.cluster.tenant_launcher import TenantLauncher
+from hustings_service.cluster.worker_launcher import WorkerLauncher
+from hustings_service.folders import private_folder
 from hustings_service.launch import launcher
+from hustings_service.launch.build_cache import BuildCache
+from hustings_service.launch.concurrency import to_the_end
 from hustings_service.launch.jobs import Jobs
-from hustings_service.launch.locks import to_the_end
+from hustings_service.launch.local_match import LocalMatch, has_lost_a_bot
 from hustings_service.launch.sandbox import Sandbox
-from hustings_service.launch.shelf import Shelf
 from hustings_service.launch.socket_folder import socket_path
 from hustings_service.launch.tree import SubmissionError
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
-from hustings_service.schedule.premises import private_folder
-from hustings_service.schedule.scheduler import has_lost_a_bot
-from hustings_service.schedule.sitting import Sitting
 from hustings_tournament.records import Fault, Pairing
 from hustings_tournament.tournament import Entrant
 
 DATA_VARIABLE = "HUSTINGS_WORKER_DATA"
 
 
-class Annex:
+class Session:
     """The runner calls `open` first, `close` last, and the other coroutines one at a time."""
 
     def __init__(self, data: Path) -> None:
@@ -50,14 +49,14 @@ class Annex:
         self._is_open = False
         self._ready: dict[str, Entrant] = {}
         self._variables: dict[str, str] = {}
-        self.watcher = Watcher()
+        self.recorder = ProgressRecorder()
 
-    async def open(self, brief: Brief) -> None:
+    async def open(self, setup: TournamentSetup) -> None:
         """Get ready to launch bots, or raise the reason why this node cannot."""
-        tournament, stack = brief.tournament, self._stack
-        self._tournament, self._shelf = tournament, Shelf(self._data, tournament.builds)
-        sandbox = await asyncio.to_thread(self._check, brief)
-        self._scratch = stack.enter_context(self._shelf.scratch())
+        tournament, stack = setup.tournament, self._stack
+        self._tournament, self._cache = tournament, BuildCache(self._data, tournament.builds)
+        sandbox = await asyncio.to_thread(self._check, setup)
+        self._scratch = stack.enter_context(self._cache.scratch())
         self._time = stack.enter_context(FairTime())
         socket = stack.enter_context(socket_path())
         arena = Arena([tournament.game], Limits())
@@ -67,12 +66,12 @@ class Annex:
         await server.start()
         stack.push_async_callback(server.stop)
         stack.callback(arena.shut, goodbye="there is nothing more to play")
-        self._launcher, self._collector = TenantLauncher(tournament, arena, jobs, self._time), Collector(logs)
+        self._launcher, self._collector = WorkerLauncher(tournament, arena, jobs, self._time), Collector(logs)
         self._is_open = True
 
     async def lacks(self, parcel: str) -> bool:
         """Return whether this node has yet to be sent that content."""
-        return not await asyncio.to_thread(self._shelf.copy_of(parcel).is_dir)
+        return not await asyncio.to_thread(self._cache.copy_of(parcel).is_dir)
 
     async def receive(self, offset: int, data: bytes) -> None:
         """Take the next part of an archive, or the first of another."""
@@ -86,72 +85,72 @@ class Annex:
     async def unpack(self, bot: str, parcel: str) -> None:
         """Keep what has been received, for all the workers of this node."""
         try:
-            copy = await to_the_end(lambda: self._shelf.receive(self._archive))
+            copy = await to_the_end(lambda: self._cache.receive(self._archive))
         except SubmissionError as error:
-            raise HomeboundError(bot, f"its folder cannot be unpacked: {error}") from None
+            raise BotUnfitError(bot, f"its folder cannot be unpacked: {error}") from None
         finally:
             self._archive.unlink(missing_ok=True)
         if copy.content_hash != parcel:
-            raise HomeboundError(bot, "its folder is not the same once it is unpacked")
+            raise BotUnfitError(bot, "its folder is not the same once it is unpacked")
 
-    async def prepare(self, consignment: Consignment) -> None:
-        """Build a bot, unless this node has, and start it. Raises `HomeboundError` if either fails."""
-        bot, parcel = consignment.entrant, consignment.parcel
-        self._variables.update(consignment.variables)
-        here = bot if parcel is None else replace(bot, original=self._shelf.copy_of(parcel), cwd=None)
+    async def prepare(self, setup: BotSetup) -> None:
+        """Build a bot, unless this node has, and start it. Raises `BotUnfitError` if either fails."""
+        bot, parcel = setup.entrant, setup.parcel
+        self._variables.update(setup.variables)
+        here = bot if parcel is None else replace(bot, original=self._cache.copy_of(parcel), cwd=None)
         try:
             # A record names a hash only if a local run's would.
             built = replace(
                 await self._launcher.build(replace(here, content_hash=parcel)), content_hash=bot.content_hash
             )
             await self._launcher.try_out(built)
-        except HomeboundError:
+        except BotUnfitError:
             await self._outwait_doubt()
             raise
         self._ready[bot.name] = built
 
-    async def play(self, order: Order) -> Result:
+    async def play(self, order: MatchOrder) -> Result:
         """Referee a match."""
-        pairing, self.watcher = order.pairing, Watcher()
+        pairing, self.recorder = order.pairing, ProgressRecorder()
         referee = Referee(
-            self._game, {pairing.period: order.seeds}, self._tournament.max_strikes, self._time, self.watcher
+            self._game, {pairing.period: order.seeds}, self._tournament.max_strikes, self._time, self.recorder
         )
-        sitting = Sitting(pairing, self._launcher, referee, self.watcher.showing)
+        local = LocalMatch(pairing, self._launcher, referee, self.recorder.showing)
         seats = zip(order.entrants, order.forfeits, strict=True)
         entrants = [self._ready[bot.name] if forfeit is None else bot for bot, forfeit in seats]
         record = None
         while record is None:
-            record = await sitting.play(entrants, order.forfeits)
+            record = await local.play(entrants, order.forfeits)
         launched = [seat for seat, forfeit in zip(record.seats, order.forfeits, strict=True) if forfeit is None]
         if has_lost_a_bot(launched):
             await self._outwait_doubt()
-        return Result(record, await self._aftermath(pairing.bots))
+        return Result(record, await self._news(pairing.bots))
 
-    async def close(self) -> Aftermath:
+    async def close(self) -> ProcessNews:
         """End every process, and return the last of their logs."""
         async with self._stack:
             if not self._is_open:
-                return Aftermath()
+                return ProcessNews()
             await self._launcher.close()
-            return await self._aftermath(tuple(self._ready))
+            return await self._news(tuple(self._ready))
 
     @property
     def _archive(self) -> Path:
         return self._scratch / "parcel.tar.gz"
 
-    def _check(self, brief: Brief) -> Sandbox | None:
-        tournament = brief.tournament
+    def _check(self, setup: TournamentSetup) -> Sandbox | None:
+        tournament = setup.tournament
         try:
             self._game = game = tournament.load_game()
         except (UnknownGameError, ValueError) as error:
-            raise UnfitError(f"it cannot load the game: {error}") from None
-        if software.game_digest(game) != brief.game_digest:
-            raise UnfitError(f"its code for the game {game.name} is not the runner's; install the same on both")
+            raise NodeUnfitError(f"it cannot load the game: {error}") from None
+        if software.game_digest(game) != setup.game_digest:
+            raise NodeUnfitError(f"its code for the game {game.name} is not the runner's; install the same on both")
         private_folder(self._data, DATA_VARIABLE)
-        self._shelf.sweep()
+        self._cache.sweep()
         return tournament.sandbox and Sandbox.find(type(game).__module__, [self._data], (), tournament.mounts)
 
-    async def _aftermath(self, played: tuple[str, ...]) -> Aftermath:
+    async def _news(self, played: tuple[str, ...]) -> ProcessNews:
         still_open = self._launcher.open_logs()
         logs = await to_the_end(lambda: self._collector.collect(played, still_open))
         return replace(self._launcher.hand_over(), logs=logs)
@@ -162,7 +161,7 @@ class Annex:
         await asyncio.sleep(launcher.DOUBT)
 
 
-class Watcher:
+class ProgressRecorder:
     """Notes a match as it goes, for the runner's metrics and its live pages."""
 
     def __init__(self) -> None:

@@ -3,7 +3,7 @@
 from hustings_tournament.records import Clock
 
 
-class Timepiece:
+class SeatClock:
     """Told the time at each call, so that it needs no clock of its own."""
 
     def __init__(self, clock: Clock) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from hustings_service.errors import SetupError
 from hustings_tournament.names import file_name
 
 
@@ -28,3 +29,13 @@ def store_file(data: Path) -> Path:
 def logs_folder(data: Path, tournament: str) -> Path:
     """Return the folder that has one of logs for each launched bot."""
     return data / "logs" / file_name(tournament)
+
+
+def private_folder(path: Path, flag: str) -> None:
+    """Make a folder that only its owner can read, and that git leaves alone."""
+    try:
+        if not path.is_dir():
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (path / ".gitignore").write_text("*\n")
+    except OSError as error:
+        raise SetupError(f"cannot make the folder {path}: {error.strerror}; choose another with {flag}") from None

@@ -13,11 +13,12 @@ from typing import Any
 import structlog
 
 from hustings.errors import quote
-from hustings_service.arena.line import Line
 from hustings_service.arena.lobby import Lobby
-from hustings_service.cluster.outpost import Outpost
+from hustings_service.arena.table_queue import TableQueue
 from hustings_service.cluster.pool import Pool
+from hustings_service.cluster.tournament_workers import TournamentWorkers
 from hustings_service.errors import SetupError
+from hustings_service.folders import logs_folder
 from hustings_service.launch.builder import Progress
 from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
@@ -29,11 +30,10 @@ from hustings_service.monitor.refits import LOOK_SECONDS, Fit
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
 from hustings_service.schedule import preparation
-from hustings_service.schedule.folders import logs_folder
+from hustings_service.schedule.dispatcher import Dispatcher
 from hustings_service.schedule.ledger import Ledger
 from hustings_service.schedule.plans import Plan, by_ladder, by_rounds, rematches_only
 from hustings_service.schedule.scheduler import Scheduler
-from hustings_service.schedule.venue import Venue
 from hustings_tournament.appeals.bench import Decision
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import MatchRecord, Pairing
@@ -65,7 +65,7 @@ class Facilities:
     pool: Pool | None = None
 
 
-class Contest:
+class TournamentRun:
     """Make it with the tournament bound in the log's context, and then await `play`."""
 
     def __init__(self, ledger: Ledger, facilities: Facilities, sandbox: Sandbox | None, plan: Plan | None) -> None:
@@ -95,16 +95,18 @@ class Contest:
         referee = Referee(tournament.load_game(), ledger.secrets, tournament.max_strikes, fair_time, self._metrics)
         showing = partial(facilities.live_matches.showing, ledger.id)
         pool = facilities.pool
-        self._outpost = outpost = Outpost(pool, tournament, self._launcher, referee, showing) if pool else None
-        self._line = Line(facilities.lobby, tournament.game, self._most_cores, outpost)
-        self._line.set_field(tournament.bots, ledger.kept_out)
-        self._line.pause(ledger.state is State.PAUSED)
-        venue = Venue(lambda: ledger.tournament, self._line, self._launcher, referee, showing, outpost)
-        self._scheduler = Scheduler(venue.play, self._keep, ledger.again, WINDOW + len(tournament.bots))
+        self._workers = workers = (
+            TournamentWorkers(pool, tournament, self._launcher, referee, showing) if pool else None
+        )
+        self._queue = TableQueue(facilities.lobby, tournament.game, self._most_cores, workers)
+        self._queue.set_field(tournament.bots, ledger.kept_out)
+        self._queue.pause(ledger.state is State.PAUSED)
+        dispatcher = Dispatcher(lambda: ledger.tournament, self._queue, self._launcher, referee, showing, workers)
+        self._scheduler = Scheduler(dispatcher.play, self._keep, ledger.again, WINDOW + len(tournament.bots))
         self._scheduler.on_failure = facilities.metrics.referee_failed
-        if outpost is not None:
-            outpost.demand.fail, outpost.on_homebound = self._scheduler.fail, self._line.reconsider
-            outpost.on_loss = facilities.metrics.worker_lost
+        if workers is not None:
+            workers.demand.fail, workers.on_kept_local = self._scheduler.fail, self._queue.reconsider
+            workers.on_loss = facilities.metrics.worker_lost
         self._scheduler.add(ledger.left_over())
         self._draw_lock = asyncio.Lock()
         self._may_have_ruled = False
@@ -120,13 +122,13 @@ class Contest:
                 async with self._draw_lock:
                     await self.ledger.set_state(State.CANCELLED)
         finally:
-            self._line.remove()
+            self._queue.remove()
             self._metrics.close()
             if self._admitting is not None:
                 self._admitting.cancel()
                 await asyncio.wait([self._admitting])
-            if self._outpost is not None:
-                await self._outpost.close()
+            if self._workers is not None:
+                await self._workers.close()
             await self._launcher.close()
             self.is_over = True
             self.ledger.announce()
@@ -139,12 +141,12 @@ class Contest:
         if not self._is_playing or self._deadline.expired():
             return
         # A result that is on its way to the store counts as a match under way.
-        wait = wait if self._line.running or self._scheduler.keeping else 0.0
+        wait = wait if self._queue.running or self._scheduler.keeping else 0.0
         if first:
             report = log.info if self._cancelled else log.warning
-            report("stopping", tournament=self.name, running=self._line.running, limit=format_duration(wait))
+            report("stopping", tournament=self.name, running=self._queue.running, limit=format_duration(wait))
             self._scheduler.drain()
-            self._line.close()
+            self._queue.close()
         if first or not wait:
             self._deadline.reschedule(asyncio.get_running_loop().time() + wait)
 
@@ -156,7 +158,7 @@ class Contest:
     async def pause(self, paused: bool) -> None:
         """Start no more matches for now, or go on."""
         await self.ledger.set_state(State.PAUSED if paused else State.RUNNING)
-        self._line.pause(paused)
+        self._queue.pause(paused)
 
     async def enter(self, tournament: Tournament, bot: Entrant, sandbox: Sandbox | None) -> None:
         """Take the tournament as it is with a new bot, or a new version of one, which is built and tried first."""
@@ -164,8 +166,8 @@ class Contest:
         await asyncio.wait([self._admitting])
         if self.is_over or self._admitting.cancelled():
             raise SetupError(f"{quote(self.name)} stopped while the bot was being prepared")
-        if self._outpost is not None:
-            self._outpost.renew(bot.name)
+        if self._workers is not None:
+            self._workers.renew(bot.name)
         tournament = preparation.with_prepared(self.ledger, tournament, self._admitting.result())
         await self._set_field(tournament, self.ledger.withdrawn - {bot.name})
 
@@ -227,7 +229,7 @@ class Contest:
         """Return how many matches a bot could play at once; none if it is offline or out."""
         if bot.name in self.ledger.kept_out or self._launcher.has_withdrawn(bot.name):
             return 0
-        return self._line.streams(bot.name) if bot.kind == "remote" else self.cores
+        return self._queue.streams(bot.name) if bot.kind == "remote" else self.cores
 
     async def _play_until_stopped(self) -> None:
         for warning in self.ledger.tournament.warnings:
@@ -262,7 +264,7 @@ class Contest:
             self._scheduler.add(await ledger.catch_up())
             if reversed_rematches := ledger.verdict.struck.keys() & ledger.pending.keys():
                 ledger.call_off(self._scheduler.call_off(reversed_rematches))
-            self._line.set_field(ledger.tournament.bots, ledger.kept_out)
+            self._queue.set_field(ledger.tournament.bots, ledger.kept_out)
             self._may_have_ruled = False
 
     async def _keep(self, record: MatchRecord) -> None:
@@ -274,7 +276,7 @@ class Contest:
 
     async def _set_field(self, tournament: Tournament, withdrawn: frozenset[str]) -> None:
         await self.ledger.set_field(tournament, withdrawn)
-        self._line.set_field(tournament.bots, self.ledger.kept_out)
+        self._queue.set_field(tournament.bots, self.ledger.kept_out)
 
     async def _keep_ratings_fresh(self) -> None:
         fit = Fit()
@@ -290,7 +292,7 @@ class Contest:
                 fit = Fit(count, time.monotonic(), time.monotonic() - began if fit.matches else 0.0)
 
     def _status(self) -> Status:
-        running = self._line.running
+        running = self._queue.running
         return Status(self._activity(), running, len(self.ledger.pending) - running)
 
     def _activity(self) -> Activity:
@@ -300,7 +302,7 @@ class Contest:
             return Activity.PAUSED
         if not self._is_prepared:
             return Activity.PREPARING
-        return Activity.PLAYING if self._line.running or not self._has_to_wait() else Activity.WAITING
+        return Activity.PLAYING if self._queue.running or not self._has_to_wait() else Activity.WAITING
 
     def _has_to_wait(self) -> bool:
         """With no match running: whether that is for want of bots, or of the cores that other tournaments have."""
@@ -308,7 +310,7 @@ class Contest:
         if not ledger.pending:
             return ledger.tournament.format == "ladder"
         remote = {bot.name for bot in ledger.tournament.bots if bot.kind == "remote"} - ledger.kept_out
-        away = {bot for bot in remote if not self._line.streams(bot)}
+        away = {bot for bot in remote if not self._queue.streams(bot)}
         pool = self._facilities.pool
         has_core = self._facilities.lobby.free_cores > 0 and not (pool and pool.is_busy)
         coming = islice(ledger.pending.values(), _MOST_LOOKED_AT)

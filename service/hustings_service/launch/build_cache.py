@@ -29,7 +29,7 @@ _UNLIMITED = Builds(unpacked=sys.maxsize, files=sys.maxsize)
 """For a kept copy, which was within the limits of its day."""
 
 
-class Shelf:
+class BuildCache:
     """An `OSError` is the machine's fault, and a `SubmissionError` the entrant's."""
 
     def __init__(self, data: Path, limits: Builds) -> None:

@@ -1,8 +1,8 @@
-"""Working on files that other processes share, without holding up the event loop."""
+"""Waiting for locks, threads and groups of tasks, in ways that are safe to cancel."""
 
 import asyncio
-from collections.abc import Callable
-from typing import IO, TypeVar
+from collections.abc import Callable, Coroutine, Iterable
+from typing import IO, Any, TypeVar
 
 from hustings_service.launch import system
 
@@ -23,3 +23,13 @@ async def to_the_end(work: Callable[[], _T]) -> _T:
         return await asyncio.shield(task)
     finally:
         await asyncio.wait([task])
+
+
+async def together(work: Iterable[Coroutine[Any, Any, None]]) -> None:
+    """Do it all at once. If one fails, stop the rest, and raise its error as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for each in work:
+                group.create_task(each)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None

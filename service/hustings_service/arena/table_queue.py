@@ -49,7 +49,7 @@ class Workers(Protocol):
 
 @dataclass(slots=True)
 class Seating:
-    """What a table has been given. Hand it back to `Line.leave`."""
+    """What a table has been given. Hand it back to `TableQueue.leave`."""
 
     seats: list[StreamSeat | Fault | None]
     """By seat: a remote bot's, or why a bot forfeits; `None` for one that is to be launched."""
@@ -76,7 +76,7 @@ class _Table:
     """Whether it has yet to be looked at as it now is."""
 
 
-class Line:
+class TableQueue:
     """Gives a table all that it needs in one step or not at all, so that tables cannot deadlock; the oldest first."""
 
     def __init__(self, lobby: Lobby, game: str, cores: int, workers: Workers | None = None) -> None:
@@ -94,7 +94,7 @@ class Line:
         self._stirred: set[str] = set()
         """The remote bots of which something has changed since the last look."""
         self._paused = self._closed = False
-        lobby.lines.append(self)
+        lobby.queues.append(self)
 
     def set_field(self, bots: Iterable[Entrant], withdrawn: Collection[str]) -> None:
         """Say who is in the tournament now."""
@@ -103,7 +103,7 @@ class Line:
         remote = [bot for bot in bots if bot.kind == "remote" and bot.name not in withdrawn]
         self._absences = {bot.name: self._absences.get(bot.name) or Absence(bot.absent) for bot in remote}
         for bot in remote:
-            self._lobby.entrance(bot.name)
+            self._lobby.peer(bot.name)
         self.reconsider()
 
     def reconsider(self) -> None:
@@ -114,7 +114,7 @@ class Line:
 
     def streams(self, bot: str) -> int:
         """Return how many of a remote bot's play this game, busy or not."""
-        return sum(stream.plays(self._game) for stream in self._lobby.entrance(bot).streams)
+        return sum(stream.plays(self._game) for stream in self._lobby.peer(bot).streams)
 
     async def seat(self, age: int, bots: Sequence[str], *, may_travel: bool = True) -> Seating:
         """Wait until the table can play, behind those of a lower `age`. Raises `PostponedError` if a bot is away."""
@@ -134,9 +134,9 @@ class Line:
         for seat in seating.seats:
             if isinstance(seat, StreamSeat):
                 seat.end(End())
-                if seat.is_ready and not seat.dismissed and seat.entrance.bot in self._absences:
-                    self._absences[seat.entrance.bot].renew()
-                    self.stir(seat.entrance.bot)
+                if seat.is_ready and not seat.dismissed and seat.peer.bot in self._absences:
+                    self._absences[seat.peer.bot].renew()
+                    self.stir(seat.peer.bot)
         if self._workers is not None and seating.worker is not None:
             self._workers.give_back(seating.worker)
         self._count(seating, -1)
@@ -155,7 +155,7 @@ class Line:
     def remove(self) -> None:
         """Leave the lobby."""
         self._stop_absences()
-        self._lobby.lines.remove(self)
+        self._lobby.queues.remove(self)
 
     # What the lobby calls.
 
@@ -203,7 +203,7 @@ class Line:
         return self._lobby.free_cores > 0, self._workers is not None and self._workers.has_room()
 
     def _idle(self, bot: str) -> list[Stream]:
-        return [stream for stream in self._lobby.entrance(bot).idle if stream.plays(self._game)]
+        return [stream for stream in self._lobby.peer(bot).idle if stream.plays(self._game)]
 
     def _note_needs(self, table: _Table) -> None:
         table.needs = Counter(bot for bot in table.bots if bot in self._absences)

@@ -23,7 +23,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Roll:
+class Preview:
     """All that `folders` matches."""
 
     entered: tuple[Entry, ...]
@@ -49,8 +49,8 @@ class Roll:
         )
 
 
-def call_roll(tournament: Tournament) -> Roll:
-    """Return the roll, or raise `SetupError` if the machine has no room to unpack."""
+def preview_submissions(tournament: Tournament) -> Preview:
+    """Return the preview, or raise `SetupError` if the machine has no room to unpack."""
     try:
         entered = tuple(
             _entry(bot.name, bot.submission, bot.original, tournament.builds)
@@ -59,7 +59,7 @@ def call_roll(tournament: Tournament) -> Roll:
         )
     except OSError as error:
         raise SetupError(f"cannot unpack in {tempfile.gettempdir()}: {error.strerror}") from None
-    return Roll(entered, tournament.passed_over)
+    return Preview(entered, tournament.passed_over)
 
 
 def _entry(name: str, submission: str, original: Path, limits: Builds) -> Entry:

@@ -1,7 +1,7 @@
-"""A table that has its core: its bots are launched, and the referee plays."""
+"""Playing a match on this machine, once its table has a core: its bots are launched, and the referee plays."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import TypeAlias
@@ -11,14 +11,15 @@ from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.running import RunningBot
 from hustings_service.referee.match import Referee
 from hustings_service.referee.seat import Seat
-from hustings_tournament.records import Fault, FaultKind, MatchRecord, Pairing
+from hustings_tournament.records import Fault, FaultKind, MatchRecord, Pairing, SeatRecord
 from hustings_tournament.tournament import Entrant
 
 Showing: TypeAlias = Callable[[Pairing, State], AbstractContextManager[None]]
 """What is held while a match is played on that state."""
+_SIGNS_OF_BEING_STOPPED = (FaultKind.CRASHED, FaultKind.MISSING, FaultKind.NOT_READY, FaultKind.ABSENT)
 
 
-class Sitting:
+class LocalMatch:
     """One pairing's tries, of which there is nearly always just one."""
 
     def __init__(self, pairing: Pairing, launcher: Launcher, referee: Referee, showing: Showing) -> None:
@@ -65,3 +66,8 @@ class Sitting:
         finally:
             for place, bot in launched.items():
                 self._launcher.release(bot, was_late=place in late)
+
+
+def has_lost_a_bot(seats: Iterable[SeatRecord]) -> bool:
+    """Return whether one of them has a fault that it would have if its machine were being shut down."""
+    return any(fault.kind in _SIGNS_OF_BEING_STOPPED for seat in seats for fault in seat.faults)

@@ -24,6 +24,7 @@ from hustings_service.entrants.practice import Practice
 from hustings_service.entrants.servicer import OwnRecordsServicer, PublicArenaServicer
 from hustings_service.entrants.sign_ups import SignUps
 from hustings_service.errors import PlayError, SetupError
+from hustings_service.folders import private_folder
 from hustings_service.launch import system
 from hustings_service.launch.sandbox import Sandbox
 from hustings_service.launch.socket_folder import socket_path
@@ -31,12 +32,13 @@ from hustings_service.monitor.metrics import Metrics
 from hustings_service.monitor.rater import Rater
 from hustings_service.monitor.readiness import Hindrance, Readiness
 from hustings_service.referee.fair_time import FairTime
-from hustings_service.schedule import intake, premises
-from hustings_service.schedule.clerk import Clerk
-from hustings_service.schedule.contest import Contest, Facilities
+from hustings_service.schedule import claims
 from hustings_service.schedule.ledger import Ledger
-from hustings_service.schedule.options import Address, Options
 from hustings_service.schedule.plans import Plan
+from hustings_service.schedule.store_thread import StoreThread
+from hustings_service.schedule.tournament_run import Facilities, TournamentRun
+from hustings_service.server import prerequisites
+from hustings_service.server.options import Address, Options
 from hustings_service.web.server import Pages
 from hustings_tournament.formats import count_matches, seeded
 from hustings_tournament.provenance import facts
@@ -55,7 +57,7 @@ class Service:
     probes_url: str
     arena: Arena
     access: Access
-    clerk: Clerk
+    store_thread: StoreThread
     rater: Rater
     certificate: Certificate | None
     facilities: Facilities
@@ -71,7 +73,7 @@ class Service:
         Otherwise it is there for one tournament, whose format `plan` can stand in for, and says goodbye at its end.
         """
         self.options, self.stays = options, stays
-        self.contests: dict[str, Contest] = {}
+        self.runs: dict[str, TournamentRun] = {}
         """Those being played, by name."""
         self.is_stopping = False
         self.on_open: Callable[[], None] = lambda: None
@@ -88,63 +90,63 @@ class Service:
         self._joining: asyncio.Timeout | None = None
 
     @contextlib.asynccontextmanager
-    async def open(self) -> AsyncIterator[list[Contest]]:
+    async def open(self) -> AsyncIterator[list[TournamentRun]]:
         """Listen, start the given tournaments, and yield them. A mistake raises `SetupError`, with nothing stored."""
         options = self.options
-        sandboxes = [premises.check(tournament, options, self._given) for tournament in self._given]
-        intake.check_seeding(options.store_location, self._given)
+        sandboxes = [prerequisites.check(tournament, options, self._given) for tournament in self._given]
+        claims.check_seeding(options.store_location, self._given)
         if options.listen is not None:
             options.listen.bind("--listen").close()
         async with AsyncExitStack() as stack:
             http = stack.enter_context(options.http.bind("--http"))
             self.url = f"http://{Address(options.http.host, http.getsockname()[1])}"
             await self._answer_probes(stack)
-            if needs_tokens := self.stays or options.self_signed or premises.needs_tokens(self._given[0]):
-                premises.private_folder(options.tokens, "--tokens")
+            if needs_tokens := self.stays or options.self_signed or prerequisites.needs_tokens(self._given[0]):
+                private_folder(options.tokens, "--tokens")
             self.certificate = Certificate.self_signed(options.tokens) if options.self_signed else options.certificate
-            premises.private_folder(options.data, "--data")
+            private_folder(options.data, "--data")
             pool = await self._join_cluster(stack)
             await self._listen(stack, stack.enter_context(Store.open(options.store_location)), pool)
             await self._show_pages(stack, http)
-            stack.push_async_callback(self._end_contests)
+            stack.push_async_callback(self._end_runs)
             stack.push_async_callback(self.practice.close)
             ledgers = [await self._enter(tournament, new=False) for tournament in self._given]
             if needs_tokens and (self.stays or not ledgers[0].has_ended):
                 bots = [bot.name for it in ledgers for bot in it.tournament.bots if bot.kind == "remote"]
                 await hand_out(self.access, [None, *bots], options, self.address, self.certificate)
-            contests = [self._launch(*each) for each in zip(ledgers, sandboxes, strict=True)]
+            runs = [self._launch(*each) for each in zip(ledgers, sandboxes, strict=True)]
             if self.stays:
                 await self._restore()
                 log.info("listening", url=self.url, address=str(self.address))
             self.readiness.note(Hindrance.STARTING, False)
             self.on_open()
-            yield contests
+            yield runs
 
-    async def create(self, tournament: Tournament) -> Contest:
+    async def create(self, tournament: Tournament) -> TournamentRun:
         """Begin a new tournament."""
         sandbox = await self.check(tournament)
         return self._launch(await self._enter(tournament, new=True), sandbox)
 
-    async def take_up(self, stored: StoredTournament) -> Contest:
+    async def take_up(self, stored: StoredTournament) -> TournamentRun:
         """Go on with a tournament just as the store has it."""
         self.check_commands(stored)
         sandbox = await self.check(stored.tournament)
-        return self._launch(await self._open_ledger(lambda store: intake.claim(store, stored.name)), sandbox)
+        return self._launch(await self._open_ledger(lambda store: claims.claim(store, stored.name)), sandbox)
 
     def check_commands(self, stored: StoredTournament) -> None:
         """Raise `SetupError` if it would launch a command that no file on the command line, and no flag, allows."""
         given = {tournament.name for tournament in self._given}
         # A final's bots are those of the tournament that seeded it.
         is_given = stored.name in given or (stored.tournament.seeds_from in given and not stored.tournament.source)
-        if not (self.options.allow_commands or is_given) and intake.launches_commands(stored.tournament):
+        if not (self.options.allow_commands or is_given) and claims.launches_commands(stored.tournament):
             raise SetupError(
                 f"{quote(stored.name)} launches commands; give `hustings serve` its file, or --allow-commands"
             )
 
     async def check(self, tournament: Tournament) -> Sandbox | None:
         """Raise `SetupError` if this server cannot play it. Return its sandbox."""
-        others = [contest.ledger.tournament for contest in self.contests.values()]
-        return await asyncio.to_thread(premises.check, tournament, self.options, others)
+        others = [run.ledger.tournament for run in self.runs.values()]
+        return await asyncio.to_thread(prerequisites.check, tournament, self.options, others)
 
     async def wait(self) -> None:
         """Return once it has stopped, or its only tournament is over. Raises what made that one fail."""
@@ -161,8 +163,8 @@ class Service:
             self._joining.reschedule(0)
         self.is_stopping = True
         self._changed.set()
-        for contest in self.contests.values():
-            contest.stop(0.0 if at_once else self.options.drain)
+        for run in self.runs.values():
+            run.stop(0.0 if at_once else self.options.drain)
 
     async def _join_cluster(self, stack: AsyncExitStack) -> Pool | None:
         """A cluster may be long in answering, so `stop` does not wait for it."""
@@ -197,15 +199,15 @@ class Service:
 
         self.metrics.watch(arena.streams, self.readiness, self._failed)
         await stack.enter_async_context(self.readiness.watching(store))
-        self.clerk = stack.enter_context(Clerk(store, self.metrics.store_failed, hold_play))
+        self.store_thread = stack.enter_context(StoreThread(store, self.metrics.store_failed, hold_play))
         self.rater = stack.enter_context(Rater(options.store_location))
-        self.access = Access(lobby, self.clerk, store.tokens())
+        self.access = Access(lobby, self.store_thread, store.tokens())
         self.sign_ups, self.practice = SignUps(self, store), Practice(self)
         self._servers = Servers(arena, PublicArenaServicer(self), OwnRecordsServicer(self), AdminServicer(self))
         stack.push_async_callback(self._stop_servers)
         self.readiness.on_change = self._servers.set_ready
         self._address_key = "address" if only is None else f"address of {only.name}"
-        wanted = options.listen or premises.last_address(store.setting(self._address_key))
+        wanted = options.listen or prerequisites.last_address(store.setting(self._address_key))
         self.address = Address(wanted.host, self._servers.listen(str(wanted), self.certificate), options.public_address)
         if only is None:
             store.set_setting(self._address_key, str(self.address))
@@ -249,8 +251,8 @@ class Service:
             log.info(f"the pages end with this run; {advice}", tournament=self._given[0].name)
 
     async def _restore(self) -> None:
-        for stored in await self.clerk.call(Store.tournaments):
-            if not stored.state.has_ended and stored.name not in self.contests:
+        for stored in await self.store_thread.call(Store.tournaments):
+            if not stored.state.has_ended and stored.name not in self.runs:
                 try:
                     await self.take_up(stored)
                 except (SetupError, StoreError, ValueError) as error:
@@ -258,32 +260,32 @@ class Service:
 
     async def _enter(self, tournament: Tournament, *, new: bool) -> Ledger:
         if tournament.seeds_from is not None:
-            seeding = await self.clerk.call(partial(intake.find_seeding, tournament=tournament))
+            seeding = await self.store_thread.call(partial(claims.find_seeding, tournament=tournament))
             ranking = seeding.ranking or (await self.rater.rate(seeding.tournament_id)).ranking
             tournament = seeded(tournament, ranking, seeding.barred)
         self.access.check_names(tournament)
         # `run` asks for it to be played, but a restart of `serve` is not meant to undo a pause.
-        return await self._open_ledger(partial(intake.enter, tournament=tournament, new=new, unpause=not self.stays))
+        return await self._open_ledger(partial(claims.enter, tournament=tournament, new=new, unpause=not self.stays))
 
     async def _open_ledger(self, claim: Callable[[Store], StoredTournament]) -> Ledger:
         def read(store: Store) -> Ledger:
             stored = claim(store)
-            with intake.released_on_failure(store, stored.name):
-                ledger = Ledger(store, stored, self.clerk)
+            with claims.released_on_failure(store, stored.name):
+                ledger = Ledger(store, stored, self.store_thread)
                 if not ledger.has_ended:
                     store.add_run(stored.id, facts())
                     store.set_setting(self._address_key, str(self.address))
             return ledger
 
-        return await self.clerk.call(read)
+        return await self.store_thread.call(read)
 
-    def _launch(self, ledger: Ledger, sandbox: Sandbox | None) -> Contest:
+    def _launch(self, ledger: Ledger, sandbox: Sandbox | None) -> TournamentRun:
         tournament = ledger.tournament
         self._failed.discard(tournament.name)
         with structlog.contextvars.bound_contextvars(tournament=tournament.name):
-            contest = self.contests[tournament.name] = Contest(ledger, self.facilities, sandbox, self._plan)
+            run = self.runs[tournament.name] = TournamentRun(ledger, self.facilities, sandbox, self._plan)
             if self.is_stopping:
-                contest.stop(0)
+                run.stop(0)
             elif not ledger.has_ended:
                 log.info(
                     "tournament resumed" if ledger.drawn else "tournament started",
@@ -294,29 +296,29 @@ class Service:
                 )
             elif not self.stays:
                 log.warning("it has been played already; to play it afresh, give it another name or another --data")
-            task = asyncio.create_task(self._see_through(contest))
+            task = asyncio.create_task(self._see_through(run))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: self._changed.set())
-        return contest
+        return run
 
-    async def _see_through(self, contest: Contest) -> None:
+    async def _see_through(self, run: TournamentRun) -> None:
         try:
-            await contest.play()
+            await run.play()
         except Exception as error:
             if self.stays:
-                self._failed.add(contest.name)
+                self._failed.add(run.name)
                 expected = isinstance(error, PlayError | StoreError)
                 log.error("tournament stopped; resume it to try again", cause=str(error), exc_info=not expected)
             else:
                 self._failure = error
         finally:
-            self._has_ended = contest.ledger.has_ended
-            del self.contests[contest.name]
+            self._has_ended = run.ledger.has_ended
+            del self.runs[run.name]
             with contextlib.suppress(StoreError):
-                await self.clerk.call(lambda store: store.release(contest.name))
+                await self.store_thread.call(lambda store: store.release(run.name))
 
-    async def _end_contests(self) -> None:
+    async def _end_runs(self) -> None:
         self.stop(at_once=True)
         await asyncio.gather(*self._tasks)
 
@@ -328,8 +330,8 @@ class Service:
         """What the pages cannot read in the store."""
         live_matches = self.facilities.live_matches
         return {
-            "played": [contest.ledger.id for contest in self.contests.values()],
-            "connected": [bot for bot, it in self.facilities.lobby.entrances.items() if it.streams],
+            "played": [run.ledger.id for run in self.runs.values()],
+            "connected": [bot for bot, it in self.facilities.lobby.peers.items() if it.streams],
             "matches": live_matches.matches(),
             "moves": list(live_matches.moves(dict(known)).items()),
         }

@@ -1,4 +1,4 @@
-"""What a server must have before it can play a tournament: bots that can be launched, a sandbox, folders and a port."""
+"""What a server must have before it can play a tournament: bots that can be launched, a sandbox and a port."""
 
 import os
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from hustings_api.channel import split_address
 from hustings_bots.builtin import check_builtin
 from hustings_service.errors import SetupError
 from hustings_service.launch.sandbox import Sandbox
-from hustings_service.schedule.options import LOOPBACK, Address, Options
+from hustings_service.server.options import LOOPBACK, Address, Options
 from hustings_tournament.tournament import Tournament
 
 
@@ -35,16 +35,6 @@ def check(tournament: Tournament, options: Options, others: Iterable[Tournament]
 def needs_tokens(tournament: Tournament) -> bool:
     """Return whether anyone will connect from outside: a remote bot, or an organiser to manage a ladder."""
     return tournament.format == "ladder" or any(bot.kind == "remote" for bot in tournament.bots)
-
-
-def private_folder(path: Path, flag: str) -> None:
-    """Make a folder that only its owner can read, and that git leaves alone."""
-    try:
-        if not path.is_dir():
-            path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (path / ".gitignore").write_text("*\n")
-    except OSError as error:
-        raise SetupError(f"cannot make the folder {path}: {error.strerror}; choose another with {flag}") from None
 
 
 def _code_of(tournament: Tournament) -> set[Path | None]:

@@ -15,7 +15,7 @@ RETRY_SECONDS = 1.0
 log = structlog.get_logger()
 
 
-class Clerk:
+class StoreThread:
     """Calls run one at a time, in order. One that has been asked for is made, even if its caller is cancelled."""
 
     def __init__(self, store: Store, on_error: Callable[[], None], hold_play: Callable[[bool], None]) -> None:

@@ -1,4 +1,4 @@
-"""Where the streams opened with one token arrive: a remote bot's, or one launched process's."""
+"""The other end of some streams: a remote bot, or one process of a launched bot."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from hustings_service.arena.stream import Stream
 
 
-class Entrance:
+class Peer:
     """Keeps track of its streams and seats, and calls `on_change` when one comes, goes or falls idle."""
 
     def __init__(self, bot: str, most_streams: int, on_change: Callable[[], None]) -> None:

@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar, TypeVarTuple, cast
 
-from hustings_service.cluster.annex import Annex
 from hustings_service.cluster.link import Link
 from hustings_service.cluster.messages import Progress
+from hustings_service.cluster.session import Session
 from hustings_service.cluster.worker import Answer, Call, CallOff, Follow
 from hustings_service.errors import LostError
 
@@ -32,13 +32,13 @@ class Node:
         return f"{self.host} ({self.id[:8]})"
 
 
-class Hired:
+class WorkerHandle:
     """Once it is lost it is never asked again, so a match that it may yet finish cannot count twice."""
 
     def __init__(self, link: Link, number: int, node: Node) -> None:
         self.number, self.node = number, node
         self.on_leaving: dict[int, Callable[[], Awaitable[None]]] = {}
-        """By annex, what closes it."""
+        """By session, what closes it."""
         self._link = link
         self._serials = itertools.count()
         self._lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
@@ -57,14 +57,14 @@ class Hired:
 
     async def call(
         self,
-        annex: int,
-        method: Callable[[Annex, *_Arguments], Awaitable[_T]],
+        session: int,
+        method: Callable[[Session, *_Arguments], Awaitable[_T]],
         *arguments: *_Arguments,
         on_progress: Callable[[Progress, bool], None] = lambda progress, has_ended: None,
     ) -> _T:
         """Return or raise what that coroutine does on the worker, however long it takes. Cancelling calls it off."""
         serial = next(self._serials)
-        request: Call | Follow = Call(serial, annex, method, arguments)
+        request: Call | Follow = Call(serial, session, method, arguments)
         answer = Answer(has_ended=False)
         try:
             while not answer.has_ended:

@@ -12,7 +12,7 @@ from hustings_api.channel import is_loopback
 from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.limits import Limits
 from hustings_service.errors import SetupError
-from hustings_service.schedule.folders import store_file
+from hustings_service.folders import store_file
 
 LOOPBACK = "127.0.0.1"
 _EVERYWHERE = ("0.0.0.0", "::")

@@ -12,27 +12,27 @@ from functools import partial
 import structlog
 
 from hustings_service.cluster import software
-from hustings_service.cluster.annex import Annex
-from hustings_service.cluster.hired import Hired, Node
 from hustings_service.cluster.logs import deliver
 from hustings_service.cluster.messages import (
-    Aftermath,
-    Brief,
-    Consignment,
-    HomeboundError,
+    BotSetup,
+    BotUnfitError,
     LogFile,
+    MatchOrder,
     MatchSeeds,
-    Order,
+    NodeUnfitError,
+    ProcessNews,
     Progress,
-    UnfitError,
+    TournamentSetup,
 )
 from hustings_service.cluster.parcels import Parcel, Parcels
 from hustings_service.cluster.pool import Demand, Pool
-from hustings_service.cluster.tenant_launcher import KEPT
+from hustings_service.cluster.session import Session
+from hustings_service.cluster.worker_handle import Node, WorkerHandle
+from hustings_service.cluster.worker_launcher import KEPT
 from hustings_service.errors import LostError
 from hustings_service.launch.launcher import Launcher
+from hustings_service.launch.local_match import Showing
 from hustings_service.referee.match import Referee
-from hustings_service.schedule.sitting import Showing
 from hustings_tournament.records import Fault, MatchRecord, Pairing
 from hustings_tournament.tournament import Entrant, Tournament
 
@@ -42,24 +42,24 @@ CHUNK_BYTES = 4 << 20
 CLOSING_SECONDS = 10.0
 WORKER_LOG = "worker"
 
-_annexes = itertools.count()
+_session_ids = itertools.count()
 
 log = structlog.get_logger()
 
 
 @dataclass(slots=True)
-class _Tenancy:
+class _SessionState:
     """What a worker has of this tournament."""
 
-    annex: int = field(default_factory=lambda: next(_annexes))
+    id: int = field(default_factory=lambda: next(_session_ids))
     is_open: bool = False
     prepared: dict[str, Entrant] = field(default_factory=dict)
     latest: deque[str] = field(default_factory=lambda: deque(maxlen=KEPT))
     """The bots of which it is likely to have kept a process."""
 
 
-class Outpost:
-    """To a `Line` it is the `Workers`. Whatever a worker fails at is held against no bot."""
+class TournamentWorkers:
+    """To a `TableQueue` it is the `Workers`. Whatever a worker fails at is held against no bot."""
 
     def __init__(
         self,
@@ -71,15 +71,15 @@ class Outpost:
     ) -> None:
         """The launcher and the referee are the runner's own."""
         self.demand = Demand()
-        self.on_homebound: Callable[[], None] = lambda: None
+        self.on_kept_local: Callable[[], None] = lambda: None
         """Called when `can_play` has changed its mind."""
         self.on_loss: Callable[[], None] = lambda: None
         self._pool, self._launcher, self._referee, self._showing = pool, launcher, referee, showing
         self._tournament = replace(tournament, bots=(), seed=None, source="", folders=(), passed_over=())
         assert launcher.jobs.data is not None
         self._parcels = Parcels(launcher.jobs.data, tournament.builds)
-        self._tenancies: dict[Hired, _Tenancy] = {}
-        self._homebound: set[str] = set()
+        self._sessions: dict[WorkerHandle, _SessionState] = {}
+        self._kept_local: set[str] = set()
         self._losses = Counter[int]()
         self._shipping = defaultdict[tuple[Node, str], asyncio.Lock](asyncio.Lock)
         pool.demands.append(self.demand)
@@ -90,7 +90,7 @@ class Outpost:
 
     def renew(self, bot: str) -> None:
         """There is a new version of a bot, which may work where the last did not."""
-        self._homebound.discard(bot)
+        self._kept_local.discard(bot)
 
     async def play(
         self, number: int, pairing: Pairing, entrants: Sequence[Entrant], seats: Sequence[Fault | None]
@@ -99,17 +99,17 @@ class Outpost:
         worker, has_begun = self._pool.workers[number], False
         forfeits = [given or self._launcher.forfeit_of(bot.name) for bot, given in zip(entrants, seats, strict=True)]
         try:
-            tenancy = await self._move_in(worker)
+            session = await self._open_session(worker)
             for bot, forfeit in zip(entrants, forfeits, strict=True):
-                if forfeit is None and tenancy.prepared.get(bot.name) is not bot:
-                    await self._prepare(worker, tenancy, bot)
+                if forfeit is None and session.prepared.get(bot.name) is not bot:
+                    await self._prepare(worker, session, bot)
             seeds = MatchSeeds.of(self._referee.secrets[pairing.period], pairing)
             has_begun = not worker.is_lost
-            return await self._follow(worker, tenancy, Order(pairing, seeds, entrants, forfeits))
-        except HomeboundError as error:
-            await self._keep_at_home(error, worker.node)
+            return await self._follow(worker, session, MatchOrder(pairing, seeds, entrants, forfeits))
+        except BotUnfitError as error:
+            await self._keep_local(error, worker.node)
             return None
-        except UnfitError as error:
+        except NodeUnfitError as error:
             if worker.node not in self.demand.barred:
                 self.demand.barred[worker.node] = str(error)
                 log.warning("node set aside", node=str(worker.node), cause=str(error))
@@ -117,7 +117,7 @@ class Outpost:
             self._losses[pairing.number] += 1
             where = "again" if self.may_travel(pairing) else "on this machine"
             log.warning(f"worker lost, so its match is played {where}", node=str(worker.node), cause=str(error))
-            self._tenancies.pop(worker, None)
+            self._sessions.pop(worker, None)
             self.on_loss()
         if has_begun:
             raise LostError
@@ -126,21 +126,21 @@ class Outpost:
     async def close(self) -> None:
         """Have the workers end this tournament's bots, and take the last of their logs."""
         self._pool.demands.remove(self.demand)
-        await asyncio.gather(*map(self._move_out, list(self._tenancies)))
+        await asyncio.gather(*map(self._close_session, list(self._sessions)))
         await self._parcels.close()
 
-    # What the line calls.
+    # What the queue calls.
 
     def can_play(self, bots: Sequence[str]) -> bool:
-        return self._homebound.isdisjoint(bots)
+        return self._kept_local.isdisjoint(bots)
 
     def has_room(self) -> bool:
         return bool(self._pool.idle(self.demand))
 
     def take(self, bots: Sequence[str]) -> int:
-        def warmth(worker: Hired) -> int:
-            tenancy = self._tenancies.get(worker)
-            return -1 if tenancy is None else sum(bot in tenancy.latest for bot in bots)
+        def warmth(worker: WorkerHandle) -> int:
+            session = self._sessions.get(worker)
+            return -1 if session is None else sum(bot in session.latest for bot in bots)
 
         self._pool.take(worker := max(self._pool.idle(self.demand), key=warmth))
         return worker.number
@@ -152,49 +152,49 @@ class Outpost:
         self.demand.tables = count
         self._pool.adjust()
 
-    async def _move_in(self, worker: Hired) -> _Tenancy:
-        if worker in self._tenancies and not self._tenancies[worker].is_open:
-            await self._move_out(worker)  # its opening was called off, or failed
-        if worker not in self._tenancies:
-            tenancy = self._tenancies[worker] = _Tenancy()
-            worker.on_leaving[tenancy.annex] = partial(self._move_out, worker)
+    async def _open_session(self, worker: WorkerHandle) -> _SessionState:
+        if worker in self._sessions and not self._sessions[worker].is_open:
+            await self._close_session(worker)  # its opening was called off, or failed
+        if worker not in self._sessions:
+            session = self._sessions[worker] = _SessionState()
+            worker.on_leaving[session.id] = partial(self._close_session, worker)
             digest = await asyncio.to_thread(software.game_digest, self._referee.game)
-            await worker.call(tenancy.annex, Annex.open, Brief(self._tournament, digest))
-            tenancy.is_open = True
-        return self._tenancies[worker]
+            await worker.call(session.id, Session.open, TournamentSetup(self._tournament, digest))
+            session.is_open = True
+        return self._sessions[worker]
 
-    async def _move_out(self, worker: Hired) -> None:
-        if tenancy := self._tenancies.pop(worker, None):
-            del worker.on_leaving[tenancy.annex]
+    async def _close_session(self, worker: WorkerHandle) -> None:
+        if session := self._sessions.pop(worker, None):
+            del worker.on_leaving[session.id]
             # Nothing is at stake but the end of some logs.
-            with contextlib.suppress(LostError, UnfitError, RuntimeError, TimeoutError):
+            with contextlib.suppress(LostError, NodeUnfitError, RuntimeError, TimeoutError):
                 async with asyncio.timeout(CLOSING_SECONDS):
-                    aftermath = await worker.call(tenancy.annex, Annex.close)
-                await self._take_in(aftermath)
+                    news = await worker.call(session.id, Session.close)
+                await self._take_in(news)
 
-    async def _prepare(self, worker: Hired, tenancy: _Tenancy, bot: Entrant) -> None:
+    async def _prepare(self, worker: WorkerHandle, session: _SessionState, bot: Entrant) -> None:
         sandbox = self._launcher.jobs.sandbox
         hidden = () if sandbox is None else (*sandbox.private, *sandbox.folders)
         parcel = await self._parcels.of(bot, (*self._pool.private, *hidden))
         if parcel is not None:
             async with self._shipping[worker.node, parcel.content_hash]:
-                if await worker.call(tenancy.annex, Annex.lacks, parcel.content_hash):
-                    await self._ship(worker, tenancy, parcel)
-                    await worker.call(tenancy.annex, Annex.unpack, bot.name, parcel.content_hash)
+                if await worker.call(session.id, Session.lacks, parcel.content_hash):
+                    await self._ship(worker, session, parcel)
+                    await worker.call(session.id, Session.unpack, bot.name, parcel.content_hash)
         variables = {name: os.environ[name] for name in bot.env if name in os.environ}
-        consignment = Consignment(bot, parcel.content_hash if parcel else None, variables)
-        await worker.call(tenancy.annex, Annex.prepare, consignment)
-        tenancy.prepared[bot.name] = bot
+        setup = BotSetup(bot, parcel.content_hash if parcel else None, variables)
+        await worker.call(session.id, Session.prepare, setup)
+        session.prepared[bot.name] = bot
 
     @staticmethod
-    async def _ship(worker: Hired, tenancy: _Tenancy, parcel: Parcel) -> None:
+    async def _ship(worker: WorkerHandle, session: _SessionState, parcel: Parcel) -> None:
         offset = 0
         with parcel.archive.open("rb") as file:
             while data := await asyncio.to_thread(file.read, CHUNK_BYTES):
-                await worker.call(tenancy.annex, Annex.receive, offset, data)
+                await worker.call(session.id, Session.receive, offset, data)
                 offset += len(data)
 
-    async def _follow(self, worker: Hired, tenancy: _Tenancy, order: Order) -> MatchRecord:
+    async def _follow(self, worker: WorkerHandle, session: _SessionState, order: MatchOrder) -> MatchRecord:
         """The match is played out again here as it goes, which is all that the live pages need."""
         state, observer = self._referee.deal(order.pairing), self._referee.observer
 
@@ -207,29 +207,29 @@ class Outpost:
                 state.apply(move)
 
         with self._showing(order.pairing, state):
-            result = await worker.call(tenancy.annex, Annex.play, order, on_progress=note)
-        tenancy.latest.extend(bot for bot in order.pairing.bots if bot not in tenancy.latest)
+            result = await worker.call(session.id, Session.play, order, on_progress=note)
+        session.latest.extend(bot for bot in order.pairing.bots if bot not in session.latest)
         # For every line about the match from here on.
         structlog.contextvars.bind_contextvars(node=str(worker.node))
         for seat in result.record.seats:
             for fault in seat.faults:
                 log.info("fault", bot=seat.bot, kind=fault.kind.value, move=fault.move, routine=True)
-        await self._take_in(result.aftermath)
+        await self._take_in(result.news)
         return result.record
 
-    async def _take_in(self, aftermath: Aftermath) -> None:
-        for report in aftermath.reports:
+    async def _take_in(self, news: ProcessNews) -> None:
+        for report in news.reports:
             self._launcher.report(*report)
-        for count in aftermath.counts:
+        for count in news.counts:
             self._launcher.count(*count)
-        if aftermath.logs:
-            await asyncio.to_thread(deliver, aftermath.logs, self._launcher.jobs.logs)
+        if news.logs:
+            await asyncio.to_thread(deliver, news.logs, self._launcher.jobs.logs)
 
-    async def _keep_at_home(self, error: HomeboundError, node: Node) -> None:
-        if error.bot in self._homebound:
+    async def _keep_local(self, error: BotUnfitError, node: Node) -> None:
+        if error.bot in self._kept_local:
             return
-        self._homebound.add(error.bot)
-        self.on_homebound()
+        self._kept_local.add(error.bot)
+        self.on_kept_local()
         output = {"output": error.output} if error.output else {}
         event = "bot cannot play on a worker, so its matches are played on this machine"
         log.warning(event, bot=error.bot, node=str(node), cause=error.cause, **output)
