@@ -8,12 +8,11 @@ from concurrent.futures import Future, as_completed
 
 from hustings.errors import quote
 from hustings_api import Endpoint, EndpointError
+from hustings_api.limits import MAX_STREAMS
 from hustings_api.v1.arena_pb2 import Hello
 from hustings_bots.bot import Bot, check_kind
 from hustings_bots.link import Link
 from hustings_bots.player import Player
-
-MAX_STREAMS = 64
 
 
 def run(

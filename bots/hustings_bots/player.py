@@ -7,12 +7,11 @@ from collections.abc import Iterable
 
 from hustings import Outcome
 from hustings_api import Codec, codec_for, load_game
+from hustings_api.limits import NOTE_LENGTH
 from hustings_api.v1 import arena_pb2, game_pb2
 from hustings_bots.bot import Bot, seated
 from hustings_bots.link import Arrival, Link
 from hustings_bots.turn import Fault, Result, Turn
-
-NOTE_LENGTH = 200
 
 log = logging.getLogger("hustings_bots")
 

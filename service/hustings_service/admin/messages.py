@@ -18,13 +18,12 @@ def tournament(store: Store, stored: StoredTournament, playing: Collection[str])
     """Return a tournament as it stands. This reads the store, so it is for the store's thread."""
     definition, verdict = stored.tournament, Verdict(store.rulings(stored.id))
     planned = count_matches(definition)
-    is_stopped = stored.state is State.RUNNING and stored.name not in playing
     return pb.Tournament(
         name=stored.name,
         game=definition.game,
         players=definition.players,
         format=definition.format,
-        state=f"TOURNAMENT_STATE_{'STOPPED' if is_stopped else stored.state.name}",
+        state=tournament_state(stored, playing),
         matches_played=store.count_matches(stored.id),
         matches_planned=planned and planned + len(verdict.rematches),
         bots=[bot.name for bot in definition.bots],
@@ -37,6 +36,12 @@ def tournament(store: Store, stored: StoredTournament, playing: Collection[str])
             for it in store.periods(stored.id)[-MOST_PERIODS:]
         ],
     )
+
+
+def tournament_state(stored: StoredTournament, playing: Collection[str]) -> str:
+    """Return the name of its `TournamentState`, on a server that is playing those tournaments."""
+    is_stopped = stored.state is State.RUNNING and stored.name not in playing
+    return f"TOURNAMENT_STATE_{'STOPPED' if is_stopped else stored.state.name}"
 
 
 def match(summary: MatchSummary, verdict: Verdict) -> pb.Match:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hustings_api.channel import KEEPALIVE_PATIENCE_SECONDS, KEEPALIVE_SECONDS
+from hustings_api.limits import MAX_STREAMS, VERSION_LENGTH
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,8 +13,8 @@ class Limits:
     hello: float = 10.0
     message_bytes: int = 16 * 1024
     admin_message_bytes: int = 512 * 1024
-    version_length: int = 100
-    streams_per_bot: int = 64
+    version_length: int = VERSION_LENGTH
+    streams_per_bot: int = MAX_STREAMS
     streams_per_process: int = 2
     """A launched bot plays on one, and may need a second to replace it."""
     streams_before_hello: int = 512

@@ -9,6 +9,7 @@ from grpc import StatusCode
 
 import hustings
 from hustings.errors import listing
+from hustings_api.limits import NOTE_LENGTH
 from hustings_api.v1.arena_pb2 import Goodbye, Hello, Move, PlayRequest, PlayResponse, Ready, Welcome
 from hustings_service.arena.peer import Peer
 from hustings_tournament.records import FaultKind
@@ -159,7 +160,7 @@ class Stream:
         elif self.seat is not None:
             if move.turn_id == self.last_turn_id:
                 self._time_answer(move)
-            self.seat.on_move(move.turn_id, move.move if move.HasField("move") else None, move.note)
+            self.seat.on_move(move.turn_id, move.move if move.HasField("move") else None, move.note[:NOTE_LENGTH])
 
     def _time_answer(self, answer: Ready | Move) -> None:
         if self._asked_at is not None:

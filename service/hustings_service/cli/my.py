@@ -49,11 +49,14 @@ def tournaments(context: typer.Context) -> None:
 
     Example: hustings my tournaments
     """
+    from hustings_api.v1.tournaments_pb2 import TournamentState
+
     answer = _read(context, "GetOwnBot")
     _show(f"Your bot is {answer.bot}.")
     for it in answer.tournaments:
         failure = f"; it did not build: {it.build_failure}" if it.build_failure else ""
-        _show(f"{it.name}: {it.game}, {it.state}{failure}")
+        state = TournamentState.Name(it.state) if it.state in TournamentState.values() else "unknown"
+        _show(f"{it.name}: {it.game}, {state.removeprefix('TOURNAMENT_STATE_').lower()}{failure}")
 
 
 @app.command()

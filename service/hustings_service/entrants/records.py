@@ -1,5 +1,6 @@
 """What a bot's owner may read of it. These block, so they are for the store's thread."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from grpc import StatusCode
@@ -7,7 +8,7 @@ from grpc import StatusCode
 from hustings.errors import hint, quote
 from hustings_api.v1 import arena_pb2
 from hustings_api.v1 import records_pb2 as pb
-from hustings_service.admin import archive
+from hustings_service.admin import archive, messages
 from hustings_service.admin.paging import read_page
 from hustings_service.arena.arena import RefusedError
 from hustings_service.folders import logs_folder
@@ -37,14 +38,13 @@ def own_tournament(store: Store, bot: str, name: str) -> StoredTournament:
     return own[name or next(reversed(own))]
 
 
-def get_bot(store: Store, bot: str) -> pb.GetOwnBotResponse:
-    """Answer `GetOwnBot`."""
+def get_bot(store: Store, bot: str, playing: Collection[str]) -> pb.GetOwnBotResponse:
+    """Answer `GetOwnBot`, on a server that is playing those tournaments."""
     response = pb.GetOwnBotResponse(bot=bot)
     for stored in own_tournaments(store, bot):
         failure = next(it.failure for it in stored.tournament.bots if it.name == bot)
-        response.tournaments.add(
-            name=stored.name, game=stored.tournament.game, state=stored.state, build_failure=failure
-        )
+        state = messages.tournament_state(stored, playing)
+        response.tournaments.add(name=stored.name, game=stored.tournament.game, state=state, build_failure=failure)
     return response
 
 

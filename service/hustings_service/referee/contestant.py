@@ -16,7 +16,6 @@ from hustings_tournament.tournament import Entrant
 
 MAX_OUTAGES = 100
 MAX_NOTES = 2000
-NOTE_LENGTH = 200
 REREAD = 0.05
 """After a stall, the time to read what piled up during it, before anyone is called late."""
 
@@ -142,7 +141,7 @@ class Contestant:
         if self._turn_open and turn == self._turns:
             self._close_turn(move, in_time=True)
             if note and len(self._notes) < MAX_NOTES:
-                line = "".join(char if char.isprintable() else " " for char in note[:NOTE_LENGTH])
+                line = "".join(char if char.isprintable() else " " for char in note)
                 self._notes.append(Note(self._state.move_number, line.strip()))
             self._alarm.ring()
 

@@ -23,7 +23,7 @@ class Tally:
         rank, level = ranks[seat], ranks.count(ranks[seat])
         rivals = scores[:seat] + scores[seat + 1 :]
         self.playouts += 1
-        self.value += 1 - (rank - 1 + (level - 1) / 2) / max(len(rivals), 1)
+        self.value += sum((other > rank) - (other < rank) for other in ranks) / max(len(rivals), 1)
         self.wins += (rank == 1) / level
         self.score += scores[seat]
         self.lead += scores[seat] - max(rivals, default=0)

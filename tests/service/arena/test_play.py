@@ -74,7 +74,7 @@ async def test_a_late_answer_is_not_taken_for_the_next_move_and_the_strike_is_ex
         while len((turn := await ada.expect("turn")).legal_moves) < 2:
             missed = turn
         await ada.answer(missed, move=turn.legal_moves[0])
-        await ada.answer(turn, move=turn.legal_moves[-1])
+        await ada.answer(turn, move=turn.legal_moves[-1], note="n" * 500)
         await ada.answer(turn, move=turn.legal_moves[0])
         end = await ada.play_match()
         await ada.play_match()
@@ -83,6 +83,7 @@ async def test_a_late_answer_is_not_taken_for_the_next_move_and_the_strike_is_ex
     assert told == [(arena_pb2.FAULT_KIND_LATE, missed.move_number, "gave no answer within 400ms")]
     assert turn.strikes[0] in end.faults
     assert record.replay.moves[turn.move_number] == ada.start.moves[turn.legal_moves[-1]].text
+    assert [(it.move, it.text) for it in record.seats[0].notes] == [(turn.move_number, "n" * 200)]
     assert [(seat.clock.move, seat.bot) for seat in record.seats] == [(0.4, "ada"), (20, "bob")]
 
 

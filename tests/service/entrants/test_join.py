@@ -42,7 +42,7 @@ async def test_joining_saves_what_a_bot_needs_and_a_moved_server_is_followed_wit
     assert sorted(it.name for it in (home / ".hustings").iterdir()) == [".gitignore", "bot.env", "server.pem"]
     first = Endpoint.find()
     assert (first.tls_name, first.certificate) == ("hustings", service.certificate.certificate.read_bytes())
-    assert "Your bot is Red Team." in (await shell("my", "tournaments"))[1]
+    assert (await shell("my", "tournaments"))[1] == "Your bot is Red Team.\nCup: london, running\n"
 
     async with Proxy(service.address.port) as moved:
         assert (await shell("join", moved.address))[0] == 0

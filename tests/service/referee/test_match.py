@@ -275,16 +275,14 @@ async def test_a_game_that_does_not_end_is_the_referees_failure(monkeypatch):
 
 
 @in_virtual_time
-async def test_a_note_is_kept_as_one_short_line_with_its_own_seat_and_only_with_an_answer_that_counts(monkeypatch):
+async def test_a_note_is_kept_as_one_line_with_its_own_seat_and_only_with_an_answer_that_counts(monkeypatch):
     monkeypatch.setattr("hustings_service.referee.contestant.MAX_NOTES", 2)
 
     async def note(listener, turn):
         listener.answer(turn.number - 1, turn.legal[0], "for an earlier turn")
-        listener.answer(turn.number, turn.legal[0], "a\nb\x1b" + "c" * 500)
+        listener.answer(turn.number, turn.legal[0], "a\nb\x1bc")
 
     ada = Scripted(note, 0, note, note)
     own, rival = (await play(ada, Scripted())).seats
-    assert [(it.move, it.text) for it in own.notes] == [
-        (ada.turns[at].move_number, "a b " + "c" * 196) for at in (0, 2)
-    ]
+    assert [(it.move, it.text) for it in own.notes] == [(ada.turns[at].move_number, "a b c") for at in (0, 2)]
     assert rival.notes == ()

@@ -90,12 +90,12 @@ def test_scores_are_the_means_of_the_playouts_and_tell_a_good_move_from_a_bad_on
     ("scores", "ranks", "expected"),
     [
         ((9, 5, 1), (1, 2, 3), (1, 1, 9, 4)),
-        ((5, 5, 1), (1, 1, 3), (0.75, 0.5, 5, 0)),
-        ((5, 9, 5), (2, 1, 2), (0.25, 0, 5, -4)),
-        ((1, 9), (2, 1), (0, 0, 1, -8)),
+        ((5, 5, 1), (1, 1, 3), (0.5, 0.5, 5, 0)),
+        ((5, 9, 5), (2, 1, 2), (-0.5, 0, 5, -4)),
+        ((1, 9), (2, 1), (-1, 0, 1, -8)),
     ],
 )
-def test_a_tie_counts_as_half_and_a_shared_win_is_divided(scores, ranks, expected):
+def test_a_value_runs_from_minus_one_to_one_as_a_searchs_does_and_a_shared_win_is_divided(scores, ranks, expected):
     tally = Tally(0)
     tally.add(Outcome(scores, ranks), 0)
     assert (tally.value, tally.wins, tally.score, tally.lead) == expected
