@@ -50,7 +50,7 @@ def played(game: Game[Any], secret: Secret, pairing: Pairing) -> MatchRecord:
     moves = state.playout(pairing.number)
     results = zip(pairing.bots, state.outcome.ranks, state.outcome.scores, strict=True)
     seats = tuple(SeatRecord(bot, "1", rank, score, False, Clock()) for bot, rank, score in results)
-    times = tuple(move / 70_001 for move in range(moves))
+    times = tuple(round(move / 70_001, 6) for move in range(moves))
     return MatchRecord(pairing, seats, Replay.of(state), times, datetime.now(UTC), 0.1, 0.0)
 
 

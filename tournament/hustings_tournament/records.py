@@ -127,12 +127,14 @@ class MatchRecord:
     replay: Replay | None
     """`None` if forfeits decided the match before a card was dealt."""
     move_seconds: tuple[float | None, ...]
-    """For each move of the replay, the time charged for it; `None` where no bot was asked."""
+    """For each move of the replay, the time charged for it, to the microsecond; `None` where no bot was asked."""
     started: datetime
     """In UTC."""
     seconds: float
     referee_lag: float
     """Seconds for which the referee itself was held up while a clock ran. No bot was charged for them."""
+    node: str | None = None
+    """The machine of a cluster that played it; `None` for the runner's own. It names a host, so no export has it."""
 
     @property
     def rated(self) -> bool:

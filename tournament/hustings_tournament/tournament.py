@@ -164,6 +164,8 @@ class Tournament:
     """A knockout's bots, best first; empty until `formats.seeded` gives those of `seeds_from`."""
     seeds_from: str | None = None
     """The name of the tournament whose ranking seeds this one."""
+    bots_from: str | None = None
+    """For a final that took its bots just as they were, the name of the tournament that they were entered in."""
     qualifiers: int | None = None
     """How many of the best seeds play; `None` for all."""
     advance: int | None = None

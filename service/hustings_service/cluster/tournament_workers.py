@@ -215,7 +215,7 @@ class TournamentWorkers:
             for fault in seat.faults:
                 log.info("fault", bot=seat.bot, kind=fault.kind.value, move=fault.move, routine=True)
         await self._take_in(result.news)
-        return result.record
+        return replace(result.record, node=str(worker.node))
 
     async def _take_in(self, news: ProcessNews) -> None:
         for report in news.reports:

@@ -42,11 +42,11 @@ class SeatClock:
         return self._clock.move + self._bank + self._clock.grace + spare - self._used
 
     def stop(self, now: float, *, in_time: bool) -> float:
-        """The move is over. Return the seconds charged for it."""
+        """The move is over. Return the seconds charged, to the microsecond. More digits would only fill the store."""
         _, bank = self.left(now)
         self._bank = bank + self._clock.increment * in_time
         charged, self._used, self._running = self._used, 0.0, False
-        return charged
+        return round(charged, 6)
 
     def _read(self, now: float) -> None:
         if self._running:

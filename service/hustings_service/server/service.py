@@ -136,8 +136,7 @@ class Service:
     def check_commands(self, stored: StoredTournament) -> None:
         """Raise `SetupError` if it would launch a command that no file on the command line, and no flag, allows."""
         given = {tournament.name for tournament in self._given}
-        # A final's bots are those of the tournament that seeded it.
-        is_given = stored.name in given or (stored.tournament.seeds_from in given and not stored.tournament.source)
+        is_given = stored.name in given or stored.tournament.bots_from in given
         if not (self.options.allow_commands or is_given) and claims.launches_commands(stored.tournament):
             raise SetupError(
                 f"{quote(stored.name)} launches commands; give `hustings serve` its file, or --allow-commands"

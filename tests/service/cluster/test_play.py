@@ -6,6 +6,7 @@ from hustings_service.cluster import pool, tournament_workers
 from hustings_service.cluster.session import Session
 from hustings_tournament.spec import parse_tournament
 from tests.service.cluster.nearby import metric, outcomes, played, spread
+from tests.service.command import stored_records
 from tests.service.launch.scripts import RANDOM, counted, events, kinds, log_of, script
 from tests.service.rig import cup, running, serving, until
 
@@ -35,6 +36,8 @@ async def test_a_worker_gives_a_local_runs_records_logs_and_metrics_and_never_se
 
     async with running(tmp_path, bots, deals=2, seed=987654321, options={"data": tmp_path / "local"}) as local:
         assert outcomes(await local.finish()) == outcomes(rig.records)
+    assert {record.node.split()[0] for record in stored_records(tmp_path / "data")} == {"host-one"}
+    assert {record.node for record in local.records} == {None}
     moves = [metric(each, "moves_total", tournament="Cup", by="bot") for each in (rig, local)]
     assert moves[0] == moves[1] > 0
 

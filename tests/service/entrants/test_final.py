@@ -1,8 +1,12 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from hustings_service.errors import SetupError
+from hustings_service.server.options import Options
+from hustings_service.server.service import Service
 from hustings_tournament.spec import TournamentFileError, final_of, parse_tournament
 from tests.service.admin.client import refusal
 from tests.service.entrants.calls import event
@@ -79,3 +83,14 @@ async def test_one_call_ends_the_ladder_and_seeds_the_final_but_a_mistake_leaves
         played = await admin.all_results("Cup Final")
         assert {seat.bot for match in played for seat in match.seats if not seat.forfeited} == set(answer.seeds)
         assert "playing no ladder" in (await refusal(entrants.sign_up("late")))[1]
+
+
+def test_a_file_on_the_command_line_allows_the_commands_of_its_finals_and_of_no_other_knockout(tmp_path):
+    service = Service(Options(data=tmp_path, tokens=tmp_path), [LADDER], stays=True)
+    final = final_of(LADDER, {"ada", "bob"}, {})
+    for allowed in (final, final_of(final, {"ada", "bob"}, {"name": "Encore"})):
+        service.check_commands(SimpleNamespace(name=allowed.name, tournament=allowed))
+    content = {"name": "Other", "game": "election", "format": "knockout", "seeds": LADDER.name, "bots": BOTS}
+    other = parse_tournament(content, folder=Path(), source="other")
+    with pytest.raises(SetupError, match="'Other' launches commands"):
+        service.check_commands(SimpleNamespace(name=other.name, tournament=other))

@@ -81,11 +81,11 @@ def away_for(seconds, then_thinks=0.0):
 
 @in_virtual_time
 async def test_a_record_has_a_true_replay_and_each_moves_time():
-    ada, bob = Scripted(0.25, 0.5), Scripted()
+    ada, bob = Scripted(0.25, 0.5000004), Scripted()
     record = await play(ada, bob)
     outcome = record.replay.verify().outcome
     assert [(seat.rank, seat.score) for seat in record.seats] == list(zip(outcome.ranks, outcome.scores, strict=True))
-    assert charged(record, ada)[:3] == pytest.approx([0.25, 0.5, 0])
+    assert charged(record, ada)[:3] == [0.25, 0.5, 0]
     assert len(record.move_seconds) == len(record.replay.moves)
     assert (record.seconds, record.referee_lag, record.replay.referee_moves) == (pytest.approx(0.75), 0, ())
     assert [(end.ranks, end.scores) for end in ada.ends + bob.ends] == [(outcome.ranks, outcome.scores)] * 2

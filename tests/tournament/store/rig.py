@@ -31,6 +31,7 @@ def eventful_match():
         started=datetime(2030, 1, 2, 3, 4, 5, 678901, tzinfo=timezone(timedelta(hours=2))),
         seconds=1 / 3,
         referee_lag=0.001,
+        node="far-1 (0a1b2c3d)",
     )
 
 

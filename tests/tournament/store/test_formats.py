@@ -87,6 +87,7 @@ def test_a_store_of_each_format_opens_whole(version, tmp_path):
             assert [seat.content_hash for seat in store.match(ladder.id, 1).seats] == ["c" * 64, None, None]
             void, reversal = store.rulings(cup.id)
             assert (void.kind, void.struck, void.reason, reversal.reverses) == ("void", (2,), "coupure d'été", 1)
+        assert store.match(ladder.id, 1).node == ("far-1 (0a1b2c3d)" if version >= "0003" else None)
         for stored in (cup, ladder):
             assert changes(stored, stored.tournament) == []
             export(store, stored, tmp_path / str(stored.id))

@@ -43,7 +43,8 @@ def final_of(earlier: Tournament, eligible: Collection[str], keys: Mapping[str, 
     }
     final = parse_tournament(content, folder=Path(), source="final", edition=earlier.edition, allow_commands=False)
     bots = [_carried_over(entered.get(bot.name, bot), bot, keys.get("clock", ())) for bot in final.bots]
-    return replace(final, bots=tuple(bots), source="", **{key: getattr(earlier, key) for key in _HOW_BOTS_RUN})
+    inherited = {key: getattr(earlier, key) for key in _HOW_BOTS_RUN}
+    return replace(final, bots=tuple(bots), bots_from=earlier.bots_from or earlier.name, source="", **inherited)
 
 
 def _carried_over(bot: Entrant, stand_in: Entrant, times: Collection[str]) -> Entrant:

@@ -26,6 +26,7 @@ def match_row(record: MatchRecord) -> dict[str, Any]:
         "started": record.started.astimezone(UTC),
         "seconds": record.seconds,
         "referee_lag": record.referee_lag,
+        "node": record.node,
     }
 
 
@@ -69,6 +70,7 @@ def match_record(match: RowMapping, seat_rows: Iterable[RowMapping]) -> MatchRec
         started=in_utc(match["started"]),
         seconds=match["seconds"],
         referee_lag=match["referee_lag"],
+        node=match["node"],
     )
 
 

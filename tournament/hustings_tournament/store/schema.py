@@ -138,6 +138,7 @@ matches = Table(
     Column("started", DateTime(timezone=True), nullable=False),
     Column("seconds", Double, nullable=False),
     Column("referee_lag", Double, nullable=False),
+    Column("node", Text),
     Index(None, "tournament_id", "number", unique=True),
 )
 
