@@ -26,7 +26,7 @@ groups:
 
       - alert: HustingsTournamentStalled
         expr: |
-          sum without (activity) (hustings_tournaments{activity="playing"}) > 0
+          sum without (activity) (hustings_tournament_activity{activity="playing"}) > 0
           unless sum without (by) (rate(hustings_moves_total[5m])) > 0
           unless sum without (result) (rate(hustings_matches_total[5m])) > 0
         for: 5m
@@ -37,8 +37,8 @@ groups:
       # A ladder with no one on it has no queue, and may wait for ever.
       - alert: HustingsTournamentWaiting
         expr: |
-          sum without (activity) (hustings_tournaments{activity="waiting"}) > 0
-          and hustings_queue_length > 0
+          sum without (activity) (hustings_tournament_activity{activity="waiting"}) > 0
+          and hustings_matches_queued > 0
           unless sum without (result) (rate(hustings_matches_total[5m])) > 0
         for: 30m
         labels: { severity: warning }

@@ -52,16 +52,16 @@ tests:
   - name: only a tournament that should be moving can stall
     interval: 1m
     input_series:
-      - { series: 'hustings_tournaments{tournament="Stuck", activity="playing"}', values: 1x30 }
+      - { series: 'hustings_tournament_activity{tournament="Stuck", activity="playing"}', values: 1x30 }
       - { series: 'hustings_moves_total{tournament="Stuck", by="bot"}', values: 0+60x5 300x14 360+60x9 }
       - { series: 'hustings_matches_total{tournament="Stuck", result="played"}', values: 0x30 }
-      - { series: 'hustings_tournaments{tournament="Slow", activity="playing"}', values: 1x30 }
+      - { series: 'hustings_tournament_activity{tournament="Slow", activity="playing"}', values: 1x30 }
       - { series: 'hustings_moves_total{tournament="Slow", by="bot"}', values: 0+1x30 }
-      - { series: 'hustings_tournaments{tournament="Forfeits", activity="playing"}', values: 1x30 }
+      - { series: 'hustings_tournament_activity{tournament="Forfeits", activity="playing"}', values: 1x30 }
       - { series: 'hustings_moves_total{tournament="Forfeits", by="bot"}', values: 0x30 }
       - { series: 'hustings_matches_total{tournament="Forfeits", result="forfeit"}', values: 0+1x30 }
-      - { series: 'hustings_tournaments{tournament="Paused", activity="playing"}', values: 0x30 }
-      - { series: 'hustings_tournaments{tournament="Paused", activity="paused"}', values: 1x30 }
+      - { series: 'hustings_tournament_activity{tournament="Paused", activity="playing"}', values: 0x30 }
+      - { series: 'hustings_tournament_activity{tournament="Paused", activity="paused"}', values: 1x30 }
       - { series: 'hustings_moves_total{tournament="Paused", by="bot"}', values: 9x30 }
     alert_rule_test:
       - { alertname: HustingsTournamentStalled, eval_time: 12m }
@@ -75,12 +75,12 @@ tests:
   - name: a long wait for bots is an alert, but an empty ladder is not
     interval: 1m
     input_series:
-      - { series: 'hustings_tournaments{tournament="Cup", activity="waiting"}', values: 1x40 }
-      - { series: 'hustings_queue_length{tournament="Cup"}', values: 12x40 }
-      - { series: 'hustings_tournaments{tournament="Ladder", activity="waiting"}', values: 1x40 }
-      - { series: 'hustings_queue_length{tournament="Ladder"}', values: 0x40 }
-      - { series: 'hustings_tournaments{tournament="Fitful", activity="waiting"}', values: 1x40 }
-      - { series: 'hustings_queue_length{tournament="Fitful"}', values: 99-1x40 }
+      - { series: 'hustings_tournament_activity{tournament="Cup", activity="waiting"}', values: 1x40 }
+      - { series: 'hustings_matches_queued{tournament="Cup"}', values: 12x40 }
+      - { series: 'hustings_tournament_activity{tournament="Ladder", activity="waiting"}', values: 1x40 }
+      - { series: 'hustings_matches_queued{tournament="Ladder"}', values: 0x40 }
+      - { series: 'hustings_tournament_activity{tournament="Fitful", activity="waiting"}', values: 1x40 }
+      - { series: 'hustings_matches_queued{tournament="Fitful"}', values: 99-1x40 }
       - { series: 'hustings_matches_total{tournament="Fitful", result="played"}', values: 0+1x40 }
     alert_rule_test:
       - { alertname: HustingsTournamentWaiting, eval_time: 25m }

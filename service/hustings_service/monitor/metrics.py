@@ -36,7 +36,7 @@ class Activity(StrEnum):
     PLAYING = "playing"
     WAITING = "waiting"
     PAUSED = "paused"
-    HELD = "held"
+    STORE_DOWN = "store_down"
 
 
 class Status(NamedTuple):
@@ -80,8 +80,8 @@ class Metrics:
         self.faults = new(Counter, "faults", "Bots' faults.", "tournament", "kind")
         self.move_seconds = new(Histogram, "move_seconds", "Time charged for a move.", "tournament", buckets=_MOVES)
         self._running = new(Gauge, "matches_running", "Matches being played.", "tournament")
-        self._queued = new(Gauge, "queue_length", "Matches scheduled that have yet to start.", "tournament")
-        self._activity = new(Gauge, "tournaments", "Tournaments, by what they are doing.", "tournament", "activity")
+        self._queued = new(Gauge, "matches_queued", "Matches scheduled that have yet to start.", "tournament")
+        self._activity = new(Gauge, "tournament_activity", "1 for what it is doing.", "tournament", "activity")
         self._ratings = {
             "elo": new(Gauge, "rating_elo", "A bot's Elo so far.", "tournament", "bot"),
             "low": new(Gauge, "rating_low_elo", "The low end of its 95% interval.", "tournament", "bot"),

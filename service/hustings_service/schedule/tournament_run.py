@@ -297,7 +297,7 @@ class TournamentRun:
 
     def _activity(self) -> Activity:
         if self._facilities.lobby.is_held:
-            return Activity.HELD
+            return Activity.STORE_DOWN
         if self.ledger.state is State.PAUSED:
             return Activity.PAUSED
         if not self._is_prepared:

@@ -135,7 +135,7 @@ def test_metrics_show_the_tournament_in_mid_play(event):
     assert metrics["hustings_move_seconds_sum",] == pytest.approx(sum(asked), rel=0.01)
     assert metrics["hustings_moves_total", "referee"] == sum(len(it.replay.moves) for it in played) - len(asked)
     assert [metrics["hustings_faults_total", kind] for kind in ("late", "illegal", "crashed")] == [0, 0, 0]
-    assert (metrics["hustings_connected_bots",], metrics["hustings_queue_length",]) == (3, 18)
+    assert (metrics["hustings_connected_bots",], metrics["hustings_matches_queued",]) == (3, 18)
     assert metrics["hustings_event_loop_lag_seconds_count",] > 0
     assert metrics["hustings_rating_low_elo", "ada"] < metrics["hustings_rating_elo", "ada"]
     assert ("hustings_rating_elo", "grace") not in metrics

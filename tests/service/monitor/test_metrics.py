@@ -88,7 +88,11 @@ async def test_a_tournament_that_is_paused_or_lacks_bots_is_not_shown_as_playing
         metrics = admin.rig.service.metrics
 
         def doing(name):
-            return [it for it, count in by_label(metrics, "tournaments", "activity", tournament=name).items() if count]
+            return [
+                it
+                for it, count in by_label(metrics, "tournament_activity", "activity", tournament=name).items()
+                if count
+            ]
 
         await admin.create(["ada", "bob"], deals=500)
         await admin.create(["cy", "di"], name="Ladder", format="ladder")
