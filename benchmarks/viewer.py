@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 
 import hustings
-from hustings.telling import tell
 from hustings_service.web.viewer import packed, reel
 
 TABLES = (("london", 2), ("london", 4), ("election", 2), ("election", 6))
@@ -31,7 +30,7 @@ def main() -> None:
     for name, players in TABLES:
         replays = [_greedy_match(name, players, seed) for seed in range(MATCHES)]
         moves = statistics.mean(len(replay.moves) for replay in replays)
-        telling, _ = _cost(replays, lambda replay: len(list(tell(replay, everything=True))))
+        telling, _ = _cost(replays, lambda replay: len(list(replay.tell(everything=True))))
         making, size = _cost(replays, lambda replay: len(packed(reel(replay))))
         cells = f"{moves:.0f} | {size / 1000:.0f} kB | {making * 1000:.0f} ms | {making / telling:.1f}×"
         print(f"| {name.capitalize()} for {players} | {cells} |")

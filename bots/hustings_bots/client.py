@@ -7,7 +7,7 @@ import threading
 from concurrent.futures import Future, as_completed
 
 from hustings.errors import quote
-from hustings_api import Endpoint, EndpointError
+from hustings_api.channel import Endpoint, EndpointError
 from hustings_api.limits import MAX_STREAMS
 from hustings_api.v1.arena_pb2 import Hello
 from hustings_bots.bot import Bot, check_kind

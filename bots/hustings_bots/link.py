@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import grpc
 
-from hustings_api import Endpoint
+from hustings_api.channel import Endpoint
 from hustings_api.v1.arena_pb2 import Hello, MatchEnd, PlayRequest, PlayResponse, Rejoin
 from hustings_api.v1.arena_pb2_grpc import ArenaStub
 

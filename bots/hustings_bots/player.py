@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterable
 
 from hustings import Outcome
-from hustings_api import Codec, codec_for, load_game
+from hustings_api.codec import Codec
+from hustings_api.games import codec_for, load_game
 from hustings_api.limits import NOTE_LENGTH
 from hustings_api.v1 import arena_pb2, game_pb2
 from hustings_bots.bot import Bot, seated

@@ -13,6 +13,7 @@ from hustings.errors import ReplayError, quote
 from hustings.game import Game
 from hustings.outcome import Outcome
 from hustings.registry import load
+from hustings.telling import Teller
 from hustings.textfile import FileError, read_text
 
 FORMAT = "hustings-replay"
@@ -86,6 +87,20 @@ class Replay:
         """Check the whole replay against the rules, and return its last state."""
         *_, last = self.walk()
         return last
+
+    def tell(self, seat: int | None = None, *, everything: bool = False) -> Iterator[str]:
+        """Yield the match in plain words, as that seat saw it or a spectator; with `everything`, no secret is kept.
+
+        Each item is a heading, one move or the result, and may have several lines. Moves are checked as they are told,
+        so `ReplayError` comes after all that was right.
+        """
+        walk = self.walk()
+        teller = Teller(next(walk), seat, everything=everything)
+        yield from teller.opening()
+        by_referee = set(self.referee_moves)
+        for number, _ in enumerate(walk):
+            yield teller.latest_move(by_referee=number in by_referee)
+        yield from teller.ending(self)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the replay as JSON holds it. It carries a custom edition, so that it stands alone."""

@@ -1,26 +1,14 @@
-"""A replay told in plain words, move by move."""
+"""A match told in plain words, move by move."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from hustings._state import State
 from hustings.events import Event
 from hustings.outcome import Outcome
-from hustings.replay import Replay
 
-
-def tell(replay: Replay, seat: int | None = None, *, everything: bool = False) -> Iterator[str]:
-    """Yield the match as that seat saw it, or a spectator for `None`; with `everything`, no seat keeps a secret.
-
-    Each item is a heading, one move or the result, and may have several lines. Moves are checked as they are told, so
-    `ReplayError` comes after all that was right.
-    """
-    walk = replay.walk()
-    teller = Teller(next(walk), seat, everything=everything)
-    yield from teller.opening()
-    by_referee = set(replay.referee_moves)
-    for number, _ in enumerate(walk):
-        yield teller.latest_move(by_referee=number in by_referee)
-    yield from teller.ending(replay)
+if TYPE_CHECKING:
+    from hustings.replay import Replay
 
 
 class Teller:
@@ -56,7 +44,7 @@ class Teller:
         return f"{number}. {mark}{story}"
 
     @staticmethod
-    def ending(replay: Replay) -> Iterator[str]:
+    def ending(replay: "Replay") -> Iterator[str]:
         """Yield the forfeits and the result."""
         for each in replay.forfeits:
             yield f"Seat {each} forfeited, and ranks last whatever its score."

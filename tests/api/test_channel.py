@@ -1,6 +1,6 @@
 import pytest
 
-from hustings_api import Endpoint, EndpointError
+from hustings_api.channel import Endpoint, EndpointError
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ import random
 import pytest
 
 import hustings
-from hustings_api import codec_for, load_game
+from hustings_api.games import codec_for, load_game
 from hustings_api.v1 import arena_pb2, game_pb2, london_pb2
 
 TABLES = [(name, players) for name in hustings.games() for players in hustings.load(name).player_counts]

@@ -1,5 +1,5 @@
 import hustings
-from hustings_api import codec_for
+from hustings_api.games import codec_for
 from hustings_api.v1 import arena_pb2, election_pb2, game_pb2
 from tests.engine.election.positions import count, play, voting
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import hustings
-from hustings.telling import tell
 from hustings.testing import check_game
 from tests.engine.conformance.toy import Table, Toy
 
@@ -36,7 +35,7 @@ def test_a_game_with_no_words_of_its_own_is_told_by_its_events():
     state = Toy.load().new_state(deal={"deck": list(range(10))})
     state.apply("draw")
     state.apply("bury 2")
-    heading, introduction, *moves, _ = tell(hustings.Replay.of(state), 0)
+    heading, introduction, *moves, _ = hustings.Replay.of(state).tell(0)
     assert heading == "A match of toy for 2, as seat 0 saw it."
     assert "hand=(0, 1)" in introduction
     assert moves == ["0. Seat 0: draw 4.", "1. Seat 1: bury ?."]

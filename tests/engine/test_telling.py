@@ -4,7 +4,6 @@ import pytest
 
 import hustings
 from hustings import Replay
-from hustings.telling import tell
 from tests.engine.matches import after
 
 GAME = hustings.load("london", 3)
@@ -17,7 +16,7 @@ def finished(**marks):
 
 
 def test_a_seat_is_told_its_own_cards_and_no_one_elses():
-    heading, hand, first, *rest = tell(finished(), 0)
+    heading, hand, first, *rest = finished().tell(0)
     assert heading == "A match of london for 3, in the house edition, as seat 0 saw it."
     assert hand == "Seat 0 is dealt Bank of England, Coal Wharf, Conduit, Master Surveyor, Paupers and Silk Weavers."
     assert (first, rest[10]) == (
@@ -27,17 +26,17 @@ def test_a_seat_is_told_its_own_cards_and_no_one_elses():
 
 
 def test_a_spectator_is_told_no_hand():
-    assert list(tell(finished()))[1] == "0. Seat 0 draws a card from the deck."
+    assert list(finished().tell())[1] == "0. Seat 0 draws a card from the deck."
 
 
 def test_everything_shows_every_hand_and_every_draw():
-    story = "\n".join(tell(finished(), everything=True))
+    story = "\n".join(finished().tell(everything=True))
     assert (story.count(" is dealt "), story.count("draws a card")) == (3, 0)
     assert "11. Seat 1 draws Leadenhall Market from the deck." in story
 
 
 def test_the_referees_moves_and_forfeits_are_marked_and_the_result_comes_last():
-    story = list(tell(finished(referee_moves=[11], forfeits=[0])))
+    story = list(finished(referee_moves=[11], forfeits=[0]).tell())
     assert [line for line in story if "referee" in line] == [
         "11. [The referee moves for seat 1.] Seat 1 draws a card from the deck."
     ]
@@ -51,23 +50,23 @@ def test_the_referees_moves_and_forfeits_are_marked_and_the_result_comes_last():
 
 
 def test_a_shared_win_names_every_winner():
-    assert list(tell(finished(forfeits=[0, 1, 2])))[-1].startswith("Seats 0, 1 and 2 share the win.")
+    assert list(finished(forfeits=[0, 1, 2]).tell())[-1].startswith("Seats 0, 1 and 2 share the win.")
 
 
 def test_an_unfinished_match_says_so():
-    assert list(tell(Replay.of(after(GAME, 2))))[-1] == "The replay stops before the end of the match."
+    assert list(Replay.of(after(GAME, 2)).tell())[-1] == "The replay stops before the end of the match."
 
 
 def test_a_tampered_replay_is_told_up_to_the_first_wrong_move():
     replay, story = finished(), []
     tampered = dataclasses.replace(replay, moves=(*replay.moves[:5], "repay", *replay.moves[6:]))
     with pytest.raises(hustings.ReplayError, match="move 5 of the replay is wrong"):
-        story.extend(tell(tampered))
+        story.extend(tampered.tell())
     assert story[-1].startswith("4. ")
 
 
 def test_a_false_result_is_never_told():
     story = []
     with pytest.raises(hustings.ReplayError, match="but its moves give"):
-        story.extend(tell(dataclasses.replace(finished(), outcome=hustings.Outcome((1, 2, 3), (3, 2, 1)))))
+        story.extend(dataclasses.replace(finished(), outcome=hustings.Outcome((1, 2, 3), (3, 2, 1))).tell())
     assert "wins." not in story[-1]

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 
 import hustings
-from hustings_api import codec_for
+from hustings_api.games import codec_for
 from hustings_api.v1.arena_pb2 import MatchStart, PlayRequest, PlayResponse, Turn, Welcome
 from hustings_api.v1.game_pb2 import Event
 from hustings_service.arena.certificates import Certificate

@@ -9,7 +9,6 @@ from hustings._state import State
 from hustings.errors import DealError, IllegalMoveError, quote
 from hustings.outcome import rank
 from hustings.replay import Replay
-from hustings.telling import tell
 from hustings.testing.deals import DealEditor
 from hustings.testing.places import changed, contrast, spell
 from hustings.testing.trial import Trial, who
@@ -68,7 +67,7 @@ def check_replay(trial: Trial) -> None:
                 story = trial.game.tell(before, state.events(viewer, number - 1), after)
                 if not isinstance(story, str) or not story.strip():
                     trial.fail("a replay can be told", f"`tell` gives {who(viewer)} {quote(story)}")
-    list(tell(replay, everything=True))
+    list(replay.tell(everything=True))
 
 
 def _check_repeatable(trial: Trial) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hustings import Event, Game
-from hustings_api import codec_for
+from hustings_api.games import codec_for
 from hustings_api.v1 import arena_pb2, game_pb2
 from hustings_service.referee.seat import End, Start, Turn
 from hustings_tournament.records import Fault

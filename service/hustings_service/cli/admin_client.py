@@ -13,7 +13,7 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from hustings.textfile import FileError
-from hustings_api import Endpoint, EndpointError
+from hustings_api.channel import Endpoint, EndpointError
 from hustings_api.settings import read_settings
 from hustings_api.v1 import tournaments_pb2
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsStub

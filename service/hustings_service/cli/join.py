@@ -34,8 +34,7 @@ def join(
 
     If the server has moved, give just its new address. Example: hustings join 10.0.0.5:50051 --name "Red Team"
     """
-    from hustings_api import EndpointError
-    from hustings_api.channel import split_address
+    from hustings_api.channel import EndpointError, split_address
     from hustings_api.settings import BOT_FILE
     from hustings_service.cli.calls import calling, from_server
     from hustings_service.entrants import joining

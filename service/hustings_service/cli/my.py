@@ -17,7 +17,7 @@ from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 if TYPE_CHECKING:
     import grpc
 
-    from hustings_api import Endpoint
+    from hustings_api.channel import Endpoint
 
 app = typer.Typer(name="my", no_args_is_help=True)
 
@@ -167,7 +167,7 @@ def _read(context: typer.Context, method: str, **fields: Any) -> Any:
 
 
 def _endpoint(address: str | None, token: str | None, tls: str | None) -> "Endpoint":
-    from hustings_api import Endpoint, EndpointError
+    from hustings_api.channel import Endpoint, EndpointError
 
     try:
         return Endpoint.find(address, token, tls)

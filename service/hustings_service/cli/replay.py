@@ -35,7 +35,6 @@ def replay(
     Exits with 1 at the first move that is wrong. Example: hustings replay cup.toml --match 12 --seat 0
     """
     from hustings import Replay, ReplayError
-    from hustings.telling import tell
 
     browsing.check(web, no_open)
     if web and save is not None:
@@ -60,7 +59,7 @@ def replay(
         with quietly_if_unread():
             for place, name in enumerate(names):
                 print(f"Seat {place} is {name}.")
-            for passage in tell(found, seat, everything=seat is None and not spectator):
+            for passage in found.tell(seat, everything=seat is None and not spectator):
                 print(passage)
     except ReplayError as error:
         fail(f"{file}: {error}", FAILED)

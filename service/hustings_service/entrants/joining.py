@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hustings.textfile import FileError
-from hustings_api import Endpoint
-from hustings_api.channel import split_address
+from hustings_api.channel import Endpoint, split_address
 from hustings_api.settings import BOT_FILE, read_settings, write_settings
 from hustings_api.v1.arena_pb2 import SignUpRequest
 from hustings_api.v1.arena_pb2_grpc import ArenaStub

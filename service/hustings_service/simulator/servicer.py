@@ -13,8 +13,7 @@ import grpc
 import hustings
 from hustings import Chance, Game, State, ViewError
 from hustings.errors import quote
-from hustings_api import codec_for
-from hustings_api.games import game_named
+from hustings_api.games import codec_for, game_named
 from hustings_api.v1 import game_pb2
 from hustings_api.v1 import simulator_pb2 as pb
 from hustings_api.v1.simulator_pb2_grpc import SimulatorServicer

@@ -4,7 +4,7 @@ import pytest
 
 import hustings
 from hustings.election import Phase
-from hustings_api import codec_for
+from hustings_api.games import codec_for
 from hustings_api.v1 import arena_pb2
 from tests.engine.election.positions import in_every_phase, play, voting
 

@@ -1,7 +1,6 @@
 import pytest
 
 import hustings
-from hustings.telling import tell
 from tests.engine.election.positions import STREET, begin, count, house, in_every_phase, play, voting
 
 ISLANDS = STREET | {"hill": {"worth": 2, "borders": ["dock"]}, "mill": {"worth": 3, "borders": ["park"]}}
@@ -10,7 +9,7 @@ TWO_COUNTED = "pass, pass, call dock, pass, pass, call hill, vote joker red, pas
 
 
 def told(state, seat=None, everything=False):
-    return list(tell(hustings.Replay.of(state), seat, everything=everything))
+    return list(hustings.Replay.of(state).tell(seat, everything=everything))
 
 
 def test_the_rules_give_the_editions_own_figures_and_say_whose_they_are():

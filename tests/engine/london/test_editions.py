@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 import hustings
 from hustings.london.edition import BANKS, COLOURS, COUNTS, EFFECTS
-from hustings.telling import tell
 from tests.engine.edits import edited
 from tests.engine.london.positions import edition
 from tests.engine.matches import walk
@@ -162,7 +161,7 @@ def test_any_allowed_edition_is_played_sampled_and_told_to_the_end(content, play
             assert sample.view(view.seat) == view
     sample = game.sample(game.new_state(2).view(0), 1)
     assert sample.playout(1, "greedy") < 20_000
-    *_, last_move, _ = tell(hustings.Replay.from_json(hustings.Replay.of(state).to_json()), everything=True)
+    *_, last_move, _ = hustings.Replay.from_json(hustings.Replay.of(state).to_json()).tell(everything=True)
     assert f"Seat 0 scores {state.outcome.scores[0]}:" in last_move
 
 

@@ -6,7 +6,7 @@ import grpc
 import pytest
 from grpc import StatusCode
 
-from hustings_api import codec_for, load_game
+from hustings_api.games import codec_for, load_game
 from hustings_api.v1.arena_pb2 import Hello, Move, Ready, Rejoin
 from hustings_bots import Bot
 from hustings_tournament.records import FaultKind

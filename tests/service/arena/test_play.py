@@ -5,7 +5,7 @@ import pytest
 from grpc import StatusCode
 
 import hustings
-from hustings_api import codec_for, load_game
+from hustings_api.games import codec_for, load_game
 from hustings_api.v1 import arena_pb2
 from hustings_tournament.records import FaultKind
 from tests.service.raw_bot import RawBot

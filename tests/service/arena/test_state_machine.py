@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 import hustings
-from hustings_api import codec_for
+from hustings_api.games import codec_for
 from hustings_api.v1.arena_pb2 import Hello, Move, PlayRequest, Ready, Rejoin
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits

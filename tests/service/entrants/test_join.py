@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from typer.testing import CliRunner
 
-from hustings_api import Endpoint
+from hustings_api.channel import Endpoint
 from hustings_api.settings import read_settings
 from hustings_service.arena.certificates import Certificate
 from hustings_service.cli.app import app

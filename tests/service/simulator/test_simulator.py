@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import hustings
 from hustings import Outcome
-from hustings_api import codec_for
+from hustings_api.games import codec_for
 from hustings_api.v1 import simulator_pb2 as pb
 from hustings_api.v1.simulator_pb2_grpc import SimulatorStub
 from hustings_service.simulator import servicer
@@ -169,7 +169,7 @@ def test_a_damaged_view_is_either_played_or_refused_as_a_mistake(stub, game, dam
 
 SEARCHING = """
 import os, grpc
-from hustings_api import codec_for
+from hustings_api.games import codec_for
 from hustings_api.v1 import simulator_pb2 as pb, simulator_pb2_grpc
 from hustings_bots import Bot, run
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 
 import hustings
-from hustings.telling import tell
 from hustings_service.web.viewer import Camera, box, box_name, packed, reel
 from tests.service.web.matches import played, short_game
 
@@ -53,7 +52,7 @@ def test_the_words_are_those_of_the_terminal(replay, side):
         return frame.get("all") or next(iter(own.values()), frame["words"])
 
     frames = reel(replay, seats={None: [], 1: [1], "all": None}[side])["frames"]
-    told = tell(replay, 1 if side == 1 else None, everything=side == "all")
+    told = replay.tell(1 if side == 1 else None, everything=side == "all")
     assert [f"{move}. {words(it)}" for move, it in enumerate(frames[1:])] == [it for it in told if it[0].isdigit()]
 
 

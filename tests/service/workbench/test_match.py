@@ -7,7 +7,6 @@ from typer.testing import CliRunner
 
 import hustings as engine
 import hustings_bots
-from hustings.telling import tell
 from hustings_api.settings import read_settings
 from hustings_service.cli.app import app
 from tests.service.command import HUSTINGS, hustings, wait_for
@@ -48,7 +47,7 @@ def test_a_match_is_told_with_its_notes_and_saved_with_every_message(game, tmp_p
     replay = engine.Replay.load(tmp_path / "hustings-data/matches/1/replay.json")
     assert replay.deal == game.new_state(5).deal
     told = [line for line in result.stdout.splitlines() if not line.startswith("  Note: ")]
-    story = "\n".join(tell(replay, everything=True))
+    story = "\n".join(replay.tell(everything=True))
     assert story in "\n".join(told)
     assert re.search(r"\n\d+\. Seat 0 .*\n  Note: seat 0 saw \d+ events \[2J\n", result.stdout)
     assert re.search(r"Seat 0, python mine.py: \d+ moves, median", result.stdout)
