@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hustings_tournament.spec import split_command
+from hustings_tournament.spec import TournamentFileError, read_bot_file, split_command
 
 
 @pytest.mark.parametrize(
@@ -50,3 +50,18 @@ def test_an_open_quote_is_refused():
 @given(st.lists(st.text("ab '\"\\&|$;#\né")))
 def test_any_quoted_arguments_read_back(arguments):
     assert split_command(shlex.join(["bot", *arguments]), windows=False) == ("bot", *arguments)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (r'command = "build\bot.exe"', "write forward slashes"),
+        (r'command = ["target\release\bot"]', "write forward slashes"),
+        (r'command = "java -jar out\final.jar"', "write forward slashes"),
+        ('command = "bot"\nname = "Red Team"', r"belongs under a \[\[bots]] header"),
+    ],
+)
+def test_a_likely_slip_in_a_bot_file_is_refused_with_the_fix(tmp_path, text, complaint):
+    (tmp_path / "bot.toml").write_text(text)
+    with pytest.raises(TournamentFileError, match=complaint):
+        read_bot_file(tmp_path)

@@ -11,6 +11,8 @@ LONGEST_COMMAND = 8000
 
 _POSIX_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*["]""")
 _WINDOWS_QUOTED = re.compile(r'"[^"]*"')
+_AN_ESCAPE = re.compile(r"[\b\f\r]")
+"""What TOML makes of a Windows path such as "target\\release\\bot"."""
 _NEEDS_A_SHELL = re.compile(r"[|&;<>]+|[`\n]|\$[({]|(?<![^\s=])\$[A-Za-z_]\w*|^[A-Za-z_]\w*=")
 
 
@@ -23,6 +25,8 @@ def command(value: object) -> tuple[str, ...]:
         raise ValueError('must name a program, as in "python bot.py"')
     if any("\0" in word for word in words):
         raise ValueError("holds the character U+0000, which no program can be given; remove it")
+    if _AN_ESCAPE.search(value.strip() if isinstance(value, str) else words[0]):
+        raise ValueError(f"is {quote(value)}, since TOML takes a backslash for an escape; write forward slashes")
     if sum(map(len, words)) > LONGEST_COMMAND:
         raise ValueError(f"is longer than the limit of {LONGEST_COMMAND:,} characters; put it in a script")
     return tuple(words)

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from hustings.errors import hint, quote
-from hustings_tournament.spec.tables import BotTable, BuildsTable, ClockTable, Table, TournamentFile
+from hustings_tournament.spec.tables import BotFile, BotTable, BuildsTable, ClockTable, Table, TournamentFile
 from hustings_tournament.tournament import TournamentFileError
 
 _T = TypeVar("_T", bound=Table)
@@ -81,5 +81,7 @@ def _is_table(annotation: object) -> TypeGuard[type[Table]]:
 
 
 def _advice(key: str, table: type[Table]) -> str:
-    home = next((where for other, where in _HOMES.items() if key in other.model_fields), None)
+    # A key of a bot.toml that the top of a tournament file has too, such as `name`, is surely meant for the bot.
+    tables = [BotTable, *_HOMES] if table is BotFile else _HOMES
+    home = next((_HOMES[other] for other in tables if key in other.model_fields), None)
     return f"it belongs {home}" if home else hint(key, table.model_fields)
