@@ -14,7 +14,7 @@ if __name__ == "__main__":
 
 from hustings.builtin_bots import builtin_names
 from hustings_bots.bot import Bot
-from hustings_bots.builtin import builtin
+from hustings_bots.builtin_bots import builtin
 from hustings_bots.client import run
 from hustings_bots.local import ask, play
 from hustings_bots.turn import Fault, Result, Turn

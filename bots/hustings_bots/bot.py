@@ -52,3 +52,7 @@ def check_kind(kind: object) -> None:
         raise TypeError(f"expected a subclass of Bot, such as Mine and not Mine(), but got {kind!r}")
     if kind.__abstractmethods__:
         raise TypeError(f"{kind.__name__} must define {', '.join(sorted(kind.__abstractmethods__))}")
+    if not isinstance(kind.version, str):
+        raise TypeError(f'{kind.__name__}.version must be text, such as "2", not {kind.version!r}')
+    if isinstance(kind.games, str):
+        raise TypeError(f"{kind.__name__}.games must be a tuple of names, with its comma: ({kind.games!r},)")

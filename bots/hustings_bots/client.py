@@ -20,26 +20,27 @@ def run(
     *,
     address: str | None = None,
     token: str | None = None,
-    tls: str | None = None,
+    tls: bool | str | os.PathLike[str] | None = None,
     streams: int | None = None,
     patience: float = 3600.0,
 ) -> None:
     """Play until the referee says goodbye. If that cannot be done, say why and exit.
 
     The first four settings default to `HUSTINGS_ADDRESS`, `HUSTINGS_TOKEN`, `HUSTINGS_TLS` and `HUSTINGS_STREAMS`.
+    `tls` is true, false, or the path of a certificate to trust.
     `streams` is how many matches to play at once, each in a thread; one, the default, is played in the caller's.
     A lost connection is tried again for `patience` seconds.
     """
     check_kind(bot)
     try:
-        endpoint = Endpoint.find(address, token, tls)
+        endpoint = Endpoint.find(address, token, _as_setting(tls))
         count = _count_streams(streams)
     except EndpointError as error:
         print(f"error: {error}", file=sys.stderr)
         raise SystemExit(2) from None
+    links = [Link(endpoint, Hello(version=bot.version, games=bot.games), patience) for _ in range(count)]
     # A full collection that goes through all of gRPC and the bot's own libraries can outlast a 100 ms move.
     gc.freeze()
-    links = [Link(endpoint, Hello(version=bot.version, games=bot.games), patience) for _ in range(count)]
     try:
         if count == 1:
             Player(bot, links[0]).play()
@@ -54,6 +55,12 @@ def run(
         for link in links:
             link.close()
         gc.unfreeze()
+
+
+def _as_setting(tls: bool | str | os.PathLike[str] | None) -> str | None:
+    if isinstance(tls, bool):
+        return "on" if tls else "off"
+    return None if tls is None else os.fspath(tls)
 
 
 def _count_streams(streams: int | None) -> int:

@@ -5,7 +5,7 @@ from typing import Any, overload
 
 from hustings import Chance, Game, Move, Seed, State, View
 from hustings_bots.bot import Bot, check_kind, seated
-from hustings_bots.builtin import builtin
+from hustings_bots.builtin_bots import builtin
 from hustings_bots.turn import Result, Turn
 
 

@@ -75,6 +75,7 @@ class Player:
         codec, game = self._codec, self._codec.game
         events, strikes = self._events, self._strikes
         self._events, self._strikes = [], []
+        notes: list[str] = []
         turn = Turn(
             game,
             tuple([game.moves[move] for move in message.legal_moves]),
@@ -86,6 +87,7 @@ class Player:
             free_seconds=max(0.0, message.move_seconds - waited),
             round_trip=message.round_trip_seconds,
             strikes=tuple(strikes),
+            _notes=notes,
         )
         try:
             move = int(game.parse_move(self._bot.move(turn)))
@@ -93,7 +95,7 @@ class Player:
             log.exception("the bot gave no move at move %d", message.move_number)
             move = None
         # Cut here too, since a message that is too large, or is not Unicode, would cost the match.
-        return move, "; ".join(turn.notes)[:NOTE_LENGTH].encode(errors="replace").decode()
+        return move, "; ".join(notes)[:NOTE_LENGTH].encode(errors="replace").decode()
 
     def _end(self, end: arena_pb2.MatchEnd) -> None:
         bot, self._bot = self._bot, None

@@ -22,7 +22,10 @@ class Fault:
 
 @dataclass(frozen=True)
 class Turn:
-    """One decision. `str(turn)` with `game.rules` is all that a person or a language model needs to make it."""
+    """One decision. `str(turn)` with `game.rules` is all that a person or a language model needs to make it.
+
+    A bot is given one, and never makes one: to try it in a position, use `ask`.
+    """
 
     game: Game[Any]
     moves: tuple[Move, ...]
@@ -39,8 +42,7 @@ class Turn:
     """The network's measured share of a move's time. Leave room for it."""
     strikes: tuple[Fault, ...] = ()
     """This bot's, since its last turn."""
-    notes: list[str] = field(default_factory=list, init=False, repr=False, compare=False)
-    """What `note` has been given."""
+    _notes: list[str] = field(default_factory=list, repr=False, compare=False)
 
     @cached_property
     def view(self) -> Any:
@@ -61,7 +63,7 @@ class Turn:
 
     def note(self, text: object) -> None:
         """Say why, in a few words. The first 200 characters are kept with the match, where no rival sees them."""
-        self.notes.append(str(text))
+        self._notes.append(str(text))
 
     def __str__(self) -> str:
         since = ["Since your last turn:", *(f"  {event}" for event in self.events), ""] if self.events else []

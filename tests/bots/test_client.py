@@ -1,4 +1,5 @@
 import socket
+import sys
 import threading
 
 import pytest
@@ -121,3 +122,17 @@ def test_a_bot_started_by_hand_says_what_it_needs(monkeypatch, capsys):
     with pytest.raises(SystemExit, match="2"):
         hustings_bots.run(hustings_bots.builtin("random"))
     assert "HUSTINGS_ADDRESS is not set" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("tls", "variable", "used"), [(True, "off", "on"), (False, "on", "off"), (None, "on", "on")])
+def test_tls_given_as_true_or_false_outranks_the_variable(monkeypatch, tls, variable, used):
+    monkeypatch.setenv("HUSTINGS_TLS", variable)
+    monkeypatch.setattr("hustings_bots.client.Link", lambda endpoint, *_: sys.exit("on" if endpoint.tls else "off"))
+    with pytest.raises(SystemExit, match=f"^{used}$"):
+        hustings_bots.run(hustings_bots.builtin("random"), address="127.0.0.1:9", token="t", tls=tls)
+
+
+def test_a_certificate_may_be_given_as_a_path(tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        hustings_bots.run(hustings_bots.builtin("random"), address="127.0.0.1:9", token="t", tls=tmp_path / "a.pem")
+    assert "cannot be read" in capsys.readouterr().err

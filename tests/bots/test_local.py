@@ -78,6 +78,8 @@ def test_a_mistake_raises():
         (["random", "gredy"], None, "did you mean 'greedy'"),
         (["random", Buyer()], None, r"Mine and not Mine\(\)"),
         (["random", Bot], None, "Bot must define move"),
+        (["random", type("Mine", (Buyer,), {"version": 2})], None, "Mine.version must be text"),
+        (["random", type("Mine", (Buyer,), {"games": "london"})], None, r"with its comma: \('london',\)"),
         (["random", "greedy"], {1: {"mistakes": 2}}, "from 0 to 1"),
     ],
 )

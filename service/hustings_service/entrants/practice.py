@@ -13,7 +13,7 @@ import structlog
 from grpc import StatusCode
 
 from hustings.builtin_bots import usual_rival
-from hustings_bots.builtin import check_builtin
+from hustings_bots.builtin_bots import check_builtin
 from hustings_service.arena.arena import RefusedError
 from hustings_service.arena.seat import StreamSeat
 from hustings_service.arena.table_queue import TableQueue

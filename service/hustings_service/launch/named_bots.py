@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import hustings
 from hustings.errors import hint, quote
 from hustings_bots import builtin_names
-from hustings_bots.builtin import check_builtin
+from hustings_bots.builtin_bots import check_builtin
 from hustings_service.errors import SetupError
 from hustings_service.launch.environment import bot_variables
 from hustings_tournament.spec import TournamentFileError, parse_tournament, split_command

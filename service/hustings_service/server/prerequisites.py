@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hustings.errors import quote
 from hustings_api.channel import split_address
-from hustings_bots.builtin import check_builtin
+from hustings_bots.builtin_bots import check_builtin
 from hustings_service.errors import SetupError
 from hustings_service.launch.sandbox import Sandbox
 from hustings_service.server.options import LOOPBACK, Address, Options
