@@ -114,12 +114,23 @@ def test_a_loser_comes_back_for_a_withdrawn_finalist_at_a_larger_table():
     assert tables(next_round(tournament, replace(play(tournament, rounds=1), withdrawn={"b1"}))) == [[2, 3, 4, 5]]
 
 
-def test_while_a_round_is_played_its_bots_are_all_still_in():
+def test_while_a_table_is_played_its_bots_are_all_still_in():
     tournament = event("knockout", 4, 2)
     history = play(tournament)
     for ended in (4, 5):
         so_far = History(history.pairings[: 4 if ended == 4 else 6], history.summaries[:ended])
         assert [note for _, note in notes(tournament, so_far)] == ["in round 2"] * 2 + ["lost in round 1"] * 2
+
+
+def test_a_table_that_has_ended_counts_while_the_rest_of_its_round_is_played():
+    tournament = event("knockout", 6, 2)
+    history = play(tournament, rounds=1)
+    assert tables(history.pairings) == [[3, 6], [4, 5]]
+    assert notes(tournament, replace(history, summaries=history.summaries[1:])) == [
+        *((bot, "in round 2") for bot in ("b1", "b2", "b4")),
+        *((bot, "in round 1") for bot in ("b3", "b6")),
+        ("b5", "lost in round 1"),
+    ]
 
 
 def test_fill_completes_a_final_and_is_not_placed_even_if_it_wins():

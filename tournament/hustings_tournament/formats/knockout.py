@@ -1,8 +1,8 @@
 """The knockout: the best at each table go through, until one table is left."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, groupby
 
 from hustings_tournament.formats.bracket import Bracket
 from hustings_tournament.formats.history import History
@@ -25,22 +25,31 @@ def knockout_plan(tournament: Tournament) -> list[int]:
 
 
 def knockout_placings(tournament: Tournament, history: History) -> list[Placing]:
-    """By how far each bot got. A round counts once all its matches have ended. A disqualified bot has no place."""
+    """By how far each bot got. A table counts once all its matches have ended. A disqualified bot has no place."""
     rounds = results_by_round(history, as_drawn=True)
-    playing = bool(rounds) and not all(table.ended for table in rounds[-1])
-    seated = [bot for table in rounds.pop() for bot in table.bots] if playing else []
+    playing = rounds.pop() if rounds and not all(table.ended for table in rounds[-1]) else []
     progress = _Progress(tournament, history, rounds)
+    results = list(progress.results)
 
-    if progress.final and not playing:
+    def still_in(bots: Iterable[str], round_: int) -> dict[str, str]:
+        by_seed = sorted(progress.seeds.keys() & bots, key=progress.seeds.__getitem__)
+        return dict.fromkeys(history.remaining(by_seed), f"in round {round_}")
+
+    if playing:
+        results.append(progress.outcome([table for table in playing if table.ended]))
+        byes = set(progress.alive).difference(*(table.bots for table in playing))
+        notes = still_in([*byes, *results[-1][0]], progress.played + 2)
+        notes |= still_in([bot for table in playing if not table.ended for bot in table.bots], progress.played + 1)
+    elif progress.final:
         notes = dict.fromkeys(progress.final, "lost in the final") | {progress.final[0]: "won the final"}
-    elif playing or not rounds or (coming := progress.next_tables()):
-        seated = seated or [bot for table in (coming if rounds else ()) for bot in table]
-        still_in = sorted({*progress.alive, *seated} & progress.seeds.keys(), key=progress.seeds.__getitem__)
-        notes = dict.fromkeys(history.remaining(still_in), f"in round {progress.played + 1}")
+    elif not rounds:
+        notes = still_in(progress.alive, 1)
+    elif coming := progress.next_tables():
+        notes = still_in(chain(progress.alive, *coming), progress.played + 1)
     else:
         notes = dict.fromkeys(progress.alive, "won by walkover" if len(progress.alive) == 1 else "left without a table")
 
-    for number, (through, losers) in reversed(list(enumerate(progress.results, start=1))):
+    for number, (through, losers) in reversed(list(enumerate(results, start=1))):
         for bot in through:
             notes.setdefault(bot, f"went through round {number}")
         for bot in losers:
@@ -127,12 +136,9 @@ class _Progress:
                 table.append(bot)
         return [tuple(table) for table in tables]
 
-    def _play(self, tables: Sequence[TableResults]) -> None:
+    def outcome(self, tables: Sequence[TableResults]) -> tuple[list[str], list[str]]:
+        """Those that go through from these tables, and those that lose there, best first."""
         orders = [_finish(table, self.seeds) for table in tables]
-        seated = {bot for order in orders for bot in order}
-        byes = [bot for bot in self.alive if bot not in seated]
-        self.final = orders[0] if len(orders) == 1 and not byes else []
-
         # Those that go through take over the best places in the bracket that their table held.
         advance = self._bracket.advance
         through = [
@@ -143,6 +149,14 @@ class _Progress:
             for table, order in zip(tables, orders, strict=True)
             for place, bot in enumerate(order[advance:])
         )
+        return through, [bot for *_, bot in losers]
+
+    def _play(self, tables: Sequence[TableResults]) -> None:
+        orders = [_finish(table, self.seeds) for table in tables]
+        seated = {bot for order in orders for bot in order}
+        byes = [bot for bot in self.alive if bot not in seated]
+        self.final = orders[0] if len(orders) == 1 and not byes else []
+        through, losers = self.outcome(tables)
         self.alive = byes + self._history.remaining(through)
-        self.results.append((through, [bot for *_, bot in losers]))
+        self.results.append((through, losers))
         self._met.update((bot, rival) for order in orders for bot in order for rival in order)
