@@ -39,8 +39,8 @@ LIMIT = 0.2
 ROUNDS = 5
 PAGES = {
     "Standings": "",
-    "Matches, page 1": "matches-1",
-    "Matches, page 20": "matches-20",
+    "Matches, page 1": "matches",
+    "Matches, page 20": "matches?page=20",
     "A bot": "bots/bot0",
     "Its worst defeats in one seat": "bots/bot1?order=worst&seat=1",
     "A replay's page": "matches/{round}",
@@ -67,7 +67,7 @@ def fill(path: Path, bots: int, matches: int) -> None:
     numbers = [(number,) for number in range(2, matches + 1)]
     with contextlib.closing(sqlite3.connect(path)) as database, database:
         database.executemany("INSERT INTO bots (name) VALUES (?)", [(bot["name"],) for bot in field[3:]])
-        same = "attempt, round, period, started, seconds, referee_lag FROM matches WHERE id = 1"
+        same = "attempt, round, period, started, seconds, referee_lag, node FROM matches WHERE id = 1"
         database.executemany(f"INSERT INTO matches SELECT ?1, 1, ?1, ?1, {same}", numbers)
         same = "replay, move_seconds, notes FROM replays WHERE match_id = 1"
         database.executemany(f"INSERT INTO replays SELECT ?, {same}", numbers)
@@ -123,7 +123,7 @@ def browsing(url: str, bots: int) -> Iterator[list[float]]:
 
 
 def time_answers(path: Path, bots: int, bare: str) -> dict[str, list[float]]:
-    """Each page is asked for once in each edition, so none is cached. Another reader goes on through the fits."""
+    """Each page is asked for once after each update, so none is cached. Another reader goes on through the fits."""
     times = defaultdict(list)
     command = "hustings_service", "serve", "--data", str(path.parent)
     with Store.open(path) as store, server(path.parent, *command) as (url, pid):

@@ -85,7 +85,7 @@ async def spectate(url: str, report: Path) -> None:
     followers, watchers = ([Spectator() for _ in range(SPECTATORS // 2)] for _ in range(2))
     endings = await asyncio.gather(
         *(follow_standings(url, it) for it in followers),
-        *(watch_live(f"{url}frames-{place % 4 + 1}", it) for place, it in enumerate(watchers)),
+        *(watch_live(f"{url}live/frames?channel={place % 4 + 1}", it) for place, it in enumerate(watchers)),
         return_exceptions=True,
     )
     if failures := [it for it in endings if it is not None and not isinstance(it, OSError)]:

@@ -125,7 +125,7 @@ def walk(start, **headers):
     """Every page and file that links lead to from one, by address. Streams are left to `Stream`."""
     found, waiting = {}, [start]
     while waiting:
-        if (url := waiting.pop()) not in found and "/static/" not in url and "/frames-" not in url:
+        if (url := waiting.pop()) not in found and "/static/" not in url and "/live/frames" not in url:
             answer = found[url] = get(url, **headers)
             links = re.findall(r'(?:href|action|data-box|data-reel)="([^"]*)"', answer.text)
             links += [answer.headers["location"]] if answer.status in (302, 307) else []

@@ -6,7 +6,7 @@ import gzip
 import json
 import socket
 from itertools import chain
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 import psutil
 import pytest
@@ -83,22 +83,22 @@ def test_a_token_opens_just_its_own_bots_secrets_and_none_that_is_sealed_or_held
     seen = all_of(found)
     assert all(word in seen for word in ("DETAIL-BOB", "NOTE-BOB", "LOG-Cup-1 &lt;b&gt;"))
     assert not [word for word in ("DETAIL-ADA", "NOTE-ADA", "LOG-Cup-3", "LOG-Final", token) if word in seen]
-    assert not [word for word in ("DETAIL-", "NOTE-") if word in found[f"{served.url}/t/cup/bots/bob/match-3"].text]
+    assert not [word for word in ("DETAIL-", "NOTE-") if word in found[f"{served.url}/t/cup/bots/bob/matches/3"].text]
     assert all(it.headers["cache-control"] == "no-store" for url, it in found.items() if "/bots/bob" in url)
     for path, status in {
-        "cup/bots/bob/replay-3.json.gz": 403,
+        "cup/bots/bob/replays/3.json.gz": 403,
         "cup/matches/3.json.gz": 403,
         "cup/matches/3.json.gz?from=80": 403,
-        "final/bots/bob/match-1": 404,
-        "final/bots/bob/replay-1.json.gz": 404,
+        "final/bots/bob/matches/1": 404,
+        "final/bots/bob/replays/1.json.gz": 404,
         "final/matches/1.json.gz": 404,
-        f"cup/bots/{slug(ADA)}/match-1": 403,
+        f"cup/bots/{slug(ADA)}/matches/1": 403,
     }.items():
         assert get(f"{served.url}/t/{path}", cookie=f"{cookie}; {cookie.replace('bob', slug(ADA))}").status == status
     assert "DETAIL-" not in get(f"{served.url}/t/cup/bots/bob").text
 
     served.store.revoke_tokens("bob")
-    assert get(f"{served.url}/t/cup/bots/bob/match-1", cookie=cookie).status == 403
+    assert get(f"{served.url}/t/cup/bots/bob/matches/1", cookie=cookie).status == 403
     assert token not in cookie + served.stderr
 
 
@@ -117,9 +117,9 @@ def test_a_mistake_in_an_address_gets_a_page_that_says_so(served):
         "nowhere",
         f"t/{odd}/",
         "static/../server.py",
-        *(f"t/cup/{it}" for it in ("round-1", "live-9", "live-0")),
+        *(f"t/cup/{it}" for it in ("rounds/1", "live?channel=9", "live?channel=0", "matches/")),
     ]
-    places = ("standings-", "matches-", "matches/", "bots/", "frames-")
+    places = ("?page=", "matches?page=", "matches/", "rounds/", "bots/", "live/frames?channel=")
     missing += [f"t/cup/{place}{text}" for place in places for text in (odd, "0", "99", "9" * 5000)]
     missing += [f"t/cup/matches/1.json.gz?from={text}" for text in (odd, "-80", "1", "8000", "8" + "0" * 5000)]
     wrong = [f"{PAGE[1:]}?{key}={odd}" for key in ("against", "seat", "only", "order", "page")]
@@ -128,6 +128,11 @@ def test_a_mistake_in_an_address_gets_a_page_that_says_so(served):
     ):
         answer = get(f"{served.url}/{path}")
         assert (answer.status, "<img src=x" in answer.text, "<h1>" in answer.text) == (status, False, True), path
+
+
+def test_an_address_without_its_slash_leads_on_under_any_proxys_path(served):
+    onward = get(f"{served.url}/t/cup?find=bo").headers["location"]
+    assert urljoin("https://proxy/some/where/t/cup", onward) == "https://proxy/some/where/t/cup/?find=bo"
 
 
 def test_a_request_that_is_too_large_or_never_ends_loses_its_connection(served):
@@ -177,12 +182,12 @@ def test_the_process_ends_and_frees_the_port_when_its_runner_is_killed(tmp_path)
 
 
 def test_a_live_match_has_a_spectators_view_and_is_named_only_at_its_end(tmp_path):
-    with gated_event(tmp_path) as event, Stream(f"{event.url}frames-1") as stream:
+    with gated_event(tmp_path) as event, Stream(f"{event.url}live/frames") as stream:
         parts = stream.parts()
         event.allow(matches=1, moves=3)
         seen = [next(parts)]
         wait_for(lambda: "Connected 2 of 2 Playing now 1" in get(event.url).words)
-        assert "zebedee" not in get(f"{event.url}live-1").text
+        assert "zebedee" not in get(f"{event.url}live").text
         event.allow(moves=1000)
         *during, end = [*seen, *parts]
         record = stored_records(tmp_path / "hustings-data")[0]
@@ -197,7 +202,7 @@ def test_a_live_match_has_a_spectators_view_and_is_named_only_at_its_end(tmp_pat
 
 
 def test_no_route_shows_a_move_until_a_deal_is_on_its_last_match(tmp_path):
-    with gated_event(tmp_path, duplicate=True) as event, Stream(f"{event.url}frames-1") as stream:
+    with gated_event(tmp_path, duplicate=True) as event, Stream(f"{event.url}live/frames") as stream:
         event.allow(matches=1, moves=3)
         wait_for(lambda: "Playing now 1" in get(event.url).words)
         event.allow(moves=1000)
@@ -214,7 +219,7 @@ def test_no_route_shows_a_move_until_a_deal_is_on_its_last_match(tmp_path):
 
 
 def test_a_match_that_is_held_is_not_shown_live_unless_it_was_revealed_beforehand(tmp_path):
-    with gated_event(tmp_path, hold=True, deals=2) as event, Stream(f"{event.url}frames-1") as stream:
+    with gated_event(tmp_path, hold=True, deals=2) as event, Stream(f"{event.url}live/frames") as stream:
         event.allow(matches=1, moves=3)
         wait_for(lambda: "Playing now 1" in get(event.url).words)
         event.allow(moves=1000)

@@ -26,7 +26,7 @@ def test_the_table_updates_in_place_and_a_match_is_watched_live(page, tmp_path):
         page.get_by_role("link", name="xanthe").focus()
         page.evaluate("scrollTo(0, 60)")
         watching = page.context.new_page()
-        watching.goto(f"{event.url}live-1")
+        watching.goto(f"{event.url}live")
         expect(watching.get_by_text("Waiting for a match")).to_be_visible()
 
         event.allow(matches=1, moves=3)
@@ -86,6 +86,17 @@ def test_the_first_reader_is_asked_to_wait_and_then_gets_the_move_linked_to(page
         for seat, score in enumerate(replay.outcome.scores):
             expect(page.locator(f".ending [data-seat='{seat}'] .total")).to_have_text(str(score).replace("-", "−"))
         expect(page.get_by_label("Viewpoint")).to_have_value("1")
+
+
+def test_an_empty_front_page_goes_on_to_the_first_tournament_whose_links_then_work(page, tmp_path):
+    with started(tmp_path, "serve", "--data", tmp_path, cwd=tmp_path) as server:
+        page.goto(server.wait_for_log("listening")["url"])
+        expect(page.get_by_text("There is none yet")).to_be_visible()
+        with Store.open(tmp_path / "hustings.db") as store:
+            enter(store, ["ada", "bob"])
+        page.get_by_role("link", name="ada").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("ada")
+        page.close()
 
 
 def test_the_static_site_works_from_a_sub_path_and_fits_a_phone(page, tmp_path, web_host):

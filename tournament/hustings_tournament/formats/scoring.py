@@ -20,8 +20,10 @@ class Placing:
     """Counts from 1."""
     bot: str
     note: str
-    """A few words, such as "lost in round 2"."""
+    """A few words for people, such as "lost in round 2"."""
     withdrawn: bool
+    points: float | None = None
+    """Only a Swiss has them."""
 
 
 @dataclass(slots=True)

@@ -59,7 +59,7 @@ def swiss_plan(tournament: Tournament) -> list[int]:
 def swiss_placings(tournament: Tournament, history: History) -> list[Placing]:
     """By points, and then the tie-breaks. A table counts once all its matches have ended."""
     return [
-        Placing(place, record.bot, _note(record), record.bot in history.withdrawn)
+        Placing(place, record.bot, _note(record), record.bot in history.withdrawn, float(record.points))
         for place, record in enumerate(_ranked(tournament, history, results_by_round(history)), start=1)
     ]
 

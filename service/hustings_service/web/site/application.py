@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
-from starlette.routing import Mount, Route
+from starlette.routing import Mount, Route, Router
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
@@ -24,7 +24,7 @@ from hustings_service.web.rendering import render, static_files
 from hustings_service.web.security import SecurityHeaders
 from hustings_service.web.site.bot_routes import BotRoutes
 from hustings_service.web.site.page_cache import PageCache
-from hustings_service.web.site.routes import PublicRoutes
+from hustings_service.web.site.routes import PublicRoutes, add_slash
 from hustings_service.web.site.runner import Runner
 from hustings_service.web.site.scrapes import Scrapes
 from hustings_service.web.site.tracker import MOST_STREAMS, Tracker
@@ -59,16 +59,19 @@ def serve(listener: socket.socket, runner: Runner, store: str, data: str, only: 
 def application(tracker: Tracker, scrapes: Scrapes, data: Path) -> ASGIApp:
     """Return all that is answered."""
     cache = PageCache(tracker.precedence)
-    public = PublicRoutes(tracker, cache)
+    public, bots = PublicRoutes(tracker, cache), BotRoutes(tracker, cache, data)
     routes = [
         Route("/", public.home),
         Route("/metrics", scrapes.answer),
         *probe_routes(scrapes.hindrances),
         Route("/events", public.home_events),
         Mount("/static", GZipMiddleware(static_files())),
-        Mount("/t/{tournament}", routes=[*public.routes(), *BotRoutes(tracker, cache, data).routes()]),
+        Route("/t/{tournament}", add_slash),
+        Mount("/t/{tournament}", Router([*public.routes(), *bots.routes()], redirect_slashes=False)),
     ]
-    return SecurityHeaders(Starlette(routes=routes, exception_handlers={HTTPException: _sorry, StoreError: _sorry}))
+    site = Starlette(routes=routes, exception_handlers={HTTPException: _sorry, StoreError: _sorry})
+    site.router.redirect_slashes = False
+    return SecurityHeaders(site)
 
 
 def _sorry(request: Request, error: Exception) -> Response:

@@ -57,9 +57,9 @@ class BotRoutes:
             Route("/bots/{bot}", self._bot),
             Route("/bots/{bot}", self._sign_in, methods=["POST"]),
             Route("/bots/{bot}/logs", self._logs),
-            Route("/bots/{bot}/match-{number}", self._match),
-            Route("/bots/{bot}/replay-{number}.json.gz", self._reel),
-            Route("/bots/{bot}/replay-{number}", self._replay),
+            Route("/bots/{bot}/matches/{number}", self._match),
+            Route("/bots/{bot}/replays/{number}.json.gz", self._reel),
+            Route("/bots/{bot}/replays/{number}", self._replay),
         ]
 
     async def _bot(self, request: Request, refusal: str = "") -> Response:
@@ -122,14 +122,13 @@ class BotRoutes:
                 "notes": [] if is_sealed else records.own_notes(record, bot),
                 "logs": {"What it printed": self._log(snapshot, bot, str(number))},
             }
-            return pages.page("own_match", snapshot, Links(2), f"{bot} in match {number}", **values)
+            return pages.page("own_match", snapshot, Links(3), f"{bot} in match {number}", **values)
 
         return await self._cache.page(request, None, make)
 
     async def _replay(self, request: Request) -> Response:
         snapshot, _, result, is_sealed = await self._own_match(request)
-        reel = f"replay-{result.summary.number}.json.gz"
-        make = partial(pages.match, snapshot, Links(2), result, is_sealed=is_sealed, reel=reel)
+        make = partial(pages.match, snapshot, Links(3), result, is_sealed=is_sealed)
         return await self._cache.page(request, None, make)
 
     async def _reel(self, request: Request) -> Response:
@@ -148,7 +147,7 @@ class BotRoutes:
         try:
             return records.own_log(self._tracker.store, snapshot.board.stored, bot, name, self._data), ""
         except RefusedError as refusal:
-            return "", f"{str(refusal).capitalize()}."
+            return "", f"{str(refusal)[:1].upper()}{str(refusal)[1:]}."
 
     async def _find(self, request: Request) -> tuple[Snapshot, Line]:
         snapshot = await find_snapshot(self._tracker, request)

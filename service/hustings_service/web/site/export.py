@@ -72,7 +72,7 @@ def _lists(store: Store, snapshot: Snapshot, written: frozenset[int]) -> Iterato
         yield top.matches(number), pages.matches(snapshot, top, number)
     for each in board.rounds:
         if each.is_drawn:
-            yield top.round(each.number), pages.round_(snapshot, top, each.number)
+            yield top.round(each.number), pages.round_(snapshot, below, each.number)
     details = bot_page.StoredDetails(store)
     for line in board.lines:
         last = count_pages(len(board.index.rows(line.bot, MatchFilter())), bot_page.MATCHES_A_PAGE)

@@ -52,17 +52,15 @@ class Links:
 
     def standings(self, page: int = 1) -> str:
         """Pages count from 1."""
-        if page > 1:
-            return self._page(f"standings-{page}")
-        return self._page("index") if self.is_static else self.top or "./"
+        return self._list("index" if self.is_static else "" if self.depth else "./", page)
 
     def round(self, number: int) -> str:
         """Of a Swiss or a knockout."""
-        return self._page(f"round-{number}")
+        return self._page(f"rounds/{number}")
 
     def matches(self, page: int = 1) -> str:
         """All of them, the latest first."""
-        return self._page(f"matches-{page}")
+        return self._list("matches", page)
 
     def match(self, number: int) -> str | None:
         """Return `None` if it has no page."""
@@ -71,6 +69,15 @@ class Links:
     def bot(self, name: str, variant: str = "") -> str:
         """A variant is a static site's stand-in for a query."""
         return self._page(f"bots/{slug(name)}{variant}")
+
+    def live(self, channel: int = 1) -> str:
+        """Only a server has it."""
+        return f"{self.top}live" + f"?channel={channel}" * (channel > 1)
+
+    def _list(self, path: str, page: int) -> str:
+        if self.is_static:
+            return self._page(path + f".{page}" * (page > 1))
+        return self._page(path) + f"?page={page}" * (page > 1)
 
     def _page(self, path: str) -> str:
         return f"{self.top}{path}{'.html' * self.is_static}"

@@ -118,11 +118,11 @@ def matches(snapshot: Snapshot, links: Links, number: int = 1) -> str:
     return page("matches", snapshot, links, "Matches", listed=shown)
 
 
-def match(snapshot: Snapshot, links: Links, result: StoredResult, *, is_sealed: bool, reel: str = "") -> str:
-    """Its replay, or only its result if it has none that may be shown. The reel is by default beside the page."""
+def match(snapshot: Snapshot, links: Links, result: StoredResult, *, is_sealed: bool) -> str:
+    """Its replay, or only its result if it has none that may be shown. The reel is beside the page."""
     number = result.summary.number
     template = "result" if is_sealed or not was_dealt(result) else "replay"
-    addresses = {"box": f"{links.top}box.json.gz", "reel": reel or f"{number}.json.gz"}
+    addresses = {"box": f"{links.top}box.json.gz", "reel": f"{number}.json.gz"}
     return page(template, snapshot, links, f"Match {number}", result=result, is_sealed=is_sealed, **addresses)
 
 

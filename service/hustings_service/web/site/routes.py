@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from urllib.parse import quote
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -38,14 +39,13 @@ class PublicRoutes:
         """Return those under a tournament's address."""
         return [
             Route("/", self._standings),
-            Route("/standings-{number}", self._standings),
-            Route("/round-{number}", self._round),
-            Route("/matches-{number}", self._matches),
+            Route("/rounds/{number}", self._round),
+            Route("/matches", self._matches),
             Route("/matches/{number}.json.gz", self._reel),
             Route("/matches/{number}", self._match),
             Route("/box.json.gz", self._box),
-            Route("/live-{number}", self._live),
-            Route("/frames-{number}", self._frames),
+            Route("/live", self._live),
+            Route("/live/frames", self._frames),
             Route("/events", self._events),
         ]
 
@@ -73,16 +73,16 @@ class PublicRoutes:
         return event_stream(self._tracker.stamps(key), self._tracker.streaming)
 
     async def _standings(self, request: Request) -> Response:
-        number, find = number_in(request), request.query_params.get("find", "").strip()[:LONGEST_NAME]
+        number, find = _asked(request, "page"), request.query_params.get("find", "").strip()[:LONGEST_NAME]
         key = "standings", number, find
         return await self._page(request, key, lambda snapshot: pages.standings(snapshot, Links(), number, find))
 
     async def _round(self, request: Request) -> Response:
-        number = number_in(request)
-        return await self._page(request, ("round", number), lambda snapshot: pages.round_(snapshot, Links(), number))
+        number = _number(request.path_params["number"])
+        return await self._page(request, ("round", number), lambda snapshot: pages.round_(snapshot, Links(1), number))
 
     async def _matches(self, request: Request) -> Response:
-        number = number_in(request)
+        number = _asked(request, "page")
         return await self._page(request, ("matches", number), lambda snapshot: pages.matches(snapshot, Links(), number))
 
     async def _match(self, request: Request) -> Response:
@@ -104,7 +104,7 @@ class PublicRoutes:
 
     async def _live(self, request: Request) -> Response:
         number = _channel_in(request)
-        values = {"channel": number, "box": "box.json.gz", "reel": f"frames-{number}"}
+        values = {"channel": number, "box": "box.json.gz", "reel": f"live/frames?channel={number}"}
         return await self._page(request, ("live", number), lambda it: pages.page("live", it, Links(), "Live", **values))
 
     async def _frames(self, request: Request) -> Response:
@@ -117,9 +117,10 @@ class PublicRoutes:
         return await self._cache.page(request, (snapshot.stamp, *key), lambda: make(snapshot))
 
 
-def number_in(request: Request) -> int:
-    """Return the number in an address, or 1 if it has none."""
-    return _number(request.path_params.get("number", "1"))
+async def add_slash(request: Request) -> Response:
+    """Lead to a tournament's folder. Starlette's own redirect is absolute, and would lose a proxy's path."""
+    query = request.url.query
+    return RedirectResponse(f"./{quote(request.path_params['tournament'], safe='')}/{'?' * bool(query)}{query}", 302)
 
 
 async def find_snapshot(tracker: Tracker, request: Request) -> Snapshot:
@@ -133,7 +134,7 @@ async def find_snapshot(tracker: Tracker, request: Request) -> Snapshot:
 
 async def find_match(tracker: Tracker, request: Request) -> tuple[Snapshot, StoredResult, bool]:
     """Return the match that an address names, and whether it is sealed. One that is held is not found."""
-    snapshot, number = await find_snapshot(tracker, request), number_in(request)
+    snapshot, number = await find_snapshot(tracker, request), _number(request.path_params["number"])
     if (result := snapshot.board.index.find(number)) is None:
         raise HTTPException(404, f"Match {number} has no result to show yet.")
     return snapshot, result, await asyncio.to_thread(tracker.store.is_sealed, snapshot.board.stored.id, number)
@@ -168,7 +169,11 @@ def _number(text: str) -> int:
     return int(text)
 
 
+def _asked(request: Request, key: str) -> int:
+    return _number(request.query_params.get(key) or "1")
+
+
 def _channel_in(request: Request) -> int:
-    if not 1 <= (number := number_in(request)) <= CHANNELS:
+    if not 1 <= (number := _asked(request, "channel")) <= CHANNELS:
         raise HTTPException(404, f"There are {CHANNELS} channels.")
     return number

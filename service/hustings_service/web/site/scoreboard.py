@@ -27,6 +27,8 @@ class Line:
     """`None` if it is disqualified."""
     note: str = ""
     """A Swiss's points, or how far it got in a knockout."""
+    points: float | None = None
+    """A Swiss's, as a figure."""
 
 
 @dataclass(frozen=True, slots=True)

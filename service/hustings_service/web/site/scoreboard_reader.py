@@ -134,8 +134,10 @@ def _lines(tournament: Tournament, history: History, table: Standings) -> Iterat
     if tournament.format in _ROUNDS:
         for placing in placings(tournament, history):
             row = rows.pop(placing.bot, None)
-            is_placed = bool(history.summaries) and placing.bot not in unbuilt
-            yield Line(placing.bot, placing.place if is_placed else None, row, placing.note * is_placed)
+            if history.summaries and placing.bot not in unbuilt:
+                yield Line(placing.bot, placing.place, row, placing.note, placing.points)
+            else:
+                yield Line(placing.bot, None, row)
         yield from (Line(bot, None, row) for bot, row in rows.items())
     else:
         place = 0

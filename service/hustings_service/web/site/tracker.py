@@ -19,7 +19,7 @@ from hustings_service.web.site.pages import Snapshot
 from hustings_service.web.site.precedence import Precedence
 from hustings_service.web.site.runner import Runner
 from hustings_service.web.site.scoreboard import Presence, Scoreboard
-from hustings_service.web.site.streams import Bell
+from hustings_service.web.site.streams import HEARTBEAT_SECONDS, Bell
 from hustings_tournament.store import Store, StoredTournament, StoreError
 
 MOST_STREAMS = 1000
@@ -132,11 +132,16 @@ class Tracker:
         told = None
         while True:
             all_tracked = [await self.track(each) for each in ([key] if key else await self.directory())]
-            stamp = self.stamp if key is None else all_tracked[0].snapshot and all_tracked[0].snapshot.stamp
-            bell = self.bell if key is None else all_tracked[0].bell
+            if key is None:
+                # Nothing rings for a new tournament until someone has read the directory again.
+                stamp, bell, patience = self.stamp, self.bell, UPDATE_SECONDS
+            else:
+                (tracked,) = all_tracked
+                stamp = tracked.snapshot.stamp if tracked.snapshot else ""
+                bell, patience = tracked.bell, HEARTBEAT_SECONDS
             if stamp and stamp != told:
                 yield (told := stamp)
-            elif not await bell.wait():
+            elif not await bell.wait(patience):
                 yield None
 
     async def watch(self, tracked: Tracked, channel: int) -> AsyncIterator[str | None]:

@@ -38,12 +38,6 @@ def points(value: float) -> str:
     return f"{int(whole) or ''}{sign}" if sign else f"{round(value, 2):g}"
 
 
-def swiss_points(note: str) -> str:
-    """The figure that a Swiss's placing begins with."""
-    figure = note.partition(" ")[0]
-    return points(float(figure)) if figure else "–"
-
-
 def finishing_order(result: StoredResult) -> list[tuple[int, int]]:
     """Each rank and seat, the best first."""
     return sorted((rank, seat) for seat, rank in enumerate(result.summary.ranks))

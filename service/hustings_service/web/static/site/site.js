@@ -57,8 +57,11 @@ async function refresh() {
   if (isFetching) return;
   isFetching = true;
   const asked = wanted;
-  const fresh = (await fetchPage())?.getElementById("live");
+  const page = await fetchPage();
   isFetching = false;
+  // The front page leads to a server's first tournament, whose links are relative to its own address.
+  if (page && new URL(page.URL).pathname !== location.pathname) return location.replace(page.URL);
+  const fresh = page?.getElementById("live");
   if (fresh && !isPaused) {
     localise(fresh);
     gliding(() => morph(live, fresh));

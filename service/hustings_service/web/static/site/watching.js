@@ -12,7 +12,8 @@ const SPEEDS = [1, 2, 4, 8];
 
 const element = document.getElementById("viewer");
 const status = document.getElementById("on-air");
-const nextMatch = () => html("a", { href: location.pathname }, "Next match");
+const here = location.pathname + location.search;
+const nextMatch = () => html("a", { href: here }, "Next match");
 let isLeftAlone = true;
 
 function watch(viewer) {
@@ -60,7 +61,7 @@ function goOnAfter(viewer) {
 }
 
 async function reloadWhenBack() {
-  const answer = await fetch(location.pathname).catch(() => null);
+  const answer = await fetch(here).catch(() => null);
   if (answer?.ok) location.reload();
   else setTimeout(reloadWhenBack, RETRY_MILLISECONDS);
 }
