@@ -1,11 +1,12 @@
 """How a match ended."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from typing import Self
 
+from hustings.frozen import frozen
 
-@dataclass(frozen=True, slots=True)
+
+@frozen
 class Outcome:
     """Each seat's score and rank. Ranks count from 1, and ties share one, as in 1, 1, 3."""
 
@@ -28,7 +29,7 @@ class Outcome:
         return type(self)(self.scores, rank(merits))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ScorePart:
     """One term of a seat's final score."""
 

@@ -9,12 +9,13 @@ from collections.abc import Collection, Mapping
 from typing import Any, Self, TypeVar
 
 from hustings.errors import ViewError, hint, quote
+from hustings.frozen import frozen
 
 _T = TypeVar("_T")
 _JSON_NAMES = {int: "a whole number", bool: "true or false", str: "text"}
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
+@frozen
 class View:
     """All that one seat knows. A game's view is a frozen dataclass under this one.
 

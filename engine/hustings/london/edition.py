@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from functools import cached_property
+from dataclasses import fields
 from types import MappingProxyType
 
 from hustings.edition import Edition, Section
+from hustings.frozen import frozen
 from hustings.london import codes as c
 
 DECKS = ("A", "B", "C")
@@ -28,7 +28,7 @@ _ANY_CARDS_KEYS = dict.fromkeys(name for names in _CARD_KEYS.values() for name i
 _BOROUGH_KEYS = ("name", "start", "bank", "river", "cost", "draw", "prestige", "relief", "on_run", "ongoing")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Effect:
     """Something that happens: `amount` of one of `EFFECTS`, times one of the player's `COUNTS` if `per` names it."""
 
@@ -37,7 +37,7 @@ class Effect:
     per: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Abilities:
     """What a face-up building, or the latest borough, does for its owner all the time."""
 
@@ -56,7 +56,7 @@ class Abilities:
 _NO_ABILITIES = Abilities()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Activation:
     """What a building does when the city is run, and what that takes."""
 
@@ -66,7 +66,7 @@ class Activation:
     flips: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Card:
     """A city card. Views, moves and events call it by its `key`."""
 
@@ -85,7 +85,7 @@ class Card:
     ongoing: Abilities
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Borough:
     """A borough. Views, moves and events call it by its `key`."""
 
@@ -102,7 +102,7 @@ class Borough:
     ongoing: Abilities
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Figures:
     """The edition's `[rules]`."""
 
@@ -119,28 +119,20 @@ class Figures:
     free_draw_rounds: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Box:
-    """Everything in an edition. Cards and boroughs are in the order of their keys, which gives them their ids."""
+    """Everything in an edition. Cards and boroughs are in the order of their keys, which gives them their ids.
 
-    figures: Figures
-    cards: Mapping[str, Card]
-    boroughs: Mapping[str, Borough]
+    It is shared, so change none of it.
+    """
 
-    @cached_property
-    def decks(self) -> tuple[Counter[str], ...]:
-        """The cards of decks A, B and C. Like `copies`, they are shared, so do not change them."""
-        return tuple(+Counter({key: it.copies[at] for key, it in self.cards.items()}) for at in range(len(DECKS)))
-
-    @cached_property
-    def copies(self) -> Counter[str]:
+    def __init__(self, figures: Figures, cards: Mapping[str, Card], boroughs: Mapping[str, Borough]) -> None:
+        self.figures, self.cards, self.boroughs = figures, cards, boroughs
+        self.decks = tuple(+Counter({key: it.copies[at] for key, it in cards.items()}) for at in range(len(DECKS)))
+        """The cards of decks A, B and C."""
+        self.copies = Counter({key: sum(card.copies) for key, card in cards.items()})
         """How many there are of each city card."""
-        return Counter({key: sum(card.copies) for key, card in self.cards.items()})
-
-    @cached_property
-    def size(self) -> int:
+        self.size = self.copies.total()
         """How many city cards there are in all."""
-        return self.copies.total()
 
 
 def read_box(edition: Edition, players: int) -> Box:
@@ -185,7 +177,8 @@ def _read_card(cards: Section, key: str) -> Card:
     for name in card:
         if name not in _CARD_KEYS[kind]:
             card.fail(name, f'is not for a card of type "{kind}", which takes only: {", ".join(_CARD_KEYS[kind])}')
-    copies = tuple(card.table("copies", DECKS).number(deck, 0, c.MAX_CARDS) for deck in DECKS)
+    by_deck = card.table("copies", DECKS)
+    copies = tuple(by_deck.number(deck, 0, c.MAX_CARDS) for deck in DECKS)
     if not any(copies):
         card.fail("copies", "must put the card in a deck, as in { A = 1 }")
     ongoing = _read_abilities(card)

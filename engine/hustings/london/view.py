@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any, Self
 
+from hustings.frozen import frozen
 from hustings.view import View
 
 
@@ -39,7 +40,7 @@ class Action(StrEnum):
     DRAW_THREE = "draw-three"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Stack:
     """The top of one stack in a city."""
 
@@ -49,7 +50,7 @@ class Stack:
     """Placed or used during the action in hand, so it cannot be covered or used again yet."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Player:
     """One seat's city and purse."""
 
@@ -71,7 +72,7 @@ class Player:
     """In the order bought, so the last is the one whose abilities count."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LondonView(View):
     """All that one seat knows, and all that `game.sample` needs."""
 
