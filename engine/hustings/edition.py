@@ -6,10 +6,11 @@ import os
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NoReturn, Self, TypeAlias
 
 from hustings.errors import EditionError, hint, quote
+from hustings.frozen import frozen
 from hustings.textfile import MAX_BYTES, FileError, read_shipped_toml, read_toml
 
 MAX_KEY = 48
@@ -19,7 +20,7 @@ _JOINERS = dict.fromkeys(map(ord, "\u00a0\u202f\u200c\u200d"))
 """No-break spaces, and the joiners of emoji and some scripts: a name may hold them, though Python cannot print them."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Edition:
     """A game's cards and figures, as parsed but not yet checked. Two are equal if their content is."""
 
@@ -47,8 +48,7 @@ class Edition:
         else:
             raise EditionError(f"an edition is a path or a mapping, not {quote(origin)}")
         try:
-            # A date is valid TOML. As text it reaches the game's own check, which can name its key.
-            text = json.dumps(content, ensure_ascii=False, default=str)
+            text = json.dumps(content, ensure_ascii=False, default=_as_json)
             # Some editors save é as e and an accent. Both spellings are one edition.
             text = json.dumps(json.loads(unicodedata.normalize("NFC", text)), sort_keys=True, separators=(",", ":"))
         except (TypeError, ValueError, RecursionError) as error:
@@ -68,6 +68,14 @@ class Edition:
         """What the edition calls itself."""
         return str(self.content.get("edition", ""))
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it as a TOML file, for a tournament or to change by hand. Loading that gives this very edition."""
+        from hustings.toml_text import to_toml
+
+        text = to_toml(self.content)
+        with open(path, "w", encoding="utf-8") as file:  # noqa: PTH123 - pathlib is slow to import
+            file.write(text)
+
     def open(self, game: str, *keys: str) -> "Section":
         """Return the top of the document, which must be for that game, and have only those keys besides."""
         content = self.content
@@ -81,6 +89,16 @@ class Edition:
 EditionSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Edition
 
 
+def _as_json(value: object) -> object:
+    """Return numpy's numbers and arrays as Python's, and any other mapping as a dict.
+
+    All else, such as TOML's dates, goes on as text to the game's own check, which can name its key.
+    """
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
 class Section:
     """One table of an edition. Each read checks its value, and a mistake is an `EditionError` that names the key."""
 
@@ -91,9 +109,10 @@ class Section:
             self.fail("", f"must be a table, as in {{ {next(iter(keys or ['key']))} = ... }}", data)
         self._data: dict[str, Any] = data
         for key in data:
-            if keys is not None and key not in keys:
-                self.fail("", f"has the unknown key {quote(key)}; {hint(key, keys)}")
-            if len(key) > MAX_KEY or not _KEY.fullmatch(key):
+            if keys is not None:
+                if key not in keys:
+                    self.fail("", f"has the unknown key {quote(key)}; {hint(key, keys)}")
+            elif len(key) > MAX_KEY or not _KEY.fullmatch(key):
                 self.fail("", f"has the key {quote(key)}; use up to {MAX_KEY} letters, digits and hyphens")
 
     def __contains__(self, key: str) -> bool:

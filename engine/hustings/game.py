@@ -101,7 +101,8 @@ class Game(ABC, Generic[V]):
         `beliefs` pin some of that; each game's page lists its own. Raises `ViewError` if no state could give the view.
         """
         if not isinstance(view, self.view_type):
-            raise ViewError(f"expected a {self.view_type.__name__}, not {quote(view)}; `parse_view` reads a dict")
+            advice = "`state.view(state.seat)` gives one" if isinstance(view, State) else "`parse_view` reads a dict"
+            raise ViewError(f"expected a {self.view_type.__name__}, not {quote(view)}; {advice}")
         word = seed_word(seed)
         if beliefs:
             beliefs = copy.deepcopy(beliefs)

@@ -1,7 +1,10 @@
 import doctest
 import importlib.util
+import multiprocessing
 import pkgutil
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,6 +27,25 @@ def test_the_examples_on_a_page_run_as_shown(page, tmp_path, monkeypatch):
     examples = doctest.DocTestParser().get_doctest(text, {"__name__": "__main__"}, path.name, str(path), 0)
     result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
     assert result.attempted > result.failed == 0
+
+
+@pytest.mark.tools
+def test_the_documented_experiment_gives_the_same_figures_however_its_workers_start(tmp_path):
+    page = (ROOT / "docs" / "editions.md").read_text(encoding="utf-8")
+    script = re.search(r"```python\n(from concurrent.*?)```", page, re.DOTALL)[1].replace("DEALS = 500", "DEALS = 3")
+    content = hustings.load("london").edition.content
+    content["cards"]["tannery"]["cost"] = 3
+    hustings.load("london", edition=content).edition.save(tmp_path / "changed.toml")
+    printed = set()
+    for method in multiprocessing.get_all_start_methods():
+        pool = f"ProcessPoolExecutor(2, __import__('multiprocessing').get_context({method!r}))"
+        (tmp_path / "experiment.py").write_text(script.replace("ProcessPoolExecutor()", pool), encoding="utf-8")
+        printed.add(subprocess.check_output([sys.executable, "experiment.py"], cwd=tmp_path, text=True))
+    (figures,) = printed
+    assert re.findall(r"(edition \w+)?>, seat (\d): [-+]\d+ ", figures)[2:4] == [
+        ("", "2"),
+        (f"edition {hustings.load('london', edition=content).edition.hash[:8]}", "0"),
+    ]
 
 
 def test_the_examples_in_docstrings_run_as_shown():

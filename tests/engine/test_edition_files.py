@@ -2,12 +2,18 @@ import codecs
 import json
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
+from types import MappingProxyType
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import hustings
 from hustings.london import London
+from hustings.toml_text import to_toml
 
 TEXT = Path(London.house_edition).read_text(encoding="utf-8").replace('"Tannery"', '"Café £"')
 
@@ -90,3 +96,32 @@ def test_a_house_editions_parsed_twin_is_passed_over_if_it_is_missing_damaged_or
     if twin is not None:
         (tmp_path / "house.toml.json").write_text(twin)
     assert hustings.Edition.read(tmp_path / "house.toml", custom=False).content == {"loan": 2}
+
+
+@pytest.mark.parametrize("name", ["election", "london"])
+def test_a_saved_edition_loads_as_the_same_one_and_has_a_table_for_each_card(name, tmp_path):
+    content = hustings.load(name).edition.content | {"edition": 'Café "£" \\'}
+    game = hustings.load(name, edition=content)
+    game.edition.save(tmp_path / "mine.toml")
+    assert hustings.load(name, edition=tmp_path / "mine.toml") == game
+    lines = (tmp_path / "mine.toml").read_text(encoding="utf-8").splitlines()
+    assert {"[rules]", *(f"[cards.{key}]" for key in content["cards"])} <= set(lines)
+
+
+def test_figures_may_come_from_numpy_and_tables_from_any_mapping():
+    house = hustings.load("london")
+    content = house.edition.content
+    content["cards"]["tannery"]["activation"]["flips"] = np.True_
+    content["rules"] |= {"loan": np.int64(10), "poverty_penalty": np.array(house.figures.poverty_penalty)}
+    content["cards"] = MappingProxyType(content["cards"])
+    assert hustings.load("london", edition=content) == house
+
+
+_SCALARS = st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
+_VALUES = st.recursive(_SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=8)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.dictionaries(st.text(), _VALUES, max_size=4))
+def test_toml_reads_back_as_it_was_written(content):
+    assert tomllib.loads(to_toml(content)) == content

@@ -51,9 +51,11 @@ def test_a_misshapen_view_is_refused_by_its_field(change, complaint):
         GAME.parse_view(data)
 
 
-def test_sample_points_a_dict_to_parse_view():
+def test_sample_says_how_to_get_a_view_from_a_dict_or_a_state():
     with pytest.raises(hustings.ViewError, match="`parse_view` reads a dict"):
         GAME.sample(STATE.view(0).to_dict())
+    with pytest.raises(hustings.ViewError, match=r"`state.view\(state.seat\)` gives one"):
+        hustings.search(GAME, STATE, simulations=1)
 
 
 def test_a_view_of_another_table_size_is_refused():

@@ -6,13 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import hustings
+from hustings.toml_text import to_toml
 from hustings_tournament.audit import audit
 from hustings_tournament.export import writer
-from hustings_tournament.export.toml_text import to_toml
 from hustings_tournament.export.writer import ExportError, FolderTakenError, export
 from hustings_tournament.results import read_results
 from hustings_tournament.secret import Secret
@@ -192,13 +190,3 @@ def test_a_full_disk_leaves_no_half_of_an_export(store, tmp_path, monkeypatch, e
     with pytest.raises(ExportError, match="No space left"):
         export(store, stored, out)
     assert (out.exists(), list(out.glob("*"))) == (existed, [])
-
-
-_SCALARS = st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
-_VALUES = st.recursive(_SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=8)
-
-
-@settings(max_examples=25, deadline=None)
-@given(st.dictionaries(st.text(), _VALUES, max_size=4))
-def test_toml_reads_back_as_it_was_written(content):
-    assert tomllib.loads(to_toml(content)) == content

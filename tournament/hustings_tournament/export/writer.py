@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import TextIO
 
 from hustings.errors import ReplayError
+from hustings.toml_text import to_toml
 from hustings_tournament import provenance
 from hustings_tournament.export import gradebook, layout, sheets
 from hustings_tournament.export.layout import Manifest, MatchResult, PublicPeriod
 from hustings_tournament.export.table import RATING_METHOD, published_table
-from hustings_tournament.export.toml_text import to_toml
 from hustings_tournament.formats import History
 from hustings_tournament.json_values import to_json
 from hustings_tournament.records import MatchRecord
