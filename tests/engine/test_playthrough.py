@@ -34,7 +34,7 @@ def test_a_playthrough_holds_all_that_a_port_needs_to_play_it_again(game):
 def test_the_command_writes_a_line_for_each_seed_and_overwrites_nothing(tmp_path):
     edition = write_toml(tmp_path / "short.toml", short_edition())
     words = (
-        f"playthroughs london --count 3 --seed 5 --views mover --edition {edition} -o {tmp_path}/all.jsonl.gz".split()
+        f"playthroughs london --matches 3 --seed 5 --views mover --edition {edition} -o {tmp_path}/all.jsonl.gz".split()
     )
     assert CliRunner().invoke(app, words).exit_code == 0
     again = CliRunner().invoke(app, words)

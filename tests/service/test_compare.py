@@ -115,8 +115,8 @@ def test_the_stronger_bot_passes_early_with_few_deals_in_hand(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        (["--elo0", "200", "--elo1", "800"], 1, "NEW is not stronger"),
-        (["--max-deals", "1", "--players", "3"], 3, "Undecided"),
+        (["--elo0", "200", "--elo1", "800"], 3, "NEW is not stronger"),
+        (["--max-deals", "1", "--players", "3"], 4, "Undecided"),
     ],
 )
 def test_not_stronger_and_undecided_have_their_own_statuses(arguments, status, words):
@@ -127,19 +127,18 @@ def test_not_stronger_and_undecided_have_their_own_statuses(arguments, status, w
 
 def test_an_old_that_never_starts_does_not_make_new_stronger():
     result = run("random", "mybot", "--deals", "1")
-    assert result.exit_code == 4
+    assert result.exit_code == 1
     assert result.stdout.startswith("No verdict: old ")
     assert re.search(r"^old +(\d+) +0 +\1$", result.stdout, re.MULTILINE)
 
 
-@pytest.mark.parametrize("error", [PlayError, RuntimeError])
-def test_a_failure_of_the_service_does_not_exit_like_a_verdict(monkeypatch, error):
+def test_a_failure_of_the_service_does_not_exit_like_a_verdict(monkeypatch):
     async def schedule(self, pairings):
-        raise error("the disk is on fire")
+        raise PlayError("the disk is on fire")
 
     monkeypatch.setattr(TournamentRun, "schedule", schedule)
     result = run("greedy", "random")
-    assert (result.exit_code, result.stdout) == (4, "")
+    assert (result.exit_code, result.stdout) == (1, "")
     assert "the disk is on fire" in result.stderr
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from hustings_service.cli import (
     compare,
     demo,
     export,
+    helping,
     join,
     match,
     my,
@@ -28,34 +30,33 @@ from hustings_service.cli import (
 )
 from hustings_service.cli.secret_files import load_secret_files
 
-app = typer.Typer(
-    name="hustings",
-    help="Run bot-programming competitions for card games with hidden information. Try: hustings demo",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+app = helping.group(
+    "hustings",
+    """Run bot-programming competitions for card games with hidden information.
+
+    Every command exits with 0 when it has done its job; 1 if it could not, or if what it checks is wrong; and 2 at a
+    mistake in a file or on the command line.
+
+    Examples:
+      hustings demo
+      hustings new python mybot && hustings run mybot/cup.toml
+      hustings run --help
+    """,
+    {
+        "Run an event": (demo.demo, run.run, serve.serve, admin.app),
+        "Write a bot": (
+            new.new,
+            rules.rules,
+            match.match,
+            check.check,
+            compare.compare,
+            simulator.simulator,
+            simulator.playthroughs,
+        ),
+        "Enter an event": (join.join, bot.bot, my.practice, my.app),
+        "Read results": (replay.replay, rate.rate, export.export, audit.audit),
+    },
 )
-app.command()(demo.demo)
-app.command()(run.run)
-app.command()(serve.serve)
-app.command()(new.new)
-app.command()(check.check)
-app.command()(match.match)
-app.command()(compare.compare)
-app.command()(simulator.simulator)
-app.command()(simulator.playthroughs)
-app.command()(rules.rules)
-app.command()(join.join)
-app.command()(my.practice)
-app.command()(bot.bot)
-app.command()(rate.rate)
-app.command()(replay.replay)
-app.command()(export.export)
-app.command()(audit.audit)
-app.add_typer(my.app)
-app.add_typer(admin.app)
 
 
 def _show_version(wanted: bool) -> None:
@@ -79,6 +80,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A bot's name in another script must not crash a terminal that cannot show it.
             stream.reconfigure(errors="backslashreplace")
+    # gRPC would log each failed handshake, beside the one message that says what to do about it.
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     # Loading the libraries makes many objects and no garbage, so looking for some only slows the start.
     gc.set_threshold(20_000)
     app(prog_name="hustings")

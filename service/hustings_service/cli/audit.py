@@ -16,7 +16,7 @@ _HASH = re.compile(r"(?:([1-9][0-9]{0,8})=)?([0-9a-f]{64})")
 
 
 def audit(
-    folder: Annotated[Path, typer.Argument(help="What hustings export wrote.", metavar="FOLDER", show_default=False)],
+    folder: Annotated[Path, typer.Argument(help="What hustings export wrote.", metavar="DIR")],
     hashes: Annotated[
         list[str] | None,
         typer.Option(
@@ -24,9 +24,11 @@ def audit(
         ),
     ] = None,
 ) -> None:
-    """Check an export's secrets, deals, replays, results, rulings and table, with no server or store.
+    """Check an export, with no server or store.
 
-    Exits with 1 if a check fails, and 2 if the folder is no export. Example: hustings audit results --hash 9f86d0...
+    That is its secrets, deals, replays, results, rulings and table. It exits with 1 if a check fails.
+
+    Example: hustings audit results
     """
     published = _published(hashes or [])
     from hustings_tournament import audit as auditing

@@ -4,15 +4,15 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import connection
+from hustings_service.cli import flags
 from hustings_service.cli.exits import fail
 
 
 def bot(
     name: Annotated[str, typer.Argument(help="A built-in bot, such as random, greedy or search.", metavar="NAME")],
-    address: connection.Address = None,
-    token: connection.Token = None,
-    tls: connection.Tls = None,
+    address: flags.Address = None,
+    token: flags.Token = None,
+    tls: flags.Tls = None,
     streams: Annotated[int | None, typer.Option(metavar="N", help="How many matches to play at once.")] = None,
 ) -> None:
     """Connect a built-in bot to a server, as a remote bot.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hustings_service.cli import playing, serving
+from hustings_service.cli import flags, reading
 from hustings_service.cli.exits import FAILED, fail
 
 if TYPE_CHECKING:
@@ -23,19 +23,21 @@ _MARGIN = " " * 8
 
 def check(
     bot: Annotated[str, typer.Argument(metavar="BOT", help="A folder, a command in quotes, or a built-in's name.")],
-    game: Annotated[str | None, typer.Option(metavar="NAME", help="[default: each that the bot plays]")] = None,
-    players: Annotated[int | None, typer.Option(metavar="N", help="[default: each table size]")] = None,
-    edition: serving.Edition = None,
-    clock: playing.Clock = None,
-    param: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="One of its params, as in TOML. Repeatable.")
+    game: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Try only this.  [default: each that the bot plays]")
     ] = None,
+    players: Annotated[int | None, typer.Option(metavar="N", help="Seats at the table.  [default: each size]")] = None,
+    edition: flags.Edition = None,
+    clock: flags.Clock = None,
+    param: flags.Params = None,
     whole: Annotated[bool, typer.Option("--whole", help="Have even a slow bot play each match to its end.")] = False,
-    as_json: serving.Json = False,
+    as_json: flags.Json = False,
 ) -> None:
-    """Try a bot against the protocol: each game and table size, a dropped connection, an expired turn, and more.
+    """Try a bot against the protocol.
 
-    Exits with 1 if it fails a point. Example: hustings check mybot --clock move=200ms
+    That is each game and table size, a dropped connection, an expired turn, and more. It exits with 1 if a point fails.
+
+    Example: hustings check mybot --clock move=200ms
     """
     from hustings_service.cli.workbench import work
     from hustings_service.errors import SetupError
@@ -46,8 +48,8 @@ def check(
 
     games = _games(game, players, edition)
     try:
-        table = bot_table("bot", bot, playing.read_params("--param", param), games[0])
-        tournament = tournament_of("check", games[0], [table], clock=playing.read_clock(clock), max_crashes=1)
+        table = bot_table("bot", bot, reading.read_keys("--param", param), games[0])
+        tournament = tournament_of("check", games[0], [table], clock=reading.read_clock(clock), max_crashes=1)
     except SetupError as error:
         fail(str(error).removeprefix("bot: ").removeprefix("bot 'bot': "))
     (entrant,) = tournament.bots
@@ -81,10 +83,10 @@ def _games(name: str | None, players: int | None, edition: Path | None) -> "list
     if name is None and edition is not None:
         fail("an edition is of one game; say which with --game")
     if name is not None and players is not None:
-        return [playing.load_game(name, players, edition)]
-    kinds = [playing.load_game(each, None, edition) for each in ([name] if name else hustings.games())]
+        return [reading.load_game(name, players, edition)]
+    kinds = [reading.load_game(each, None, edition) for each in ([name] if name else hustings.games())]
     sizes = range(2, LARGEST_TABLE + 1) if players is None else [players]
-    games = [playing.load_game(it.name, size, edition) for it in kinds for size in sizes if size in it.player_counts]
+    games = [reading.load_game(it.name, size, edition) for it in kinds for size in sizes if size in it.player_counts]
     if not games:
         fail(f"no game is for {players} players")
     return games

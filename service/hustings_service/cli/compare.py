@@ -1,37 +1,31 @@
 """`hustings compare`."""
 
 import json
-import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hustings_service.cli import playing, serving
+from hustings_service.cli import flags, reading
 from hustings_service.cli.exits import FAILED, fail
 from hustings_service.errors import SetupError
 
 if TYPE_CHECKING:
     from hustings_service.comparison.duel import Duel
 
-NO_VERDICT = 4
-_STATUSES = {"stronger": 0, "not-stronger": 1, "undecided": 3, "broken": NO_VERDICT}
-
-Params = Annotated[
-    list[str] | None, typer.Option(metavar="KEY=VALUE", help="One of that side's params, as in TOML. Repeatable.")
-]
+_STATUSES = {"stronger": 0, "broken": FAILED, "not-stronger": 3, "undecided": 4}
 
 
 def compare(
-    game: playing.GameName,
+    game: flags.GameName,
     new: Annotated[str, typer.Argument(metavar="NEW", help="A built-in's name, a folder, or a command in quotes.")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to beat, named in the same way.")],
-    players: playing.Players = None,
+    players: flags.Players = None,
     field: Annotated[
         list[str] | None, typer.Option(metavar="BOT", help="Have both play this bot, and not each other. Repeatable.")
     ] = None,
-    new_param: Params = None,
-    old_param: Params = None,
+    new_param: flags.Params = None,
+    old_param: flags.Params = None,
     elo0: Annotated[float, typer.Option(metavar="ELO", help="A lead that should fail the test.")] = 0,
     elo1: Annotated[float, typer.Option(metavar="ELO", help="A lead that should pass it.")] = 50,
     alpha: Annotated[float, typer.Option(metavar="P", help="The chance of passing at --elo0.")] = 0.05,
@@ -42,17 +36,18 @@ def compare(
     deals: Annotated[
         int | None, typer.Option(metavar="N", help="Play just so many, and hold the 95% interval against --elo0.")
     ] = None,
-    clock: playing.Clock = None,
+    clock: flags.Clock = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="For the deals.  [default: a random one]")] = None,
     cores: Annotated[int | None, typer.Option(metavar="N", help="Matches at once.  [default: the machine's]")] = None,
-    edition: serving.Edition = None,
+    edition: flags.Edition = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep bots' logs and the replays here.")] = None,
-    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", envvar="HUSTINGS_RAY", help=serving.RAY)] = None,
-    as_json: serving.Json = False,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", envvar="HUSTINGS_RAY", help=flags.RAY)] = None,
+    as_json: flags.Json = False,
 ) -> None:
-    """Play NEW against OLD on duplicate deals until a sequential test says whether it is stronger.
+    """Find out whether one bot is stronger than another.
 
-    Exit status: 0 stronger, 1 not stronger, 2 a mistake, 3 undecided, 4 a bot or the referee failed.
+    It plays NEW against OLD on duplicate deals until a sequential test decides. It exits with 0 if NEW is stronger,
+    3 if it is not, 4 if that is undecided, and 1 if a bot or the referee failed.
 
     Example: hustings compare london greedy greedy --old-param mistakes=0.1
     """
@@ -62,9 +57,9 @@ def compare(
 
     request = Request(
         game=game, new=new, old=old, players=players, field=field or (),
-        new_params=playing.read_params("--new-param", new_param),
-        old_params=playing.read_params("--old-param", old_param), elo0=elo0, elo1=elo1, alpha=alpha, beta=beta,
-        deals=deals, max_deals=max_deals, clock=playing.read_clock(clock), seed=seed, cores=cores, edition=edition,
+        new_params=reading.read_keys("--new-param", new_param),
+        old_params=reading.read_keys("--old-param", old_param), elo0=elo0, elo1=elo1, alpha=alpha, beta=beta,
+        deals=deals, max_deals=max_deals, clock=reading.read_clock(clock), seed=seed, cores=cores, edition=edition,
     )  # fmt: skip
     try:
         duel = Duel(request)
@@ -77,16 +72,10 @@ def compare(
 
 
 def _play(duel: "Duel", data: Path | None, ray: str | None) -> int:
-    """Return the signal, if one came. A failure must not exit with 1, which here is a verdict."""
+    """Return the signal, if one came."""
     from hustings_service.cli.conduct import conduct
     from hustings_service.comparison.display import log_progress, progress_bar
 
     duel.on_deal = log_progress
-    try:
-        with duel.service(data, ray) as service:
-            return conduct(service, serving.Level.WARNING, lambda _, terminal: progress_bar(duel, terminal))[1]
-    except typer.Exit as ending:
-        raise typer.Exit(NO_VERDICT if ending.exit_code == FAILED else ending.exit_code) from None
-    except Exception:
-        traceback.print_exc()
-        raise typer.Exit(NO_VERDICT) from None
+    with duel.service(data, ray) as service:
+        return conduct(service, flags.Level.WARNING, lambda _, terminal: progress_bar(duel, terminal))[1]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hustings_service.cli import serving
+from hustings_service.cli import flags
 from hustings_service.cli.exits import fail
 
 _DEMO_BOTS = [
@@ -21,8 +21,8 @@ _DEMO: dict[str, Any] = {"name": "Demo Cup", "players": 3, "deals": 2, "duplicat
 
 def demo(
     game: Annotated[str, typer.Option(metavar="NAME", help="Any game that has a greedy bot.")] = "london",
-    edition: serving.Edition = None,
-    as_json: serving.Json = False,
+    edition: flags.Edition = None,
+    as_json: flags.Json = False,
 ) -> None:
     """Run a small tournament of built-in bots over gRPC, with no set-up. Nothing is kept.
 
@@ -39,4 +39,4 @@ def demo(
         fail(error)
     with tempfile.TemporaryDirectory(prefix="hustings-demo-") as folder:
         options = Options(data=Path(folder), tokens=Path(folder))
-        run_one(tournament, options, as_json=as_json, log_level=serving.Level.INFO)
+        run_one(tournament, options, as_json=as_json, log_level=flags.Level.INFO)

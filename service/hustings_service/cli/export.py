@@ -7,33 +7,39 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hustings_service.cli import flags
 from hustings_service.cli.exits import FAILED, fail
-from hustings_service.cli.lookup import Data, StoreUrl, stored_tournament
+from hustings_service.cli.lookup import stored_tournament
 
 if TYPE_CHECKING:
     from hustings_tournament.store import Store, StoredTournament
 
 
 def export(
-    tournament: Annotated[str, typer.Argument(help="Its file, or its name.", metavar="TOURNAMENT", show_default=False)],
+    tournament: flags.Tournament,
     out: Annotated[
         Path | None,
         typer.Option("--out", "-o", metavar="DIR", help="A new or empty folder.  [default: NAME-export, or NAME-site]"),
     ] = None,
     baselines: Annotated[
         list[str] | None,
-        typer.Option("--baseline", metavar="BOT", help="For the gradebook; repeat it for more.  [default: the file's]"),
+        typer.Option("--baseline", metavar="BOT", help="For the gradebook. Repeatable.  [default: the file's]"),
     ] = None,
     site: Annotated[bool, typer.Option("--site", help="Write the public pages instead, for any web host.")] = False,
     replays: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="With --site, only the latest so many.  [default: all]")
     ] = None,
-    data: Data = None,
-    store: StoreUrl = None,
+    data: flags.Data = None,
+    store: flags.StoreUrl = None,
 ) -> None:
-    """Write a tournament's standings, gradebook, results and replays as CSV and JSON, with all that an audit needs.
+    """Write a tournament as CSV and JSON, or as a static site.
 
-    It may still be running: what would give away a deal is left out. Example: hustings export cup.toml --out results
+    That is its standings, gradebook, results and replays, with all that an audit needs. It may still be running: what
+    would give away a deal is left out.
+
+    Examples:
+      hustings export cup.toml --out results
+      hustings export "Winter Cup" --site --out site
     """
     if (site and baselines) or (replays is not None and not site):
         fail("--baseline is for the gradebook, which a site lacks" if site else "--replays goes only with --site")

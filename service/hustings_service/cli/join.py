@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hustings_service.cli import connection
+from hustings_service.cli import flags
 from hustings_service.cli.exits import FAILED, fail
 
 if TYPE_CHECKING:
@@ -17,14 +17,14 @@ _NO_PIN = "If the code that you were given has a dot in it, give all of it."
 
 
 def join(
-    address: Annotated[str, typer.Argument(metavar="ADDRESS", help="The server, as HOST:PORT.", show_default=False)],
+    address: Annotated[str, typer.Argument(metavar="ADDRESS", help="The server, as HOST:PORT.")],
     code: Annotated[str | None, typer.Option(metavar="TEXT", help="From the organiser.  [default: asked for]")] = None,
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="Your team's.  [default: asked for]")] = None,
     token: Annotated[
         str | None, typer.Option(metavar="TEXT", help="One that you were given, in place of a code.")
     ] = None,
     fingerprint: Annotated[str | None, typer.Option(metavar="TEXT", help="The server's, to go with --token.")] = None,
-    tls: connection.Tls = None,
+    tls: flags.Tls = None,
     folder: Annotated[
         Path, typer.Option(metavar="DIR", help="Your bot's.  [default: this one]", show_default=False)
     ] = Path(),
@@ -32,7 +32,9 @@ def join(
 ) -> None:
     """Sign up for an event, and save its address, your token and its certificate in your bot's folder.
 
-    If the server has moved, give just its new address. Example: hustings join 10.0.0.5:50051 --name "Red Team"
+    If the server has moved, give just its new address.
+
+    Example: hustings join 10.0.0.5:50051 --name "Red Team"
     """
     from hustings_api.channel import EndpointError, split_address
     from hustings_api.settings import BOT_FILE

@@ -4,22 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from hustings_service.cli.exits import FAILED, fail
 
 if TYPE_CHECKING:
     from hustings_tournament.store import Store, StoredTournament
-
-Data = Annotated[
-    Path | None,
-    typer.Option("--data", metavar="DIR", help="As for run.  [default: $HUSTINGS_DATA, or hustings-data]"),
-]
-StoreUrl = Annotated[
-    str | None, typer.Option("--store", metavar="URL", envvar="HUSTINGS_STORE", help="As for run: postgresql://...")
-]
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from hustings_service.cli import browsing, playing, saving, serving
+from hustings_service.cli import flags, reading, saving
 from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 
 if TYPE_CHECKING:
@@ -21,36 +21,38 @@ _BOTS = "By seat: a built-in's name, a folder, a command in quotes, human, or re
 
 
 def match(
-    game: playing.GameName,
-    bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=_BOTS, show_default=False)],
+    game: flags.GameName,
+    bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=_BOTS)],
     players: Annotated[int | None, typer.Option(metavar="N", help="For one BOT, whose rivals are then greedy.")] = None,
     seed: Annotated[
-        int | None, typer.Option(metavar="N", help="For the deal and the bots' dice.  [default: any]")
+        int | None, typer.Option(metavar="N", help="For the deal and the bots' dice.  [default: a random one]")
     ] = None,
     source: Annotated[Path | None, typer.Option("--from", metavar="REPLAY", help="Go on from this match.")] = None,
     move: Annotated[int | None, typer.Option(metavar="N", min=0, help="The move of that replay to make again.")] = None,
-    clock: playing.Clock = None,
+    clock: flags.Clock = None,
     no_clock: Annotated[bool, typer.Option("--no-clock", help="Wait for ever, and give bots the terminal.")] = False,
     param: Annotated[
         list[str] | None, typer.Option(metavar="SEAT:KEY=VALUE", help="One of a seat's params, as in TOML. Repeatable.")
     ] = None,
-    edition: serving.Edition = None,
+    edition: flags.Edition = None,
     seat: Annotated[int | None, typer.Option(metavar="N", help="Tell only what this seat sees.")] = None,
     transcript: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every message, as JSON.")] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="For the replay.  [default: in --data]")] = None,
     data: Annotated[Path, typer.Option(metavar="DIR", help="For the replay and the bots' logs.")] = Path(
         "hustings-data"
     ),
-    as_json: serving.Json = False,
+    as_json: flags.Json = False,
     web: Annotated[
         bool, typer.Option("--web", help="Play a human seat in the browser, or see the replay there.")
     ] = False,
-    no_open: browsing.NoOpen = False,
+    no_open: flags.NoOpen = False,
 ) -> None:
     """Play one match, and tell it in plain words.
 
-    Examples: hustings match london mybot greedy --seed 7; hustings match election human --players 4 --web;
-    hustings match london mybot --from lost.json --move 57 --no-clock
+    Examples:
+      hustings match london mybot greedy --seed 7
+      hustings match election human --players 4 --web
+      hustings match london mybot --from lost.json --move 57 --no-clock
     """
     from hustings import ReplayError
     from hustings_service.cli.workbench import work
@@ -58,7 +60,7 @@ def match(
     from hustings_service.workbench.lineup import Lineup
     from hustings_service.workbench.match import Match
 
-    browsing.check(web, no_open)
+    reading.check_web(web, no_open)
     if no_clock and clock:
         fail("give --clock or --no-clock, not both")
     if move is not None and source is None:
@@ -70,7 +72,7 @@ def match(
         rules = start[0].game if start else _game(game, len(bots), players, edition)
         lineup = Lineup.checked(
             rules, bots, seed=secrets.randbelow(10**9) if seed is None else seed, params=_params(param),
-            clock=None if no_clock else playing.read_clock(clock), start=start,
+            clock=None if no_clock else reading.read_clock(clock), start=start,
         )  # fmt: skip
     except (SetupError, ReplayError) as error:
         fail(error)
@@ -136,14 +138,14 @@ def _witness(lineup: "Lineup", seat: int | None, as_json: bool) -> tuple[int | N
 
 
 def _game(name: str, bots: int, players: int | None, edition: Path | None) -> "Game[Any]":
-    return playing.load_game(name, players or (bots if bots > 1 else None), edition)
+    return reading.load_game(name, players or (bots if bots > 1 else None), edition)
 
 
 def _start(path: Path, move: int | None, game: str, players: int | None, edition: Path | None) -> "tuple[Replay, int]":
     from hustings import Replay
 
     replay = Replay.load(path)
-    if playing.load_game(game, None, None).name != replay.game.name:
+    if reading.load_game(game, None, None).name != replay.game.name:
         fail(f"{path} is a match of {replay.game.name}, not {game}")
     if edition is not None or players not in (None, replay.game.players):
         fail("the replay says how many play and in which edition; leave out --players and --edition")
@@ -161,7 +163,7 @@ def _params(settings: list[str] | None) -> dict[int, dict[str, Any]]:
         if not (colon and seat.isascii() and seat.isdigit() and len(seat) < 3):
             fail(f"--param takes a seat, a key and a value, such as 0:depth=3, not {quote(setting)}")
         by_seat.setdefault(int(seat), []).append(rest)
-    return {seat: playing.read_params("--param", rest) for seat, rest in by_seat.items()}
+    return {seat: reading.read_keys("--param", rest) for seat, rest in by_seat.items()}
 
 
 def _conclude(played: "Match", path: Path, as_json: bool) -> None:

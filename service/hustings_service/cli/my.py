@@ -10,121 +10,111 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hustings_service.cli import connection, saving
-from hustings_service.cli.admin_options import JsonLines, Match
+from hustings_service.cli import flags, helping, saving
+from hustings_service.cli.answers import describe_match, state_of, to_json
 from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
+from hustings_service.cli.flag_groups import Connection, with_flags
 
 if TYPE_CHECKING:
     import grpc
 
     from hustings_api.channel import Endpoint
 
-app = typer.Typer(name="my", no_args_is_help=True)
-
 Tournament = Annotated[
-    str, typer.Option(metavar="NAME", help="[default: the newest that your bot is in]", show_default=False)
+    str, typer.Option(metavar="NAME", help="Which one.  [default: the newest that your bot is in]", show_default=False)
 ]
-Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the replay there.")]
 _PATIENCE = 30.0
 _TRIES = 10
 
 
-@app.callback()
-def _connect(
-    context: typer.Context,
-    address: connection.Address = None,
-    token: connection.Token = None,
-    tls: connection.Tls = None,
-) -> None:
-    """Read your own bot's matches, notes and logs from a server. By default it uses what `hustings join` saved here.
-
-    Example: hustings my match 12 --save lost.json
-    """
-    context.obj = address, token, tls
-
-
-@app.command()
-def tournaments(context: typer.Context) -> None:
+@with_flags
+def tournaments(server: Connection) -> None:
     """List those that your bot is in.
 
     Example: hustings my tournaments
     """
-    from hustings_api.v1.tournaments_pb2 import TournamentState
-
-    answer = _read(context, "GetOwnBot")
+    answer = _read(server, "GetOwnBot")
     _show(f"Your bot is {answer.bot}.")
     for it in answer.tournaments:
         failure = f"; it did not build: {it.build_failure}" if it.build_failure else ""
-        state = TournamentState.Name(it.state) if it.state in TournamentState.values() else "unknown"
-        _show(f"{it.name}: {it.game}, {state.removeprefix('TOURNAMENT_STATE_').lower()}{failure}")
+        _show(f"{it.name}: {it.game}, {state_of(it)}{failure}")
 
 
-@app.command()
-def matches(context: typer.Context, tournament: Tournament = "", as_json: JsonLines = False) -> None:
+@with_flags
+def matches(server: Connection, tournament: Tournament = "", as_json: flags.JsonLines = False) -> None:
     """List its finished matches.
 
     Example: hustings my matches
     """
-    from hustings_service.cli.admin_client import PAGE
-    from hustings_service.cli.admin_options import as_json as to_json
-    from hustings_service.cli.admin_results import describe_match
+    from hustings_service.cli.calls import PAGE
 
     token: str | None = ""
     while token is not None:
-        page = _read(context, "ListOwnMatches", tournament=tournament, page_size=PAGE, page_token=token)
+        page = _read(server, "ListOwnMatches", tournament=tournament, page_size=PAGE, page_token=token)
         _show(*(to_json(it) if as_json else describe_match(it) for it in page.matches))
         token = page.next_page_token or None
 
 
-@app.command()
-def match(context: typer.Context, number: Match, tournament: Tournament = "", save: Save = None) -> None:
+@with_flags
+def match(server: Connection, number: flags.Match, tournament: Tournament = "", save: flags.Save = None) -> None:
     """Explain one match: its clocks, its faults, and your bot's notes.
 
     Example: hustings my match 12 --save lost.json
     """
     saving.check_new("--save", save)
-    answer = _read(context, "GetOwnMatch", tournament=tournament, match=number)
+    answer = _read(server, "GetOwnMatch", tournament=tournament, match=number)
     _show(answer.explanation, *_notes(answer.notes))
     if save is not None:
         if not answer.replay_json:
-            fail(f"match {number} {'is sealed for now' if answer.sealed else 'has no replay'}", FAILED)
+            fail(f"match {number} {'is sealed for now' if answer.sealed else 'has no replay'}")
         _save(answer.replay_json, save)
 
 
-@app.command()
+@with_flags
 def log(
-    context: typer.Context,
-    which: Annotated[str, typer.Argument(metavar="LOG", help="build, start, or a match's number.", show_default=False)],
+    server: Connection,
+    which: Annotated[str, typer.Argument(metavar="LOG", help="build, start, or a match's number.")],
     tournament: Tournament = "",
 ) -> None:
     """Show what it printed, if the server launched it.
 
     Example: hustings my log build
     """
-    _show(_read(context, "GetOwnLog", tournament=tournament, log=which).text)
+    _show(_read(server, "GetOwnLog", tournament=tournament, log=which).text)
 
 
+app = helping.group(
+    "my",
+    """Read your own bot's matches, notes and logs from a server.
+
+    By default it uses what `hustings join` saved here.
+
+    Example: hustings my match 12 --save lost.json
+    """,
+    {"Commands": (tournaments, matches, match, log)},
+)
+
+
+@with_flags
 def practice(
-    rival: Annotated[
-        str, typer.Argument(metavar="[BOT]", help="A built-in.  [default: greedy]", show_default=False)
-    ] = "",
+    server: Connection,
+    rival: Annotated[str, typer.Argument(metavar="[BOT]", help="A built-in.  [default: greedy]")] = "",
     tournament: Tournament = "",
-    save: Save = None,
-    address: connection.Address = None,
-    token: connection.Token = None,
-    tls: connection.Tls = None,
+    save: flags.Save = None,
 ) -> None:
-    """Have your bot, which must be connected to the event, play one unrated match, and save the replay.
+    """Have your bot play one unrated match at an event.
+
+    It must be connected. The replay is saved.
 
     Example: hustings practice search
     """
     from hustings_api.v1 import arena_pb2
-    from hustings_service.cli.admin_client import request_for
+    from hustings_service.cli.calls import request_for
 
     saving.check_new("--save", save)
-    endpoint = _endpoint(address, token, tls)
+    endpoint = _endpoint(server)
     fields = {"rival": rival, "tournament": tournament, "request_id": secrets.token_hex(16)}
-    request = request_for("Practice", fields, arena_pb2)
+    request = request_for(arena_pb2, "Practice", fields)
     print("The match begins as soon as your bot is free.", file=sys.stderr)
     answer = _insist(endpoint, request)
     ranks = list(answer.ranks)
@@ -155,22 +145,22 @@ def _insist(endpoint: "Endpoint", request: Any) -> Any:
         time.sleep(2)
 
 
-def _read(context: typer.Context, method: str, **fields: Any) -> Any:
+def _read(server: Connection, method: str, **fields: Any) -> Any:
     from hustings_api.v1 import records_pb2
     from hustings_api.v1.records_pb2_grpc import RecordsStub
-    from hustings_service.cli.admin_client import request_for
+    from hustings_service.cli.calls import request_for
 
-    endpoint, request = _endpoint(*context.obj), request_for(method, fields, records_pb2)
+    endpoint, request = _endpoint(server), request_for(records_pb2, method, fields)
     with _channel(endpoint) as channel:
         stub = RecordsStub(channel)  # type: ignore[no-untyped-call]
         return getattr(stub, method)(request, metadata=endpoint.metadata, timeout=_PATIENCE)
 
 
-def _endpoint(address: str | None, token: str | None, tls: str | None) -> "Endpoint":
+def _endpoint(server: Connection) -> "Endpoint":
     from hustings_api.channel import Endpoint, EndpointError
 
     try:
-        return Endpoint.find(address, token, tls)
+        return Endpoint.find(server.address, server.token, server.tls)
     except EndpointError as error:
         fail(error)
 

@@ -16,14 +16,13 @@ _SEATS = ("human", "remote")
 
 
 def new(
-    language: Annotated[
-        str, typer.Argument(help="python, javascript, go, rust, java or cpp.", metavar="LANGUAGE", show_default=False)
-    ],
-    folder: Annotated[Path, typer.Argument(help="Where to write it.", metavar="DIR", show_default=False)],
+    language: Annotated[str, typer.Argument(help="python, javascript, go, rust, java or cpp.", metavar="LANGUAGE")],
+    folder: Annotated[Path, typer.Argument(help="Where to write it.", metavar="DIR")],
 ) -> None:
-    """Start a bot of your own: one that already plays both games, with a small tournament to try it in.
+    """Start a bot of your own.
 
-    Missing folders are made, and nothing is overwritten.
+    It already plays both games, and has a small tournament to try it in. Missing folders are made, and nothing is
+    overwritten.
 
     Example: hustings new go mybot && hustings run mybot/cup.toml
     """

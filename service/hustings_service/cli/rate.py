@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hustings_service.cli import flags
 from hustings_service.cli.exits import fail
-from hustings_service.cli.serving import Json
 
 if TYPE_CHECKING:
     from hustings_tournament.elo import Anchor
 
 
 def rate(
-    file: Annotated[Path, typer.Argument(help="The results, as CSV.", metavar="FILE", show_default=False)],
+    file: Annotated[Path, typer.Argument(help="The results, as CSV.", metavar="FILE")],
     no_prior: Annotated[bool, typer.Option("--no-prior", help="Fit by plain maximum likelihood.")] = False,
-    as_json: Json = False,
+    as_json: flags.Json = False,
     anchor: Annotated[
         str | None, typer.Option(metavar="NAME[=ELO]", help="Fix this bot's Elo, at 0 unless given.")
     ] = None,

@@ -1,14 +1,13 @@
 """`hustings replay`."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hustings_service.cli import browsing
+from hustings_service.cli import flags, reading, saving
 from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
-from hustings_service.cli.lookup import Data, StoreUrl, stored_tournament
+from hustings_service.cli.lookup import stored_tournament
 
 if TYPE_CHECKING:
     from hustings import Replay
@@ -17,26 +16,28 @@ if TYPE_CHECKING:
 def replay(
     file: Annotated[
         str,
-        typer.Argument(
-            help="A replay, or with --match a tournament's file or name.", metavar="FILE", show_default=False
-        ),
+        typer.Argument(help="A replay, or with --match a tournament's file or name.", metavar="FILE"),
     ],
     seat: Annotated[int | None, typer.Option(metavar="N", help="Tell only what this seat saw.")] = None,
     spectator: Annotated[bool, typer.Option("--spectator", help="Tell only what everyone saw.")] = False,
     match: Annotated[int | None, typer.Option(metavar="N", help="Take this match from the tournament's store.")] = None,
-    data: Data = None,
-    store: StoreUrl = None,
+    data: flags.Data = None,
+    store: flags.StoreUrl = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the replay there, as JSON, instead.")] = None,
     web: Annotated[bool, typer.Option("--web", help="Draw it in the browser instead.")] = False,
-    no_open: browsing.NoOpen = False,
+    no_open: flags.NoOpen = False,
 ) -> None:
     """Check a match against the rules, and tell it move by move. By default every card is shown.
 
-    Exits with 1 at the first move that is wrong. Example: hustings replay cup.toml --match 12 --seat 0
+    It exits with 1 at the first move that is wrong.
+
+    Examples:
+      hustings replay lost.json --web
+      hustings replay cup.toml --match 12 --seat 0
     """
     from hustings import Replay, ReplayError
 
-    browsing.check(web, no_open)
+    reading.check_web(web, no_open)
     if web and save is not None:
         fail("give --save or --web, not both")
     if spectator and seat is not None:
@@ -86,17 +87,16 @@ def _stored(tournament: str, data: Path | None, url: str | None, number: int) ->
     with stored_tournament(tournament, data, url) as (store, stored):
         record = store.match(stored.id, number)
         if record.replay is not None and store.is_sealed(stored.id, number):
-            fail(f"match {number} is sealed until every match on its deal has ended, or the tournament has", FAILED)
+            fail(f"match {number} is sealed until every match on its deal has ended, or the tournament has")
     if record.replay is None:
         faults = "; ".join(f"{seat.bot} {fault.detail}" for seat in record.seats for fault in seat.faults)
-        fail(f"match {number} has no replay, since forfeits settled it before a card was dealt: {faults}", FAILED)
+        fail(f"match {number} has no replay, since forfeits settled it before a card was dealt: {faults}")
     return record.replay, record.pairing.bots
 
 
 def _save(found: "Replay", path: Path) -> None:
-    if os.path.lexists(path):
-        fail(f"--save: {path} already exists; choose another name")
+    saving.check_new("--save", path)
     try:
         found.save(path)
     except OSError as error:
-        fail(f"--save: cannot write {path}: {error.strerror}")
+        fail(f"cannot write {path}: {error.strerror}", FAILED)

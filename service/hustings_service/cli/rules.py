@@ -1,11 +1,11 @@
 """`hustings rules`."""
 
-from hustings_service.cli import playing, serving
+from hustings_service.cli import flags, reading
 
 
-def rules(game: playing.GameName, players: playing.Players = None, edition: serving.Edition = None) -> None:
+def rules(game: flags.GameName, players: flags.Players = None, edition: flags.Edition = None) -> None:
     """Print a game's rules and cards. With --edition, this checks the file.
 
     Example: hustings rules london --edition mine.toml
     """
-    print(playing.load_game(game, players, edition).rules)
+    print(reading.load_game(game, players, edition).rules)

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hustings_service.cli import serving
+from hustings_service.cli import reading
 from hustings_service.cli.exits import fail
-from hustings_service.cli.server_flags import ServerFlags, takes, with_flags
+from hustings_service.cli.flag_groups import with_flags
+from hustings_service.cli.server_flags import ServerFlags, takes
 
 if TYPE_CHECKING:
     from hustings_service.server.service import Service
@@ -32,18 +33,23 @@ def serve(
     flags: ServeFlags,
     files: Annotated[
         list[Path] | None,
-        typer.Argument(help="Tournaments to start or resume.", metavar="[FILE]...", show_default=False),
+        typer.Argument(help="Tournaments to start or resume.", metavar="[FILE]..."),
     ] = None,
 ) -> None:
-    """Run any number of tournaments until stopped, and resume the store's unfinished ones. `hustings admin` adds more.
+    """Run any number of tournaments until stopped.
 
-    Example: hustings serve ladder.toml --listen 50051
+    It resumes the store's unfinished ones, and `hustings admin` adds more. Its folders are beside the first file,
+    or here.
+
+    Examples:
+      hustings serve ladder.toml --listen 50051
+      hustings serve swiss.toml --listen 0.0.0.0:50051 --self-signed
     """
     from hustings_service.cli.conduct import conduct
     from hustings_service.server.service import Service
 
     words = _join_words(flags)
-    tournaments = [serving.read_file(file) for file in files or ()]
+    tournaments = [reading.read_file(file) for file in files or ()]
     options = flags.options(
         files or (),
         allow_commands=flags.allow_commands,
@@ -70,7 +76,7 @@ def _join_words(flags: ServeFlags) -> str | None:
 def _tell_the_way_in(service: "Service") -> None:
     """On standard output, since the code does not belong in a log."""
     from hustings_api.channel import is_loopback
-    from hustings_service.cli.admin_entrants import invitation
+    from hustings_service.cli.admin.entrants import invitation
 
     if service.sign_ups.is_open:
         print(invitation(service.address.reachable, str(service.sign_ups.code)))

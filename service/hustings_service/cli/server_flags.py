@@ -1,18 +1,19 @@
 """The server's settings for `run` and `serve`. Each is a flag, or else the variable of the same name."""
 
-import dataclasses
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Self, get_args
 
 import typer
 
 from hustings_service.cli.exits import fail
+from hustings_service.cli.flag_groups import FlagGroup
+from hustings_service.cli.flags import RAY, Level
+from hustings_service.cli.reading import read_address
 from hustings_service.cli.secret_files import secret_files
-from hustings_service.cli.serving import RAY, Level, read_address
 
 if TYPE_CHECKING:
     from hustings_service.server.options import Address, Options
@@ -24,28 +25,42 @@ def takes(metavar: str, meaning: str, **limits: Any) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ServerFlags:
-    """As they were given. A field with an option is a flag and a variable of each command that is `with_flags`."""
+class ServerFlags(FlagGroup):
+    """As they were given."""
 
-    data: Annotated[Path | None, takes("DIR", "For the store and bots' logs; hustings-data, by FILE.")] = None
+    data: Annotated[Path | None, takes("DIR", "For the store and bots' logs; by default, hustings-data.")] = None
     store: Annotated[str | None, takes("URL", "A postgresql:// database, in place of SQLite in --data.")] = None
-    tokens: Annotated[Path | None, takes("DIR", "For new tokens' files; hustings-tokens, by FILE.")] = None
+    tokens: Annotated[Path | None, takes("DIR", "For new tokens' files; by default, hustings-tokens.")] = None
     preset_tokens: Annotated[Path | None, takes("DIR", "Honour its organiser.token and each bot-NAME.token.")] = None
-    listen: Annotated[str | None, takes("HOST:PORT", "Where remote bots connect; a loopback port.")] = None
+    listen: Annotated[str | None, takes("HOST:PORT", "Where remote bots connect; by default, on loopback.")] = None
     public_address: Annotated[str | None, takes("HOST:PORT", "What bots are told to call, if not --listen.")] = None
-    http: Annotated[str | None, takes("HOST:PORT", "Where the pages and /metrics are; a loopback port.")] = None
+    http: Annotated[str | None, takes("HOST:PORT", "Where the pages and /metrics are; by default, on loopback.")] = None
     probes: Annotated[str | None, takes("HOST:PORT", "A port for /healthz and /readyz alone.")] = None
     tls_cert: Annotated[Path | None, takes("FILE", "The server's certificate, as PEM.")] = None
     tls_key: Annotated[Path | None, takes("FILE", "Its private key, as PEM.")] = None
     self_signed: Annotated[bool, typer.Option("--self-signed", help="Make a certificate, kept in --tokens.")] = False
     insecure: Annotated[bool, typer.Option("--insecure", help="Allow --listen beyond loopback without TLS.")] = False
-    cores: Annotated[int | None, takes("N", "For all launched bots together; the machine's.", min=1)] = None
+    cores: Annotated[int | None, takes("N", "For all launched bots together; by default, the machine's.", min=1)] = None
     ray: Annotated[str | None, takes("ADDRESS", RAY)] = None
     drain: Annotated[str, takes("TIME", "How long matches may go on after SIGTERM.")] = "30s"
-    log_level: Annotated[Level, typer.Option(help="How much to log.")] = Level.INFO
+    log_level: Annotated[Level, takes("LEVEL", "debug, info, warning or error.")] = Level.INFO
 
     sources: Mapping[str, str] = field(default_factory=dict)
     """By flag: COMMANDLINE, ENVIRONMENT or DEFAULT."""
+
+    @classmethod
+    def parameters(cls) -> list[inspect.Parameter]:
+        """Return its flags, each with its variable."""
+        parameters = super().parameters()
+        for parameter in parameters:
+            get_args(parameter.annotation)[1].envvar = _variable(_flag(parameter.name))
+        return parameters
+
+    @classmethod
+    def given(cls, values: dict[str, Any], context: typer.Context) -> Self:
+        """Return the settings, with where each came from."""
+        sources = {_flag(name): source.name for name in values if (source := context.get_parameter_source(name))}
+        return cls(**values, sources=sources)
 
     def options(self, files: Sequence[Path], **more: Any) -> "Options":
         """Return the server's settings, or exit at a mistake. `more` are fields of `Options`, and take precedence.
@@ -104,29 +119,6 @@ class ServerFlags:
             return parse_duration(self.drain)
         except ValueError as error:
             fail(f"{self.reword('--drain')} {error}")
-
-
-def with_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of its first parameter's class, a `ServerFlags`, and call it with their values."""
-    first, *own = inspect.signature(command).parameters.values()
-    flags = [_parameter(each) for each in dataclasses.fields(first.annotation) if each.name != "sources"]
-
-    def call(context: typer.Context, **given: Any) -> None:
-        values = {each.name: given.pop(each.name) for each in flags}
-        sources = {_flag(name): source.name for name in values if (source := context.get_parameter_source(name))}
-        command(first.annotation(**values, sources=sources), **given)
-
-    parameters = [inspect.signature(call).parameters["context"], *own, *flags]
-    call.__name__, call.__doc__ = command.__name__, command.__doc__
-    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return call
-
-
-def _parameter(setting: "dataclasses.Field[Any]") -> inspect.Parameter:
-    _, option = get_args(setting.type)
-    option.envvar = _variable(_flag(setting.name))
-    kind = inspect.Parameter.KEYWORD_ONLY
-    return inspect.Parameter(setting.name, kind, default=setting.default, annotation=setting.type)
 
 
 def _flag(name: str) -> str:

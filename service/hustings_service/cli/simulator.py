@@ -9,14 +9,12 @@ from typing import IO, Annotated, Literal
 
 import typer
 
-from hustings_service.cli import playing, serving
+from hustings_service.cli import flags, reading
 from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 
 
 def simulator(
-    command: Annotated[
-        list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="Your bot.", show_default=False)
-    ] = None,
+    command: Annotated[list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="Your bot.")] = None,
     listen: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="HOST:PORT or unix:///PATH.  [default: a private one]")
     ] = None,
@@ -38,7 +36,7 @@ def simulator(
 
     address = listen
     if listen is not None and not listen.startswith("unix:"):
-        parsed = serving.read_address("--listen", listen)
+        parsed = reading.read_address("--listen", listen)
         if not (is_loopback(parsed.host) or insecure):
             fail(f"--listen {parsed} is beyond loopback, and the simulator asks for no token; add --insecure")
         address = str(parsed)
@@ -54,29 +52,33 @@ def simulator(
 
 
 def playthroughs(
-    game: playing.GameName,
-    count: Annotated[int, typer.Option(metavar="N", min=1, help="How many matches.")] = 10,
-    players: playing.Players = None,
-    edition: serving.Edition = None,
+    game: flags.GameName,
+    matches: Annotated[int, typer.Option(metavar="N", min=1, help="How many to write.")] = 10,
+    players: flags.Players = None,
+    edition: flags.Edition = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The first match's; each later one takes the next.")] = 0,
     policy: Annotated[
         str | None, typer.Option(metavar="NAME", help="How the seats play.  [default: a mixture, to reach rare rules]")
     ] = None,
-    views: Annotated[Literal["all", "mover", "none"], typer.Option(help="Whose views each step has.")] = "all",
+    views: Annotated[
+        Literal["all", "mover", "none"], typer.Option(metavar="all|mover|none", help="Whose views each step has.")
+    ] = "all",
     out: Annotated[
         Path | None, typer.Option("--out", "-o", metavar="FILE", help="A new file; compressed if it ends in .gz.")
     ] = None,
 ) -> None:
-    """Write whole matches as JSON, one a line, with each step's legal moves, views and events, to test a port by.
+    """Write whole matches as JSON, to test a port of the rules by.
 
-    Example: hustings playthroughs london --players 3 --count 100 --out london.jsonl.gz
+    Each is a line, with every step's legal moves, views and events.
+
+    Example: hustings playthroughs london --players 3 --matches 100 --out london.jsonl.gz
     """
     import gzip
 
     from hustings.errors import hint, quote
     from hustings.playthrough import playthrough
 
-    rules = playing.load_game(game, players, edition)
+    rules = reading.load_game(game, players, edition)
     if policy is not None and policy not in rules.policies:
         fail(f"--policy cannot be {quote(policy)}; {hint(policy, rules.policies)}")
     try:
@@ -85,7 +87,7 @@ def playthroughs(
             if out is not None:
                 opener = gzip.open if out.suffix == ".gz" else open
                 file = stack.enter_context(opener(out, "xt", encoding="utf-8", newline="\n"))
-            for each in range(seed, seed + count):
+            for each in range(seed, seed + matches):
                 print(json.dumps(playthrough(rules, each, policy, views=views), separators=(",", ":")), file=file)
     except FileExistsError:
         fail(f"--out: {out} already exists; choose another name")

@@ -78,7 +78,7 @@ def test_the_file_of_a_server_that_has_gone_is_no_obstacle(tmp_path):
         (tmp_path / "hustings-tokens").mkdir()
         (tmp_path / "hustings-tokens" / "organiser.env").write_text(f"HUSTINGS_ADDRESS={address}\nHUSTINGS_TOKEN=a\n")
         assert f"No server answers at {address}" in shell("admin", "rulings", "Cup")
-        assert address in shell("admin", "--address", address, "rulings", "Cup", status=1)
+        assert address in shell("admin", "rulings", "Cup", "--address", address, status=1)
 
 
 @pytest.mark.tools

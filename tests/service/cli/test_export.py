@@ -52,7 +52,7 @@ def test_a_sealed_replay_is_neither_told_nor_saved(stored, tmp_path):
     assert hustings("replay", "Zoë/Cup", "--match", 2).exit_code == 0
     for flags in ([], ["--spectator"], ["--save", "match.json"]):
         result = hustings("replay", "cup.toml", "--match", 3, *flags)
-        assert (result.exit_code, result.stdout) == (1, "")
+        assert (result.exit_code, result.stdout) == (2, "")
         assert "match 3 is sealed" in result.stderr
     assert not (tmp_path / "match.json").exists()
 

@@ -256,9 +256,9 @@ def test_bots_and_the_organiser_connect_over_tls_and_only_so(tmp_path):
         assert server.started
         organiser = as_remote(tmp_path, None)
         for tls in ("off", "on"):
-            assert hustings("admin", "--tls", tls, "issue-token", "grace", env=organiser).returncode == 1
-        revoked = hustings("admin", "--tls", trusted, "revoke-tokens", "grace", env=organiser)
-        token = hustings("admin", "--tls", trusted, "issue-token", "grace", env=organiser).stdout.strip()
+            assert hustings("admin", "issue-token", "grace", "--tls", tls, env=organiser).returncode == 1
+        revoked = hustings("admin", "revoke-tokens", "grace", "--tls", trusted, env=organiser)
+        token = hustings("admin", "issue-token", "grace", "--tls", trusted, env=organiser).stdout.strip()
         refused = hustings("bot", "random", "--tls", trusted, env=as_remote(tmp_path, "grace"))
         played = hustings("bot", "random", "--tls", trusted, env=as_remote(tmp_path, "grace", HUSTINGS_TOKEN=token))
         assert server.process.wait(60) == 0

@@ -31,7 +31,7 @@ def test_an_organiser_runs_a_ladder_and_a_cup_from_the_shell_and_both_outlast_a_
         address = server.wait_for_log("listening")["address"]
         token = admin("create", "cup.toml").split()[-1]
         assert "paused" in admin("pause", "Ladder")
-        assert "Token" not in admin("add-bot", "Ladder", "Zoë", "--set", 'clock.move="5s"')
+        assert "Token" not in admin("add-bot", "Ladder", "Zoë", "--clock", "move=5s")
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait(60) == 0
 

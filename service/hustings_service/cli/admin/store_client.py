@@ -10,7 +10,8 @@ from hustings_service.admin.appeals import TO_PLAY
 from hustings_service.admin.read_tokens import issue_read_tokens
 from hustings_service.admin.revealing import reveal_results
 from hustings_service.arena.arena import RefusedError
-from hustings_service.cli.admin_client import Client, request_for
+from hustings_service.cli.admin.client import Client
+from hustings_service.cli.calls import request_for
 from hustings_service.cli.exits import fail
 from hustings_service.monitor.rater import Rated
 from hustings_tournament.appeals.bench import RulingError
@@ -42,7 +43,7 @@ class StoreClient(Client):
         self._store = store
 
     def call(self, method: str, **fields: Any) -> Any:
-        request = request_for(method, fields)
+        request = request_for(pb, method, fields)
         try:
             if method in _UNCLAIMED:
                 return _UNCLAIMED[method](self._store, request)

@@ -4,128 +4,99 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hustings_service.cli import admin_options as options
-from hustings_service.cli.admin_options import Bot, Data, JsonLines, Match, NameOrFile, StoreUrl, server_or_store
-from hustings_service.cli.serving import Json
+from hustings_service.cli import flags
+from hustings_service.cli.admin.route import ServerOrStore
+from hustings_service.cli.answers import to_json
+from hustings_service.cli.flag_groups import with_flags
 
 if TYPE_CHECKING:
-    from hustings_service.cli.admin_client import Client
+    from hustings_service.cli.admin.client import Client
 
-app = typer.Typer()
-
-Reason = Annotated[
-    str, typer.Option("--reason", metavar="TEXT", help="Why. It is published with the results.", show_default=False)
-]
+Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It is published with the results.")]
 
 
-@app.command()
+@with_flags
 def explain(
-    context: typer.Context,
-    tournament: NameOrFile,
-    match: Match,
+    where: ServerOrStore,
+    tournament: flags.Tournament,
+    match: flags.Match,
     bot: Annotated[str, typer.Option(metavar="NAME", help="Only what this bot's owner may be shown.")] = "",
-    as_json: Json = False,
-    data: Data = None,
-    store: StoreUrl = None,
+    as_json: flags.Json = False,
 ) -> None:
     """Tell one match from its record: clocks, faults, lost connections, the referee's lag and any ruling.
 
     Example: hustings admin explain cup.toml 12
     """
-    with server_or_store(context, tournament, data, store) as (client, name):
+    with where.reach(tournament) as (client, name):
         answer = client.call("ExplainMatch", tournament=name, match=match, bot=bot)
     print(answer.json if as_json else answer.text)
 
 
-@app.command()
+@with_flags
 def void(
-    context: typer.Context,
-    tournament: NameOrFile,
-    match: Match,
-    reason: Reason,
-    as_json: Json = False,
-    data: Data = None,
-    store: StoreUrl = None,
+    where: ServerOrStore, tournament: flags.Tournament, match: flags.Match, reason: Reason, as_json: flags.Json = False
 ) -> None:
     """Strike a match's result out, and rate the table again. Its record is kept.
 
     Example: hustings admin void cup.toml 12 --reason "The lab lost power"
     """
-    with server_or_store(context, tournament, data, store) as (client, name):
+    with where.reach(tournament) as (client, name):
         _rule(client, "VoidMatch", name, as_json, match=match, reason=reason)
 
 
-@app.command()
+@with_flags
 def rematch(
-    context: typer.Context,
-    tournament: NameOrFile,
-    match: Match,
-    reason: Reason,
-    as_json: Json = False,
-    data: Data = None,
-    store: StoreUrl = None,
+    where: ServerOrStore, tournament: flags.Tournament, match: flags.Match, reason: Reason, as_json: flags.Json = False
 ) -> None:
     """Strike a match's result out, and have it played again. With no server, `hustings run FILE` then plays it.
 
     Example: hustings admin rematch cup.toml 12 --reason "A backup slowed the machine"
     """
-    with server_or_store(context, tournament, data, store) as (client, name):
+    with where.reach(tournament) as (client, name):
         _rule(client, "OrderRematch", name, as_json, match=match, reason=reason)
 
 
-@app.command()
+@with_flags
 def disqualify(
-    context: typer.Context,
-    tournament: NameOrFile,
-    bot: Bot,
-    reason: Reason,
-    as_json: Json = False,
-    data: Data = None,
-    store: StoreUrl = None,
+    where: ServerOrStore, tournament: flags.Tournament, bot: flags.Bot, reason: Reason, as_json: flags.Json = False
 ) -> None:
     """Take away a bot's rank, pair it no more, and rate the others without it.
 
     Example: hustings admin disqualify cup.toml mallory --reason "It read a rival's files"
     """
-    with server_or_store(context, tournament, data, store) as (client, name):
+    with where.reach(tournament) as (client, name):
         _rule(client, "DisqualifyBot", name, as_json, bot=bot, reason=reason)
 
 
-@app.command()
+@with_flags
 def reverse(
-    context: typer.Context,
-    tournament: NameOrFile,
-    ruling: Annotated[int, typer.Argument(help="The ruling's number.", metavar="RULING", min=1, max=2**31 - 1)],
+    where: ServerOrStore,
+    tournament: flags.Tournament,
+    ruling: Annotated[
+        int, typer.Argument(help="The ruling's number.", metavar="RULING", min=1, max=flags.LARGEST_NUMBER)
+    ],
     reason: Reason,
-    as_json: Json = False,
-    data: Data = None,
-    store: StoreUrl = None,
+    as_json: flags.Json = False,
 ) -> None:
     """Undo a ruling by a further one. Both stay in the log.
 
     Example: hustings admin reverse cup.toml 2 --reason "It was the wrong match"
     """
-    with server_or_store(context, tournament, data, store) as (client, name):
+    with where.reach(tournament) as (client, name):
         _rule(client, "ReverseRuling", name, as_json, ruling=ruling, reason=reason)
 
 
-@app.command()
-def rulings(
-    context: typer.Context,
-    tournament: NameOrFile,
-    as_json: JsonLines = False,
-    data: Data = None,
-    store: StoreUrl = None,
-) -> None:
+@with_flags
+def rulings(where: ServerOrStore, tournament: flags.Tournament, as_json: flags.JsonLines = False) -> None:
     """List the rulings that have been made, oldest first.
 
     Example: hustings admin rulings cup.toml
     """
-    with server_or_store(context, tournament, data, store) as (client, name):
+    with where.reach(tournament) as (client, name):
         log = list(client.pages("ListRulings", "rulings", tournament=name))
     for ruling in log:
         undone = f" (reversed by ruling {ruling.reversed_by})" * ruling.HasField("reversed_by")
-        print(options.as_json(ruling) if as_json else ruling.text + undone)
+        print(to_json(ruling) if as_json else ruling.text + undone)
     if not log and not as_json:
         print("No ruling has been made.")
 
@@ -133,7 +104,7 @@ def rulings(
 def _rule(client: "Client", method: str, name: str, as_json: bool, **fields: Any) -> None:
     decision = client.call(method, tournament=name, **fields).decision
     if as_json:
-        print(options.as_json(decision))
+        print(to_json(decision))
         return
     if decision.repeated:
         print("That has been ruled already, so nothing was changed.")

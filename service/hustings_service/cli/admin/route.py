@@ -1,0 +1,82 @@
+"""Where a command of `hustings admin` goes: to a server, or straight to the store."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hustings_service.cli import lookup
+from hustings_service.cli.exits import fail
+from hustings_service.cli.flag_groups import Connection
+
+if TYPE_CHECKING:
+    from hustings_service.cli.admin.client import Client, ServerClient
+
+
+@dataclass(frozen=True, kw_only=True)
+class Server(Connection):
+    """The flags of a command that needs a server."""
+
+    def client(self, wanted: str = "") -> "ServerClient":
+        """Return the way to it. `wanted` is the tournament that is asked about, whose file may have the token by it."""
+        from hustings_service.cli.admin.client import ServerClient
+
+        return ServerClient(self, None if self.has_token else _organiser_file(wanted))
+
+    @property
+    def has_token(self) -> bool:
+        """Whether one is given, so that the organiser's file is not read."""
+        return bool(self.token or os.environ.get("HUSTINGS_TOKEN"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerOrStore(Server):
+    """The flags of a command that can do without a server."""
+
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="Work on the store there, and ask no server.")] = None
+    store: Annotated[str | None, typer.Option(metavar="URL", help="Likewise, for a postgresql:// database.")] = None
+
+    @contextmanager
+    def reach(self, wanted: str) -> "Iterator[tuple[Client, str]]":
+        """Yield the way to a tournament, and its name: by its server if one is running, and otherwise its store."""
+        url = self.store
+        if self.data or url:
+            if self.address or self.token:
+                fail("give either a server's --address and --token, or a store's --data or --store")
+        else:
+            url = os.environ.get("HUSTINGS_STORE") or None
+            if client := self._server(wanted, has_store=url is not None or lookup.default_store(wanted).is_file()):
+                yield client, lookup.name_of(wanted)
+                return
+
+        from hustings_service.cli.admin.store_client import StoreClient
+
+        with lookup.stored_tournament(wanted, self.data, url) as (store, stored):
+            yield StoreClient(store), stored.name
+
+    def _server(self, wanted: str, *, has_store: bool) -> "ServerClient | None":
+        if self.address or self.has_token:
+            return self.client(wanted)
+        if not _organiser_file(wanted).is_file():
+            return None
+        client = self.client(wanted)
+        if not has_store or client.answers():
+            return client
+        print(f"No server answers at {client.address}, so this works on the store.", file=sys.stderr)
+        return None
+
+
+def _organiser_file(wanted: str) -> Path:
+    """Return where the server left the organiser's token: in `HUSTINGS_TOKENS`, by a tournament's file, or here."""
+    from hustings_service.folders import token_file, tokens_folder
+
+    if folder := os.environ.get("HUSTINGS_TOKENS"):
+        return token_file(Path(folder), None)
+    if lookup.is_file(wanted) and (beside := token_file(tokens_folder(Path(wanted)), None)).is_file():
+        return beside
+    return token_file(tokens_folder(Path("here")), None)

@@ -1,0 +1,60 @@
+"""The arguments and flags that several commands take. Each is declared once, so that it means the same in all."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+LARGEST_NUMBER = 2**31 - 1
+"""Of a match, a round or a ruling."""
+RAY = "Play launched bots on this Ray cluster: auto, HOST:PORT or ray://HOST:PORT."
+
+
+class Level(StrEnum):
+    """How much to log."""
+
+    DEBUG = "debug"
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="Such as london or election.")]
+TournamentFile = Annotated[Path, typer.Argument(metavar="FILE", help="The tournament file.")]
+Tournament = Annotated[str, typer.Argument(metavar="TOURNAMENT", help="Its name, or its file.")]
+Bot = Annotated[str, typer.Argument(metavar="BOT", help="The bot's name.")]
+Match = Annotated[int, typer.Argument(metavar="MATCH", help="The match's number.", min=1, max=LARGEST_NUMBER)]
+
+Players = Annotated[int | None, typer.Option(metavar="N", help="Seats at the table.  [default: the game's fewest]")]
+Edition = Annotated[Path | None, typer.Option(metavar="FILE", help="Other cards and figures.")]
+Clock = Annotated[
+    list[str] | None, typer.Option(metavar="KEY=TIME", help="Such as move=200ms or bank=10s. Repeatable.")
+]
+Params = Annotated[
+    list[str] | None, typer.Option(metavar="KEY=VALUE", help="One of that bot's params, as in TOML. Repeatable.")
+]
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+JsonLines = Annotated[bool, typer.Option("--json", help="Print a JSON object for each, one a line.")]
+Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the replay there, as JSON.")]
+NoOpen = Annotated[bool, typer.Option("--no-open", help="With --web, print the address but do not open the browser.")]
+
+Data = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Where the store is.  [default: $HUSTINGS_DATA, or hustings-data]"),
+]
+StoreUrl = Annotated[
+    str | None, typer.Option(metavar="URL", envvar="HUSTINGS_STORE", help="A postgresql:// database, in its place.")
+]
+
+Address = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="The server.  [default: $HUSTINGS_ADDRESS]")]
+Token = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="Other users can see a flag, so prefer the default: $HUSTINGS_TOKEN.")
+]
+Tls = Annotated[
+    str | None,
+    typer.Option(
+        metavar="on|off|FILE", help="FILE is a certificate to trust.  [default: $HUSTINGS_TLS, or by address]"
+    ),
+]
