@@ -1,47 +1,37 @@
 """How a stored tournament stands. Reading it loads scipy and fits ratings, so keep that off a referee's event loop."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hustings.errors import listing
 from hustings_service.launch.jobs import build_log
 from hustings_service.monitor.table import print_placings, print_table
-from hustings_tournament.formats import History, count_matches
-from hustings_tournament.formats.standings import Placing, placings, ranking, standings_of
+from hustings_tournament.formats import History, count_matches, has_rounds
+from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
 from hustings_tournament.rulings import Ruling, Verdict
-from hustings_tournament.standings import Standings
 from hustings_tournament.store import State, Store
 from hustings_tournament.tournament import Tournament
 
 
-@dataclass(frozen=True, slots=True)
-class Report:
+@dataclass(frozen=True, kw_only=True)
+class Report(Leaderboard):
     """A tournament's table."""
 
     tournament: Tournament
     state: State
-    standings: Standings
-    placings: tuple[Placing, ...]
-    """A Swiss's or a knockout's own order, best first; empty for the formats that go by Elo."""
-    withdrawn: frozenset[str]
-    ranking: list[str]
-    """The bots that could be seeded in another tournament, best first."""
-    rulings: tuple[Ruling, ...] = ()
-    played: int = 0
+    rulings: tuple[Ruling, ...]
+    played: int
     """How many matches have ended, with those that do not count."""
     logs: Path | None = None
     """The folder of its bots' logs, if that is known."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return the object that `--json` prints."""
-        return self.standings.to_dict() | {
+        return super().to_dict() | {
+            "state": self.state.value,
             "build_logs": {bot: str(build_log(self.logs, bot)) for bot in self.tournament.unbuilt} if self.logs else {},
             "passed_over": [passed.to_dict() for passed in self.tournament.passed_over],
-            "state": self.state.value,
-            "placings": [asdict(placing) for placing in self.placings],
-            "withdrawn": sorted(self.withdrawn),
-            "disqualified": sorted(Verdict(self.rulings).disqualified),
         }
 
     def print(self) -> None:
@@ -55,10 +45,10 @@ class Report:
             print(f"Each build's output is in {build_log(self.logs, 'BOT')}.")
         if tournament.passed_over:
             print(f"Passed over: {listing(passed.submission for passed in tournament.passed_over)}.")
-        if self.placings:
+        if has_rounds(tournament):
             print_placings(self.placings)
         if self.withdrawn:
-            print(f"Withdrawn by the organiser: {', '.join(sorted(self.withdrawn))}.")
+            print(f"Withdrawn by the organiser: {', '.join(self.withdrawn)}.")
         if self.state in (State.PAUSED, State.CANCELLED):
             print(f"The tournament is {self.state}.")
         elif self.state is State.REOPENED:
@@ -69,13 +59,10 @@ def read_report(store: Store, tournament_id: int) -> Report:
     """Return the table of all that the store has of a tournament."""
     stored = next(it for it in store.tournaments() if it.id == tournament_id)
     tournament = stored.tournament
-    has_rounds = tournament.format in ("swiss", "knockout")
     # The results first, so that each has its pairing even while matches go on being stored.
     summaries = store.summaries(tournament_id)
     # So too for a rematch and its ruling, without which both it and the match that it replaces would count.
     rulings = tuple(store.rulings(tournament_id))
-    history = History(store.pairings(tournament_id) if has_rounds else (), summaries, stored.withdrawn, rulings)
-    places = tuple(placings(tournament, history)) if has_rounds else ()
-    table = standings_of(tournament, history)
-    order = ranking(tournament, history, table)
-    return Report(tournament, stored.state, table, places, stored.withdrawn, order, rulings, len(summaries))
+    pairings = store.pairings(tournament_id) if has_rounds(tournament) else ()
+    board = leaderboard_of(tournament, History(pairings, summaries, stored.withdrawn, rulings))
+    return Report(**vars(board), tournament=tournament, state=stored.state, rulings=rulings, played=len(summaries))

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from hustings_tournament.formats.standings import Placing
+    from hustings_tournament.formats.scoring import Placing
     from hustings_tournament.ratings import SeatAdvantage
     from hustings_tournament.standings import Row, Standings
 
@@ -24,7 +24,7 @@ def print_placings(placings: "Iterable[Placing]") -> None:
     """Print a format's own order."""
     print("Placings")
     for placing in placings:
-        print(f"{placing.place:>3}  {placing.bot}: {placing.note}")
+        print(f"{placing.place or '-':>3}  {placing.bot}: {placing.note}")
 
 
 def print_table(title: str, standings: "Standings", *, head_to_head: bool = False) -> None:
@@ -56,7 +56,7 @@ def _ranking(standings: "Standings") -> Table:
             continue
         counts = (row.matches, row.wins, *((row.strikes, row.forfeits) if faults else ()))
         cells = (*_elo_and_interval(row, standings), _chance(row.better_than_next), *(f"{n:,}" for n in counts))
-        table.add_row(str(place), Text(row.bot, style="bold"), *cells)
+        table.add_row("-" if row.elo is None else str(place), Text(row.bot, style="bold"), *cells)
     return table
 
 

@@ -5,8 +5,9 @@ import pytest
 
 from hustings_tournament.export.writer import export
 from hustings_tournament.formats import History
-from hustings_tournament.formats.standings import ranking, standings_of
+from hustings_tournament.formats.standings import standings_of
 from tests.tournament.export.test_audit import edited, failed
+from tests.tournament.formats.events import ranking
 from tests.tournament.played import play, short_cup
 from tests.tournament.samples import builtins
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from hustings_tournament.formats import History, next_round
+from hustings_tournament.formats.leaderboard import leaderboard_of
 from hustings_tournament.summary import MatchSummary
 from tests.tournament.samples import builtins, cup
 
@@ -57,3 +58,11 @@ def meetings(pairings, bots):
     """For each pair of those bots, on how many deals they met."""
     counts = Counter(frozenset(pair) for pairing in pairings for pair in combinations(pairing.bots, 2))
     return [counts[frozenset(pair)] // len(pairings[0].bots) for pair in combinations(bots, 2)]
+
+
+def placings(tournament, history):
+    return leaderboard_of(tournament, history).placings
+
+
+def ranking(tournament, history):
+    return leaderboard_of(tournament, history).ranking

@@ -4,9 +4,8 @@ from random import Random
 import pytest
 
 from hustings_tournament.formats import History, count_matches, next_round, seeded
-from hustings_tournament.formats.standings import placings, ranking
 from hustings_tournament.spec import TournamentFileError
-from tests.tournament.formats.events import by_number, event, matches_of, names, play, result, tables
+from tests.tournament.formats.events import by_number, event, matches_of, names, placings, play, ranking, result, tables
 
 SHAPES = [(seats, advance) for seats in range(2, 7) for advance in range(1, seats)]
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from hustings_tournament.formats import History, seeded
-from hustings_tournament.formats.standings import placings, ranking, standings_of
+from hustings_tournament.formats.standings import standings_of
 from hustings_tournament.formats.versions import KEPT_APART, by_version
 from hustings_tournament.records import Pairing
-from tests.tournament.formats.events import event, play, result
+from tests.tournament.formats.events import event, placings, play, ranking, result
 
 
 def duels(*matches):
@@ -80,6 +80,15 @@ def test_fill_is_rated_only_once_it_has_played_and_is_never_placed():
     assert list(records(standings_of(tournament, History()))) == ["b1", "b2"]
     assert list(records(standings_of(tournament, history))) == ["b1", "b2", "greedy"]
     assert ranking(tournament, history) == ["b1", "b2"]
+
+
+@pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
+def test_every_format_places_its_bots_but_only_once_there_is_a_result(format):
+    tournament = event(format, 4, 2)
+    assert [it.place for it in placings(tournament, History())] == [None] * 4
+    placed = placings(tournament, play(tournament))
+    assert ([it.place for it in placed], placed[0].bot) == ([1, 2, 3, 4], "b1")
+    assert placed[0].points == (tournament.rounds if format == "swiss" else None)
 
 
 def test_a_withdrawn_bot_is_placed_by_elo_but_not_ranked_for_seeding():

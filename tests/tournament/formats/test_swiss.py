@@ -5,9 +5,8 @@ from random import Random
 import pytest
 
 from hustings_tournament.formats import History, count_matches, next_round
-from hustings_tournament.formats.standings import placings, ranking
 from hustings_tournament.spec import with_bot
-from tests.tournament.formats.events import event, matches_of, meetings, names, play, tables
+from tests.tournament.formats.events import event, matches_of, meetings, names, placings, play, ranking, tables
 
 
 def luck(seed):

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 import pytest
 
 from hustings_tournament.appeals.bench import NoSuchSubjectError, ReasonError, RulingError, close_if_settled
-from hustings_tournament.formats.standings import placings, ranking, standings_of
+from hustings_tournament.formats.standings import standings_of
 from hustings_tournament.store import RefusalError, State, StoreError
 from tests.tournament import played
+from tests.tournament.formats.events import placings, ranking
 from tests.tournament.played import bench, history_of, play, play_on, short_cup
 from tests.tournament.samples import builtins
 from tests.tournament.store.rig import interrupted_at

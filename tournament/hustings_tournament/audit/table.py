@@ -7,8 +7,8 @@ from hustings.errors import quote
 from hustings_tournament.audit.findings import Checks, counted
 from hustings_tournament.audit.folder import Folder, Sheet
 from hustings_tournament.export import gradebook, layout, sheets
-from hustings_tournament.export.table import published_table
 from hustings_tournament.formats import History
+from hustings_tournament.formats.leaderboard import leaderboard_of
 from hustings_tournament.json_values import to_json
 
 TOLERANCE = 0.001
@@ -23,7 +23,7 @@ def check_table(folder: Folder, history: History, checks: Checks) -> None:
         checks.table.fail(f"{layout.STANDINGS}: {error}")
         return
     try:
-        true = json.loads(to_json(published_table(folder.manifest.tournament, history)))
+        true = json.loads(to_json(leaderboard_of(folder.manifest.tournament, history).to_dict()))
     except (ValueError, LookupError, ArithmeticError) as error:
         checks.table.fail(f"no table can be made from these results: {error}")
         return

@@ -4,21 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hustings_tournament.export.sheets import Cells, cells
-from hustings_tournament.standings import Standings
 from hustings_tournament.tournament import DID_NOT_BUILD, Tournament
 
 _ELO = ("elo", "low", "high")
 _COUNTS = ("matches", "wins", "strikes", "forfeits")
-
-
-def chances(tournament: Tournament, table: Standings) -> dict[str, dict[str, float | None]]:
-    """For each baseline, the chance that each other bot is truly the stronger; `None` unless matches link the two."""
-    bots = [row.bot for row in table.rows]
-    return {
-        baseline: {bot: table.pairs.chance_better(bot, baseline) for bot in bots if bot != baseline}
-        for baseline in tournament.baselines
-        if baseline in bots
-    }
 
 
 def header(tournament: Tournament) -> Cells:

@@ -19,9 +19,10 @@ from hustings.toml_text import to_toml
 from hustings_tournament import provenance
 from hustings_tournament.export import gradebook, layout, sheets
 from hustings_tournament.export.layout import Manifest, MatchResult, PublicPeriod
-from hustings_tournament.export.table import RATING_METHOD, published_table
 from hustings_tournament.formats import History
+from hustings_tournament.formats.leaderboard import leaderboard_of
 from hustings_tournament.json_values import to_json
+from hustings_tournament.ratings.method import RATING_METHOD
 from hustings_tournament.records import MatchRecord
 from hustings_tournament.rulings import Verdict
 from hustings_tournament.store import State, Store, StoredTournament
@@ -135,7 +136,7 @@ def _write(store: Store, stored: StoredTournament, files: Files, baselines: tupl
     history, tournament = History(pairings, summaries, latest.withdrawn, rulings), latest.tournament
     tournament = replace(tournament, baselines=baselines or tournament.baselines)
 
-    table = published_table(tournament, history)
+    table = leaderboard_of(tournament, history).to_dict()
     files.write(layout.STANDINGS, to_json(table, indent=2) + "\n")
     with ExitStack() as stack:
         files.sheet(stack, layout.STANDINGS_CSV)(sheets.standings_rows(table))

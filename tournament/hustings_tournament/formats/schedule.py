@@ -28,6 +28,11 @@ _PLANS: dict[Format, Callable[[Tournament], list[int]]] = {
 }
 
 
+def has_rounds(tournament: Tournament) -> bool:
+    """Whether each round is drawn from the results of the last. Those, and not Elo, then place the bots."""
+    return tournament.format in ("swiss", "knockout")
+
+
 def next_round(tournament: Tournament, history: History) -> list[Pairing]:
     """The matches to play next, in order; none if the tournament is over.
 

@@ -16,8 +16,8 @@ from hustings_tournament.summary import MatchSummary
 class Placing:
     """One bot's line in a format's own order."""
 
-    place: int
-    """Counts from 1."""
+    place: int | None
+    """Counts from 1. `None` if it did not build, or no result gives it one yet."""
     bot: str
     note: str
     """A few words for people, such as "lost in round 2"."""

@@ -1,4 +1,4 @@
-"""A tournament's table, and its format's own order. This loads scipy, so keep it off a referee's event loop."""
+"""A tournament's ratings, by its rulings and its format. This loads scipy, so keep it off a referee's event loop."""
 
 import math
 from collections import defaultdict
@@ -7,15 +7,10 @@ from dataclasses import replace
 from statistics import fmean
 
 from hustings_tournament.formats.history import History
-from hustings_tournament.formats.knockout import knockout_placings
-from hustings_tournament.formats.scoring import Placing
-from hustings_tournament.formats.swiss import swiss_placings
 from hustings_tournament.formats.versions import by_version
 from hustings_tournament.rulings import name_matches
 from hustings_tournament.standings import Row, Standings, standings
-from hustings_tournament.tournament import DID_NOT_BUILD, Tournament
-
-__all__ = ["Placing", "placings", "ranking", "standings_of"]
+from hustings_tournament.tournament import Tournament
 
 
 def standings_of(tournament: Tournament, history: History) -> Standings:
@@ -38,33 +33,6 @@ def standings_of(tournament: Tournament, history: History) -> Standings:
     rows = (replace(row, failure=unbuilt[row.bot]) if row.bot in unbuilt else row for row in table.rows)
     ordered = tuple(sorted(rows, key=lambda row: row.failure is not None and row.elo is None))
     return replace(table, rows=ordered, notes=(*table.notes, *_ruling_notes(tournament, history)))
-
-
-def placings(tournament: Tournament, history: History, table: Standings | None = None) -> list[Placing]:
-    """Every bot but `fill`, best first: a knockout's by how far they got, a Swiss's by points, and others' by Elo.
-
-    A disqualified bot has no place. A caller that has `standings_of` already gives it as `table`, to save a second fit.
-    """
-    if tournament.format in ("knockout", "swiss"):
-        order = (knockout_placings if tournament.format == "knockout" else swiss_placings)(tournament.fielded, history)
-        unbuilt = enumerate(
-            (bot for bot in tournament.unbuilt if bot not in history.verdict.disqualified), len(order) + 1
-        )
-        return order + [Placing(place, bot, DID_NOT_BUILD, bot in history.withdrawn) for place, bot in unbuilt]
-    rows = [row for row in (table or standings_of(tournament, history)).rows if row.bot != tournament.fill]
-    return [Placing(place, row.bot, _note(row), row.bot in history.withdrawn) for place, row in enumerate(rows, 1)]
-
-
-def ranking(tournament: Tournament, history: History, table: Standings | None = None) -> list[str]:
-    """The bots that could be seeded in another tournament, best first: the placings, less those that are out."""
-    order = placings(tournament, history, table)
-    return [placing.bot for placing in order if not placing.withdrawn and placing.note != DID_NOT_BUILD]
-
-
-def _note(row: Row) -> str:
-    if row.elo is not None:
-        return f"{round(row.elo)} Elo"
-    return "not rated" if row.failure is None else DID_NOT_BUILD
 
 
 def _ruling_notes(tournament: Tournament, history: History) -> Iterator[str]:

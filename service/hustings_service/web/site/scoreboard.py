@@ -26,9 +26,8 @@ class Line:
     row: "Row | None"
     """`None` if it is disqualified."""
     note: str = ""
-    """A Swiss's points, or how far it got in a knockout."""
+    """As in its `Placing`, like `points`."""
     points: float | None = None
-    """A Swiss's, as a figure."""
 
 
 @dataclass(frozen=True, slots=True)

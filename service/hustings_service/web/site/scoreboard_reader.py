@@ -11,8 +11,9 @@ from hustings_service.web.site.links import slug
 from hustings_service.web.site.result_index import ResultIndex
 from hustings_service.web.site.rounds import rounds_of
 from hustings_service.web.site.scoreboard import Line, Moment, Progress, Scoreboard
-from hustings_tournament.formats import History, count_matches
-from hustings_tournament.formats.standings import placings, standings_of
+from hustings_tournament.formats import History, count_matches, has_rounds
+from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
+from hustings_tournament.formats.standings import standings_of
 from hustings_tournament.records import Pairing
 from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.standings import Standings
@@ -22,7 +23,6 @@ from hustings_tournament.tournament import Tournament
 MOST_MOMENTS = 32
 """On the chart of Elo over time. Each is a fit of its own."""
 PACE_MATCHES = 500
-_ROUNDS = ("swiss", "knockout")
 
 
 class ScoreboardReader:
@@ -48,7 +48,7 @@ class ScoreboardReader:
         more, self._since = self._store.results(stored.id, since=self._since)
         self._results += more
         rulings = self._store.rulings(stored.id)
-        if stored.tournament.format in _ROUNDS:
+        if has_rounds(stored.tournament):
             self._pairings += self._store.pairings(stored.id, after=self._pairings[-1].number if self._pairings else 0)
         seen = stored, len(self._results), len(self._pairings), len(rulings)
         if self._board is None or seen != self._seen:
@@ -69,8 +69,8 @@ class ScoreboardReader:
         if before is not None and before.tournament.anchor != tournament.anchor:
             self._moments.clear()
         history = History(hold.drawn(self._pairings), [it.summary for it in public], stored.withdrawn, rulings)
-        table = standings_of(tournament, history)
-        lines = list(_lines(tournament, history, table))
+        leaders = leaderboard_of(tournament, history)
+        table, lines = leaders.standings, list(_lines(tournament, leaders))
         planned = count_matches(tournament)
         # A rematch that was called off is never played.
         played = {it.summary.number for it in self._results} if verdict.rematches else set()
@@ -82,7 +82,7 @@ class ScoreboardReader:
             lines=lines,
             by_slug={slug(line.bot): line for line in lines},
             heat_maps=heat_maps(lines, table.pairs),
-            rounds=rounds_of(tournament, history, self._results) if tournament.format in _ROUNDS else (),
+            rounds=rounds_of(tournament, history, self._results) if has_rounds(tournament) else (),
             rulings=rulings,
             verdict=verdict,
             progress=self._progress(stored, len(public), planned),
@@ -129,20 +129,11 @@ def _time_for(matches: int, ends: Sequence[datetime]) -> float | None:
     return matches * (max(ends) - min(ends)).total_seconds() / (len(ends) - 1)
 
 
-def _lines(tournament: Tournament, history: History, table: Standings) -> Iterator[Line]:
-    rows, unbuilt = {row.bot: row for row in table.rows}, tournament.unbuilt
-    if tournament.format in _ROUNDS:
-        for placing in placings(tournament, history):
-            row = rows.pop(placing.bot, None)
-            if history.summaries and placing.bot not in unbuilt:
-                yield Line(placing.bot, placing.place, row, placing.note, placing.points)
-            else:
-                yield Line(placing.bot, None, row)
-        yield from (Line(bot, None, row) for bot, row in rows.items())
-    else:
-        place = 0
-        for bot, row in rows.items():
-            is_placed = row.elo is not None and bot != tournament.fill
-            place += is_placed
-            yield Line(bot, place if is_placed else None, row)
-    yield from (Line(bot, None, None) for bot in history.verdict.disqualified)
+def _lines(tournament: Tournament, leaders: Leaderboard) -> Iterator[Line]:
+    """`fill` has no placing, and comes where its Elo puts it, or else last. The disqualified follow."""
+    rows, placings = {it.bot: it for it in leaders.standings.rows}, {it.bot: it for it in leaders.placings}
+    for bot in (*(placings | rows if has_rounds(tournament) else rows), *leaders.disqualified):
+        if placing := placings.get(bot):
+            yield Line(bot, placing.place, rows.get(bot), placing.note, placing.points)
+        else:
+            yield Line(bot, None, rows.get(bot))
