@@ -17,7 +17,7 @@ from hustings_tournament.secret import Secret
 from hustings_tournament.spec import read_tournament
 from hustings_tournament.standings import standings_of_results
 from hustings_tournament.store import State
-from tests.tournament.played import PRIVATE_WORDS, play, play_match
+from tests.tournament.played import PRIVATE_WORDS, play, play_match, short_cup
 from tests.tournament.samples import builtins, cup
 
 FILE = """# The seed is 987654321.
@@ -77,7 +77,7 @@ def test_each_replay_opens_by_itself_and_its_moves_are_in_the_csv(folder):
     moves = [row for row in rows(folder / "moves.csv") if row["match"] == "2"]
     assert tuple(row["move"] for row in moves) == replay.moves
     assert [int(row["seat"]) for row in moves] == [state.seat for state in replay.walk()][:-1]
-    assert tuple(int(row["number"]) for row in moves if row["by_referee"] == "true") == replay.referee_moves != ()
+    assert tuple(int(row["move_number"]) for row in moves if row["by_referee"] == "true") == replay.referee_moves != ()
 
 
 def test_rating_its_results_gives_its_table(folder):
@@ -94,6 +94,12 @@ def test_rating_its_results_gives_its_table(folder):
 def test_a_spreadsheet_shows_every_name_as_text_with_its_accents(folder, name):
     assert (folder / name).read_bytes().startswith(b"\xef\xbb\xbf")
     assert {row["bot"] for row in rows(folder / name)} == {"Zoë", "'=1+1", "机器人"}
+
+
+def test_a_swisss_sheet_is_in_the_order_of_its_points(store, tmp_path):
+    export(store, play(store, short_cup(bots=builtins(*"abcde"), format="swiss", rounds=3)), tmp_path / "out")
+    points = [float(row["points"]) for row in rows(tmp_path / "out/standings.csv")]
+    assert (points, sum(points)) == (sorted(points, reverse=True), 3 * 2.5)
 
 
 def test_a_bot_cannot_bring_a_formula_in_its_version(store, tmp_path):

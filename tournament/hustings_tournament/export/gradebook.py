@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from hustings_tournament.export.sheets import Cells, cells
+from hustings_tournament.export.sheets import Cells, cells, rounded
 from hustings_tournament.tournament import DID_NOT_BUILD, Tournament
 
-_ELO = ("elo", "low", "high")
-_COUNTS = ("matches", "wins", "strikes", "forfeits")
+_FIGURES = ("elo", "low", "high", "matches", "wins", "strikes", "forfeits")
 
 
 def header(tournament: Tournament) -> Cells:
     """Each baseline has two columns."""
     against = [title for bot in tournament.baselines for title in (f"beat {bot}", f"chance better than {bot}")]
-    return ["bot", "rank", "status", *_ELO, *_COUNTS, *against, "failure", "submission", "content_hash"]
+    return ["bot", "rank", "status", *_FIGURES, *against, "failure", "submission", "content_hash"]
 
 
 def rows(tournament: Tournament, table: Mapping[str, Any]) -> Iterator[Cells]:
@@ -34,6 +33,5 @@ def rows(tournament: Tournament, table: Mapping[str, Any]) -> Iterator[Cells]:
             chance = table["baselines"].get(baseline, {}).get(name)
             # With no link between two bots that both played, the results do not say.
             against += [None if is_ranked else False, None] if chance is None else [chance > 0.5, round(chance, 3)]
-        elo = [None if row.get(key) is None else round(row[key], 1) + 0.0 for key in _ELO]
-        figures = (*elo, *(row.get(key) for key in _COUNTS), *against)
+        figures = (*(rounded(row, column) for column in _FIGURES), *against)
         yield cells(name, rank if is_ranked else None, status, *figures, bot.failure, bot.submission, bot.content_hash)

@@ -25,12 +25,12 @@ ENCODING = "utf-8-sig"
 _RATED = ("elo", "low", "high", "matches", "wins", "strikes", "forfeits", "deals", "provisional", "edge", "group")
 _RESULT = ("match", "bot", "rank", "deal", "seat", "score", "strikes", "forfeited", "version", "round")
 HEADERS: Mapping[str, Cells] = {
-    STANDINGS_CSV: ["place", "bot", *_RATED, "withdrawn", "disqualified", "note"],
+    STANDINGS_CSV: ["place", "bot", "points", *_RATED, "withdrawn", "disqualified", "note"],
     SCHEDULE_CSV: ["match", "round", "period", "deal", "seat", "bot"],
     RESULTS_CSV: [*_RESULT],
     STRUCK_CSV: [*_RESULT, "ruling"],
     RULINGS_CSV: ["ruling", "made", "kind", "bot", "reverses", "struck", "rematches", "reason"],
-    MOVES_CSV: ["match", "number", "seat", "bot", "move", "by_referee", "seconds"],
+    MOVES_CSV: ["match", "move_number", "seat", "bot", "move", "by_referee", "seconds"],
 }
 
 
@@ -41,8 +41,13 @@ def standings_rows(table: Mapping[str, Any]) -> Iterator[Cells]:
     out = {bot: {"bot": bot, "disqualified": True, "note": "disqualified"} for bot in table["disqualified"]}
     for bot in placed | rated | out:
         row = {"withdrawn": False, "disqualified": False} | rated.get(bot, {}) | placed.get(bot, {}) | out.get(bot, {})
-        figures = (row.get(column) for column in HEADERS[STANDINGS_CSV])
-        yield cells(*(round(figure, 1) + 0.0 if isinstance(figure, float) else figure for figure in figures))
+        yield cells(*(rounded(row, column) for column in HEADERS[STANDINGS_CSV]))
+
+
+def rounded(row: Mapping[str, Any], column: str) -> object:
+    """A value of the standings, or `None` if the row has none. Adding 0 turns -0.0 into 0.0."""
+    value = row.get(column)
+    return round(value, 3 if column == "points" else 1) + 0.0 if isinstance(value, float) else value
 
 
 def schedule_rows(pairing: Pairing) -> Iterator[Cells]:
