@@ -22,7 +22,7 @@ _LONGEST_LABEL = 24
 
 def print_placings(placings: "Iterable[Placing]") -> None:
     """Print a format's own order."""
-    print("Placings")
+    print("\nPlacings, which go by the rounds and not by Elo")
     for placing in placings:
         print(f"{placing.place or '-':>3}  {placing.bot}: {placing.note}")
 

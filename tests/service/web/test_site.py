@@ -127,6 +127,16 @@ def test_a_swisss_points_are_said_as_fractions_where_there_is_a_sign():
     assert {value: wording.points(value) for value in said} == said
 
 
+def test_a_bot_has_the_same_number_head_to_head_as_in_the_standings_and_a_round_the_same_name(store):
+    play(store, enter(store, [*BOTS, "eve", "fay"], format="knockout"), 4)
+    board = board_of(store)
+    page = pages.standings(Snapshot(board), Links())
+    numbered = re.findall(r'<span class="soft">(\d)</span><a class="name"[^>]*>(\w+)', page)
+    assert numbered == [("3", "cy"), ("4", "dee"), ("5", "eve"), ("6", "fay")]
+    assert [it.title for it in board.rounds] == ["Round 1", "Semi-finals", "Final"]
+    assert [it.note for it in board.lines] == ["in the semi-finals"] * 4 + ["lost in round 1"] * 2
+
+
 def test_time_left_follows_the_pace_so_far(store):
     play(store, enter(store, BOTS), 5)
     progress = board_of(store).progress

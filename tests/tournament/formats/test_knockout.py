@@ -30,8 +30,8 @@ def test_the_best_seeds_have_the_byes_and_placings_say_how_far_each_got():
     assert notes(tournament, history) == [
         ("b1", "won the final"),
         ("b2", "lost in the final"),
-        ("b3", "lost in round 2"),
-        ("b4", "lost in round 2"),
+        ("b3", "lost in the semi-finals"),
+        ("b4", "lost in the semi-finals"),
         ("b5", "lost in round 1"),
     ]
 
@@ -118,7 +118,7 @@ def test_while_a_table_is_played_its_bots_are_all_still_in():
     history = play(tournament)
     for ended in (4, 5):
         so_far = History(history.pairings[: 4 if ended == 4 else 6], history.summaries[:ended])
-        assert [note for _, note in notes(tournament, so_far)] == ["in round 2"] * 2 + ["lost in round 1"] * 2
+        assert [note for _, note in notes(tournament, so_far)] == ["in the final"] * 2 + ["lost in the semi-finals"] * 2
 
 
 def test_a_table_that_has_ended_counts_while_the_rest_of_its_round_is_played():
@@ -126,7 +126,7 @@ def test_a_table_that_has_ended_counts_while_the_rest_of_its_round_is_played():
     history = play(tournament, rounds=1)
     assert tables(history.pairings) == [[3, 6], [4, 5]]
     assert notes(tournament, replace(history, summaries=history.summaries[1:])) == [
-        *((bot, "in round 2") for bot in ("b1", "b2", "b4")),
+        *((bot, "in the semi-finals") for bot in ("b1", "b2", "b4")),
         *((bot, "in round 1") for bot in ("b3", "b6")),
         ("b5", "lost in round 1"),
     ]

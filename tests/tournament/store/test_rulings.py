@@ -203,7 +203,7 @@ def test_a_knockout_round_stands_once_the_next_is_drawn_but_the_final_can_change
     bench(store).void(5)
     assert places(store) == before
     bench(store).rematch(5)
-    assert places(store)[0][1] == "in round 2"
+    assert places(store)[0][1] == "in the final"
     bench(store).reverse(8)
     assert places(store) == before
 

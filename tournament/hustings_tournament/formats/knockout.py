@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import chain, groupby
 
 from hustings_tournament.formats.bracket import Bracket
@@ -24,16 +25,23 @@ def knockout_plan(tournament: Tournament) -> list[int]:
     return _bracket(tournament).plan(tournament.qualifiers or len(tournament.contenders))
 
 
+def knockout_round_name(number: int, tables: Sequence[int]) -> str:
+    """Such as "round 1" or "the semi-finals", given the number of tables in each round."""
+    names = {(1,): "the final", (2, 1): "the semi-finals", (4, 2, 1): "the quarter-finals"}
+    return names.get(tuple(tables[number - 1 :]), f"round {number}")
+
+
 def knockout_placings(tournament: Tournament, history: History) -> list[Placing]:
     """By how far each bot got. A table counts once all its matches have ended. A disqualified bot has no place."""
     rounds = results_by_round(history, as_drawn=True)
+    name = partial(knockout_round_name, tables=[*map(len, rounds), *knockout_plan(tournament)[len(rounds) :]])
     playing = rounds.pop() if rounds and not all(table.ended for table in rounds[-1]) else []
     progress = _Progress(tournament, history, rounds)
     results = list(progress.results)
 
     def still_in(bots: Iterable[str], round_: int) -> dict[str, str]:
         by_seed = sorted(progress.seeds.keys() & bots, key=progress.seeds.__getitem__)
-        return dict.fromkeys(history.remaining(by_seed), f"in round {round_}")
+        return dict.fromkeys(history.remaining(by_seed), f"in {name(round_)}")
 
     if playing:
         results.append(progress.outcome([table for table in playing if table.ended]))
@@ -51,9 +59,9 @@ def knockout_placings(tournament: Tournament, history: History) -> list[Placing]
 
     for number, (through, losers) in reversed(list(enumerate(results, start=1))):
         for bot in through:
-            notes.setdefault(bot, f"went through round {number}")
+            notes.setdefault(bot, f"went through {name(number)}")
         for bot in losers:
-            notes.setdefault(bot, f"lost in round {number}")
+            notes.setdefault(bot, f"lost in {name(number)}")
     for bot in progress.seeds:
         notes.setdefault(bot, "finished no round")
     for bot in history.verdict.disqualified:

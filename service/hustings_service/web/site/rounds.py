@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hustings_tournament.formats import History
-from hustings_tournament.formats.knockout import knockout_order
+from hustings_tournament.formats.knockout import knockout_order, knockout_round_name
 from hustings_tournament.formats.schedule import plan
 from hustings_tournament.formats.scoring import TableResults, results_by_round
 from hustings_tournament.formats.swiss import points_at
@@ -77,8 +77,9 @@ def rounds_of(tournament: Tournament, public: History, played: Sequence[StoredRe
             made.append(table)
         rounds.append(made)
     rounds += ([Table("to come")] * count for count in to_come)
-    titles = _knockout_titles([len(it) for it in rounds]) if is_knockout else {}
-    return [Round(at, titles.get(at, f"Round {at}"), tables) for at, tables in enumerate(rounds, 1)]
+    counts = [len(tables) for tables in rounds]
+    names = (knockout_round_name(at, counts) if is_knockout else f"round {at}" for at in range(1, len(rounds) + 1))
+    return [Round(at, name.removeprefix("the ").capitalize(), rounds[at - 1]) for at, name in enumerate(names, 1)]
 
 
 def _seated(tournament: Tournament, table: TableResults, seeds: dict[str, int], through: int) -> list[Seated]:
@@ -98,12 +99,3 @@ def _seated(tournament: Tournament, table: TableResults, seeds: dict[str, int], 
         )
         for place, bot in enumerate(order)
     ]
-
-
-def _knockout_titles(counts: Sequence[int]) -> dict[int, str]:
-    titles = {}
-    for back, title in enumerate(("Final", "Semi-finals", "Quarter-finals")[: len(counts)]):
-        if counts[-1 - back] != 2**back:
-            break
-        titles[len(counts) - back] = title
-    return titles
