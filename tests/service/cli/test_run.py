@@ -255,14 +255,15 @@ def test_bots_and_the_organiser_connect_over_tls_and_only_so(tmp_path):
     with started(tmp_path, "run", cup, "--tls-cert", "cert.pem", "--tls-key", "key.pem", cwd=tmp_path) as server:
         assert server.started
         organiser = as_remote(tmp_path, None)
-        for tls in ("off", "on"):
-            assert hustings("admin", "issue-token", "grace", "--tls", tls, env=organiser).returncode == 1
-        revoked = hustings("admin", "revoke-tokens", "grace", "--tls", trusted, env=organiser)
+        for tls, advice in (("off", "if it uses TLS, give --tls on"), ("on", "its certificate is not trusted")):
+            failed = hustings("admin", "issue-token", "grace", "--tls", tls, env=organiser)
+            assert (failed.returncode, failed.stderr.count("\n"), advice in failed.stderr) == (1, 1, True)
+        revoked = hustings("admin", "revoke-tokens", "grace", cwd=tmp_path)
         token = hustings("admin", "issue-token", "grace", "--tls", trusted, env=organiser).stdout.strip()
         refused = hustings("bot", "random", "--tls", trusted, env=as_remote(tmp_path, "grace"))
         played = hustings("bot", "random", "--tls", trusted, env=as_remote(tmp_path, "grace", HUSTINGS_TOKEN=token))
         assert server.process.wait(60) == 0
-    assert (organiser["HUSTINGS_TLS"], revoked.stdout) == ("on", "Tokens revoked: 1\n")
+    assert revoked.stdout == "Tokens revoked: 1\n"
     assert (refused.returncode, played.returncode) == (1, 0)
     assert token not in server.stderr
 
