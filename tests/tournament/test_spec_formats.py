@@ -33,6 +33,7 @@ def sent(**keys):
         ({"format": "gauntlet", "challengers": ["z"]}, "challengers cannot be 'z'; use one of: a, b, c"),
         ({"format": "gauntlet", "challengers": ["a", "b", "c"]}, "there are 0; enter more, or set fill"),
         ({"format": "knockout", "seeds": ["a", "A"]}, "seeds has 'a' twice"),
+        ({"format": "knockout", "seed": "Heats"}, "the key for a knockout's order is seeds"),
         ({"format": "knockout", "seeds": 8}, "seeds must be a list of bots' names, or the name of an earlier"),
         ({"format": "knockout", "seeds": "cup"}, "seeds is this tournament's own name"),
         ({"format": "knockout", "advance": 2}, "advance must be less than the 2 players at a table"),

@@ -45,13 +45,13 @@ class Desk:
         self._check_takes_more()
         allowed = self._service.options.allow_commands
         tournament = await asyncio.to_thread(
-            parse_tournament_text, text, folder=Path(folder), source="file", edition=edition, allow_commands=allowed
+            parse_tournament_text, text, folder=Path(folder), source="the file", edition=edition, allow_commands=allowed
         )
         run = await self._service.create(tournament)
         return run.name, await self._first_tokens(run.ledger.tournament)
 
     async def start_final(self, name: str, keys: Mapping[str, Any], least: int) -> tuple[Tournament, list[str]]:
-        """End a ladder, and start a knockout of its best. Return that, and its seeds whose ratings are provisional."""
+        """Start a knockout of a tournament's best, ending a ladder for it. Return it, and its provisional seeds."""
         self._check_takes_more()
         service, earlier = self._service, await self.find(name)
         if earlier.tournament.format != "ladder" and not earlier.state.has_ended:
@@ -66,7 +66,8 @@ class Desk:
         if not earlier.state.has_ended:
             await self.cancel(name)
         final = (await service.create(final)).ledger.tournament
-        return final, [row["bot"] for row in rated.rows if row["provisional"] and row["bot"] in final.seeds]
+        by_elo = () if earlier.tournament.format in ("swiss", "knockout") else final.seeds
+        return final, [row["bot"] for row in rated.rows if row["provisional"] and row["bot"] in by_elo]
 
     async def pause(self, name: str) -> None:
         """Start no more of its matches."""

@@ -48,6 +48,13 @@ def whole(low: int, high: int) -> Callable[[object], int]:
     return check
 
 
+def seed(value: object) -> int:
+    """A number that makes the deals repeatable."""
+    if isinstance(value, list) or (isinstance(value, str) and not value.lstrip("-").isdigit()):
+        raise ValueError(f"must be a whole number, not {quote(value)}; the key for a knockout's order is seeds")
+    return whole(-(2**63), 2**63 - 1)(value)
+
+
 def elo(value: object) -> float:
     """A rating, whole or not."""
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= LARGEST_ANCHOR:

@@ -109,7 +109,7 @@ def refuse_commands(file: TournamentFile, *, edition_given: bool = False) -> Non
         for key in ("command", "folder", "wrapper", "env")
         if getattr(bot, key)
     ]
-    advice = "use remote or built-in bots"
+    advice = "use remote or built-in bots, or name the file on the server's command line"
     asked += [key for key in ("wrapper", "folders", "mounts") if getattr(file, key)]
     if not asked and file.edition and not edition_given:
         asked, advice = ["edition, as a path,"], "send the edition's content"

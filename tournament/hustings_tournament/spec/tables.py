@@ -123,7 +123,7 @@ class TournamentFile(Table):
     period: Annotated[float, PlainValidator(checks.duration("1s", "720h"))] | None = None
     matches: Matches | None = None
     edition: Text | None = None
-    seed: Annotated[int, PlainValidator(checks.whole(-(2**63), 2**63 - 1))] | None = None
+    seed: Annotated[int, PlainValidator(checks.seed)] | None = None
     duplicate: Flag | None = None
     max_strikes: Annotated[int, PlainValidator(checks.whole(1, 1_000_000))] = 3
     cores: Annotated[int, PlainValidator(checks.whole(1, 4096))] | None = None

@@ -1,0 +1,69 @@
+"""The guide to a contest, by its own commands: TLS, a broken bot, a crash, a dispute, a final and the site."""
+
+import contextlib
+import json
+import re
+import shutil
+
+import pytest
+
+from tests.deploy.containers import free_port, group
+from tests.deploy.guide import shell, variables
+from tests.service.rig import short_edition, write_toml
+from tests.service.test_docs import blocks, first_block
+
+pytestmark = pytest.mark.tools
+
+PAGE = "docs/contest.md"
+ADA = 'from hustings_bots import builtin, run\nrun(builtin("random"))\n'
+BROKEN = '[[bots]]\nname = "{0}"\ncommand = "./{0}"\n'
+
+
+def write_event(folder):
+    """The guide's, with a broken pair, few short matches, and a clock that a busy machine can keep."""
+    (folder / "bots/ada").mkdir(parents=True)
+    (folder / "bots/ada/bot.py").write_text(ADA)
+    (folder / "bots/ada/bot.toml").write_text('command = "python bot.py"')
+    write_toml(folder / "short.toml", short_edition())
+    file = re.sub(r"rounds = \d+\ndeals = \d+", "rounds = 2\ndeals = 1", first_block(PAGE, "toml"))
+    broken = BROKEN.format("gone") + BROKEN.format("lost")
+    (folder / "swiss.toml").write_text(f'edition = "short.toml"\n{file.replace("200ms", "20s")}{broken}')
+
+
+def test_a_contest_runs_as_its_guide_says_through_a_crash(tmp_path, tool):
+    tool("sh")
+    write_event(tmp_path)
+    stand_ins = {"50051": free_port(), "8080": free_port(), "0.0.0.0": "127.0.0.1", "--deals 10": "--deals 1"}
+    stand_ins |= {"move=200ms": "move=20s --edition short.toml", "move=500ms": "move=20s"}
+    scripts = [re.sub("|".join(stand_ins), lambda it: str(stand_ins[it[0]]), each) for each in blocks(PAGE, "sh")]
+    rehearse, serve, pause, connect, play, dispute, final, publish = scripts
+    assert "8 matches in 2 rounds" in shell(rehearse, tmp_path)
+
+    with contextlib.ExitStack() as stack:
+
+        def start(name, script, folder=tmp_path):
+            return stack.enter_context(group(["sh", "-ec", script], tmp_path, name, cwd=folder, env=variables()))
+
+        first = start("first", f"exec {serve}")
+        published = first.started["secret_hash"]
+        first.wait_for_log("listening")
+        assert "paused" in shell(pause, tmp_path)
+        (laptop := tmp_path / "laptop").mkdir()
+        for name in ("bot-grace.env", "server.pem"):
+            shutil.copy(tmp_path / "hustings-tokens" / name, laptop)
+        start("grace", connect, laptop)
+        first.process.kill()
+        first.process.wait()
+
+        start("second", f"exec {serve}").wait_for_log("listening")
+        shell(play, tmp_path)
+        finding, explaining = dispute.splitlines()
+        number = re.match(r"Match (\d+): ", shell(finding, tmp_path))[1]
+        assert re.search(r"Seat \d: grace", shell(explaining.replace(" 1 ", f" {number} "), tmp_path))
+        seeds = re.findall(r"(?m)^  \d  (\w+)$", shell(final, tmp_path).split("Publish")[0])
+        assert (sorted(seeds[:2]), sorted(seeds[2:])) == (["ada", "grace"], ["gone", "lost"])
+        assert "FAILED" not in shell(f"{publish.rstrip()} --hash {published}", tmp_path)
+
+    table = json.loads((tmp_path / "results/standings.json").read_text())
+    assert {row["bot"]: row["forfeits"] for row in table["standings"]} == {"ada": 0, "grace": 0, "gone": 4, "lost": 4}
+    assert "Spring Swiss Final" in (tmp_path / "site/final/index.html").read_text(encoding="utf-8")
