@@ -77,11 +77,12 @@ class Replay:
         if self.outcome != true:
             raise ReplayError(f"the replay records {_describe(self.outcome)}, but its moves give {_describe(true)}")
 
-    def at(self, move: int) -> State:
+    def at(self, move_number: int) -> State:
         """Return the state in which that move, counting from 0, is about to be made."""
-        if type(move) is not int or not 0 <= move <= len(self.moves):
-            raise ReplayError(f"the replay's moves are numbered from 0 to {len(self.moves) - 1}, not {quote(move)}")
-        return next(itertools.islice(self.walk(), move, None))
+        last = len(self.moves) - 1
+        if isinstance(move_number, bool) or not hasattr(move_number, "__index__") or not 0 <= move_number <= last + 1:
+            raise ReplayError(f"the replay's moves are numbered from 0 to {last}, not {quote(move_number)}")
+        return next(itertools.islice(self.walk(), move_number, None))
 
     def verify(self) -> State:
         """Check the whole replay against the rules, and return its last state."""

@@ -61,38 +61,38 @@ class BatchEnv:
             self._begun = True
         return arrays if out is None else out
 
-    def step(self, actions: ArrayLike, *, out: Step | None = None) -> Step:
+    def step(self, moves: ArrayLike, *, out: Step | None = None) -> Step:
         """Make one move in each match, by id, and then the opponents' moves up to the caller's next.
 
         It returns new arrays, or fills those of `out`. If any move is refused, nothing changes.
         """
         # A copy, so that no other thread can change a move between its check and its use.
-        given = np.array(actions)
+        given = np.array(moves)
         if given.dtype.kind not in "iu":
-            raise TypeError(f"actions must be move ids, which are whole numbers, not {given.dtype}")
+            raise TypeError(f"moves must be move ids, which are whole numbers, not {given.dtype}")
         if given.shape != (self.matches,):
-            raise ValueError(f"actions must have the shape ({self.matches},), one for each match, not {given.shape}")
-        moves, arrays = given.astype(np.int64, copy=False), self._shapes.prepare(out)
+            raise ValueError(f"moves must have the shape ({self.matches},), one for each match, not {given.shape}")
+        ids, arrays = given.astype(np.int64, copy=False), self._shapes.prepare(out)
         with self._lock:
             self._check_begun()
-            refused = self._rows.step(moves, arrays)
+            refused = self._rows.step(ids, arrays)
             if refused is not None:
                 raise self._refusal(refused, int(given[refused]))
         return arrays if out is None else out
 
-    def view(self, match: int) -> Any:
-        """Return the view of the seat to move in one match, to print or to search from."""
+    def view(self, row: int) -> Any:
+        """Return the view of the seat to move in one row's match, to print or to search from."""
         with self._lock:
-            return self._rows.view(self._row(match))
+            return self._rows.view(self._checked(row))
 
-    def deal(self, match: int) -> dict[str, Any]:
-        """Return the deal of one match, as `game.new_state(deal=...)` takes it."""
+    def deal(self, row: int) -> dict[str, Any]:
+        """Return the deal of one row's match, as `game.new_state(deal=...)` takes it."""
         with self._lock:
-            return self._rows.deal(self._row(match))
+            return self._rows.deal(self._checked(row))
 
-    def _row(self, match: int) -> int:
+    def _checked(self, row: int) -> int:
         self._check_begun()
-        return check_setting(match, "`match`", 0, self.matches - 1)
+        return check_setting(row, "`row`", 0, self.matches - 1)
 
     def _check_begun(self) -> None:
         if not self._begun:

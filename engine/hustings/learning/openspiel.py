@@ -25,7 +25,7 @@ try:
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(f"{error}; run pip install 'hustings[openspiel]'", name=error.name) from None
 
-__all__ = ["HustingsGame", "HustingsState", "load", "register"]
+__all__ = ["load", "register"]
 
 SEED_BYTES = 4
 MAX_DEALS = 1 << 16

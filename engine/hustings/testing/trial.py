@@ -27,6 +27,10 @@ class ConformanceError(AssertionError):
         self.moves = tuple(moves)
         """Applied to `game.new_state(seed)`, these lead to the position at fault."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # An error that cannot be unpickled leaves a `multiprocessing.Pool` waiting for ever.
+        return type(self), (str(self), self.promise, self.seed, self.moves)
+
 
 class Trial:
     """A match that follows from its seed alone, as does every choice that the checks make about it."""

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 from hustings.testing import ConformanceError, check_game
@@ -31,7 +33,7 @@ def test_a_failure_gives_the_seed_and_the_moves_that_lead_to_it():
     game = BROKEN["ShowsTheTopCardLateOn"][0].load()
     with pytest.raises(ConformanceError) as first:
         check_game(game, seed=40)
-    failure = first.value
+    failure = pickle.loads(pickle.dumps(first.value))  # as it comes back from a worker
     assert f"before move 6 of new_state(seed={failure.seed})" in str(failure)
     state = game.new_state(failure.seed)
     for move in failure.moves:

@@ -236,7 +236,7 @@ def test_wrong_settings_are_refused():
     env = BatchEnv(SHORT, 1)
     env.reset(0)
     for row in (-1, 1):
-        with pytest.raises(ValueError, match="`match` must be a whole number from 0 to 0"):
+        with pytest.raises(ValueError, match="`row` must be a whole number from 0 to 0"):
             env.deal(row)
 
 
