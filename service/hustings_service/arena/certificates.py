@@ -7,6 +7,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Self
 
+import grpc
+import structlog
+
 from hustings_api.settings import write_privately
 from hustings_service.errors import SetupError
 
@@ -16,6 +19,8 @@ FINGERPRINT_DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
 """Crockford's base 32, which has no letter that could be read as another."""
 FINGERPRINT_LENGTH = 20
 """That is 100 bits of its SHA-256."""
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +42,8 @@ class Certificate:
             raise SetupError(
                 f"--tls-cert and --tls-key must be a certificate and its own key, as PEM with no password: {problem}"
             )
-        return cls(certificate.resolve(), key.resolve())
+        # Links stay links, since a renewal may point them elsewhere.
+        return cls(certificate.absolute(), key.absolute())
 
     @classmethod
     def self_signed(cls, folder: Path) -> Self:
@@ -54,6 +60,46 @@ class Certificate:
             return cls(certificate, key, fingerprint(ssl.PEM_cert_to_DER_cert(certificate.read_text("ascii"))))
         except (OSError, ValueError) as error:
             raise SetupError(f"cannot keep a certificate in {folder}: {error}; choose another with --tokens") from None
+
+    @property
+    def private(self) -> Path:
+        """What no bot is to see. A key that is a link, as certbot's is, will be renewed beside its target."""
+        return self.key.resolve().parent if self.key.is_symlink() else self.key
+
+    def credentials(self) -> grpc.ServerCredentials:
+        """Return them for gRPC. The organiser's own follow their files; teams have pinned one that the server made."""
+        pair = self.read()
+        if self.fingerprint is not None:
+            return grpc.ssl_server_credentials([pair])
+        first = grpc.ssl_server_certificate_configuration([pair])
+        return grpc.dynamic_ssl_server_credentials(first, _Renewals(self, pair))  # type: ignore[arg-type]
+
+    def read(self) -> tuple[bytes, bytes]:
+        """Return the key and the certificate, as PEM."""
+        return self.key.read_bytes(), self.certificate.read_bytes()
+
+
+class _Renewals:
+    """gRPC calls this before each handshake, on its own thread. With `None` it keeps the certificate that it has."""
+
+    def __init__(self, files: Certificate, pair: tuple[bytes, bytes]) -> None:
+        self._files = files
+        self._seen: tuple[bytes, bytes] | None = pair
+
+    def __call__(self) -> grpc.ServerCertificateConfiguration | None:
+        files, problem = self._files, None
+        try:
+            pair = files.read()
+        except OSError as error:
+            pair, problem = None, str(error)
+        if pair == self._seen:
+            return None
+        self._seen = pair
+        if pair is None or (problem := _mismatch(files.certificate, files.key)):
+            log.warning("the certificate's files cannot be used, so the last good one stays", cause=problem)
+            return None
+        log.info("certificate renewed", file=str(files.certificate))
+        return grpc.ssl_server_certificate_configuration([pair])
 
 
 def fingerprint(der: bytes) -> str:

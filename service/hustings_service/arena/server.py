@@ -93,8 +93,7 @@ class Servers:
         try:
             if certificate is None:
                 return self._public.add_insecure_port(address)
-            pair = certificate.key.read_bytes(), certificate.certificate.read_bytes()
-            return self._public.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+            return self._public.add_secure_port(address, certificate.credentials())
         except RuntimeError:
             raise SetupError(f"cannot listen on {address}; choose another address with --listen") from None
 

@@ -118,7 +118,7 @@ class Options:
     @property
     def private(self) -> tuple[Path, ...]:
         """The organiser's files, which no bot is to see."""
-        key = self.certificate.key if self.certificate else None
+        key = self.certificate.private if self.certificate else None
         return tuple(filter(None, (self.data, self.tokens, *self.sources, key)))
 
     @property
