@@ -40,7 +40,7 @@ class Appeals:
             stored = await service.store_thread.call(partial(archive.find, name=name))
             rows = (await service.rater.rate(stored.id)).rows
             if run := service.runs.get(name):
-                run.take_ratings(rows)
+                run.ratings.take(rows)
             else:
                 service.metrics.rated(stored.tournament, rows)
         return decision

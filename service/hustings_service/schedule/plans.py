@@ -9,7 +9,9 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeAlias
 
+from hustings_service.schedule.ledger import Ledger
 from hustings_tournament.formats import Ladder, ladder_table, next_round
+from hustings_tournament.records import Pairing
 from hustings_tournament.store import State
 from hustings_tournament.tournament import ONE_ROUND_FORMATS
 
@@ -24,17 +26,29 @@ TABLES_AHEAD = 2
 """A bot may have this many waiting, so that it can be paired while it is busy, and not only with the last table's."""
 
 
+def plan_for(ledger: Ledger) -> Plan:
+    """Return the one that suits the tournament's format and state."""
+    if ledger.state is State.REOPENED:
+        return rematches_only
+    if ledger.tournament.format == "ladder":
+        return by_ladder
+    return at_once if ledger.tournament.format in ONE_ROUND_FORMATS else by_rounds
+
+
+async def at_once(run: "TournamentRun") -> None:
+    """Schedule every match at the start. Nothing hangs on the results, which may be a million, so none is read back."""
+    async with run.drawing():
+        if not run.ledger.latest and (pairings := await _next_round(run.ledger)):
+            await run.schedule(pairings)
+
+
 async def by_rounds(run: "TournamentRun") -> None:
     """Schedule each round when the one before has ended. A pause holds the draw, so that appeals can be heard first."""
     ledger = run.ledger
     while True:
         async with run.drawing():
             if not ledger.pending:
-                if ledger.latest and ledger.tournament.format in ONE_ROUND_FORMATS:
-                    return
-                history = await ledger.history()
-                pairings = await asyncio.to_thread(next_round, ledger.tournament, history)
-                if not pairings:
+                if not (pairings := await _next_round(ledger)):
                     return
                 if ledger.state is not State.PAUSED or not ledger.latest:
                     await run.schedule(pairings)
@@ -62,6 +76,11 @@ async def rematches_only(run: "TournamentRun") -> None:
     """Schedule nothing: the tournament has ended, and plays only what its rulings order."""
 
 
+async def _next_round(ledger: Ledger) -> list[Pairing]:
+    history = await ledger.history()
+    return await asyncio.to_thread(next_round, ledger.tournament, history)
+
+
 async def _draw_a_table(run: "TournamentRun", ladder: Ladder) -> bool:
     ledger, tournament = run.ledger, run.ledger.tournament
     is_used = ledger.latest is not None and ledger.latest.period == ledger.period
@@ -69,7 +88,7 @@ async def _draw_a_table(run: "TournamentRun", ladder: Ladder) -> bool:
         await ledger.renew_secret()
     await ledger.reveal_past_secrets()
     available = _available(run) if ledger.state is State.RUNNING else []
-    table = ladder_table(tournament, ladder, run.ratings, available) if available else []
+    table = ladder_table(tournament, ladder, run.ratings.by_bot, available) if available else []
     if pairings := [dataclasses.replace(pairing, period=ledger.period) for pairing in table]:
         await run.schedule(pairings)
         ladder.add(pairings)

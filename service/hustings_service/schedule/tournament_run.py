@@ -2,67 +2,37 @@
 
 import asyncio
 import contextlib
-import time
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Callable, Sequence
 from functools import partial
-from itertools import islice
-from pathlib import Path
-from typing import Any
 
 import structlog
 
 from hustings.errors import quote
-from hustings_service.arena.lobby import Lobby
 from hustings_service.arena.table_queue import TableQueue
-from hustings_service.cluster.pool import Pool
 from hustings_service.cluster.tournament_workers import TournamentWorkers
 from hustings_service.errors import SetupError
-from hustings_service.folders import logs_folder
 from hustings_service.launch.builder import Progress
-from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.sandbox import Sandbox
-from hustings_service.monitor.live_matches import LiveMatches
-from hustings_service.monitor.metrics import Activity, Metrics, Status
-from hustings_service.monitor.rater import Rater
-from hustings_service.monitor.refits import LOOK_SECONDS, Fit
-from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
 from hustings_service.schedule import preparation
 from hustings_service.schedule.dispatcher import Dispatcher
+from hustings_service.schedule.facilities import Facilities
 from hustings_service.schedule.ledger import Ledger
-from hustings_service.schedule.plans import Plan, by_ladder, by_rounds, rematches_only
+from hustings_service.schedule.live_ratings import LiveRatings
+from hustings_service.schedule.plans import Plan, plan_for
 from hustings_service.schedule.scheduler import Scheduler
+from hustings_service.schedule.status import status
 from hustings_tournament.appeals.bench import Decision
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import MatchRecord, Pairing
-from hustings_tournament.store import State, Store, StoreError
+from hustings_tournament.store import State, Store
 from hustings_tournament.tournament import Entrant, Tournament
 
 WINDOW = 512
 """Matches in hand at once, playing or waiting for a table, besides one for each bot."""
-_MOST_LOOKED_AT = 10_000
-"""Of the matches to come, at a scrape, for one whose bots are all there."""
 
 log = structlog.get_logger()
-
-
-@dataclass(frozen=True, slots=True)
-class Facilities:
-    """What a server lends to each of its tournaments."""
-
-    lobby: Lobby
-    time: FairTime
-    metrics: Metrics
-    rater: Rater
-    cores: int
-    """Of this machine."""
-    data: Path
-    bot_address: str
-    socket: Path | None
-    live_matches: LiveMatches = field(default_factory=LiveMatches)
-    pool: Pool | None = None
 
 
 class TournamentRun:
@@ -73,8 +43,7 @@ class TournamentRun:
         self.ledger = ledger
         most = facilities.cores + (facilities.pool.most if facilities.pool else 0)
         self._most_cores = min(tournament.cores or most, most)
-        self.ratings: dict[str, tuple[float, float, float] | None] = {}
-        """Each bot's Elo and interval, a little out of date."""
+        self.ratings = LiveRatings(ledger, facilities)
         self.on_match: Callable[[MatchRecord], None] = lambda record: None
         """Called when a match has been stored."""
         self.is_over = False
@@ -83,15 +52,15 @@ class TournamentRun:
         """Hold it from reading who is in the tournament until `enter` or `withdraw` has changed that."""
         self._admitting: asyncio.Task[Entrant] | None = None
         self._facilities = facilities
-        self._plan = plan or (by_ladder if tournament.format == "ladder" else by_rounds)
-        if ledger.state is State.REOPENED:
-            self._plan = rematches_only
+        self._plan = plan or plan_for(ledger)
         self._is_rated = plan is None
         """A plan that stands in for the format judges its own results, so the rater's process is not started."""
-        self._metrics = facilities.metrics.enter(tournament.name, self._status)
+        self._metrics = facilities.metrics.enter(
+            tournament.name, lambda: status(ledger, self._queue, facilities, is_prepared=self._is_prepared)
+        )
         arena, fair_time = facilities.lobby.arena, facilities.time
         own_cores = min(self._most_cores, facilities.cores)
-        self._launcher = Launcher(tournament, own_cores, arena, self._jobs(sandbox), fair_time)
+        self._launcher = Launcher(tournament, own_cores, arena, facilities.jobs(self.name, sandbox), fair_time)
         referee = Referee(tournament.load_game(), ledger.secrets, tournament.max_strikes, fair_time, self._metrics)
         showing = partial(facilities.live_matches.showing, ledger.id)
         pool = facilities.pool
@@ -162,7 +131,7 @@ class TournamentRun:
 
     async def enter(self, tournament: Tournament, bot: Entrant, sandbox: Sandbox | None) -> None:
         """Take the tournament as it is with a new bot, or a new version of one, which is built and tried first."""
-        self._admitting = asyncio.create_task(self._launcher.admit(bot, self._jobs(sandbox)))
+        self._admitting = asyncio.create_task(self._launcher.admit(bot, self._facilities.jobs(self.name, sandbox)))
         await asyncio.wait([self._admitting])
         if self.is_over or self._admitting.cancelled():
             raise SetupError(f"{quote(self.name)} stopped while the bot was being prepared")
@@ -180,16 +149,11 @@ class TournamentRun:
         async with self.drawing():
             if self.ledger.has_ended or self.is_over:
                 return None
-            # A store that fails may yet have kept it, so then the next to draw finds out.
+            # A store that fails may yet have kept it, so then the next draw or result finds out.
             self._may_have_ruled = True
             decision = await self.ledger.rule(make)
             await self._catch_up()
             return decision
-
-    def take_ratings(self, rows: Sequence[Mapping[str, Any]]) -> None:
-        """Show these in the metrics, and let a ladder pair by them."""
-        self._facilities.metrics.rated(self.ledger.tournament, rows)
-        self.ratings = {it["bot"]: None if it["elo"] is None else (it["elo"], it["low"], it["high"]) for it in rows}
 
     @property
     def name(self) -> str:
@@ -235,18 +199,21 @@ class TournamentRun:
         for warning in self.ledger.tournament.warnings:
             log.warning(warning)
         self._is_playing = True
-        rating = asyncio.create_task(self._keep_ratings_fresh())
+        rating = asyncio.create_task(self.ratings.keep_fresh()) if self._is_rated else None
         try:
             async with self._deadline:
                 await preparation.prepare(self.ledger, self._launcher, self.field_lock)
                 self._is_prepared = True
                 await self._play_to_the_end()
         except TimeoutError:
+            if not self._deadline.expired():
+                raise
             report = log.info if self._cancelled else log.warning
             report("matches that had not ended were called off, and count for nothing")
         finally:
             self._is_playing = False
-            rating.cancel()
+            if rating is not None:
+                rating.cancel()
 
     async def _play_to_the_end(self) -> None:
         known = len(self.ledger.rulings)
@@ -273,50 +240,10 @@ class TournamentRun:
         ranks, done = [seat.rank for seat in record.seats], self.ledger.played
         log.info("match finished", bots=record.pairing.bots, ranks=ranks, done=done, routine=True)
         self.on_match(record)
+        if self._may_have_ruled:
+            async with self._draw_lock:
+                await self._catch_up()
 
     async def _set_field(self, tournament: Tournament, withdrawn: frozenset[str]) -> None:
         await self.ledger.set_field(tournament, withdrawn)
         self._queue.set_field(tournament.bots, self.ledger.kept_out)
-
-    async def _keep_ratings_fresh(self) -> None:
-        fit = Fit()
-        while self._is_rated:
-            await asyncio.sleep(LOOK_SECONDS)
-            if fit.is_stale(count := self.ledger.played, began := time.monotonic()):
-                try:
-                    rows = (await self._facilities.rater.rate(self.ledger.id)).rows
-                except StoreError:
-                    continue
-                self.take_ratings(rows)
-                # The first includes the rater's start.
-                fit = Fit(count, time.monotonic(), time.monotonic() - began if fit.matches else 0.0)
-
-    def _status(self) -> Status:
-        running = self._queue.running
-        return Status(self._activity(), running, len(self.ledger.pending) - running)
-
-    def _activity(self) -> Activity:
-        if self._facilities.lobby.is_held:
-            return Activity.STORE_DOWN
-        if self.ledger.state is State.PAUSED:
-            return Activity.PAUSED
-        if not self._is_prepared:
-            return Activity.PREPARING
-        return Activity.PLAYING if self._queue.running or not self._has_to_wait() else Activity.WAITING
-
-    def _has_to_wait(self) -> bool:
-        """With no match running: whether that is for want of bots, or of the cores that other tournaments have."""
-        ledger = self.ledger
-        if not ledger.pending:
-            return ledger.tournament.format == "ladder"
-        remote = {bot.name for bot in ledger.tournament.bots if bot.kind == "remote"} - ledger.kept_out
-        away = {bot for bot in remote if not self._queue.streams(bot)}
-        pool = self._facilities.pool
-        has_core = self._facilities.lobby.free_cores > 0 and not (pool and pool.is_busy)
-        coming = islice(ledger.pending.values(), _MOST_LOOKED_AT)
-        return not any(away.isdisjoint(it.bots) and (has_core or remote.issuperset(it.bots)) for it in coming)
-
-    def _jobs(self, sandbox: Sandbox | None) -> Jobs:
-        facilities = self._facilities
-        logs = logs_folder(facilities.data, self.name)
-        return Jobs(facilities.bot_address, facilities.socket, logs, sandbox, data=facilities.data)

@@ -33,10 +33,11 @@ from hustings_service.monitor.rater import Rater
 from hustings_service.monitor.readiness import Hindrance, Readiness
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.schedule import claims
+from hustings_service.schedule.facilities import Facilities
 from hustings_service.schedule.ledger import Ledger
 from hustings_service.schedule.plans import Plan
 from hustings_service.schedule.store_thread import StoreThread
-from hustings_service.schedule.tournament_run import Facilities, TournamentRun
+from hustings_service.schedule.tournament_run import TournamentRun
 from hustings_service.server import prerequisites
 from hustings_service.server.options import Address, Options
 from hustings_service.web.server import Pages

@@ -42,11 +42,26 @@ async def play_one_and_pause(admin, **keys):
         await admin.results_until("Cup", len, from_start=True)
 
 
-async def test_rematches_during_play_count_once_even_if_the_store_fails_after_keeping_one(tmp_path, monkeypatch):
-    def keep_and_fail(*arguments, add=Store.add_ruling):
-        add(*arguments)
-        raise StoreError("the connection was lost")
+def keep_and_fail(*arguments, add=Store.add_ruling):
+    add(*arguments)
+    raise StoreError("the connection was lost")
 
+
+async def test_a_ruling_that_the_store_kept_before_it_failed_holds_from_the_next_result(tmp_path, monkeypatch):
+    monkeypatch.setattr(Store, "add_ruling", keep_and_fail)
+    async with administering(tmp_path) as admin:
+        await admin.create(["ada", "bob"])
+        admin.connect("bob")
+        async with RawBot(admin.rig.address, admin.tokens["ada"]) as ada:
+            await ada.hello()
+            await ada.sit()
+            await admin.PauseTournament(tournament="Cup")
+            assert (await refusal(admin.DisqualifyBot(tournament="Cup", bot="ada", reason="why")))[0] == "UNAVAILABLE"
+            await ada.play_match()
+        await until(lambda: admin.rig.service.runs["Cup"].ledger.kept_out == {"ada"})
+
+
+async def test_rematches_during_play_count_once_even_if_the_store_fails_after_keeping_one(tmp_path, monkeypatch):
     async with administering(tmp_path) as admin:
         await play_one_and_pause(admin, duplicate=True)
         told = json.loads((await admin.ExplainMatch(tournament="Cup", match=1, bot="ada")).json)
