@@ -89,7 +89,7 @@ async def test_a_bot_that_falls_behind_skips_to_the_open_turn_and_misses_no_even
         await until(lambda: any(it.peer.bot == "ada" and it.last_turn_id >= 4 for it in rig.service.arena.streams))
         awake.set()
         record = (await rig.finish())[0]
-    assert record.seats[0].faults[1].move not in bots[0].asked
+    assert record.seats[0].faults[1].move_number not in bots[0].asked
     assert bots[0].seen == record.replay.verify().events(0)
 
 

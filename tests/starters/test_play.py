@@ -72,7 +72,7 @@ def test_all_six_play_a_tournament_with_no_strike_and_by_the_same_rules_of_thumb
     # Any slip in a language's naming of cards, parties or districts shows as a move that Python would not make.
     worth = runpy.run_path(str(starter("python") / "bot.py"))[f"{game}_worth"]
     for record in stored_records(tmp_path / "hustings-data"):
-        notes = {note.move: note.text for seat in record.seats for note in seat.notes}
+        notes = {note.move_number: note.text for seat in record.seats for note in seat.notes}
         for state, made, seconds in zip(record.replay.walk(), record.replay.moves, record.move_seconds, strict=False):
             if seconds is not None:
                 view, moves = state.view(state.seat), [state.game.moves[move] for move in state.legal_moves()]

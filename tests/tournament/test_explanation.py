@@ -67,7 +67,7 @@ def test_the_bank_is_worked_out_as_the_referee_kept_it(disputed):
     record, random = disputed[0], Random(1)
     clock = Clock(move=0.2, bank=0.5, increment=0.1)
     seat_clock, times, faults, banks = SeatClock(clock), list(record.move_seconds), [], []
-    for move in (it.move for it in explain(record, sealed=False).seats[0].timing.moves):
+    for move in (it.move_number for it in explain(record, sealed=False).seats[0].timing.moves):
         seat_clock.start(0)
         taken, limit = random.uniform(0, 0.8), seat_clock.until_late(0)
         times[move] = seat_clock.stop(min(taken, limit + 0.001), in_time=taken < limit)

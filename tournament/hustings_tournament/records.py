@@ -67,7 +67,7 @@ class Fault:
     """One thing that a bot did wrong."""
 
     kind: FaultKind
-    move: int
+    move_number: int
     """How many moves had been made in the match."""
     detail: str
 
@@ -76,7 +76,7 @@ class Fault:
 class Outage:
     """A spell in which a seat had no connection."""
 
-    move: int
+    move_number: int
     """How many moves had been made when the connection was lost."""
     seconds: float | None
     """How long it lasted; `None` if the bot never came back."""
@@ -86,7 +86,7 @@ class Outage:
 class Note:
     """What a bot said of one of its moves. It is for the bot's owner alone."""
 
-    move: int
+    move_number: int
     """How many moves had been made in the match."""
     text: str
     """One line, with nothing in it that a terminal would act on."""

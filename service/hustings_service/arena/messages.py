@@ -72,4 +72,4 @@ def match_end(game: Game[Any], end: End, handle: str, events: Iterable[Event]) -
 
 
 def _fault(fault: Fault) -> arena_pb2.Fault:
-    return arena_pb2.Fault(kind=f"FAULT_KIND_{fault.kind.name}", move_number=fault.move, detail=fault.detail)
+    return arena_pb2.Fault(kind=f"FAULT_KIND_{fault.kind.name}", move_number=fault.move_number, detail=fault.detail)

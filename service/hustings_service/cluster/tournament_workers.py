@@ -213,7 +213,7 @@ class TournamentWorkers:
         structlog.contextvars.bind_contextvars(node=str(worker.node))
         for seat in result.record.seats:
             for fault in seat.faults:
-                log.info("fault", bot=seat.bot, kind=fault.kind.value, move=fault.move, routine=True)
+                log.info("fault", bot=seat.bot, kind=fault.kind.value, move_number=fault.move_number, routine=True)
         await self._take_in(result.news)
         return replace(result.record, node=str(worker.node))
 

@@ -104,7 +104,7 @@ def public_rulings(store: Store, stored: StoredTournament) -> list[Ruling]:
 
 def own_notes(record: MatchRecord, bot: str) -> list[arena_pb2.Note]:
     """Return a bot's notes, from every seat that it held, in the order of the moves."""
-    notes = sorted((note.move, note.text) for seat in record.seats if seat.bot == bot for note in seat.notes)
+    notes = sorted((note.move_number, note.text) for seat in record.seats if seat.bot == bot for note in seat.notes)
     return [arena_pb2.Note(move_number=move, text=text) for move, text in notes]
 
 

@@ -100,7 +100,7 @@ class RunningBot:
             self.process.close_log(self.logs.pop(0))
 
     def _on_dismissal(self, fault: Fault) -> None:
-        self.process.note(f"forfeited at move {fault.move} ({fault.kind}): {fault.detail}")
+        self.process.note(f"forfeited at move {fault.move_number} ({fault.kind}): {fault.detail}")
         # A script that outlives the bot which it started leaves no other sign of the crash.
         has_hung_up = fault.kind is FaultKind.MISSING and not self._peer.streams
         if has_hung_up or fault.kind in (FaultKind.NOT_READY, FaultKind.PROTOCOL):

@@ -112,7 +112,7 @@ class Contestant:
 
     def note_on(self, move: int) -> str:
         """Return what the bot said of the latest move, which has that number, if anything."""
-        return self._notes[-1].text if self._notes and self._notes[-1].move == move else ""
+        return self._notes[-1].text if self._notes and self._notes[-1].move_number == move else ""
 
     def record(self, rank: int, score: int | None) -> SeatRecord:
         """Return this bot's part of the match record."""
@@ -155,7 +155,7 @@ class Contestant:
 
     def rejoined(self) -> None:
         if self._dropped_at is not None:
-            self._outages[-1] = Outage(self._outages[-1].move, self._time.clock() - self._dropped_at)
+            self._outages[-1] = Outage(self._outages[-1].move_number, self._time.clock() - self._dropped_at)
             self._dropped_at = None
             self._clock.set_connected(True, self._time.now())
             self._alarm.ring()
@@ -207,7 +207,7 @@ class Contestant:
         self._faults.append(fault)
         self._observer.faulted(fault)
         # A seat may report from outside the match's task, so the match's own log context is carried here.
-        self._log.info("fault", kind=kind.value, move=fault.move, routine=True)
+        self._log.info("fault", kind=kind.value, move_number=fault.move_number, routine=True)
         return fault
 
     def _forfeit(self, fault: Fault) -> None:

@@ -59,7 +59,7 @@ async def play_on_the_web(match: Match, conclude: Callable[[], None], *, seat: i
 
 def _reel(match: Match, seat: int | None) -> dict[str, Any]:
     assert match.record is not None
-    notes = {note.move: note.text for each in match.record.seats for note in each.notes}
+    notes = {note.move_number: note.text for each in match.record.seats for note in each.notes}
     return reel(match.replay, match.lineup.labels, seats=None if seat is None else [seat], notes=notes)
 
 

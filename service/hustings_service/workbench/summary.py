@@ -39,7 +39,7 @@ def in_words(match: Match) -> Iterator[str]:
     """Yield each seat's times and faults, and the last output of any that had one."""
     for place, (seat, times) in enumerate(zip(match.record.seats if match.record else (), _times(match), strict=False)):
         yield f"Seat {place}, {match.lineup.labels[place]}: {times or 'no move'}."
-        yield from (f"  {fault.kind} at move {fault.move}: {fault.detail}" for fault in seat.faults)
+        yield from (f"  {fault.kind} at move {fault.move_number}: {fault.detail}" for fault in seat.faults)
         if seat.faults and match.last_output[place]:
             yield "  Its last output:"
             yield quoted(match.last_output[place])

@@ -41,7 +41,9 @@ async def test_a_bot_that_drops_carries_on_in_the_same_match_with_no_event_misse
     assert (turn.turn_id, turn.view, turn.events) == (lost.turn_id, lost.view, lost.events)
     assert list(codec_for(load_game(start)).read_events(events)) == record.replay.verify().events(0)
     assert record.seats[0].faults == ()
-    assert [(outage.move, outage.seconds > 0) for outage in record.seats[0].outages] == [(lost.move_number, True)]
+    assert [(outage.move_number, outage.seconds > 0) for outage in record.seats[0].outages] == [
+        (lost.move_number, True)
+    ]
 
 
 async def test_rejoining_ends_a_stream_that_the_server_still_took_for_alive(tmp_path):

@@ -83,7 +83,7 @@ async def test_a_late_answer_is_not_taken_for_the_next_move_and_the_strike_is_ex
     assert told == [(arena_pb2.FAULT_KIND_LATE, missed.move_number, "gave no answer within 400ms")]
     assert turn.strikes[0] in end.faults
     assert record.replay.moves[turn.move_number] == ada.start.moves[turn.legal_moves[-1]].text
-    assert [(it.move, it.text) for it in record.seats[0].notes] == [(turn.move_number, "n" * 200)]
+    assert [(it.move_number, it.text) for it in record.seats[0].notes] == [(turn.move_number, "n" * 200)]
     assert [(seat.clock.move, seat.bot) for seat in record.seats] == [(0.4, "ada"), (20, "bob")]
 
 

@@ -340,6 +340,6 @@ def test_a_server_that_is_stopped_for_a_second_in_mid_move_strikes_no_punctual_b
         assert server.process.wait(60) == 0
     first = stored_records(tmp_path / "hustings-data")[0]
     stopped_at = next(number for number, seconds in enumerate(first.move_seconds) if seconds is not None)
-    assert stopped_at not in [fault.move for fault in first.seats[0].faults]
+    assert stopped_at not in [fault.move_number for fault in first.seats[0].faults]
     assert first.move_seconds[stopped_at] < 0.25
     assert first.referee_lag > 0.9

@@ -109,7 +109,7 @@ async def test_the_bank_pays_for_long_moves_until_it_is_empty():
     ada = Scripted(2.5, 0.2, 1.4, 1.2, bank=2)
     record = await play(ada, Scripted())
     assert [bank for _, bank in ada.times_left[:5]] == pytest.approx([2, 0.5, 0.5, 0.1, 0], abs=0.002)
-    assert [(fault.kind, fault.move) for fault in record.seats[0].faults] == [
+    assert [(fault.kind, fault.move_number) for fault in record.seats[0].faults] == [
         (FaultKind.LATE, ada.turns[3].move_number)
     ]
     assert record.seats[0].faults[0].detail == "gave no answer within 1.1s"
@@ -284,5 +284,5 @@ async def test_a_note_is_kept_as_one_line_with_its_own_seat_and_only_with_an_ans
 
     ada = Scripted(note, 0, note, note)
     own, rival = (await play(ada, Scripted())).seats
-    assert [(it.move, it.text) for it in own.notes] == [(ada.turns[at].move_number, "a b c") for at in (0, 2)]
+    assert [(it.move_number, it.text) for it in own.notes] == [(ada.turns[at].move_number, "a b c") for at in (0, 2)]
     assert rival.notes == ()

@@ -122,7 +122,12 @@ TAMPERING = {
     "a forfeit for no fault": ("results.jsonl", seat(1, 0, forfeited=True), "results", "do not bear out"),
     "a forfeit forgiven": ("results.jsonl", seat(3, 0, forfeited=False, faults=[]), "results", "its forfeits"),
     "strikes forgiven": ("results.jsonl", seat(2, 0, faults=[]), "referee", "seat 0 had not failed to"),
-    "a strike made up": ("results.jsonl", seat(1, 0, faults=[{"kind": "late", "move": 0}]), "referee", "has a strike"),
+    "a strike made up": (
+        "results.jsonl",
+        seat(1, 0, faults=[{"kind": "late", "move_number": 0}]),
+        "referee",
+        "has a strike",
+    ),
     "a walkover reversed": ("results.jsonl", seat(5, 1, rank=1), "results", "match 5: forfeits settled it"),
     "a result given away": ("results.jsonl", seat(1, 0, bot="nobody"), "schedule", "match 1: it was played with"),
     "a result dropped": ("results.jsonl", lambda it: it.pop(3), "schedule", "match 4: it was scheduled, but has no"),

@@ -18,7 +18,7 @@ from hustings_tournament.summary import MatchSummary
 class TimedMove:
     """A move that a bot was asked for. Times are in seconds."""
 
-    move: int
+    move_number: int
     seconds: float
     bank_before: float
     bank_after: float
@@ -38,7 +38,7 @@ class ToldFault:
     """A fault, with what surrounds it. Any part that the reader may not see is `None`."""
 
     kind: FaultKind
-    move: int
+    move_number: int
     detail: str | None
     timed: TimedMove | None
     """If the bot was being asked for that move."""
@@ -118,7 +118,7 @@ def explain(
     seats = []
     for place, seat in enumerate(record.seats):
         asked = [(move, visible.move_seconds[move]) for move, mover in enumerate(movers) if mover == place]
-        timed = {it.move: it for it in _run_the_clock(seat, asked)}
+        timed = {it.move_number: it for it in _run_the_clock(seat, asked)}
         in_full = owner in (None, seat.bot) and not withheld
         seats.append(
             ToldSeat(
@@ -132,7 +132,9 @@ def explain(
                 counts=place in counting,
                 clock=seat.clock,
                 timing=_timing(tuple(timed.values())),
-                faults=tuple(_fault(it, timed.get(it.move), seat, record, in_full=in_full) for it in seat.faults),
+                faults=tuple(
+                    _fault(it, timed.get(it.move_number), seat, record, in_full=in_full) for it in seat.faults
+                ),
                 outages=seat.outages,
             )
         )
@@ -168,7 +170,7 @@ def _movers(record: MatchRecord) -> list[int | None]:
 def _run_the_clock(seat: SeatRecord, asked: Iterable[tuple[int, float | None]]) -> Iterator[TimedMove]:
     """The record has no bank, so it is worked out again as the referee did."""
     clock, bank = seat.clock, seat.clock.bank
-    faults = {fault.move: fault.kind for fault in seat.faults if fault.kind.is_strike}
+    faults = {fault.move_number: fault.kind for fault in seat.faults if fault.kind.is_strike}
     for move, seconds in asked:
         if seconds is not None:
             kind, overran = faults.get(move), seconds >= clock.move + bank + clock.grace
@@ -184,11 +186,15 @@ def _timing(moves: tuple[TimedMove, ...]) -> Timing | None:
 
 def _fault(fault: Fault, timed: TimedMove | None, seat: SeatRecord, record: MatchRecord, *, in_full: bool) -> ToldFault:
     if not in_full:
-        return ToldFault(fault.kind, fault.move, None, timed, None, None)
+        return ToldFault(fault.kind, fault.move_number, None, timed, None, None)
     replay = record.replay
-    played = replay.moves[fault.move] if replay and fault.kind.is_strike and fault.move < len(replay.moves) else None
-    note = next((note.text for note in seat.notes if note.move == fault.move), None)
-    return ToldFault(fault.kind, fault.move, fault.detail, timed, played, note)
+    played = (
+        replay.moves[fault.move_number]
+        if replay and fault.kind.is_strike and fault.move_number < len(replay.moves)
+        else None
+    )
+    note = next((note.text for note in seat.notes if note.move_number == fault.move_number), None)
+    return ToldFault(fault.kind, fault.move_number, fault.detail, timed, played, note)
 
 
 def _bearing_on(match: MatchSummary, rulings: Iterable[Ruling]) -> Iterator[Ruling]:

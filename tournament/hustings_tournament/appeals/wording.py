@@ -53,13 +53,13 @@ def _seat(seat: ToldSeat, it: Explanation) -> Iterator[str]:
     if timing := seat.timing:
         yield (
             f"  It was asked for {_count(len(timing.moves), 'move')}. The median took {_time(timing.median)}, and the "
-            f"slowest, move {timing.slowest.move}, took {_time(timing.slowest.seconds)}. It ended with "
+            f"slowest, move {timing.slowest.move_number}, took {_time(timing.slowest.seconds)}. It ended with "
             f"{_time(timing.moves[-1].bank_after)} in the bank."
         )
     events = [
-        *((outage.move, _outage(outage)) for outage in seat.outages),
-        *((move.move, f"it drew on its bank: {_timed(move)}.") for move in _largest_draws(seat)),
-        *((fault.move, _fault(number, fault, seat)) for number, fault in enumerate(seat.faults, start=1)),
+        *((outage.move_number, _outage(outage)) for outage in seat.outages),
+        *((move.move_number, f"it drew on its bank: {_timed(move)}.") for move in _largest_draws(seat)),
+        *((fault.move_number, _fault(number, fault, seat)) for number, fault in enumerate(seat.faults, start=1)),
     ]
     for move, words in sorted(events, key=lambda event: event[0]):
         yield f"  At move {move} {words}" if it.dealt else f"  Before play {words}"
@@ -79,9 +79,9 @@ def _clock(clock: Clock) -> str:
 
 
 def _largest_draws(seat: ToldSeat) -> list[TimedMove]:
-    faulty = {fault.move for fault in seat.faults if fault.timed}
+    faulty = {fault.move_number for fault in seat.faults if fault.timed}
     moves = seat.timing.moves if seat.timing else ()
-    draws = [it for it in moves if it.seconds > seat.clock.move and it.bank_before and it.move not in faulty]
+    draws = [it for it in moves if it.seconds > seat.clock.move and it.bank_before and it.move_number not in faulty]
     return sorted(draws, key=lambda it: -it.seconds)[:_BANK_DRAWS]
 
 

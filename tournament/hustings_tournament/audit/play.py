@@ -23,9 +23,14 @@ def referee_faults(result: MatchResult, replay: Replay, secret: Secret | None) -
     marked = set(replay.referee_moves)
     chance = secret and Chance(secret.strike_seed(result.pairing))
     strikes = {
-        (place, fault.move) for place, seat in enumerate(result.seats) for fault in seat.faults if fault.kind.is_strike
+        (place, fault.move_number)
+        for place, seat in enumerate(result.seats)
+        for fault in seat.faults
+        if fault.kind.is_strike
     }
-    out = {place: seat.faults[-1].move for place, seat in enumerate(result.seats) if seat.forfeited and seat.faults}
+    out = {
+        place: seat.faults[-1].move_number for place, seat in enumerate(result.seats) if seat.forfeited and seat.faults
+    }
     if not (marked or strikes or out):
         return
     for number, (move, state) in enumerate(zip(replay.moves, replay.walk(), strict=False)):

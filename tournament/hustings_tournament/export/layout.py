@@ -73,7 +73,7 @@ class PublicFault:
     """A fault without its words, which may quote a bot's cards or its output."""
 
     kind: FaultKind
-    move: int
+    move_number: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +127,7 @@ class MatchResult:
                 rank=seat.rank,
                 score=seat.score,
                 forfeited=seat.forfeited,
-                faults=tuple(PublicFault(fault.kind, fault.move) for fault in seat.faults),
+                faults=tuple(PublicFault(fault.kind, fault.move_number) for fault in seat.faults),
                 outages=seat.outages,
                 clock=seat.clock,
                 params=seat.params,

@@ -41,15 +41,15 @@ def seat_row(seat: SeatRecord) -> dict[str, Any]:
         "version": seat.version.replace("\0", "\ufffd"),
         "clock": asdict(seat.clock),
         "params": dict(seat.params),
-        "faults": [asdict(fault) for fault in seat.faults],
-        "outages": [asdict(outage) for outage in seat.outages],
+        "faults": [{"kind": it.kind, "move": it.move_number, "detail": it.detail} for it in seat.faults],
+        "outages": [{"move": it.move_number, "seconds": it.seconds} for it in seat.outages],
         "content_hash": seat.content_hash,
     }
 
 
 def replay_row(record: MatchRecord) -> dict[str, Any]:
     """For `replays`, less its key."""
-    notes = [[(note.move, note.text) for note in seat.notes] for seat in record.seats]
+    notes = [[(note.move_number, note.text) for note in seat.notes] for seat in record.seats]
     return {
         "replay": None if record.replay is None else zlib.compress(record.replay.to_json().encode()),
         "move_seconds": _packed(record.move_seconds),
@@ -106,7 +106,7 @@ def _seat_record(row: RowMapping, notes: Iterable[tuple[int, str]]) -> SeatRecor
         clock=Clock(**row["clock"]),
         params=row["params"],
         faults=tuple(Fault(FaultKind(fault["kind"]), fault["move"], fault["detail"]) for fault in row["faults"]),
-        outages=tuple(Outage(**outage) for outage in row["outages"]),
+        outages=tuple(Outage(outage["move"], outage["seconds"]) for outage in row["outages"]),
         notes=tuple(Note(*note) for note in notes),
         content_hash=row["content_hash"],
     )

@@ -27,7 +27,7 @@ class ShownFault:
 
     match: int
     kind: FaultKind
-    move: int
+    move_number: int
     detail: str | None
 
 
@@ -56,7 +56,7 @@ class StoredDetails:
         store, key = self._store, board.stored.id
         told = explain(store.match(key, number), sealed=store.is_sealed(key, number), owner=bot)
         faults = (fault for seat in told.seats if seat.bot == bot for fault in seat.faults)
-        return [ShownFault(number, it.kind, it.move, it.detail) for it in faults]
+        return [ShownFault(number, it.kind, it.move_number, it.detail) for it in faults]
 
 
 def bot_page(

@@ -71,7 +71,7 @@ class TriedSeat(PolicySeat):
 
     def is_planned(self, fault: Fault) -> bool:
         """Return whether a fault is the script's doing, and not the bot's."""
-        return fault.kind is FaultKind.MISSING and fault.move in self.expired
+        return fault.kind is FaultKind.MISSING and fault.move_number in self.expired
 
     def _as_told(self, faults: Iterable[Fault]) -> list[Fault]:
-        return [Fault(FaultKind.LATE, it.move, _EXPIRED) if self.is_planned(it) else it for it in faults]
+        return [Fault(FaultKind.LATE, it.move_number, _EXPIRED) if self.is_planned(it) else it for it in faults]

@@ -223,7 +223,7 @@ class Trials:
             bot.seat = None
         own = record.seats[place]
         faults = [fault for fault in own.faults if not seat.is_planned(fault)]
-        failed_at = {fault.move for fault in faults}
+        failed_at = {fault.move_number for fault in faults}
         self._found.seconds += [record.move_seconds[move] or 0.0 for move in seat.asked if move not in failed_at]
         if faults:
             fault = faults[0]
@@ -232,7 +232,7 @@ class Trials:
             is_plain = not lesson or fault.kind in (FaultKind.ILLEGAL, FaultKind.PROTOCOL)
             if fault.kind is FaultKind.PROTOCOL:
                 await asyncio.wait([bot.process.exit], timeout=TIME_TO_LEAVE)
-            where = f"at move {fault.move}: " if seat.asked else ""
+            where = f"at move {fault.move_number}: " if seat.asked else ""
             raise _FailedError(where + fault.detail, lesson, advice.BY_FAULT[fault.kind] * is_plain)
         if seat.is_cut_short and script.seconds == SECONDS_A_MATCH:
             self._found.remarks.append("the rest were made for it; --whole has it play them all")
