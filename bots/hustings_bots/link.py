@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import grpc
 
-from hustings_api.channel import Endpoint
+from hustings_api.channel import Endpoint, in_plain_words
 from hustings_api.v1.arena_pb2 import Hello, MatchEnd, PlayRequest, PlayResponse, Rejoin
 from hustings_api.v1.arena_pb2_grpc import ArenaStub
 
@@ -95,7 +95,7 @@ class Link:
                 except grpc.RpcError as error:
                     if error.code() in _REFUSALS:
                         raise ConnectionError(f"{self._endpoint.address} refused the bot: {error.details()}") from None
-                    self._back_off(error.details() or error.code().name)
+                    self._back_off(in_plain_words(error.details() or error.code().name))
         except Exception as error:
             self.inbox.put(error)
 

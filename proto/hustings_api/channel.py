@@ -19,6 +19,18 @@ KEEPALIVE_SECONDS = 10
 KEEPALIVE_PATIENCE_SECONDS = 20
 """How long it then waits before it takes the other for dead."""
 
+_CAUSES = {
+    "Connection refused": "nothing is listening there; check the address, and that the server is running",
+    "CERTIFICATE_VERIFY_FAILED": "its certificate is not trusted; give the path of that certificate, or of its "
+    "authority's, with --tls or HUSTINGS_TLS",
+    "Hostname Verification Check failed": "its certificate is for another name; call it by that name, or put that in "
+    "HUSTINGS_TLS_NAME",
+    "WRONG_VERSION_NUMBER": "it does not use TLS; if you trust the network, give --tls off or HUSTINGS_TLS=off",
+    "Socket closed": "it closed the connection; if it uses TLS, give --tls on, or its certificate's path, or put "
+    "that in HUSTINGS_TLS",
+}
+"""For words that gRPC has in a failure to connect, what they mean."""
+
 
 class EndpointError(ValueError):
     """An address, token or TLS setting is missing or wrong."""
@@ -40,6 +52,13 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def in_plain_words(detail: str) -> str:
+    """Return what gRPC says of a failed call, but with any of the usual failures to connect explained."""
+    if not detail.startswith("failed to connect"):
+        return detail
+    return next((cause for words, cause in _CAUSES.items() if words in detail), detail)
 
 
 def keepalive_options(seconds: float, patience: float) -> list[tuple[str, int]]:

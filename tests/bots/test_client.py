@@ -112,7 +112,7 @@ def test_a_bot_gives_up_on_a_silent_address_after_its_patience(caplog):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
-        with pytest.raises(SystemExit, match=f"gave up on {address} after 0.2 seconds"):
+        with pytest.raises(SystemExit, match=f"gave up on {address} after 0.2 seconds: nothing is listening"):
             hustings_bots.run(hustings_bots.builtin("random"), address=address, token="t", patience=0.2)
     assert caplog.text.count("so trying again") <= 1
 

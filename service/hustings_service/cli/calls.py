@@ -7,6 +7,7 @@ from typing import Any
 
 import grpc
 
+from hustings_api.channel import in_plain_words
 from hustings_service.cli.exits import FAILED, MISTAKE, fail
 from hustings_service.launch.output import printable
 
@@ -15,16 +16,6 @@ PAGE = 1000
 
 _MISTAKES = ("INVALID_ARGUMENT", "NOT_FOUND", "ALREADY_EXISTS", "FAILED_PRECONDITION")
 _AWAY = ("UNAVAILABLE", "DEADLINE_EXCEEDED")
-_CAUSES = {
-    "Connection refused": "nothing is listening there; check the address, and that the server is running",
-    "CERTIFICATE_VERIFY_FAILED": "its certificate is not trusted; give the path of that certificate, or of its "
-    "authority's, with --tls or HUSTINGS_TLS",
-    "Hostname Verification Check failed": "its certificate is for another name; call it by that name, or put that in "
-    "HUSTINGS_TLS_NAME",
-    "WRONG_VERSION_NUMBER": "it does not use TLS; if you trust the network, give --tls off",
-    "Socket closed": "it closed the connection; if it uses TLS, give --tls on, or its certificate's path",
-}
-"""For words that gRPC has in a failure to connect, what they mean."""
 
 
 def request_for(messages: ModuleType, method: str, fields: dict[str, Any]) -> Any:
@@ -44,9 +35,7 @@ def calling(address: str, advice: str = "") -> Iterator[None]:
         detail = from_server(error.details() or "")
         if error.code().name in _MISTAKES:
             fail(detail, MISTAKE)
-        if detail.startswith("failed to connect"):
-            detail = next((cause for words, cause in _CAUSES.items() if words in detail), detail)
-        fail(f"{address}: {detail}" + (f"\n{advice}" if advice and is_away(error) else ""), FAILED)
+        fail(f"{address}: {in_plain_words(detail)}" + (f"\n{advice}" if advice and is_away(error) else ""), FAILED)
 
 
 def is_away(error: grpc.RpcError) -> bool:
