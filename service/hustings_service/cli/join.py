@@ -81,7 +81,7 @@ def join(
     if aside is not None:
         print(f"The earlier ones are in {aside}.")
     if given is not None:
-        print("Next, start your bot in that folder, and leave it running. Then try: hustings practice")
+        print("Next, in that folder, start `hustings bot .` and leave it running. Then try: hustings practice")
 
 
 def _team_name(name: str | None) -> str:

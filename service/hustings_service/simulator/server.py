@@ -2,9 +2,6 @@
 
 import contextlib
 import os
-import signal
-import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NoReturn
@@ -14,7 +11,7 @@ from grpc_reflection.v1alpha import reflection
 
 from hustings_api.v1 import simulator_pb2, simulator_pb2_grpc
 from hustings_service.errors import SetupError
-from hustings_service.launch import system
+from hustings_service.launch import foreground
 from hustings_service.launch.socket_folder import socket_path
 from hustings_service.simulator.servicer import Simulator
 
@@ -22,8 +19,6 @@ VARIABLE = "HUSTINGS_SIMULATOR"
 REQUEST_BYTES = 1 << 20
 MOST_CALLS = 64
 """Running or waiting for a thread."""
-NOT_STARTED = 127
-"""A shell's status for a command that it cannot find."""
 
 
 @contextlib.contextmanager
@@ -50,22 +45,5 @@ def run_beside(command: Sequence[str], threads: int, address: str | None = None)
     with socket_path("simulator") as socket:
         private = "127.0.0.1:0" if socket is None else f"unix://{socket}"
         with serving(address or private, threads) as bound:
-            code = _run(command, os.environ | {VARIABLE: bound})
-    if code < 0:
-        # So that a bot's crash is still reported as that signal.
-        with contextlib.suppress(OSError):
-            signal.signal(-code, signal.SIG_DFL)
-        signal.raise_signal(-code)
-    sys.exit(code)
-
-
-def _run(command: Sequence[str], environment: dict[str, str]) -> int:
-    try:
-        child = subprocess.Popen(system.locate(command, os.curdir, environment), env=environment)
-    except OSError as error:
-        print(f"error: {command[0]} could not be started: {error.strerror}", file=sys.stderr)
-        return NOT_STARTED
-    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
-    # The terminal sends Ctrl-C to the command as well, and it is for the command to decide.
-    signal.signal(signal.SIGINT, lambda *_: None)
-    return child.wait()
+            code = foreground.run(command, os.environ | {VARIABLE: bound})
+    foreground.end_as(code)

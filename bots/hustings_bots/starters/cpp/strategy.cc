@@ -7,7 +7,7 @@
 
 #include "plumbing.h"
 
-const char kVersion[] = "1";  // recorded with each match
+const char kVersion[] = "1";  // recorded with each match; a ladder rates each version apart
 
 namespace {
 

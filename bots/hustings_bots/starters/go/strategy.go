@@ -11,7 +11,7 @@ import (
 	pb "bot/build/api/v1"
 )
 
-// Version is recorded with each match.
+// Version is recorded with each match. A ladder rates each version apart, so change it when you improve the bot.
 const Version = "1"
 
 // Strategy is made anew for each match, so it can remember things in its fields.

@@ -2,7 +2,7 @@
 //
 // `hustings rules london` and `hustings rules election` print the rules and the cards, and proto/ explains every field.
 
-/** Recorded with each match. */
+/** Recorded with each match. A ladder rates each version apart, so change it when you improve the bot. */
 export const version = "1";
 
 /** One is made for each match, off the move clock, so it can remember things in `this`. */

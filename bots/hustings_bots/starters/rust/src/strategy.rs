@@ -5,7 +5,7 @@
 use crate::pb::{LondonCard, LondonEffect, MatchEnd, MoveInfo};
 use crate::{Election, Game, London, Match, Turn};
 
-/// Recorded with each match.
+/// Recorded with each match. A ladder rates each version apart, so change it as the bot improves.
 pub const VERSION: &str = "1";
 
 /// One is made for each match, so it can remember things in its fields.

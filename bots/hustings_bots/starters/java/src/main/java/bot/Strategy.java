@@ -22,7 +22,7 @@ import java.util.Map;
  * every field.
  */
 final class Strategy {
-  /** Recorded with each match. */
+  /** Recorded with each match. A ladder rates each version apart. */
   static final String VERSION = "1";
 
   private static final double POUND = 0.4; // what £1 is worth, in prestige
