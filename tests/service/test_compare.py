@@ -23,6 +23,18 @@ from tests.service.command import stored_records
 from tests.service.rig import PATIENT, short_edition, write_toml
 
 QUICK = {"players": 2, "edition": short_edition(), "clock": PATIENT, "cores": 1, "seed": 1}
+FAILING_ONCE = """
+from hustings_bots import Bot, run
+
+class Mine(Bot):
+    def move(self, turn):
+        if not hasattr(self, "failed"):
+            self.failed = True
+            raise KeyError("oops")
+        return turn.suggest("random")
+
+run(Mine)
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -81,6 +93,7 @@ def test_a_bot_is_a_built_in_or_else_a_folder_or_else_a_command(bot, keys):
         (["random", "random", "--old-param", "mistakes=7"], "old: "),
         (["random", "random", "--clock", "bnak=1s"], "did you mean 'bank'?"),
         (["random", "random", "--data", "bot.py"], "--data"),
+        (["random", "random", "--save", "bot.py"], "--save: bot.py already exists"),
     ],
 )
 def test_a_mistake_exits_with_2_and_says_what_would_be_right(arguments, message):
@@ -168,3 +181,23 @@ def test_a_tuner_can_prune_a_trial_from_within_a_running_event_loop():
 
     with pytest.raises(LookupError, match=r"^1$"):
         asyncio.run(notebook())
+
+
+def test_news_heaviest_loss_is_saved_and_its_first_fault_is_shown_with_its_traceback(tmp_path):
+    Path("bot.py").write_text(FAILING_ONCE)
+    result = run("python bot.py", "greedy", "--deals", "2", "--save", "lost.json", "--data", "kept")
+    assert re.search(
+        r"The first fault of new was in match 1, missing at move \d+: .*\| KeyError: 'oops'", result.stdout, re.DOTALL
+    )
+    (kept,) = records(tmp_path / "kept")
+    deficit, seat, replay = max(
+        (
+            (record.seats[1 - seat].score - record.seats[seat].score, seat, record.replay)
+            for record in kept
+            for seat in [record.pairing.bots.index("new")]
+        ),
+        key=lambda it: it[0],
+    )
+    assert hustings.Replay.load("lost.json") == replay
+    assert f"was by {deficit}. To see why: hustings replay lost.json --review --seat {seat}\n" in result.stdout
+    assert re.search(r"kept in kept, as compare-\d{8}-", result.stdout)

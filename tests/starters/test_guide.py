@@ -35,6 +35,7 @@ def test_the_guides_commands_run_in_order(tool, event, tmp_path):
     script += re.findall(r"```sh\n(.*?)```", text_of("docs/entrants.md"), re.DOTALL)
     printed = run_in(tmp_path, [tool("bash"), "-euxc", "\n".join(script)])
     assert re.search(r"value \S+ in \d+ of \d+ simulations", printed)
+    assert "Seat 0 is mybot.\nSeat 1 is greedy." in printed.partition("The costliest habits")[2]
     assert "worth" in printed.partition("You are Red Team")[2]
 
 

@@ -44,6 +44,7 @@ def check(
     from hustings_service.launch.named_bots import bot_table, tournament_of
     from hustings_service.workbench.check.trials import Trials
     from hustings_service.workbench.hall import open_hall
+    from hustings_service.workbench.lineup import label_of
     from hustings_tournament.durations import format_duration
 
     games = _games(game, players, edition)
@@ -54,10 +55,8 @@ def check(
         fail(str(error).removeprefix("bot: ").removeprefix("bot 'bot': "))
     (entrant,) = tournament.bots
     move, bank = format_duration(entrant.clock.move), format_duration(entrant.clock.bank)
-    print(
-        f"{'Building and checking' if entrant.build else 'Checking'} {bot}, at {move} a move and {bank} in the bank.",
-        file=sys.stderr,
-    )
+    doing = "Building and checking" if entrant.build else "Checking"
+    print(f"{doing} {label_of(bot)}, at {move} a move and {bank} in the bank.", file=sys.stderr)
     points: list[Point] = []
 
     async def run(logs: Path) -> None:
@@ -93,7 +92,7 @@ def _games(name: str | None, players: int | None, edition: Path | None) -> "list
 
 
 def _lines(point: "Point") -> Iterator[str]:
-    from hustings_service.workbench.summary import quoted
+    from hustings_service.workbench.last_output import quoted
 
     times = [str(point.times)] if point.times else []
     facts = [*times, *point.remarks] if point.passed else [*point.remarks, *times]

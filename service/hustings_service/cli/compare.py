@@ -1,12 +1,14 @@
 """`hustings compare`."""
 
 import json
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hustings_service.cli import flags, reading
+from hustings_service.cli import flags, reading, saving
 from hustings_service.cli.exits import FAILED, fail
 from hustings_service.errors import SetupError
 
@@ -41,6 +43,7 @@ def compare(
     cores: Annotated[int | None, typer.Option(metavar="N", help="Matches at once.  [default: the machine's]")] = None,
     edition: flags.Edition = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep bots' logs and the replays here.")] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the replay of NEW's heaviest loss.")] = None,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", envvar="HUSTINGS_RAY", help=flags.RAY)] = None,
     as_json: flags.Json = False,
 ) -> None:
@@ -55,6 +58,7 @@ def compare(
     from hustings_service.comparison.duel import Duel
     from hustings_service.comparison.request import Request
 
+    saving.check_new("--save", save)
     request = Request(
         game=game, new=new, old=old, players=players, field=field or (),
         new_params=reading.read_keys("--new-param", new_param),
@@ -68,7 +72,25 @@ def compare(
     caught = _play(duel, data, ray)
     result, stopped = duel.scorer.result, not duel.scorer.is_over
     print(json.dumps(result.to_dict()) if as_json else summary(result, stopped=stopped))
+    if leads := list(_leads(duel, data, save)):
+        print("", *leads, sep="\n", file=sys.stderr if as_json else sys.stdout)
     raise typer.Exit(128 + caught if stopped else _STATUSES[result.decision])
+
+
+def _leads(duel: "Duel", data: Path | None, save: Path | None) -> Iterator[str]:
+    """Save what was asked for, and yield where to look next."""
+    from hustings_service.comparison.display import first_faults
+
+    yield from first_faults(duel.evidence)
+    if data is not None:
+        yield f"The matches are kept in {data}, as {duel.name}."
+    if save is None:
+        return
+    if (loss := duel.evidence.loss) is None:
+        yield f"NEW lost no match, so {save} was not written."
+        return
+    saving.save_replay(loss.replay.to_json(), save)
+    yield f"NEW's heaviest loss was by {loss.deficit:,}. To see why: hustings replay {save} --review --seat {loss.seat}"
 
 
 def _play(duel: "Duel", data: Path | None, ray: str | None) -> int:

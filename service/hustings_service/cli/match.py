@@ -188,3 +188,5 @@ def _conclude(played: "Match", path: Path, as_json: bool) -> None:
         if any(played.last_output):
             print(f"What the bots printed is in {played.folder}.")
         print(f"The replay is {path}. To play this match again, add --seed {played.lineup.seed}")
+        if played.record.replay and (loser := summary.own_loser(played)) is not None:
+            print(f"To see what cost seat {loser} most: hustings replay {path} --review --seat {loser}")

@@ -12,7 +12,7 @@ import typer
 
 from hustings_service.cli import flags, helping, saving
 from hustings_service.cli.answers import describe_match, state_of, to_json
-from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
+from hustings_service.cli.exits import fail, quietly_if_unread
 from hustings_service.cli.flag_groups import Connection, with_flags
 
 if TYPE_CHECKING:
@@ -179,10 +179,7 @@ def _notes(notes: Iterable[Any]) -> list[str]:
 
 
 def _save(replay_json: str, path: Path) -> None:
-    try:
-        path.write_text(replay_json + "\n", encoding="utf-8")
-    except OSError as error:
-        fail(f"cannot write {path}: {error.strerror}", FAILED)
+    saving.save_replay(replay_json, path)
     print(f"To see it: hustings replay {path}")
 
 

@@ -1,5 +1,6 @@
 """`hustings replay`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,6 +27,7 @@ def replay(
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the replay there, as JSON, instead.")] = None,
     web: Annotated[bool, typer.Option("--web", help="Draw it in the browser instead.")] = False,
     no_open: flags.NoOpen = False,
+    review: Annotated[bool, typer.Option("--review", help="List the moves that cost --seat most, instead.")] = False,
 ) -> None:
     """Check a match against the rules, and tell it move by move. By default every card is shown.
 
@@ -33,13 +35,16 @@ def replay(
 
     Examples:
       hustings replay lost.json --web
+      hustings replay lost.json --review --seat 1
       hustings replay cup.toml --match 12 --seat 0
     """
     from hustings import Replay, ReplayError
 
     reading.check_web(web, no_open)
-    if web and save is not None:
-        fail("give --save or --web, not both")
+    if web + review + (save is not None) > 1:
+        fail("give only one of --save, --web and --review")
+    if review and seat is None:
+        fail("--review is of one seat's moves; say which with --seat")
     if spectator and seat is not None:
         fail("give --seat or --spectator, not both")
     if match is None and (data is not None or file.lower().endswith(".toml")):
@@ -51,7 +56,8 @@ def replay(
     if seat is not None and not 0 <= seat < found.game.players:
         fail(f"--seat must be from 0 to {found.game.players - 1}, not {seat}")
     if save is not None:
-        _save(found, save)
+        saving.check_new("--save", save)
+        saving.save_replay(found.to_json(), save)
         return
     try:
         if web:
@@ -60,10 +66,17 @@ def replay(
         with quietly_if_unread():
             for place, name in enumerate(names):
                 print(f"Seat {place} is {name}.")
-            for passage in found.tell(seat, everything=seat is None and not spectator):
+            passages = found.tell(seat, everything=seat is None and not spectator)
+            for passage in _review(found, seat) if review and seat is not None else passages:
                 print(passage)
     except ReplayError as error:
         fail(f"{file}: {error}", FAILED)
+
+
+def _review(found: "Replay", seat: int) -> Iterator[str]:
+    from hustings_service.workbench.review import in_words, review
+
+    return in_words(review(found, seat), found)
 
 
 def _draw(found: "Replay", names: tuple[str, ...], seats: list[int] | None, *, opens: bool) -> None:
@@ -92,11 +105,3 @@ def _stored(tournament: str, data: Path | None, url: str | None, number: int) ->
         faults = "; ".join(f"{seat.bot} {fault.detail}" for seat in record.seats for fault in seat.faults)
         fail(f"match {number} has no replay, since forfeits settled it before a card was dealt: {faults}")
     return record.replay, record.pairing.bots
-
-
-def _save(found: "Replay", path: Path) -> None:
-    saving.check_new("--save", path)
-    try:
-        found.save(path)
-    except OSError as error:
-        fail(f"cannot write {path}: {error.strerror}", FAILED)

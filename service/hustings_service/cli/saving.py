@@ -5,7 +5,7 @@ import itertools
 import os
 from pathlib import Path
 
-from hustings_service.cli.exits import fail
+from hustings_service.cli.exits import FAILED, fail
 
 
 def check_new(flag: str, path: Path | None) -> None:
@@ -14,6 +14,14 @@ def check_new(flag: str, path: Path | None) -> None:
         fail(f"{flag}: {path} already exists; choose another name")
     if path is not None and not os.path.isdir(path.parent):  # noqa: PTH112 - `is_dir` raises for too long a name
         fail(f"{flag}: there is no folder {path.parent}")
+
+
+def save_replay(replay_json: str, path: Path) -> None:
+    """Write it, or exit."""
+    try:
+        path.write_text(replay_json + "\n", encoding="utf-8")
+    except OSError as error:
+        fail(f"cannot write {path}: {error.strerror}", FAILED)
 
 
 def new_folder(data: Path, kind: str) -> Path:

@@ -13,8 +13,8 @@ from hustings_service.cli.exits import FAILED, fail
 from hustings_service.errors import PlayError, SetupError
 from hustings_service.monitor.logs import logging_to
 from hustings_service.server.loop import new_loop
+from hustings_service.workbench.last_output import quoted
 from hustings_service.workbench.match import NoShowError
-from hustings_service.workbench.summary import quoted
 
 
 def work(tool: Coroutine[Any, Any, None]) -> None:

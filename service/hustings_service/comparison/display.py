@@ -8,6 +8,8 @@ from rich import progress
 from rich.console import Console
 
 from hustings_service.comparison.duel import Duel
+from hustings_service.comparison.evidence import Evidence
+from hustings_service.workbench.last_output import quoted
 from hustings_tournament.comparison import Comparison
 
 DEALS_PER_LOG_LINE = 10
@@ -61,6 +63,15 @@ def summary(result: Comparison, *, stopped: bool) -> str:
         f"{it.bot:9}{it.seats:7,}{it.strikes:9,}{it.forfeits:10,}" for it in (result.new, result.old, *result.field)
     ]
     return "\n".join(lines)
+
+
+def first_faults(evidence: Evidence) -> Iterator[str]:
+    """Yield each bot's, with what it printed."""
+    for bot, first in evidence.faults.items():
+        fault = first.fault
+        yield f"The first fault of {bot} was in match {first.match}, {fault.kind} at move {fault.move}: {fault.detail}"
+        if first.output:
+            yield quoted(first.output)
 
 
 def _headline(result: Comparison) -> str:

@@ -13,16 +13,13 @@ from hustings_service.arena.limits import Limits
 from hustings_service.arena.server import PrivateServer
 from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
-from hustings_service.launch.output import printable
 from hustings_service.launch.socket_folder import socket_path
 from hustings_service.referee.contestant import Unobserved
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
+from hustings_service.workbench.last_output import last_output
 from hustings_tournament.records import Pairing
 from hustings_tournament.tournament import Entrant, Tournament
-
-_TAIL_BYTES = 8000
-_LAST_LINES = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +39,7 @@ class Hall:
 
     def last_output(self, bot: Entrant) -> str:
         """Return the end of the last that a bot printed. It is whole once the process has ended."""
-        with contextlib.suppress(OSError):
-            for log in sorted(self.jobs.log_folder(bot).glob("*.log"), key=lambda path: -path.stat().st_mtime_ns):
-                lines = printable(log.read_bytes()[-_TAIL_BYTES:]).splitlines()
-                if own := [line for line in lines if line and not line.startswith("[hustings]")]:
-                    return "\n".join(own[-_LAST_LINES:])
-        return ""
+        return last_output(self.jobs.log_folder(bot))
 
 
 @contextlib.asynccontextmanager

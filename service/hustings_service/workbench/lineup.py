@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 from hustings import Game, Replay, State
@@ -21,7 +22,7 @@ class Lineup:
     """One match, ready to be played."""
 
     labels: tuple[str, ...]
-    """By seat: each bot as it was named."""
+    """By seat: each bot's `label_of`."""
     tournament: Tournament
     """Its bots are by seat. A person is among them as a remote one."""
     seed: int
@@ -56,12 +57,18 @@ class Lineup:
         tables = [_table(seat, bot, params.get(seat), game) for seat, bot in enumerate(bots)]
         tournament = tournament_of("match", game, tables, clock=NO_CLOCK if clock is None else clock, max_crashes=1)
         earlier = () if start is None else tuple(move for move in start[0].referee_moves if move < start[1])
-        return cls(tuple(bots), tournament, seed, state, earlier, clock is not None)
+        return cls(tuple(map(label_of, bots)), tournament, seed, state, earlier, clock is not None)
 
     @property
     def humans(self) -> list[int]:
         """The seats that people play."""
         return [seat for seat, label in enumerate(self.labels) if label == HUMAN]
+
+
+def label_of(bot: str) -> str:
+    """Return a bot as it was named, except that "." and ".." are spelt out, since they would read as full stops."""
+    name = Path(bot).resolve().name if set(bot) <= set("./") else ""
+    return f"./{name}" if name in (HUMAN, REMOTE) else name or bot
 
 
 def _table(seat: int, bot: str, params: Mapping[str, Any] | None, game: Game[Any]) -> dict[str, Any]:

@@ -64,9 +64,8 @@ class Match:
         async with open_hall(tournament, [tournament.game], self.folder, terminal=not self.lineup.has_clock) as hall:
             if self.transcript is not None:
                 hall.arena.tap = Transcript(self.transcript, {bot.name: at for at, bot in enumerate(tournament.bots)})
-            for label in {
-                label: None for label, bot in zip(self.lineup.labels, tournament.bots, strict=True) if bot.build
-            }:
+            to_build = (label for label, bot in zip(self.lineup.labels, tournament.bots, strict=True) if bot.build)
+            for label in dict.fromkeys(to_build):
                 print(f"Building {label}...", file=sys.stderr)
             await hall.launcher.prepare()
             with contextlib.suppress(TimeoutError), contextlib.ExitStack() as launched:

@@ -1,11 +1,11 @@
 """How a watched match came out, for its entrant."""
 
-import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from hustings_service.workbench.last_output import quoted
 from hustings_service.workbench.match import Match
 from hustings_service.workbench.move_times import MoveTimes
 
@@ -45,9 +45,10 @@ def in_words(match: Match) -> Iterator[str]:
             yield quoted(match.last_output[place])
 
 
-def quoted(output: str) -> str:
-    """Return a bot's output set off from our own words."""
-    return textwrap.indent(output, "    | ", lambda _: True)
+def own_loser(match: Match) -> int | None:
+    """Return the first seat that did not win and was not a built-in's, if there is one."""
+    seats = zip(match.record.seats if match.record else (), match.lineup.tournament.bots, strict=False)
+    return next((place for place, (seat, bot) in enumerate(seats) if seat.rank > 1 and bot.builtin is None), None)
 
 
 def _times(match: Match) -> list[MoveTimes | None]:

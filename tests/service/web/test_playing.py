@@ -230,7 +230,7 @@ def test_a_replay_opens_in_the_browser_with_only_the_side_that_was_asked_for(tmp
     [
         ("replay wrong.json --web", 1, "move 3 of the replay is wrong"),
         ("replay wrong.json --no-open", 2, "--no-open is for --web"),
-        ("replay wrong.json --web --save other.json", 2, "give --save or --web"),
+        ("replay wrong.json --web --save other.json", 2, "give only one of --save, --web"),
         ("match london human --no-open", 2, "--no-open is for --web"),
     ],
 )

@@ -9,6 +9,7 @@ import hustings as engine
 import hustings_bots
 from hustings_api.settings import read_settings
 from hustings_service.cli.app import app
+from hustings_service.workbench.lineup import label_of
 from tests.service.command import HUSTINGS, hustings, wait_for
 from tests.service.rig import short_edition, write_toml
 
@@ -51,6 +52,7 @@ def test_a_match_is_told_with_its_notes_and_saved_with_every_message(game, tmp_p
     assert story in "\n".join(told)
     assert re.search(r"\n\d+\. Seat 0 .*\n  Note: seat 0 saw \d+ events \[2J\n", result.stdout)
     assert re.search(r"Seat 0, python mine.py: \d+ moves, median", result.stdout)
+    assert result.stdout.endswith("replay.json --review --seat 0\n")
 
     lines = [json.loads(line) for line in (tmp_path / "all.jsonl").read_text().splitlines()]
     kinds = [(line["from"], *line["message"]) for line in lines if line["seat"] == 0]
@@ -161,3 +163,10 @@ def test_a_mistake_is_named_before_anything_is_made(game, tmp_path, arguments, m
     result = CliRunner().invoke(app, ["match", *arguments.split()])
     assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
     assert not (tmp_path / "hustings-data").exists()
+
+
+@pytest.mark.parametrize(("bot", "label"), [(".", "./human"), ("..", "bots"), ("./", "./human"), ("../a", "../a")])
+def test_the_working_folder_goes_by_its_name_and_is_not_taken_for_a_person(tmp_path, monkeypatch, bot, label):
+    (tmp_path / "bots/human").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "bots/human")
+    assert label_of(bot) == label

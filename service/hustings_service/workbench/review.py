@@ -1,0 +1,160 @@
+"""Where one seat lost most in a match, judged by playing on from what it knew at each move.
+
+The best of many rough figures is mostly the luckiest. So each step measures, in worlds of its own, only what the step
+before has picked out.
+"""
+
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hustings import Game, Move, Replay
+from hustings.phrases import counted
+
+TO_CHOOSE, TO_MEASURE, TO_CONFIRM = 24, 64, 256
+"""How many worlds find the best move, then its gain over the one made, and then that again for the few largest."""
+SHOWN = 5
+_Z95 = 1.96
+
+
+@dataclass(frozen=True, slots=True)
+class Gain:
+    """In points of the final lead over the best rival."""
+
+    mean: float
+    margin: float
+    """Half of its 95% interval."""
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the whole interval is above zero."""
+        return self.mean > self.margin
+
+    def __str__(self) -> str:
+        return f"{self.mean:.1f} ± {self.margin:.1f}"
+
+
+@dataclass(frozen=True, slots=True)
+class Slip:
+    """A move, and another that did better."""
+
+    number: int
+    made: Move
+    better: Move
+    gain: Gain
+
+
+@dataclass(frozen=True, slots=True)
+class Habit:
+    """All the slips with the same two verbs, and their mean gain."""
+
+    made: str
+    better: str
+    times: int
+    gain: Gain
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """The costliest of each come first, and none is listed that chance could explain."""
+
+    seat: int
+    choices: int
+    slips: tuple[Slip, ...]
+    habits: tuple[Habit, ...]
+
+
+def review(replay: Replay, seat: int) -> Review:
+    """Return the same for the same replay every time. Raises `ReplayError` if a move is against the rules."""
+    replay.verify()
+    game, slips, views = replay.game, [], {}
+    for text, state in zip(replay.moves, replay.walk(), strict=False):
+        if state.seat == seat and len(legal := [game.moves[move] for move in state.legal_moves()]) > 1:
+            number = state.move_number
+            view = views[number] = state.view(seat)
+            totals = [sum(column) for column in zip(*_leads(game, view, legal, number, TO_CHOOSE), strict=True)]
+            best = legal[totals.index(max(totals))]
+            if (made := game.parse_move(text)) != best:
+                slips.append(_measured(game, view, number, made, best, TO_MEASURE))
+    # A chance that is missed once is often missed again and again, and that is one lesson.
+    by_better = {slip.better: slip for slip in sorted(slips, key=lambda it: it.gain.mean)}
+    largest = sorted(by_better.values(), key=lambda it: -it.gain.mean)[: 2 * SHOWN]
+    confirmed = (_measured(game, views[it.number], it.number, it.made, it.better, TO_CONFIRM) for it in largest)
+    worst = sorted((it for it in confirmed if it.gain.is_clear), key=lambda it: -it.gain.mean)
+    return Review(seat, len(views), tuple(worst[:SHOWN]), tuple(_habits(slips)[:SHOWN]))
+
+
+def in_words(found: Review, replay: Replay) -> Iterator[str]:
+    """Yield its lines."""
+    yield f"Seat {found.seat} had a choice at {counted(found.choices, 'move')}."
+    yield f"A gain is in its final lead, if every seat then plays as {' or '.join(_policies(replay.game))} does."
+    if not found.slips:
+        yield "\nNo other move does clearly better at any of them."
+        return
+    marks = dict.fromkeys(replay.referee_moves, " (by the referee)")
+    yield "\nThe costliest moves:"
+    yield from _table(
+        ("Move", "Made", "Better", "Gain"),
+        [(it.number, it.made.text + marks.get(it.number, ""), it.better.text, it.gain) for it in found.slips],
+    )
+    if found.habits:
+        yield "\nThe costliest habits:"
+        yield from _table(
+            ("Times", "Made", "Better", "Gain each time"),
+            [
+                (it.times, it.made, f"another {it.made}" if it.better == it.made else it.better, it.gain)
+                for it in found.habits
+            ],
+        )
+
+
+def _policies(game: Game[Any]) -> Sequence[str]:
+    """They take turns by world, so that a move is not judged by one policy's quirks."""
+    return [policy for policy in game.policies if policy != "random"] or ["random"]
+
+
+def _leads(game: Game[Any], view: Any, moves: Sequence[Move], number: int, worlds: int) -> Iterator[list[int]]:
+    """Yield, for each world, the lead that each move ends with. Another count gives other worlds."""
+    policies = _policies(game)
+    for each in range(worlds):
+        seed = 2 * ((number * 1000 + worlds) * 1000 + each)
+        world, leads = game.sample(view, seed), []
+        for move in moves:
+            state = world.clone()
+            state.apply(move)
+            state.playout(seed + 1, policies[each % len(policies)])
+            scores = list(state.outcome.scores)
+            leads.append(scores.pop(view.seat) - max(scores, default=0))
+        yield leads
+
+
+def _measured(game: Game[Any], view: Any, number: int, made: Move, better: Move, worlds: int) -> Slip:
+    gains = [theirs - ours for ours, theirs in _leads(game, view, (made, better), number, worlds)]
+    return Slip(number, made, better, Gain(statistics.fmean(gains), _Z95 * statistics.stdev(gains) / math.sqrt(worlds)))
+
+
+def _habits(slips: Iterable[Slip]) -> list[Habit]:
+    by_verbs = defaultdict[tuple[str, str], list[Gain]](list)
+    for slip in slips:
+        by_verbs[slip.made.verb, slip.better.verb].append(slip.gain)
+    habits = [
+        Habit(
+            made,
+            better,
+            times,
+            Gain(sum(it.mean for it in gains) / times, math.hypot(*(it.margin for it in gains)) / times),
+        )
+        for (made, better), gains in by_verbs.items()
+        if (times := len(gains)) > 1
+    ]
+    return sorted((it for it in habits if it.gain.is_clear), key=lambda it: -it.gain.mean * it.times)
+
+
+def _table(heading: tuple[str, ...], rows: Sequence[tuple[object, ...]]) -> Iterator[str]:
+    lines = [tuple(map(str, row)) for row in (heading, *rows)]
+    first, second, third, _ = (max(map(len, column)) for column in zip(*lines, strict=True))
+    for number, made, better, gain in lines:
+        yield f"  {number:>{first}}  {made:<{second}}  {better:<{third}}  {gain}"
