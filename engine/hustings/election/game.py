@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from hustings._position import Position
 from hustings._state import State
 from hustings.chance import Chance
-from hustings.election import faces, story, words
 from hustings.election._checks import check_view
 from hustings.election._position import set_up
 from hustings.election._sampling import Sampler
@@ -49,6 +48,9 @@ class Election(Game[ElectionView]):
 
     @property
     def rules(self) -> str:
+        # The modules of prose are imported where they are used, since play needs none of them.
+        from hustings.election import words
+
         return words.rules(self._box, self.players, self.edition)
 
     def set_up(self) -> Iterator[str]:
@@ -118,6 +120,8 @@ class Election(Game[ElectionView]):
         return {"leanings": infer_leanings(self._box, view.seat, events), "sincere": True}
 
     def why_illegal(self, view: ElectionView, move: Move) -> str:
+        from hustings.election import words
+
         return words.why_illegal(self._box, view, move)
 
     def secrets(self, state: State, seat: int | None) -> Iterator[Place]:
@@ -135,12 +139,18 @@ class Election(Game[ElectionView]):
         return ElectionEncoding(lay_out(self._box, self.players), self._look, self.move_count)
 
     def introduce(self, view: ElectionView) -> str:
+        from hustings.election import story
+
         return story.introduce(self._box, view)
 
     def tell(self, before: ElectionView, events: Sequence[Event], after: ElectionView) -> str:
+        from hustings.election import story
+
         return story.tell(self._box, before, events, after)
 
     def pieces(self) -> dict[str, Any]:
+        from hustings.election import faces
+
         return faces.pieces(self._box, self.edition)
 
     def tally(self, view: ElectionView) -> dict[str, int]:

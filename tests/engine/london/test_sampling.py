@@ -1,4 +1,5 @@
 import dataclasses
+import pickle
 from collections import Counter
 
 import pytest
@@ -181,3 +182,10 @@ def test_any_edit_of_a_view_is_refused_or_plays_to_the_end(parsed, phase, which,
         return
     sample.playout(1)
     assert len(sample.outcome.ranks) == 3
+
+
+def test_changing_a_belief_afterwards_does_not_touch_the_samples_past():
+    game, hands = hustings.load("london", 3), {2: ["paupers", "tannery"]}
+    sample = game.sample(game.new_state(7).view(0), seed=1, hands=hands)
+    hands[2].clear()
+    assert pickle.loads(pickle.dumps(sample)).view(2) == sample.view(2)
