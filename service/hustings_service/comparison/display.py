@@ -68,8 +68,8 @@ def summary(result: Comparison, *, stopped: bool) -> str:
 def first_faults(evidence: Evidence) -> Iterator[str]:
     """Yield each bot's, with what it printed."""
     for bot, first in evidence.faults.items():
-        fault = first.fault
-        yield f"The first fault of {bot} was in match {first.match}, {fault.kind} at move {fault.move}: {fault.detail}"
+        what = f"{first.fault.kind} at move {first.fault.move_number}: {first.fault.detail}"
+        yield f"The first fault of {bot} was in match {first.match}, {what}"
         if first.output:
             yield quoted(first.output)
 

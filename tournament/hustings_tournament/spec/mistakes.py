@@ -82,6 +82,6 @@ def _is_table(annotation: object) -> TypeGuard[type[Table]]:
 
 def _advice(key: str, table: type[Table]) -> str:
     # A key of a bot.toml that the top of a tournament file has too, such as `name`, is surely meant for the bot.
-    tables = [BotTable, *_HOMES] if table is BotFile else [*_HOMES]
+    tables: list[type[Table]] = [BotTable, *_HOMES] if table is BotFile else [*_HOMES]
     home = next((_HOMES[other] for other in tables if key in other.model_fields), None)
     return f"it belongs {home}" if home else hint(key, table.model_fields)
