@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hustings.textfile import FileError
 from hustings_api.channel import Endpoint, split_address
-from hustings_api.settings import BOT_FILE, read_settings, write_settings
+from hustings_api.settings import BOT_FILE, PREFIX, read_settings, write_settings
 from hustings_api.v1.arena_pb2 import SignUpRequest
 from hustings_api.v1.arena_pb2_grpc import ArenaStub
 from hustings_api.v1.records_pb2 import GetOwnBotRequest
@@ -63,6 +63,21 @@ class Server:
         """Return the way to it."""
         local = Endpoint.find(self.address, token, "off", saved={}).local
         return Endpoint(self.address, token, self.tls, self.certificate, local, self.name)
+
+
+def read_invitation(file: Path) -> tuple[Server, str]:
+    """Return the server and the token in an organiser's file of settings. Raises `SetupError` or `EndpointError`."""
+    try:
+        settings = read_settings(file)
+    except FileError as error:
+        raise SetupError(str(error)) from None
+    if missing := [PREFIX + name for name in ("ADDRESS", "TOKEN") if not settings.get(name)]:
+        raise SetupError(f"{file} has no line for {missing[0]}; give the .env file that the organiser sent you")
+    tls = settings.get("TLS", "")
+    if tls.lower() not in ("", "on", "off") and not os.path.lexists(tls := str(file.parent / tls)):
+        raise SetupError(f"{file} needs the server's certificate, which the organiser sent with it, at {tls}")
+    found = Endpoint.find(settings["ADDRESS"], settings["TOKEN"], tls, saved=settings)
+    return Server(found.address, found.tls, found.certificate, found.tls_name), found.token
 
 
 def saved_token(folder: Path) -> tuple[str, str | None] | None:

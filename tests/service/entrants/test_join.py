@@ -1,11 +1,12 @@
 import asyncio
+import shutil
 import subprocess
 
 import pytest
 from typer.testing import CliRunner
 
 from hustings_api.channel import Endpoint
-from hustings_api.settings import read_settings
+from hustings_api.settings import read_settings, write_settings
 from hustings_service.arena.certificates import Certificate
 from hustings_service.cli.app import app
 from hustings_service.entrants import joining
@@ -53,6 +54,24 @@ async def test_joining_saves_what_a_bot_needs_and_a_moved_server_is_followed_wit
     status, said = await shell("join", service.address, "--code", service.sign_ups.code, "--name", "Other", "--again")
     assert (status, service.access.teams) == (0, ["Red Team", "Other"])
     assert read_settings(home / ".hustings/earlier-1/bot.env")["TOKEN"] == first.token != Endpoint.find().token
+
+
+async def test_an_organisers_file_is_joined_with_the_certificate_beside_it(service, home, tmp_path):
+    bots = {"grace": {"remote": True}}
+    await service.create(parse_tournament(cup(tmp_path, bots, name="B", format="ladder"), folder=tmp_path, source="b"))
+    token = await service.access.issue("grace")
+    (sent := tmp_path / "Downloads").mkdir()
+    settings = {"ADDRESS": str(service.address), "TLS": "server.pem", "TLS_NAME": "hustings"}
+    write_settings(file := sent / "bot-grace.env", settings)
+    assert "has no line for HUSTINGS_TOKEN" in (await shell("join", file))[1]
+    write_settings(file, settings | {"TOKEN": token})
+    assert "needs the server's certificate" in (await shell("join", file))[1]
+    assert "give no flag but --folder" in (await shell("join", file, "--name", "red"))[1]
+    shutil.copy(service.certificate.certificate, sent / "server.pem")
+    assert (await shell("join", file))[1].startswith("You are grace, in B.")
+    shutil.rmtree(sent)
+    assert (await shell("my", "tournaments"))[1].startswith("Your bot is grace.")
+    assert (await shell("join", file))[0] == 2
 
 
 async def test_an_impostor_who_knows_the_code_is_sent_neither_it_nor_a_saved_token(service, home, tmp_path):
