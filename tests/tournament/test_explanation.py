@@ -40,7 +40,8 @@ def test_the_organiser_is_told_each_moment_with_the_bank_as_it_stood(disputed):
     assert [line.strip() for line in lines if line.startswith("  At move")] == [
         f"At move {slow} it drew on its bank: 700ms was charged, and the bank went from 1s to 600ms.",
         f"At move {late} it lost its connection, and was back after 250ms.",
-        f"At move {late} it was late (no answer). 950ms was charged, and the bank went from 600ms to 0s. "
+        f"At move {late} it was late (no answer). It had 200ms for the move, 600ms in the bank and 50ms of grace, "
+        "which is 850ms. The referee stopped waiting at 950ms, and the bank went from 600ms to 0s. "
         f'That was strike 1, and the referee played "{record.replay.moves[late]}" for it, at random.',
         rf"At move {wrong} it made an illegal move (no Tannery\r\nResult: won). 1ms was charged, and the bank went "
         f'from 0s to 100ms. Its note was "my plan". That was strike 2, and the referee played '

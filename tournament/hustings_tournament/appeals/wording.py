@@ -86,9 +86,20 @@ def _largest_draws(seat: ToldSeat) -> list[TimedMove]:
 
 
 def _timed(move: TimedMove) -> str:
+    return f"{_time(move.seconds)} was charged, and {_bank(move)}"
+
+
+def _overrun(move: TimedMove, clock: Clock) -> str:
+    return (
+        f"It had {_time(clock.move)} for the move, {_time(move.bank_before)} in the bank and {_time(clock.grace)} of "
+        f"grace, which is {_time(clock.move + move.bank_before + clock.grace)}. The referee stopped waiting at "
+        f"{_time(move.seconds)}, and {_bank(move)}"
+    )
+
+
+def _bank(move: TimedMove) -> str:
     before, after = _time(move.bank_before), _time(move.bank_after)
-    bank = f"stayed at {after}" if before == after else f"went from {before} to {after}"
-    return f"{_time(move.seconds)} was charged, and the bank {bank}"
+    return f"the bank stayed at {after}" if before == after else f"the bank went from {before} to {after}"
 
 
 def _outage(outage: Outage) -> str:
@@ -99,7 +110,7 @@ def _outage(outage: Outage) -> str:
 def _fault(number: int, fault: ToldFault, seat: ToldSeat) -> str:
     words = [f"it {FAULT_WORDS[fault.kind]}" + (f" ({fault.detail})." if fault.detail else ".")]
     if fault.timed:
-        words.append(f"{_timed(fault.timed)}.")
+        words.append(f"{_overrun(fault.timed, seat.clock) if fault.kind is FaultKind.LATE else _timed(fault.timed)}.")
     if fault.note:
         words.append(f'Its note was "{fault.note}".')
     if fault.kind.is_strike:
