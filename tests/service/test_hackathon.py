@@ -69,7 +69,7 @@ def the_weekend(tmp_path, port, network):
             rows = json.loads(shell(tmp_path, f'hustings admin standings "{LADDER}" --json'))["standings"]
             best = [row["bot"] for row in rows if row["bot"] != "greedy"]
             assert re.findall(r"\n +\d  (.*?)(?: \(its.*)?(?=\n)", seeded) == best
-            assert "Placings" in table
+            assert "won the final" in table
             assert FINAL in shell(folder, "hustings my tournaments")
     return watched
 

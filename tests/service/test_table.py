@@ -6,6 +6,7 @@ from rich.console import Console
 
 from benchmarks.fields import Field
 from hustings_service.monitor import table
+from hustings_tournament.formats.scoring import Placing
 from hustings_tournament.standings import Anchor, MatchSummary, standings
 
 
@@ -32,6 +33,13 @@ def simulated(field):
 
 def words(lines):
     return [" ".join(line.split()) for line in lines]
+
+
+def test_a_format_with_rounds_is_in_its_own_order_and_not_in_that_of_elo(shown):
+    placings = [Placing(1, "b", "won the final", False), Placing(2, "a", "lost in the final", False)]
+    lines = words(shown([("ab", (1, 2))] * 3 + [("ab", (2, 1))] + [("ac", (1, 2))], placings=placings))
+    assert [line[:3] for line in lines if line[:2] in ("1 ", "2 ", "- ")][:3] == ["1 b", "2 a", "- c"]
+    assert {"# Bot Result Elo 95% interval Matches Wins Faults", "1 b - 25% -"} <= set(lines)
 
 
 def test_a_small_field_shows_the_ranking_head_to_head_and_seats(shown):

@@ -6,7 +6,7 @@ from typing import Any
 
 from hustings.errors import listing
 from hustings_service.launch.jobs import build_log
-from hustings_service.monitor.table import print_placings, print_table
+from hustings_service.monitor.table import print_table
 from hustings_tournament.formats import History, count_matches, has_rounds
 from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
 from hustings_tournament.rulings import Ruling, Verdict
@@ -40,13 +40,12 @@ class Report(Leaderboard):
         count = f"{self.standings.matches:,}"
         if self.state not in (State.FINISHED, State.REOPENED) and planned is not None:
             count = f"{self.played:,} of {planned + len(Verdict(self.rulings).rematches):,}"
-        print_table(f"{tournament.name}: {tournament.game} for {tournament.players}, {count} matches", self.standings)
+        title = f"{tournament.name}: {tournament.game} for {tournament.players}, {count} matches"
+        print_table(title, self.standings, placings=self.placings if has_rounds(tournament) else ())
         if self.logs and tournament.unbuilt:
             print(f"Each build's output is in {build_log(self.logs, 'BOT')}.")
         if tournament.passed_over:
             print(f"Passed over: {listing(passed.submission for passed in tournament.passed_over)}.")
-        if has_rounds(tournament):
-            print_placings(self.placings)
         if self.withdrawn:
             print(f"Withdrawn by the organiser: {', '.join(self.withdrawn)}.")
         if self.state in (State.PAUSED, State.CANCELLED):

@@ -1,8 +1,8 @@
 """The standings, for people. Names go through `Text`, so that none is taken for markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich import box
 from rich.cells import cell_len, set_cell_size
@@ -20,44 +20,69 @@ _CELL = 5
 _LONGEST_LABEL = 24
 
 
-def print_placings(placings: "Iterable[Placing]") -> None:
-    """Print a format's own order."""
-    print("\nPlacings, which go by the rounds and not by Elo")
-    for placing in placings:
-        print(f"{placing.place or '-':>3}  {placing.bot}: {placing.note}")
+def print_table(
+    title: str, standings: "Standings", *, placings: "Sequence[Placing]" = (), head_to_head: bool = False
+) -> None:
+    """Print the ranking, the head-to-head scores of a small field or if asked, the seats and the notes.
 
-
-def print_table(title: str, standings: "Standings", *, head_to_head: bool = False) -> None:
-    """Print the ranking, the head-to-head scores of a small field or if asked, the seats and the notes."""
+    The ranking is by Elo, unless a Swiss's or a knockout's `placings` are given.
+    """
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = _UNLIMITED
+    lines = _lines(standings, placings)
     console.print(Text(f"\n{title}\n", "bold"))
-    console.print(_ranking(standings))
+    console.print(_ranking(standings, lines, is_by_elo=not placings))
     if (head_to_head or standings.small) and any(row.elo is not None for row in standings.rows):
-        console.out("", *_head_to_head(standings, console.width), sep="\n")
+        console.out("", *_head_to_head(standings, lines, console.width), sep="\n")
     if any(seat.elo is not None for seat in standings.seats):
         console.out("", *_seats(standings.seats), sep="\n")
     console.line()
-    for note in _notes(standings):
+    for note in _notes(standings, is_by_elo=not placings):
         console.print(Text(note))
 
 
-def _ranking(standings: "Standings") -> Table:
+class _Line(NamedTuple):
+    place: str
+    row: "Row"
+    result: str = ""
+
+
+def _lines(standings: "Standings", placings: "Sequence[Placing]") -> list[_Line]:
+    if not placings:
+        return [_Line("-" if row.elo is None else str(place), row) for place, row in enumerate(standings.rows, 1)]
+    rows = {row.bot: row for row in standings.rows}
+    placed = [_Line(str(it.place or "-"), rows.pop(it.bot), it.note) for it in placings]
+    return [*placed, *(_Line("-", row) for row in rows.values())]
+
+
+def _ranking(standings: "Standings", lines: Sequence[_Line], *, is_by_elo: bool) -> Table:
+    headings: tuple[str, ...]
+    if is_by_elo:
+        faults = ("Strikes", "Forfeits") if standings.knows_faults else ()
+        headings = ("Elo", "95% interval", "> next", "Matches", "Wins", *faults)
+    else:
+        # With strikes and forfeits apart, it would not fit in 80 columns.
+        headings = ("Result", "Elo", "95% interval", "Matches", "Wins", "Faults")
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
     table.add_column("#", justify="right", no_wrap=True)
     table.add_column("Bot", overflow="fold")
-    faults = ("Strikes", "Forfeits") if standings.knows_faults else ()
-    for heading in ("Elo", "95% interval", "> next", "Matches", "Wins", *faults):
-        table.add_column(heading, justify="right", no_wrap=True)
-    for place, row in enumerate(standings.rows, 1):
-        if row.failure is not None and row.elo is None:
-            table.add_row("-", Text(row.bot, style="bold"), "-", row.status, *"-" * (3 + len(faults)))
-            continue
-        counts = (row.matches, row.wins, *((row.strikes, row.forfeits) if faults else ()))
-        cells = (*_elo_and_interval(row, standings), _chance(row.better_than_next), *(f"{n:,}" for n in counts))
-        table.add_row("-" if row.elo is None else str(place), Text(row.bot, style="bold"), *cells)
+    for heading in headings:
+        table.add_column(heading, justify="left" if heading == "Result" else "right", no_wrap=heading != "Result")
+    for place, row, result in lines:
+        cells = {"Result": result} | _figures(row, standings)
+        table.add_row(place, Text(row.bot, style="bold"), *(cells.get(heading, "-") for heading in headings))
     return table
+
+
+def _figures(row: "Row", standings: "Standings") -> dict[str, str]:
+    if row.failure is not None and row.elo is None:
+        return {"95% interval": row.status}
+    elo, interval = _elo_and_interval(row, standings)
+    counts = {"Matches": row.matches, "Wins": row.wins, "Strikes": row.strikes, "Forfeits": row.forfeits}
+    counts["Faults"] = row.strikes + row.forfeits
+    figures = {"Elo": elo, "95% interval": interval, "> next": _chance(row.better_than_next)}
+    return figures | {heading: f"{count:,}" for heading, count in counts.items()}
 
 
 def _elo_and_interval(row: "Row", standings: "Standings") -> tuple[str, str]:
@@ -77,9 +102,9 @@ def _chance(chance: float | None) -> str:
     return ">99%" if chance > 0.99 else f"{chance:.0%}"
 
 
-def _head_to_head(standings: "Standings", width: int) -> Iterator[str]:
+def _head_to_head(standings: "Standings", lines: Sequence[_Line], width: int) -> Iterator[str]:
     """Plain lines, since a large field has a million cells. Columns that do not fit go in a further grid below."""
-    rated = [(place, row.bot) for place, row in enumerate(standings.rows, 1) if row.elo is not None]
+    rated = [(place, row.bot) for place, row, _ in lines if row.elo is not None]
     labels = [f"{place:>{len(str(len(rated))) + 1}}  {bot}" for place, bot in rated]
     margin = min(max(map(cell_len, labels)), _LONGEST_LABEL)
     across = max((width - margin) // _CELL, 1)
@@ -103,8 +128,10 @@ def _seats(seats: "tuple[SeatAdvantage, ...]") -> Iterator[str]:
             yield f" seat {seat.seat}  {figures}"
 
 
-def _notes(standings: "Standings") -> Iterator[str]:
-    if any(row.better_than_next is not None for row in standings.rows):
+def _notes(standings: "Standings", *, is_by_elo: bool) -> Iterator[str]:
+    if not is_by_elo:
+        yield "Places go by the result, and not by Elo. Faults are strikes and forfeits."
+    elif any(row.better_than_next is not None for row in standings.rows):
         yield '"> next" is the chance that a bot is truly stronger than the next one down.'
     if any(row.elo is not None and row.provisional for row in standings.rows):
         yield "? marks a provisional rating, from few deals."
