@@ -27,7 +27,7 @@ from hustings_tournament.formats import History, next_round
 from hustings_tournament.names import name_key
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Note, SeatRecord
 from hustings_tournament.store import Store
-from tests.service.web.events import HOSTILE, enter, play
+from tests.service.web.events import HOSTILE, enter, play, record_of
 
 BOTS = ["ada", "bob", "cy", "dee"]
 
@@ -135,6 +135,17 @@ def test_a_bot_has_the_same_number_head_to_head_as_in_the_standings_and_a_round_
     assert numbered == [("3", "cy"), ("4", "dee"), ("5", "eve"), ("6", "fay")]
     assert [it.title for it in board.rounds] == ["Round 1", "Semi-finals", "Final"]
     assert [it.note for it in board.lines] == ["in the semi-finals"] * 4 + ["lost in round 1"] * 2
+
+
+@pytest.mark.parametrize(("ranks", "is_said"), [((1, 1), True), ((1, 2), False)])
+def test_a_bracket_says_when_a_tie_break_decided(store, ranks, is_said):
+    stored = enter(store, BOTS[:2], format="knockout")
+    store.add_pairings(stored.id, pairings := next_round(stored.tournament, History()))
+    for pairing in pairings:
+        record = record_of(stored, stored.tournament.load_game(), pairing)
+        seats = tuple(replace(it, rank=ranks[BOTS.index(it.bot)]) for it in record.seats)
+        store.add_match(stored.id, replace(record, seats=seats))
+    assert ("By a tie-break" in pages.standings(Snapshot(board_of(store)), Links())) == is_said
 
 
 def test_time_left_follows_the_pace_so_far(store):

@@ -36,6 +36,12 @@ class Table:
     matches: Sequence[int] = ()
     """Those whose results are public."""
 
+    @property
+    def had_tie_break(self) -> bool:
+        """Whether a bot went through on the same score as one that went out."""
+        through = {it.score for it in self.seated if it.is_through}
+        return any(it.score in through for it in self.seated if it.seed and not it.is_through)
+
 
 @dataclass(frozen=True, slots=True)
 class Round:
