@@ -6,12 +6,11 @@ import json
 import re
 import shlex
 import subprocess
-import sys
 
 import pytest
 
 from hustings import Replay
-from tests.service.command import hustings, started, stored_records, wait_for
+from tests.service.command import HUSTINGS, hustings, started, stored_records, wait_for
 from tests.service.proxy import Proxy
 from tests.service.rig import short_edition, write_toml
 from tests.service.test_docs import blocks, first_block
@@ -35,7 +34,7 @@ def take_part(folder, name, address, code, bots):
         if line.startswith("cd "):
             folder /= line[3:]
         elif line.endswith("&"):
-            bot = bots.enter_context(subprocess.Popen([sys.executable, *line.split()[1:-1]], cwd=folder))
+            bot = bots.enter_context(subprocess.Popen([*HUSTINGS, *line.split()[1:-1]], cwd=folder))
             bots.callback(bot.kill)
             wait_for(lambda home=folder: "Match" in shell(home, "hustings my matches"))
         else:

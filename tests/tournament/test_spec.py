@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import hustings
 from hustings_tournament.formats import count_matches
 from hustings_tournament.records import Clock
-from hustings_tournament.spec import Entrant, TournamentFileError, read_tournament
+from hustings_tournament.spec import Entrant, TournamentFileError, parse_tournament, read_tournament
 from hustings_tournament.spec.tables import BotFile, BotTable, ClockTable, TournamentFile
 from tests.tournament.samples import builtins, cup
 
@@ -83,6 +83,16 @@ class TestGoodFiles:
     def test_a_command_runs_beside_the_file_and_a_list_is_taken_as_it_is(self, event):
         ada = cup(event, **with_bot(command=["sh", "-c", "make && ./bot"])).bots[1]
         assert (ada.command, ada.cwd) == (("sh", "-c", "make && ./bot"), event)
+
+    def test_from_python_an_edition_may_be_a_value_or_a_path_but_in_a_file_it_is_a_path(self, tmp_path):
+        content = hustings.load("london").edition.content | {"edition": "mine"}
+        edition = hustings.load("london", edition=content).edition
+        edition.save(tmp_path / "mine.toml")
+        for value in (content, edition, tmp_path / "mine.toml"):
+            keys = {"name": "Cup", "game": "london", "format": "ladder", "edition": value}
+            assert parse_tournament(keys, folder=Path(), source="call").load_game().edition.name == "mine"
+        with pytest.raises(TournamentFileError, match="edition must be some text"):
+            parse_tournament(keys | {"edition": content}, folder=Path(), source="file", text="")
 
     def test_an_edition_is_read_from_beside_the_file_and_not_needed_again(self, tmp_path):
         house = Path(hustings.load("london").house_edition).read_text(encoding="utf-8")

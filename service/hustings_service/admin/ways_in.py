@@ -7,7 +7,7 @@ from hustings_service.arena.certificates import OWN_NAME, Certificate
 from hustings_service.server.options import Address
 
 COPY = "certificate.pem"
-"""The organiser's own certificate as the server read it, which stays right when that is renewed during play."""
+"""The organiser's own certificate, for bots' owners, if it signed itself."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,20 +22,20 @@ class WaysIn:
 
 
 def ways_in(address: Address, certificate: Certificate | None, tokens: Path) -> WaysIn:
-    """Return them, and leave in that folder any certificate that they name. Raises `OSError`."""
+    """Return them, and leave in that folder any certificate that bots need. Raises `OSError`."""
     here, public = {"ADDRESS": address.local}, {"ADDRESS": address.public}
     if certificate is None:
         return WaysIn(here | {"TLS": "off"}, public | {"TLS": "off"})
-    if certificate.fingerprint:
-        trusted, name, vouches_for_itself = certificate.certificate, OWN_NAME, True
-    else:
-        trusted, pem = tokens.resolve() / COPY, certificate.certificate.read_bytes()
-        name, vouches_for_itself, leaf = _read(pem)
-        trusted.write_bytes(leaf)
-    organiser = here | {"TLS": str(trusted), "TLS_NAME": name}
-    if not vouches_for_itself:
+    name, signed_itself, alone = _read(certificate.certificate.read_bytes())
+    # The server's own file and no copy, so that this still holds after a renewal.
+    organiser = here | {"TLS": str(certificate.certificate), "TLS_NAME": name}
+    if not signed_itself:
         return WaysIn(organiser, public | {"TLS": "on"})
-    return WaysIn(organiser, {"ADDRESS": address.reachable[0], "TLS": trusted.name, "TLS_NAME": name}, trusted.name)
+    file = certificate.certificate.name if certificate.fingerprint else COPY
+    # The organiser may keep their own there, under that very name.
+    if not ((tokens / file).exists() and (tokens / file).samefile(certificate.certificate)):
+        (tokens / file).write_bytes(alone)
+    return WaysIn(organiser, {"ADDRESS": address.reachable[0], "TLS": file, "TLS_NAME": name}, file)
 
 
 def _read(pem: bytes) -> tuple[str, bool, bytes]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -21,7 +22,8 @@ _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
 
 
 def text(value: object) -> str:
-    """One line that is not empty."""
+    """One line that is not empty. From Python, a path will do."""
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
     if not isinstance(value, str) or not value.strip():
         raise ValueError(f"must be some text in quotes, not {quote(value)}")
     if any(character < " " for character in value):

@@ -55,6 +55,10 @@ def parse_tournament(
     `text` is what the content was parsed from, if anything, and `edition` stands in for the file that its `edition`
     names. Without `allow_commands`, whatever would run a program or read the disk is refused.
     """
+    if text is None and isinstance(inline := mapping.get("edition"), hustings.Edition | Mapping):
+        # From Python, which has no need of a file.
+        mapping = {key: value for key, value in mapping.items() if key != "edition"}
+        edition = edition or (inline if isinstance(inline, Mapping) else inline.content)
     file = validate(TournamentFile, mapping, source)
     with within(source):
         if not allow_commands:

@@ -75,6 +75,9 @@ def cancel(server: Server, tournament: flags.Tournament, as_json: flags.Json = F
 def final(
     server: Server,
     tournament: flags.Tournament,
+    name: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The final's.  [default: the tournament's, and Final]")
+    ] = None,
     qualifiers: Annotated[int | None, typer.Option(metavar="N", help="How many play.  [default: 8, or all]")] = None,
     min_matches: Annotated[int, typer.Option(metavar="N", min=1, help="That a bot must have played.")] = 1,
     deals: Annotated[
@@ -91,17 +94,18 @@ def final(
 
     Examples:
       hustings admin final "Spring Swiss" --qualifiers 8 --deals 20
-      hustings admin final "Hack Ladder" --clock move=2s --set hold=true
+      hustings admin final "Hack Ladder" --name "Grand Final" --clock move=2s --set hold=true
     """
-    numbers = {key: value for key, value in (("qualifiers", qualifiers), ("deals", deals)) if value is not None}
-    keys_json = json.dumps(table_of(keys, clock=reading.read_clock(clock)) | numbers, default=str)
-    name = name_of(tournament)
-    answer = server.client(tournament).call("StartFinal", tournament=name, keys_json=keys_json, min_matches=min_matches)
+    own = {"name": name, "qualifiers": qualifiers, "deals": deals}
+    table = table_of(keys, clock=reading.read_clock(clock)) | {key: it for key, it in own.items() if it is not None}
+    earlier = name_of(tournament)
+    fields = {"tournament": earlier, "keys_json": json.dumps(table, default=str), "min_matches": min_matches}
+    answer = server.client(tournament).call("StartFinal", **fields)
     if as_json:
         print(to_json(answer))
         return
     begun = answer.tournament
-    print(f"{name} has ended, and {begun.name} has begun, with {begun.matches_planned:,} matches. Its seeds:")
+    print(f"{earlier} has ended, and {begun.name} has begun, with {begun.matches_planned:,} matches. Its seeds:")
     for seed, bot in enumerate(answer.seeds, 1):
         print(f"{seed:>3}  {bot}{' (its rating was provisional)' * (bot in answer.provisional)}")
     print(f"Publish its secret's hash now: {begun.periods[0].secret_hash}")
