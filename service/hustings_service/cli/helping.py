@@ -88,9 +88,11 @@ def _describe(parameter: Any) -> tuple[str, str]:
     spelling = ", ".join([*sorted(parameter.opts, key=len), *parameter.secondary_opts])
     if not parameter.is_flag:
         spelling += f" {parameter.metavar}"
-    has_default = parameter.show_default and not parameter.is_flag and parameter.default not in (None, "", ...)
-    notes = [
-        *(["required"] if parameter.required else [f"default: {parameter.default}"] * has_default),
-        *[f"or ${parameter.envvar}"] * bool(parameter.envvar),
-    ]
+    notes = []
+    if parameter.required:
+        notes.append("required")
+    elif parameter.show_default and not parameter.is_flag and parameter.default not in (None, ""):
+        notes.append(f"default: {parameter.default}")
+    if parameter.envvar:
+        notes.append(f"or ${parameter.envvar}")
     return spelling, f"{parameter.help}  [{'; '.join(notes)}]" if notes else parameter.help
