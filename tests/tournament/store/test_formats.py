@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from sqlalchemy import inspect
 
 from hustings_tournament.audit import audit
@@ -23,8 +24,20 @@ from hustings_tournament.store import (
 from tests.tournament.store.rig import engine_on, interrupted_at, sql
 
 
-def test_migrations_build_exactly_the_tables_that_the_schema_defines(place):
+def begun_at(place, version):
+    """Make an empty store as the Hustings of that version did."""
+    if isinstance(place, Path):
+        place.parent.mkdir()
+    with engine_on(place).begin() as connection:
+        migrations.run_steps(connection, version)
+
+
+@pytest.mark.parametrize("first", [None, "0001"], ids=["new", "upgraded"])
+def test_a_store_has_exactly_the_tables_that_the_schema_defines(place, first):
+    if first:
+        begun_at(place, first)
     Store.open(place).close()
+    assert sql(place, "SELECT * FROM hustings_schema") == [(migrations.VERSIONS[-1],)]
     engine = engine_on(place)
     with engine.connect() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": schema.VERSION_TABLE})
@@ -37,12 +50,26 @@ def test_migrations_build_exactly_the_tables_that_the_schema_defines(place):
             assert keys == {key.name for key in table.foreign_key_constraints}
 
 
-def test_a_migration_that_is_interrupted_runs_again_from_the_start(place):
+def test_making_a_store_that_is_interrupted_begins_again_from_the_start(place):
     with interrupted_at("CREATE TABLE seats"), pytest.raises(StoreError):
         Store.open(place)
     assert inspect(engine_on(place)).get_table_names() == []
     with Store.open(place) as store:
         assert store.tokens() == []
+
+
+def test_an_upgrade_that_is_interrupted_leaves_the_store_as_it_was(place):
+    begun_at(place, "0001")
+    before = contents(place)
+    with interrupted_at("ALTER TABLE matches"), pytest.raises(StoreError):
+        Store.open(place)
+    assert contents(place) == before
+    Store.open(place).close()
+
+
+def test_each_step_is_among_the_versions():
+    steps = ScriptDirectory(Path(migrations.__file__).parent).walk_revisions()
+    assert tuple(step.revision for step in steps) == migrations.VERSIONS[::-1]
 
 
 def contents(place):
@@ -63,7 +90,7 @@ def test_a_store_that_must_exist_is_not_made(place):
     assert not place.parent.exists() if isinstance(place, Path) else contents(place) == {}
 
 
-@pytest.mark.parametrize("version", migrations.formats())
+@pytest.mark.parametrize("version", migrations.VERSIONS)
 def test_a_store_of_each_format_opens_whole(version, tmp_path):
     """To make a new format's fixture, open the last one with the new code, add rows of any new kind, and gzip it."""
     fixture = Path(__file__).with_name("fixtures") / f"format-{version}.db.gz"
