@@ -10,6 +10,7 @@ from hustings_api.limits import MAX_STREAMS, VERSION_LENGTH
 class Limits:
     """Times are in seconds."""
 
+    handshake: float = 10.0
     hello: float = 10.0
     message_bytes: int = 16 * 1024
     admin_message_bytes: int = 512 * 1024

@@ -131,7 +131,7 @@ def _options(limits: Limits) -> list[tuple[str, int]]:
         ("grpc.max_receive_message_length", limits.admin_message_bytes),
         ("grpc.max_concurrent_streams", 2 * limits.streams_per_bot),
         ("grpc.max_allowed_incoming_connections", limits.connections),
-        ("grpc.server_handshake_timeout_ms", round(limits.hello * 1000)),
+        ("grpc.server_handshake_timeout_ms", round(limits.handshake * 1000)),
         ("grpc.max_connection_idle_ms", 60_000),
         ("grpc.http2.min_ping_interval_without_data_ms", _SHORTEST_PING_MS),
         # Left to grow, the window would let a flood queue megabytes on each stream.

@@ -55,17 +55,15 @@ async def test_a_bot_cannot_take_a_rivals_seat_even_with_its_handle(tmp_path):
         assert [list(end.faults) for end in ends] == [[], []]
 
 
-@pytest.mark.parametrize(
-    "method", list(DESCRIPTOR.services_by_name["Tournaments"].methods), ids=lambda method: method.name
-)
-async def test_only_the_organiser_can_call_the_admin_api(tmp_path, method):
+async def test_only_the_organiser_can_call_the_admin_api(tmp_path):
+    methods, answers = DESCRIPTOR.services_by_name["Tournaments"].methods, {}
     async with running(tmp_path, BOTS) as rig, channel(rig) as opened:
-        kind = opened.unary_stream if method.server_streaming else opened.unary_unary
-        for token, code in ((rig.token("ada"), StatusCode.PERMISSION_DENIED), ("guess", StatusCode.UNAUTHENTICATED)):
-            call = kind(f"/hustings_api.v1.Tournaments/{method.name}")(
-                b"", metadata=(("authorization", f"Bearer {token}"),)
-            )
-            assert await call.code() is code
+        for method in methods:
+            kind = opened.unary_stream if method.server_streaming else opened.unary_unary
+            call = kind(f"/hustings_api.v1.Tournaments/{method.name}")
+            headers = [(("authorization", f"Bearer {token}"),) for token in (rig.token("ada"), "guess")]
+            answers[method.name] = [await call(b"", metadata=each).code() for each in headers]
+    assert answers == {it.name: [StatusCode.PERMISSION_DENIED, StatusCode.UNAUTHENTICATED] for it in methods}
 
 
 async def test_revoking_ends_a_bots_streams_for_good_and_a_new_token_lets_it_back(tmp_path):

@@ -45,7 +45,7 @@ async def play(folder, keys):
         await rig.finish()
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", [it if it == "swiss" else pytest.param(it, marks=pytest.mark.tools) for it in FORMATS])
 async def test_dying_after_each_write_to_the_store_in_turn_gives_the_results_of_an_unbroken_run(
     tmp_path, monkeypatch, name
 ):

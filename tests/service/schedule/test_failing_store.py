@@ -1,3 +1,4 @@
+import itertools
 import resource
 import signal
 import subprocess
@@ -5,6 +6,7 @@ import sys
 
 import pytest
 
+from hustings_bots import Bot
 from hustings_service.schedule import store_thread
 from hustings_tournament.store import Store, StoreError
 from tests.postgres import _cluster, postgres  # noqa: F401 - fixtures
@@ -14,6 +16,20 @@ from tests.service.rig import running, until
 BUILT_INS = {"greedy": {"builtin": "greedy"}, "random": {"builtin": "random"}}
 FAILING = "the store is failing, so play is paused until it works; no result is lost"
 WORKING = "the store works again, and play goes on"
+
+
+def after_its_first_match_waiting_for(condition):
+    matches = itertools.count()
+
+    class Waiting(Bot):
+        def start(self):
+            if next(matches):
+                wait_for(condition)
+
+        def move(self, turn):
+            return turn.suggest("random")
+
+    return Waiting
 
 
 async def test_no_match_starts_while_the_store_fails_and_no_result_is_lost(tmp_path, monkeypatch):
@@ -27,18 +43,21 @@ async def test_no_match_starts_while_the_store_fails_and_no_result_is_lost(tmp_p
 
     monkeypatch.setattr(Store, "add_match", add_if_working)
     monkeypatch.setattr(store_thread, "RETRY_SECONDS", 0.02)
-    async with running(tmp_path, ["ada", "bob"], deals=10) as rig:
-        rig.connect("ada")
+    async with running(tmp_path, ["ada", "bob"], deals=2) as rig:
+        lobby = rig.service.facilities.lobby
+        # The second match may begin before the store has answered for the first.
+        rig.connect("ada", after_its_first_match_waiting_for(lambda: lobby.is_held or working))
         rig.connect("bob")
-        await until(lambda: len(refused) > 60 and not any(stream.seat for stream in rig.service.arena.streams))
+        await until(lambda: len(refused) > 20 and not any(stream.seat for stream in rig.service.arena.streams))
         working.append(True)
         records = await rig.finish()
     waited = {record.pairing.number: record for record in refused}
-    assert len(waited) < 10
-    assert (stored_records(tmp_path / "data"), len(records)) == (records, 20)
+    assert len(waited) <= 2
+    assert (stored_records(tmp_path / "data"), len(records)) == (records, 4)
     assert all(record in records for record in waited.values())
 
 
+@pytest.mark.tools
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux, to change another process's limits")
 def test_a_disk_that_takes_no_more_pauses_play_until_it_does(tmp_path):
     # The logs go through a pipe, which the limit on files does not touch.

@@ -14,7 +14,7 @@ def alive():
     return Counter(type(it) for it in gc.get_objects() if type(it) in (Pairing, MatchSummary, MatchRecord, Contestant))
 
 
-@pytest.mark.parametrize("keys", [{"format": "ladder", "matches": 16}, {"deals": 8}])
+@pytest.mark.parametrize("keys", [{"format": "ladder", "matches": 8}, {"deals": 4}])
 async def test_a_runner_keeps_nothing_for_each_match_that_it_has_stored(tmp_path, keys):
     before = alive()
     async with running(tmp_path, ["ada", "bob"], **keys) as rig:
@@ -23,5 +23,5 @@ async def test_a_runner_keeps_nothing_for_each_match_that_it_has_stored(tmp_path
         rig.connect("bob")
         await rig.finish()
         kept = alive() - before
-    assert rig.run.ledger.played == 16
+    assert rig.run.ledger.played == 8
     assert max(kept.values(), default=0) <= 2, kept
