@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 
 def counted(number: int, thing: str) -> str:
-    """Return `1 loan` or `2 loans`."""
-    return f"{number} {thing}{'' if number == 1 else 's'}"
+    """Return `1 loan`, `2 loans` or `1,200 matches`."""
+    return f"{number:,} {thing}{'' if number == 1 else 'es' if thing.endswith(('ch', 'sh')) else 's'}"
 
 
 def joined(phrases: Iterable[str]) -> str:

@@ -157,7 +157,7 @@ TAMPERING = {
     "the wins": ("standings.json", row(wins=99), "table", "wins is 99"),
     "the order": ("standings.json", lambda it: it["standings"].reverse(), "table", "standings 1 is"),
     "the placings": ("standings.json", lambda it: it["placings"].reverse(), "table", "placings 1 is"),
-    "a row dropped": ("standings.json", lambda it: it["standings"].pop(), "table", "has 2 entries"),
+    "a row dropped": ("standings.json", lambda it: it["standings"].pop(), "table", "has 2 items"),
 }
 
 

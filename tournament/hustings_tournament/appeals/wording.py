@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from hustings.phrases import counted
 from hustings_tournament.appeals.explanation import Explanation, TimedMove, ToldFault, ToldSeat
 from hustings_tournament.durations import format_duration
 from hustings_tournament.names import shown
@@ -35,7 +36,7 @@ def tell_seats(explanation: Explanation) -> str:
 def _opening(it: Explanation) -> Iterator[str]:
     which = f"Match {it.match}" + (f", a rematch of match {it.replaces}," if it.replaces else "")
     yield f"{which} was played in round {it.round}, on deal {it.deal}, from the secret of period {it.period}."
-    length = "" if it.moves is None else f", for {_count(it.moves, 'move')}, which count from 0"
+    length = "" if it.moves is None else f", for {counted(it.moves, 'move')}, which count from 0"
     yield f"It began at {in_words(it.started)} and took {_time(it.seconds)}{length}."
     if not it.dealt:
         yield "No card was dealt, as fewer than two bots were there to play."
@@ -52,7 +53,7 @@ def _seat(seat: ToldSeat, it: Explanation) -> Iterator[str]:
     yield f"  Clock: {_clock(seat.clock)}."
     if timing := seat.timing:
         yield (
-            f"  It was asked for {_count(len(timing.moves), 'move')}. The median took {_time(timing.median)}, and the "
+            f"  It was asked for {counted(len(timing.moves), 'move')}. The median took {_time(timing.median)}, and the "
             f"slowest, move {timing.slowest.move_number}, took {_time(timing.slowest.seconds)}. It ended with "
             f"{_time(timing.moves[-1].bank_after)} in the bank."
         )
@@ -150,7 +151,3 @@ def _standing(it: Explanation) -> str:
 
 def _time(seconds: float) -> str:
     return format_duration(round(seconds, 4 if seconds < 1 else 3))
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

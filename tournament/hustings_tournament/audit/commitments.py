@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from hustings.errors import quote
-from hustings_tournament.audit.findings import Check, counted
+from hustings.phrases import counted
+from hustings_tournament.audit.findings import Check
 from hustings_tournament.export.layout import Manifest
 from hustings_tournament.secret import Secret
 
@@ -41,6 +42,6 @@ def check_secrets(manifest: Manifest, published: Mapping[int, str], check: Check
     if hidden := len(hashes) - len(secrets):
         doubts.append(f"{counted(hidden, 'secret')} not yet revealed")
     if unconfirmed := len(hashes.keys() - published.keys()):
-        doubts.append(f"{counted(unconfirmed, 'hash', 'hashes')} known only from the export (give --hash)")
+        doubts.append(f"{counted(unconfirmed, 'hash')} known only from the export (give --hash)")
     check.unchecked = ", and ".join(doubts)
     return secrets

@@ -40,8 +40,3 @@ class Checks:
     rulings: Check = field(default_factory=lambda: Check("rulings"))
     table: Check = field(default_factory=lambda: Check("table"))
     files: Check = field(default_factory=lambda: Check("files"))
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    """Such as "1 match" or "1,200 matches"."""
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from hustings import Replay
 from hustings.errors import ReplayError, quote
+from hustings.phrases import counted
 from hustings_tournament.audit import play
 from hustings_tournament.audit.commitments import check_secrets
-from hustings_tournament.audit.findings import Check, Checks, counted
+from hustings_tournament.audit.findings import Check, Checks
 from hustings_tournament.audit.folder import Folder, Sheet
 from hustings_tournament.audit.rulings import check_mark, check_rulings, read_rulings
 from hustings_tournament.audit.schedule import Ledger
@@ -131,7 +132,7 @@ class _Audit:
 
     def _describe(self) -> None:
         checks, counts = self._checks, self._counts
-        checks.deals.passed = f"{counted(counts['deals'], 'match', 'matches')} dealt as the secret says"
+        checks.deals.passed = f"{counted(counts['deals'], 'match')} dealt as the secret says"
         checks.referee.passed = f"{counted(counts['moves'], 'move')} made for a bot at fault, as the secret says"
         checks.replays.passed = f"{counted(len(self._replay_files), 'replay')} within the rules"
         checks.results.passed = f"{counted(counts['results'], 'result')} as the replays and forfeits give"

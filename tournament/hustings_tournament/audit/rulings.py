@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 
 from hustings.errors import quote
-from hustings_tournament.audit.findings import Check, Checks, counted
+from hustings.phrases import counted
+from hustings_tournament.audit.findings import Check, Checks
 from hustings_tournament.audit.folder import Folder, Sheet
 from hustings_tournament.export import layout, sheets
 from hustings_tournament.export.layout import Manifest, MatchResult

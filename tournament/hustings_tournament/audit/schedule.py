@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from hustings.errors import quote
-from hustings_tournament.audit.findings import Check, counted
+from hustings.phrases import counted
+from hustings_tournament.audit.findings import Check
 from hustings_tournament.audit.rulings import after_the_end
 from hustings_tournament.comparison import NEW, OLD, Lineup
 from hustings_tournament.export.layout import TOURNAMENT, Manifest, MatchResult
@@ -80,7 +81,7 @@ class Ledger:
                 check.fail("it was scheduled, but has no result", pairing.number)
         if manifest.matches != len(self._played):
             check.fail(f"there are results for {len(self._played):,} matches, and should be for {manifest.matches:,}")
-        check.passed = f"{counted(len(self._played), 'match', 'matches')} played once each, as scheduled"
+        check.passed = f"{counted(len(self._played), 'match')} played once each, as scheduled"
         if unplayed:
             check.passed += f"; {len(unplayed):,} not played"
         if self._redealt:

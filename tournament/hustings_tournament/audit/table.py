@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 
 from hustings.errors import quote
-from hustings_tournament.audit.findings import Checks, counted
+from hustings.phrases import counted
+from hustings_tournament.audit.findings import Checks
 from hustings_tournament.audit.folder import Folder, Sheet
 from hustings_tournament.export import gradebook, layout, sheets
 from hustings_tournament.formats import History
@@ -50,7 +51,7 @@ def _differences(given: object, true: object, where: str) -> Iterator[str]:
             yield from _differences(given[key], true[key], f"{where}{row}: {key if key.isalnum() else quote(key)}")
     elif isinstance(given, list) and isinstance(true, list):
         if len(given) != len(true):
-            yield f"{where} has {counted(len(given), 'entry', 'entries')}, but the results give {len(true):,}"
+            yield f"{where} has {counted(len(given), 'item')}, but the results give {len(true):,}"
         for number, pair in enumerate(zip(given, true, strict=False), start=1):
             yield from _differences(*pair, f"{where} {number}")
     elif given != true and not (type(given) is type(true) is float and abs(given - true) <= TOLERANCE):

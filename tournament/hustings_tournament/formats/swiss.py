@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby
 
+from hustings.phrases import counted
 from hustings_tournament.formats.history import History
 from hustings_tournament.formats.meetings import Meetings
 from hustings_tournament.formats.scoring import Placing, TableResults, results_by_round
@@ -66,7 +67,7 @@ def swiss_placings(tournament: Tournament, history: History) -> list[Placing]:
 
 def _note(record: _Record) -> str:
     points = f"{round(float(record.points), 2):g} point{'' if record.points == 1 else 's'}"
-    return f"{points}, with {record.byes} bye{'' if record.byes == 1 else 's'}" if record.byes else points
+    return f"{points}, with {counted(record.byes, 'bye')}" if record.byes else points
 
 
 def _ranked(tournament: Tournament, history: History, rounds: Sequence[Sequence[TableResults]]) -> list[_Record]:

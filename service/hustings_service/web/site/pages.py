@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from hustings.phrases import counted
 from hustings_service.web.rendering import render
 from hustings_service.web.site import charts, wording
 from hustings_service.web.site.bracket import bracket
@@ -61,7 +62,7 @@ def list_page(items: Sequence[_T], number: int, size: int, link: Callable[[int],
     """Raises `NoSuchPageError`."""
     last = count_pages(len(items), size)
     if not 1 <= number <= last:
-        raise NoSuchPageError(f"That list has {wording.counted(last, 'page')}.")
+        raise NoSuchPageError(f"That list has {counted(last, 'page')}.")
     return ListPage(items[(number - 1) * size : number * size], number, last, len(items), link)
 
 

@@ -1,4 +1,8 @@
-"""Letting a page go before a fit. The interpreter shares itself evenly between threads, whatever their priorities."""
+"""Letting a page go before a fit. The interpreter shares itself evenly between threads, whatever their priorities.
+
+A fit in another process would need its own copy of every result, and stopping places written into the ratings would
+put a concern of the pages all through them.
+"""
 
 import sys
 import threading

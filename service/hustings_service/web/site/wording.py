@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from hustings.phrases import counted
 from hustings_service.web.site.scoreboard import Line, Presence, Scoreboard
 from hustings_tournament.appeals.wording import FAULT_WORDS
 from hustings_tournament.records import FaultKind
@@ -20,11 +21,6 @@ _FRACTIONS = {round(unicodedata.numeric(sign), 2): sign for sign in "½⅓⅔¼�
 def number(value: float) -> str:
     """Such as 1,204 or −3."""
     return f"{round(value):,}".replace("-", "−")
-
-
-def counted(count: int, thing: str) -> str:
-    """Such as 1 bot or 2 matches."""
-    return f"{count:,} {thing}{'' if count == 1 else 'es' if thing.endswith('ch') else 's'}"
 
 
 def share(value: float) -> str:
