@@ -36,7 +36,7 @@ def test_the_guides_commands_run_in_order(tool, event, tmp_path):
     printed = run_in(tmp_path, [tool("bash"), "-euxc", "\n".join(script)])
     assert re.search(r"value \S+ in \d+ of \d+ simulations", printed)
     assert "Seat 0 is mybot.\nSeat 1 is greedy." in printed.partition("The costliest habits")[2]
-    assert "worth" in printed.partition("You are Red Team")[2]
+    assert re.search(r"Your bot's notes:\n +\d+\. [a-z].*: worth ", printed.partition("You are Red Team")[2])
 
 
 @pytest.mark.parametrize("language", [language.name for language in LANGUAGES])

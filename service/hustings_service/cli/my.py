@@ -3,7 +3,7 @@
 import secrets
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -63,7 +63,7 @@ def match(server: Connection, number: flags.Match, tournament: Tournament = "", 
     """
     saving.check_new("--save", save)
     answer = _read(server, "GetOwnMatch", tournament=tournament, match=number)
-    _show(answer.explanation, *_notes(answer.notes))
+    _show(*_notes(answer), answer.explanation)
     if save is not None:
         if not answer.replay_json:
             fail(f"match {number} {'is sealed for now' if answer.sealed else 'has no replay'}")
@@ -118,7 +118,7 @@ def practice(
     print("The match begins as soon as your bot is free.", file=sys.stderr)
     answer = _insist(endpoint, request)
     ranks = list(answer.ranks)
-    _show(answer.explanation, *_notes(answer.notes), "")
+    _show(*_notes(answer), answer.explanation, "")
     for rank in ranks[answer.seat : answer.seat + 1]:
         _show(f"Your bot had seat {answer.seat}, and ranked {rank} of {len(ranks)}.")
     if answer.replay_json:
@@ -173,14 +173,21 @@ def _channel(endpoint: "Endpoint") -> "Iterator[grpc.Channel]":
         yield channel
 
 
-def _notes(notes: Iterable[Any]) -> list[str]:
-    lines = [f"  move {note.move_number}: {note.text}" for note in notes]
-    return ["", "Your bot's notes:", *lines] if lines else []
+def _notes(answer: Any) -> list[str]:
+    """Return each note with its move. There may be hundreds, so they are shown first, and the result stays in sight."""
+    from hustings import Replay, ReplayError
+
+    try:
+        moves = dict(enumerate(Replay.from_json(answer.replay_json).moves))
+    except ReplayError:  # The game may not be installed here.
+        moves = {}
+    lines = [f"  {it.move_number}. {moves.get(it.move_number, 'a move')}: {it.text}" for it in answer.notes]
+    return ["Your bot's notes:", *lines, ""] if lines else []
 
 
 def _save(replay_json: str, path: Path) -> None:
     saving.save_replay(replay_json, path)
-    print(f"To see it: hustings replay {path}")
+    print(f"To see it: hustings replay {path}. Add --review --seat N for the moves that cost a seat most.")
 
 
 def _show(*passages: str) -> None:
