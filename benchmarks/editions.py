@@ -8,14 +8,13 @@ Its playouts do not know of the habit, so a bot built round that strategy could 
 """
 
 import argparse
-import math
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import hustings
-from benchmarks.matches import Habit, play, row, table, title
+from benchmarks.matches import Habit, lead, mean, play, row, table, title
 from hustings.learning import payoffs
 
 TABLES = ("london:2", "london:4", "election:2", "election:4", "election:6")
@@ -37,13 +36,6 @@ ITEMISED = {"london": ("play", "activate", "buy"), "election": ("play", "vote", 
 def results(state: hustings.State) -> list[float]:
     """Return each seat's result, in percent."""
     return [50 + 50 * payoff for payoff in payoffs(state.outcome)]
-
-
-def mean(values: Sequence[float], unit: str = "") -> str:
-    """Return a mean with its interval."""
-    if len(values) < 2:
-        return f"{values[0]:.0f}{unit}" if values else "–"
-    return f"{statistics.mean(values):.0f}{unit} ± {1.96 * statistics.stdev(values) / math.sqrt(len(values)):.0f}"
 
 
 def summary(bot: str, ends: Sequence[hustings.State]) -> str:
@@ -89,9 +81,8 @@ def one_track(game: hustings.Game[Any], name: str, habit: Habit, options: argpar
     for number in range(options.habit_matches):
         seat = number % game.players
         end = play(game, [options.simulations] * game.players, f"{options.seed} {number}", (seat, habit))
-        scores = list(end.outcome.scores)
         shares.append(results(end)[seat])
-        leads.append(scores.pop(seat) - statistics.mean(scores))
+        leads.append(lead(end.outcome, seat))
     return row([name, len(shares), mean(shares, "%"), mean(leads)])
 
 

@@ -1,6 +1,8 @@
 """What the benchmarks of play share: naming a table, and playing a match between searches in this process."""
 
 import argparse
+import math
+import statistics
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -30,6 +32,19 @@ def row(cells: Iterable[object], *, heading: bool = False) -> str:
     """Return a line of a Markdown table."""
     texts = list(map(str, cells))
     return f"| {' | '.join(texts)} |" + (f"\n|{'---|' * len(texts)}" if heading else "")
+
+
+def mean(values: Sequence[float], unit: str = "", places: int = 0) -> str:
+    """Return a mean with its 95% interval."""
+    if len(values) < 2:
+        return f"{values[0]:.{places}f}{unit}" if values else "–"
+    error = 1.96 * statistics.stdev(values) / math.sqrt(len(values))
+    return f"{statistics.mean(values):.{places}f}{unit} ± {error:.{places}f}"
+
+
+def lead(outcome: hustings.Outcome, seat: int) -> float:
+    """Return how many points a seat finished above the mean of its rivals."""
+    return outcome.scores[seat] - statistics.mean(it for rival, it in enumerate(outcome.scores) if rival != seat)
 
 
 def play(

@@ -10,11 +10,11 @@ simulations of a table of them, and `untimed` sets it against a table of rivals.
 """
 
 import argparse
-from collections.abc import Iterator
+import statistics
 from typing import Any
 
 import hustings
-from benchmarks.matches import play, row, table, title
+from benchmarks.matches import lead, mean, play, row, table, title
 from hustings_service import SetupError, run_tournament
 from hustings_tournament.ratings import Anchor, Result, rate
 from hustings_tournament.spec import TournamentFileError
@@ -51,20 +51,22 @@ def by_simulations(game: hustings.Game[Any], options: argparse.Namespace) -> lis
     """Return the cells of a row for one comparison."""
     count = options.simulations
     one, rest = (4 * count, count) if options.measure == "thinking" else (count, options.rival)
-    results = list(_matches(game, one, rest, -(-options.matches // game.players), options.seed))
-    rating = rate(results, anchor=Anchor("rest", 0)).by_bot["one"]
-    leads = [rank - it.ranks[it.bots.index("one")] for it in results for rank in it.ranks]
-    ahead, behind = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
-    meetings = f"{ahead}–{len(leads) - len(results) - ahead - behind}–{behind}"
-    return [str(len(results)), meetings, _elo(rating.elo, rating.low, rating.high, rating.edge)]
-
-
-def _matches(game: hustings.Game[Any], one: int, rest: int | str, deals: int, seed: int) -> Iterator[Result]:
     seats = range(game.players)
-    for deal in range(deals):
-        for place in seats:
-            end = play(game, [one if seat == place else rest for seat in seats], f"{seed} {deal}")
-            yield Result(["one" if seat == place else "rest" for seat in seats], end.outcome.ranks, deal)
+    results, leads_by_deal = [], []
+    for deal in range(-(-options.matches // game.players)):
+        ends = [
+            play(game, [one if seat == place else rest for seat in seats], f"{options.seed} {deal}").outcome
+            for place in seats
+        ]
+        for place, end in enumerate(ends):
+            results.append(Result(["one" if seat == place else "rest" for seat in seats], end.ranks, deal))
+        leads_by_deal.append(statistics.mean(lead(end, place) for place, end in enumerate(ends)))
+    rating = rate(results, anchor=Anchor("rest", 0)).by_bot["one"]
+    gaps = [rank - it.ranks[it.bots.index("one")] for it in results for rank in it.ranks]
+    ahead, behind = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
+    meetings = f"{ahead}–{len(gaps) - len(results) - ahead - behind}–{behind}"
+    elo = _elo(rating.elo, rating.low, rating.high, rating.edge)
+    return [str(len(results)), meetings, elo, mean(leads_by_deal, places=2)]
 
 
 def _elo(elo: float | None, low: float | None, high: float | None, edge: str | None) -> str:
@@ -89,7 +91,13 @@ def main() -> None:
     if options.matches < 1 or options.simulations < 1:
         parser.error("--matches and --simulations must be at least 1")
     timed = options.measure == "clock"
-    heads = ["Table", "Matches", "Ahead–tied–behind", "Elo", *["Strikes", "Longest move"] * timed]
+    heads = [
+        "Table",
+        "Matches",
+        "Ahead–tied–behind",
+        "Elo",
+        *(["Strikes", "Longest move"] if timed else ["Lead in points"]),
+    ]
     print(row(heads, heading=True))
     for game in options.tables or map(table, TABLES):
         try:
