@@ -44,6 +44,8 @@ class Game(ABC, Generic[V]):
     """The one or more of them that `hustings.search` plays out with, unless it is told another."""
     usual_lead: int = 0
     """A lead in score that is clear but common. If it is set, a search minds margins as well as ranks."""
+    _search_trust: ClassVar[int] = 64
+    """How many times longer a search follows a policy than it follows `random`, before it tries other moves."""
     rules_version: ClassVar[int] = 1
     """Changes whenever a deal and its moves could lead somewhere else."""
     moves_version: ClassVar[int] = 1

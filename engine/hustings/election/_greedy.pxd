@@ -9,7 +9,6 @@ from hustings.election._table cimport Table
 cdef int SURE, HEAD_START, MILITANT_SPREAD, RIVAL_VOTE, DOUBT_PER_VOTE, DOUBT_PER_CARD, CARDS_FEARED
 cdef int SHORT_OF_QUORUM, MOVE_COST, KEEP_IN_MOVEMENTS, KEEP_IN_VOTE, THREAT
 
-cdef int choose(Table t, Choices n) noexcept nogil
 @cython.locals(due=native.word, districts=native.word, own=int)
 cdef void survey(Table t, Choices n) noexcept nogil
 cdef long long move_gain(Table t, Choices n, int move) noexcept nogil

@@ -41,20 +41,6 @@ THREAT = 21
 """Of a win: the most that it can hurt to see the wrong party win instead."""
 
 
-def choose(t: Table, n: Choices) -> int:
-    """Return the move that gains most. Of several alike it is the first, and so `pass` if that is one."""
-    best = n.moves[0]
-    if n.count == 1:
-        return best
-    survey(t, n)
-    best_gain = move_gain(t, n, best)
-    for index in range(1, n.count):
-        gain = move_gain(t, n, n.moves[index])
-        if gain > best_gain:
-            best, best_gain = n.moves[index], gain
-    return best
-
-
 def survey(t: Table, n: Choices) -> None:
     """Note the mover's prospects, and what it has at stake in this round's elections besides any in hand."""
     due = rules.due_elections(t)

@@ -1,5 +1,6 @@
 cimport cython
 from hustings cimport _native as native
+from hustings cimport codes as engine
 from hustings._moulds cimport Mould
 from hustings._position cimport Choices, CompiledPosition
 from hustings.election cimport _greedy as greedy
@@ -20,7 +21,10 @@ cdef class ElectionPosition(Table):
     cdef int write_outcome(self, int* scores, int* ranks) noexcept nogil
     cdef int choose_greedily(self, Choices moves) noexcept nogil
     cdef int choose_quickly(self, Choices moves) noexcept nogil
-    @cython.locals(count=cython.longlong)
+    @cython.final
+    @cython.locals(best=int, gain=cython.longlong, best_gain=cython.longlong)
+    cdef int best_move(self, int policy, Choices n, int blur) noexcept nogil
+    @cython.locals(count=cython.longlong, blur=int)
     cdef long long play_ahead(self, int* policies, Choices scratch) noexcept nogil
     cdef void weigh_moves(self, Choices moves, long long* worths) noexcept nogil
     @cython.locals(key=native.word)

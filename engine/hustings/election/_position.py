@@ -1,6 +1,7 @@
 """Election as the engine sees it: the set-up, the hooks, and what each seat is shown (section 6)."""
 
 from hustings import _native as native
+from hustings import codes as engine
 from hustings._moulds import Mould
 from hustings._position import Choices, CompiledPosition
 from hustings.election import _greedy as greedy
@@ -53,19 +54,47 @@ class ElectionPosition(Table):
         rules.play(self, move)
 
     def choose_greedily(self, moves: Choices) -> int:
-        return greedy.choose(self, moves)
+        return self.best_move(engine.GREEDY, moves, 0)
 
     def choose_quickly(self, moves: Choices) -> int:
-        return quick.choose(self, moves)
+        return self.best_move(engine.QUICK, moves, 0)
+
+    def best_move(self, policy: int, n: Choices, blur: int) -> int:
+        """Return the move that gains most by that policy, with up to `blur` added to each gain at random.
+
+        Of several alike it is the first, and so `pass` if that is one.
+        """
+        best, best_gain = n.moves[0], 0
+        if n.count == 1:
+            return best
+        if policy == engine.QUICK:
+            quick.survey(self, n)
+        else:
+            greedy.survey(self, n)
+        for index in range(n.count):
+            move = n.moves[index]
+            gain = quick.move_gain(self, n, move) if policy == engine.QUICK else greedy.move_gain(self, n, move)
+            if blur:
+                n.stream = native.advance(n.stream)
+                gain += native.below(n.stream, blur)
+            if index == 0 or gain > best_gain:
+                best, best_gain = move, gain
+        return best
 
     def weigh_moves(self, moves: Choices, worths: list[int]) -> None:
         quick.weigh(self, moves, worths)
 
     def play_ahead(self, policies: list[int], scratch: Choices) -> int:
-        """Stop with the round. Later rounds have new cards, and add little but noise."""
-        count, this_round = 0, self.round
+        """Stop with the round, since later ones add little but noise, and settle close calls by chance.
+
+        So little is hidden at a small table that a strict policy would play the same few rounds again and again, and
+        more simulations would learn nothing.
+        """
+        count, this_round, blur = 0, self.round, self.look.worths.mean_worth >> 2
         while self.round == this_round and self.phase != c.OVER:
-            rules.play(self, self.choose(policies[self.seat], scratch))
+            self.list_legal(scratch)
+            policy = policies[self.seat]
+            rules.play(self, scratch.pick() if policy == engine.RANDOM else self.best_move(policy, scratch, blur))
             count += 1
         return count
 

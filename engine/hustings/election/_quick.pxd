@@ -5,7 +5,6 @@ from hustings.election cimport _rules as rules
 from hustings.election cimport codes as c
 from hustings.election._table cimport Table
 
-cdef int choose(Table t, Choices n) noexcept nogil
 cdef void weigh(Table t, Choices n, long long* worths) noexcept nogil
 cdef void survey(Table t, Choices n) noexcept nogil
 cdef long long move_gain(Table t, Choices n, int move) noexcept nogil

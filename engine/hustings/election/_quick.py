@@ -11,20 +11,6 @@ from hustings.election import codes as c
 from hustings.election._table import Table
 
 
-def choose(t: Table, n: Choices) -> int:
-    """Return the move that gains most. Of several alike it is the first, and so `pass` if that is one."""
-    best = n.moves[0]
-    if n.count == 1:
-        return best
-    survey(t, n)
-    best_gain = move_gain(t, n, best)
-    for index in range(1, n.count):
-        gain = move_gain(t, n, n.moves[index])
-        best = n.moves[index] if gain > best_gain else best
-        best_gain = max(gain, best_gain)
-    return best
-
-
 def weigh(t: Table, n: Choices, worths: list[int]) -> None:
     """Write each move's gain, on a scale where a fifth of an average district is a close call."""
     survey(t, n)

@@ -36,6 +36,7 @@ class Election(Game[ElectionView]):
     policies = ("random", "greedy", "quick")
     # They differ in how often they spoil a vote, and a search that expects only one of them is easily surprised.
     search_policy = ("quick", "greedy")
+    _search_trust = 8
     tally_meaning = "The worth of the districts that each party has won. A seat scores what its secret party does."
 
     cards: Mapping[str, Card]

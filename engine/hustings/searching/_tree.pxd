@@ -4,7 +4,7 @@ from hustings cimport codes as c
 from hustings.searching._tables cimport Edges, Nodes
 from hustings.searching._worlds cimport World
 
-cdef int DEPTH, PATIENCE, RIVALS_PATIENCE, TRUST, DOUBT
+cdef int DEPTH, PATIENCE, RIVALS_PATIENCE, DOUBT
 
 
 @cython.final
@@ -13,7 +13,7 @@ cdef class Tree:
     cdef Nodes nodes
     cdef Edges edges
     cdef native.word seed, stream
-    cdef int searcher, root_count, trust
+    cdef int searcher, root_count
     cdef bint guided
     cdef long long exploration, reward_total, reward_squares, curiosity
     cdef readonly long long simulations, moves_simulated

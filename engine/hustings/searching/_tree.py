@@ -25,9 +25,6 @@ PATIENCE = 2
 """How many simulations follow the policy from a node before it starts to try other moves."""
 RIVALS_PATIENCE = 16
 """The same for a rival's node. Its trials are blunders that the searcher would otherwise come to count on."""
-TRUST = 64
-"""Both are so many times longer if the policy is better than random. Trials then lose more than they find, and their
-losses count against the move that led there just when it is doing well."""
 DOUBT = c.SURE // 4
 """The spread of rewards that is assumed at first, so that a few like ones do not put an end to all curiosity."""
 
@@ -60,7 +57,6 @@ class Tree:
     def __init__(self, world: World, seed: int, exploration: float, most_bytes: int, lanes: int, guided: bool) -> None:
         self.world, self.seed, self.guided = world, seed, guided
         self.stream = seed
-        self.trust = TRUST if self.world.has_preferences else 1
         self.exploration = round(100 * exploration)
         self.curiosity = self.exploration * DOUBT // 100
         self.simulations = self.moves_simulated = self.reward_total = self.reward_squares = 0
@@ -133,7 +129,7 @@ class Tree:
         # The depth is public, and keeps a simulation from meeting one node twice.
         self.leaf[lane] = 1 + (native.mix(native.mix(knowledge, self.depth[lane]), self.world.seat) >> 2)
         node = self.nodes.find(self.leaf[lane])
-        if node and self.nodes.seen[node] >= self.trust * (PATIENCE if own else RIVALS_PATIENCE):
+        if node and self.nodes.seen[node] >= self.world.trust * (PATIENCE if own else RIVALS_PATIENCE):
             return self._offer(node, False)
         self.nodes.seen[node] += not self.guided
         return False
@@ -231,7 +227,7 @@ class Tree:
         self._return_to(lane)
         node = self.nodes.find(self.leaf[lane]) if self.depth[lane] < DEPTH else 0
         if node:
-            self.nodes.seen[node] = self.trust * RIVALS_PATIENCE
+            self.nodes.seen[node] = self.world.trust * RIVALS_PATIENCE
             if priors is not None:
                 self.world.list_moves()
                 for index in range(self.world.count):

@@ -44,6 +44,9 @@ class World:
     """The first of them, which gives priors and plays out the searcher's own seat."""
     has_preferences: bool
     """Whether that one is better than random."""
+    trust: int
+    """What a tree multiplies its patience by. Against a good policy early trials lose more than they find, and their
+    losses count against the move that led there just when it is doing well."""
     moves: list[int]
     priors: list[int]
     scores: list[int]
@@ -57,6 +60,7 @@ class World:
         self.seats = game.players
         self.needs_gil = needs_gil
         self.has_preferences = game.policies[self.guide] != "random"
+        self.trust = game._search_trust if self.has_preferences else 1
         self.usual_lead = min(game.usual_lead, HUGE)
         self.moves, self.priors = column(game.move_count), column(game.move_count)
         self.scores, self.ranks, self.rewards = column(self.seats), column(self.seats), column(self.seats)

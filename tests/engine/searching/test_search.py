@@ -112,6 +112,15 @@ def test_a_few_simulations_are_no_worse_than_the_policy_alone(name):
     assert lead > 0
 
 
+def test_elections_playouts_vary_even_when_nothing_is_hidden():
+    game = hustings.load("election", 2)
+    state = game.new_state(7)
+    rival = state.view(1).me
+    known = {"parties": {1: rival.party}, "hands": {1: rival.hand}}
+    found = [search(game, state.view(0), simulations=1, seed=seed, policy="quick", beliefs=known) for seed in range(20)]
+    assert len({each.best for each in found}) < len({(each.best, each.candidates[0].value) for each in found})
+
+
 def test_a_rival_cannot_answer_a_move_that_lies_face_down():
     assert values(first_move(games.FaceUp, simulations=600))["b"] < -0.75
     found = first_move(games.FaceDown, simulations=600)
