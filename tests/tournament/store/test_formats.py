@@ -1,4 +1,5 @@
 import gzip
+import json
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,9 @@ from sqlalchemy import inspect
 
 from hustings_tournament.audit import audit
 from hustings_tournament.export.writer import export
-from hustings_tournament.records import Note
+from hustings_tournament.json_values import from_json, to_json
+from hustings_tournament.records import FaultKind, Note
+from hustings_tournament.rulings import RulingKind
 from hustings_tournament.store import (
     RefusalError,
     State,
@@ -21,6 +24,7 @@ from hustings_tournament.store import (
     migrations,
     schema,
 )
+from hustings_tournament.tournament import Tournament
 from tests.tournament.store.rig import engine_on, interrupted_at, sql
 
 
@@ -88,6 +92,25 @@ def test_a_store_that_must_exist_is_not_made(place):
     with pytest.raises(RefusalError, match=r"no such store|is empty"):
         Store.open(place, create=False)
     assert not place.parent.exists() if isinstance(place, Path) else contents(place) == {}
+
+
+def test_a_stored_definition_loses_no_key():
+    """A key that no field has is passed over in silence. So add a new field's to the file, but never rename one."""
+    text = (Path(__file__).with_name("fixtures") / "definition.json").read_text(encoding="utf-8")
+    assert json.loads(to_json(from_json(Tournament, text))) == json.loads(text)
+
+
+@pytest.mark.parametrize(
+    ("kind", "stored"),
+    [
+        (State, "running paused cancelled finished"),
+        (TokenKind, "issued sign-up read-only"),
+        (FaultKind, "late illegal missing not_ready absent crashed protocol"),
+        (RulingKind, "void rematch disqualify reverse"),
+    ],
+)
+def test_every_word_that_a_store_may_hold_is_still_known(kind, stored):
+    assert set(stored.split()) <= set(kind)
 
 
 @pytest.mark.parametrize("version", migrations.VERSIONS)

@@ -36,6 +36,12 @@ def test_only_its_owner_can_read_it_even_after_a_careless_copy(path):
         assert {file.name: file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == private
 
 
+def test_a_commit_waits_for_the_disk(store):
+    with store._database.writing() as connection:
+        settings = [connection.exec_driver_sql(f"PRAGMA {it}").scalar() for it in ("synchronous", "fullfsync")]
+    assert settings == [2, 1]  # FULL, and on macOS past the drive's own cache
+
+
 def test_a_reader_does_not_hold_up_play(store, path, cup_id):
     with closing(sqlite3.connect(path)) as reader:
         reader.execute("BEGIN").execute("SELECT * FROM matches").fetchall()
