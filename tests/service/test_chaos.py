@@ -154,6 +154,7 @@ def resources():
     }
 
 
+@pytest.mark.tools
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_among_bad_bots_each_match_counts_once_good_bots_have_no_fault_and_nothing_leaks(tmp_path, seed):
     before = resources()

@@ -34,7 +34,9 @@ async def test_a_worker_gives_a_local_runs_records_logs_and_metrics_and_never_se
         it in sent for it in (secret.encode(), bytes.fromhex(secret), b"987654321", (987654321).to_bytes(4, "little"))
     )
 
-    async with running(tmp_path, bots, deals=2, seed=987654321, options={"data": tmp_path / "local"}) as local:
+    async with running(
+        tmp_path, bots, deals=2, seed=987654321, options={"data": tmp_path / "local", "cores": 1}
+    ) as local:
         assert outcomes(await local.finish()) == outcomes(rig.records)
     assert {record.node.split()[0] for record in stored_records(tmp_path / "data")} == {"host-one"}
     assert {record.node for record in local.records} == {None}

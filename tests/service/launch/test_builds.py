@@ -3,6 +3,7 @@ import pytest
 from tests.service.launch.scripts import RANDOM, alive, counted, events, kinds, log_of, script
 from tests.service.rig import running, write_toml
 
+REMOTE = {"remote": True}
 COUNT = "import os; print(os.getpid(), file=open('builds', 'a'))"
 
 
@@ -15,7 +16,7 @@ def folder_bot(folder, name, build):
 
 async def test_a_folder_is_built_once_before_play_however_many_bots_share_it(tmp_path):
     ada = folder_bot(tmp_path, "ada", f"{COUNT}; os.rename('source.py', 'bot.py'); print('compiled')")
-    async with running(tmp_path, {"ada": ada, "deep ada": ada | {"params": {"depth": 9}}}) as rig:
+    async with running(tmp_path, {"ada": ada, "deep ada": ada | {"params": {"depth": 9}}}, cores=1) as rig:
         await rig.finish()
     assert kinds(rig, "ada") == kinds(rig, "deep ada") == [[], []]
     assert len(counted(tmp_path / "ada" / "builds")) == 1
@@ -24,7 +25,9 @@ async def test_a_folder_is_built_once_before_play_however_many_bots_share_it(tmp
 
 async def test_a_failed_build_is_reported_with_its_output_and_all_who_share_it_are_left_out(tmp_path, logs):
     ada = folder_bot(tmp_path, "ada", "print('line 3: no semicolon'); raise SystemExit(4)")
-    async with running(tmp_path, {"ada": ada, "twin": ada, "bob": RANDOM, "cy": RANDOM}) as rig:
+    async with running(tmp_path, {"ada": ada, "twin": ada, "bob": REMOTE, "cy": REMOTE}) as rig:
+        rig.connect("bob")
+        rig.connect("cy")
         records = await rig.finish()
     [report] = events(logs, "build failed")
     assert (report["cause"], report["output"]) == ("its build exited with status 4", "line 3: no semicolon")
@@ -36,7 +39,7 @@ async def test_a_failed_build_is_reported_with_its_output_and_all_who_share_it_a
 @pytest.mark.parametrize(
     ("code", "limits", "reason"),
     [
-        ("time.sleep(100)", {"time": "1s"}, "took more than 1s (builds.time)"),
+        pytest.param("time.sleep(100)", {"time": "1s"}, "took more than 1s (builds.time)", marks=pytest.mark.tools),
         ("print('x' * 70_000); time.sleep(100)", {"log": "64KiB"}, "printed more than 64KiB (builds.log)"),
         ("open('big', 'w').write('x' * 2**20); time.sleep(100)", {"disk": "1MB"}, "with more than 1MB (builds.disk)"),
         ("[open(str(n), 'w') for n in range(99)]", {"disk": "100KiB"}, "with more than 100KiB (builds.disk)"),

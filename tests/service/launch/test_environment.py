@@ -41,6 +41,7 @@ async def test_a_variable_to_pass_on_must_be_set(tmp_path, monkeypatch):
             pass
 
 
+@pytest.mark.tools
 async def test_a_wrapper_goes_before_the_build_and_the_command_and_is_told_the_folder_and_socket(tmp_path):
     note = 'echo "$1|$2|$HUSTINGS_ADDRESS|$3" >> ../wrapped; shift 2; exec "$@"'
     script(tmp_path, "ada")
@@ -54,6 +55,7 @@ async def test_a_wrapper_goes_before_the_build_and_the_command_and_is_told_the_f
     assert play == [f"{tmp_path / 'ada'}:/bot", play[1], f"unix://{play[1]}", "python"]
 
 
+@pytest.mark.tools
 def test_spaces_accents_and_a_dead_proxy_are_no_trouble(tmp_path):
     folder, temporary = tmp_path / "Coupe d'été 100%", tmp_path / "fichiers à jeter"
     temporary.mkdir()

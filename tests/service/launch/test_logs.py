@@ -1,7 +1,10 @@
+import pytest
+
 from tests.service.launch.scripts import RANDOM, kinds, log_of, script
 from tests.service.rig import running
 
 
+@pytest.mark.tools
 async def test_megabytes_with_no_newline_and_not_utf8_cost_no_strike_and_little_disk(tmp_path):
     noise = r"sys.stdout.buffer.write(b'\xff\xfe' * (1 << 20)); sys.stderr.write('é' * (1 << 19))"
     ada = script(tmp_path, "ada", before=noise, move=noise)
@@ -34,6 +37,7 @@ async def test_a_traceback_is_in_the_log_of_its_own_match_and_no_other(tmp_path)
     assert log_of(tmp_path, "ada", "start").startswith("hello\n")
 
 
+@pytest.mark.tools
 async def test_a_bot_that_prints_nothing_leaves_no_files(tmp_path):
     async with running(tmp_path, {"ada": RANDOM, "bob": RANDOM}, cores=1) as rig:
         assert len(await rig.finish()) == 2

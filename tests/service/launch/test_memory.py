@@ -41,6 +41,7 @@ CHURNS = {
 }
 
 
+@pytest.mark.tools
 async def test_a_bot_over_its_memory_forfeits_with_the_reason_and_its_children_end(tmp_path):
     hog = """
     if self.match == 1:

@@ -114,6 +114,7 @@ async def test_a_lost_copy_is_made_again_only_from_the_same_content(tmp_path):
     assert rig.faults("ada") == []
 
 
+@pytest.mark.tools
 async def test_two_runners_that_share_a_data_folder_build_a_bot_once(tmp_path):
     hand_in(tmp_path, "ada", "sleep 0.3")
     hand_in(tmp_path, "bob", "false")
