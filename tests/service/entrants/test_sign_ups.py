@@ -1,4 +1,6 @@
 import asyncio
+import itertools
+from functools import partial
 
 import pytest
 
@@ -54,13 +56,26 @@ async def test_a_name_must_be_new_to_the_whole_server_and_places_are_capped(tmp_
         await entrants.sign_up("pink")
 
 
-async def test_after_ten_wrong_codes_even_the_right_one_waits(tmp_path):
+@pytest.fixture
+def no_time_passes(monkeypatch):
+    monkeypatch.setattr("hustings_service.entrants.sign_ups.Allowance", partial(Allowance, clock=lambda: 0.0))
+
+
+async def test_after_ten_wrong_codes_even_the_right_one_waits(tmp_path, no_time_passes):
     async with event(tmp_path) as (admin, entrants):
         await admin.create([], format="ladder")
         codes = [(await refusal(entrants.sign_up("red", f"guess-{number}")))[0] for number in range(11)]
         assert codes == ["PERMISSION_DENIED"] * 10 + ["RESOURCE_EXHAUSTED"]
         assert (await refusal(entrants.sign_up("red")))[0] == "RESOURCE_EXHAUSTED"
         assert (await admin.UpdateSignUps()).teams == []
+
+
+async def test_wrong_codes_from_many_addresses_are_limited_too(tmp_path, monkeypatch, no_time_passes):
+    addresses = map(str, itertools.count())
+    monkeypatch.setattr("hustings_service.entrants.sign_ups._network_of", lambda peer: next(addresses))
+    async with event(tmp_path) as (_, entrants):
+        codes = [(await refusal(entrants.sign_up("red", f"guess-{number}")))[0] for number in range(101)]
+    assert codes == ["PERMISSION_DENIED"] * 100 + ["RESOURCE_EXHAUSTED"]
 
 
 async def test_a_server_with_no_code_takes_no_team(tmp_path):
