@@ -12,18 +12,19 @@ from tests.deploy.guide import shell, variables
 from tests.service.rig import short_edition, write_toml
 from tests.service.test_docs import blocks, first_block
 
-pytestmark = pytest.mark.tools
+pytestmark = [pytest.mark.tools, pytest.mark.timeout(420)]
 
 PAGE = "docs/contest.md"
-ADA = 'from hustings_bots import builtin, run\nrun(builtin("random"))\n'
+BOT = 'from hustings_bots import builtin, run\nrun(builtin("random"))\n'
 BROKEN = '[[bots]]\nname = "{0}"\ncommand = "./{0}"\n'
 
 
 def write_event(folder):
     """The guide's, with a broken pair, few short matches, and a clock that a busy machine can keep."""
-    (folder / "bots/ada").mkdir(parents=True)
-    (folder / "bots/ada/bot.py").write_text(ADA)
-    (folder / "bots/ada/bot.toml").write_text('command = "python bot.py"')
+    for bot in (folder / "bots/ada", folder / "laptop"):
+        bot.mkdir(parents=True)
+        (bot / "bot.py").write_text(BOT)
+        (bot / "bot.toml").write_text('command = "python bot.py"')
     write_toml(folder / "short.toml", short_edition())
     file = re.sub(r"rounds = \d+\ndeals = \d+", "rounds = 2\ndeals = 1", first_block(PAGE, "toml"))
     broken = BROKEN.format("gone") + BROKEN.format("lost")
@@ -48,10 +49,9 @@ def test_a_contest_runs_as_its_guide_says_through_a_crash(tmp_path, tool):
         published = first.started["secret_hash"]
         first.wait_for_log("listening")
         assert "paused" in shell(pause, tmp_path)
-        (laptop := tmp_path / "laptop").mkdir()
         for name in ("bot-grace.env", "server.pem"):
-            shutil.copy(tmp_path / "hustings-tokens" / name, laptop)
-        start("grace", connect, laptop)
+            shutil.copy(tmp_path / "hustings-tokens" / name, tmp_path / "laptop")
+        assert start("grace", connect, tmp_path / "laptop").process.wait(60) == 0
         first.process.kill()
         first.process.wait()
 
