@@ -16,16 +16,27 @@ NOT_STARTED = 127
 
 def run(command: Sequence[str], environment: Mapping[str, str]) -> int:
     """Return its exit code, which is negative for a signal. Meanwhile SIGTERM and Ctrl-C are the command's."""
-    try:
-        child = subprocess.Popen(system.locate(command, os.curdir, environment), env=environment)
-    except OSError as error:
-        print(f"error: {command[0]} could not be started: {error.strerror}", file=sys.stderr)
-        return NOT_STARTED
-    on_term = signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+    child: subprocess.Popen[bytes] | None = None
+    is_stopped = False
+
+    def pass_on(*_: object) -> None:
+        nonlocal is_stopped
+        is_stopped = True
+        if child is not None:
+            child.terminate()
+
+    # Before it starts, or a signal in between would leave it running alone.
+    on_term = signal.signal(signal.SIGTERM, pass_on)
     # The terminal sends Ctrl-C to the command as well, and it is for the command to decide.
     on_interrupt = signal.signal(signal.SIGINT, lambda *_: None)
     try:
+        child = subprocess.Popen(system.locate(command, os.curdir, environment), env=environment)
+        if is_stopped:
+            child.terminate()
         return child.wait()
+    except OSError as error:
+        print(f"error: {command[0]} could not be started: {error.strerror}", file=sys.stderr)
+        return NOT_STARTED
     finally:
         signal.signal(signal.SIGTERM, on_term)
         signal.signal(signal.SIGINT, on_interrupt)
