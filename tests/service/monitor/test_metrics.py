@@ -18,9 +18,9 @@ from tests.service.admin.client import administering
 from tests.service.rig import until
 
 
-def make_tournament(name):
+def make_tournament(name, **keys):
     bots = [{"name": bot, "remote": True} for bot in "ab"]
-    return parse_tournament({"name": name, "game": "london", "bots": bots}, folder=Path(), source="cup")
+    return parse_tournament({"name": name, "game": "london", "bots": bots} | keys, folder=Path(), source="cup")
 
 
 def scraped(metrics):
@@ -50,6 +50,14 @@ def test_any_name_stays_a_label_and_a_fault_counts_under_its_kind():
     ]
     faults = {it.labels["kind"]: it.value for it in samples if it.name == "hustings_faults_total"}
     assert faults == dict.fromkeys(FaultKind, 0) | {"late": 1}
+
+
+def test_a_tournament_whose_results_are_held_has_no_ratings():
+    metrics = Metrics()
+    for name in ("Open", "Held"):
+        metrics.enter(name, busy)
+        metrics.rated(make_tournament(name, hold=name == "Held"), [{"bot": "a", "elo": 1, "low": 0, "high": 2}])
+    assert by_label(metrics, "rating_elo", "tournament") == {"Open": 1}
 
 
 def test_a_thousand_bots_in_each_of_many_tournaments_make_a_bounded_number_of_series():

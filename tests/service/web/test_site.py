@@ -198,6 +198,18 @@ def test_a_site_is_the_same_whatever_the_results_that_are_held(tmp_path, keys):
     ]
 
 
+def test_a_board_follows_reveals_in_any_order_and_has_no_draw_that_a_held_result_led_to(store):
+    stored, reader = enter(store, BOTS, format="knockout", hold=True), ScoreboardReader(store)
+    play(store, stored)
+    seen = []
+    for matches in ([3, 4], [1, 2]):
+        store.reveal(stored.id, matches)
+        board = board_of(store, reader)
+        finalists = [it.bot for it in board.rounds[-1].tables[0].seated]
+        seen.append(([it.summary.number for it in board.index.results], finalists))
+    assert seen == [([3, 4], []), ([1, 2, 3, 4], ["ada", "bob"])]
+
+
 def test_a_site_has_no_broken_link_no_markup_from_a_name_and_nothing_private_or_sealed(store, tmp_path):
     stored = enter(store, HOSTILE, seed=987654321, format="swiss", rounds=1)
     private = {"faults": (Fault(FaultKind.ILLEGAL, 1, "PRIVATE"),), "notes": (Note(1, "PRIVATE"),)}

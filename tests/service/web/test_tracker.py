@@ -41,6 +41,22 @@ async def test_only_the_latest_tournaments_to_be_left_keep_their_results(tmp_pat
     assert (again is first, afresh is first, afresh == first) == (True, False, True)
 
 
+class RunnerWithAda:
+    def ask(self, question, **arguments):
+        return {"played": [1], "connected": ["ada"], "matches": [], "moves": []}
+
+
+@pytest.mark.parametrize(("hold", "connected"), [(False, {"ada"}), (True, None)])
+async def test_who_is_connected_is_not_shown_while_results_are_held(tmp_path, monkeypatch, hold, connected):
+    for name in ("IDLE_SECONDS", "FIT_PAUSE", "NEWS_SECONDS"):
+        monkeypatch.setattr(tracker, name, 0.05)
+    room = tracker.Tracker(str(tmp_path / "hustings.db"), RunnerWithAda(), None)
+    with Store.open(tmp_path / "hustings.db") as store, room.store:
+        enter(store, ["ada", "bob"], hold=hold)
+        assert (await room.snapshot("cup", 60)).presence.connected == connected
+        await until(lambda: not room._tasks)
+
+
 @contextlib.contextmanager
 def fit_beside_a_page():
     """Yield the future of a fit, which began while a page was being made. The page is finished when this is left."""

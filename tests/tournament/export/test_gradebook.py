@@ -1,4 +1,5 @@
 import csv
+import json
 from dataclasses import replace
 
 import pytest
@@ -58,6 +59,8 @@ def test_a_bot_that_did_not_build_comes_last_seeds_nothing_and_passes_the_audit(
     stored = play(store, course(**keys))
     export(store, stored, tmp_path / "out")
     assert [row["rank"] for row in marks(tmp_path / "out").values()] == ["1", "2", "3", ""]
+    last = json.loads((tmp_path / "out/standings.json").read_text())["placings"][-1]
+    assert (last["bot"], last["place"]) == ("broken", None)
     assert "broken" not in ranking(stored.tournament, History(store.pairings(stored.id), store.summaries(stored.id)))
     assert failed(tmp_path / "out") == {}
 
