@@ -161,7 +161,7 @@ class State:
     def __repr__(self) -> str:
         seat = self._position.to_move()
         status = "over" if seat is None else f"seat {seat} to move"
-        return f"<State of {self.game.name} for {self.game.players} after {self.move_number} moves, {status}>"
+        return f"<State of {self.game.name} for {self.game.players} at move {self.move_number}, {status}>"
 
     def __str__(self) -> str:
         return str(self._position.view(None))

@@ -243,6 +243,6 @@ class TestEvents:
 
 def test_a_state_prints_what_a_spectator_sees():
     state = after(GAME, 1)
-    assert repr(state) == "<State of london for 3 after 1 moves, seat 0 to move>"
+    assert repr(state) == "<State of london for 3 at move 1, seat 0 to move>"
     assert str(state) == str(state.view(None))
     assert "hand: 7 hidden" in str(state)
