@@ -266,3 +266,20 @@ async def test_of_two_requests_for_one_name_just_one_is_granted(tmp_path):
     async with administering(tmp_path) as admin:
         answers = await asyncio.gather(*(admin.create(["ada", "bob"]) for _ in range(2)), return_exceptions=True)
     assert sorted(isinstance(answer, Exception) for answer in answers) == [False, True]
+
+
+async def test_a_watch_ends_once_its_token_is_revoked(tmp_path):
+    async with administering(tmp_path) as admin:
+        await admin.create(["ada", "bob"], format="ladder")
+        admin.connect("ada")
+        admin.connect("bob")
+        watch = admin.WatchResults(tournament="Cup")
+        await watch.read()
+        await admin.RevokeTokens(owner={"organiser": True})
+        played = admin.rig.service.runs["Cup"].ledger.played
+
+        async def read_past_those():
+            for _ in range(played + 1):
+                await watch.read()
+
+        assert (await refusal(read_past_those()))[0] == "UNAUTHENTICATED"

@@ -5,10 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 from hustings_service.errors import SetupError
+from hustings_service.schedule import claims
 from hustings_service.server.options import Options
 from hustings_service.server.service import Service
 from hustings_tournament.spec import TournamentFileError, final_of, parse_tournament
-from tests.service.admin.client import refusal
+from tests.service.admin.client import administering, refusal
 from tests.service.entrants.calls import event
 
 BOTS = [
@@ -94,3 +95,15 @@ def test_a_file_on_the_command_line_allows_the_commands_of_its_finals_and_of_no_
     other = parse_tournament(content, folder=Path(), source="other")
     with pytest.raises(SetupError, match="'Other' launches commands"):
         service.check_commands(SimpleNamespace(name=other.name, tournament=other))
+
+
+async def test_a_final_cannot_launch_what_its_ladder_may_not_and_the_ladder_goes_on(tmp_path, monkeypatch):
+    async with administering(tmp_path) as admin:
+        await admin.create(["red", "blue"], format="ladder")
+        admin.connect("red")
+        admin.connect("blue")
+        await admin.results_until("Cup", len, from_start=True)
+        monkeypatch.setattr(claims, "launches_commands", lambda tournament: tournament.name == "Cup")
+        code, detail = await refusal(admin.StartFinal(tournament="Cup"))
+        assert (code, "--allow-commands" in detail) == ("INVALID_ARGUMENT", True)
+        assert not (await admin.described("Cup")).periods[0].secret
