@@ -43,8 +43,8 @@ class Launcher:
         self._kept: list[RunningBot] = []
         """Between matches; the longest unused first."""
         self._failures = Counter[str]()
-        self._withdrawn: dict[str, str] = {}
-        self._withdrawn_at: dict[str, float] = {}
+        self._suspended: dict[str, str] = {}
+        self._suspended_at: dict[str, float] = {}
 
     @property
     def jobs(self) -> Jobs:
@@ -64,7 +64,7 @@ class Launcher:
     async def admit(self, entrant: Entrant, jobs: Jobs) -> Entrant:
         """Prepare a bot that joins, or a new version of one, which starts with a clean record."""
         self._jobs = jobs
-        self._withdrawn.pop(entrant.name, None)
+        self._suspended.pop(entrant.name, None)
         del self._failures[entrant.name]
         for bot in [bot for bot in self._kept if bot.entrant.name == entrant.name]:
             self._kept.remove(bot)
@@ -72,18 +72,18 @@ class Launcher:
         (ready,) = await self._prepare([entrant], None, lambda *_: None)
         return ready
 
-    def has_withdrawn(self, bot: str) -> bool:
+    def has_suspended(self, bot: str) -> bool:
         """Return whether a bot did not build, or has failed too often to be launched again."""
-        return bot in self._withdrawn
+        return bot in self._suspended
 
-    def why_withdrawn(self, bot: str) -> str | None:
+    def why_suspended(self, bot: str) -> str | None:
         """Return the reason, if it has been."""
-        return self._withdrawn.get(bot)
+        return self._suspended.get(bot)
 
     def forfeit_of(self, bot: str) -> Fault | None:
-        """Return what stands for its seat, if it has been withdrawn."""
-        reason = self._withdrawn.get(bot)
-        return None if reason is None else Fault(FaultKind.ABSENT, 0, f"was withdrawn: {reason}")
+        """Return what stands for its seat, if it has been suspended."""
+        reason = self._suspended.get(bot)
+        return None if reason is None else Fault(FaultKind.ABSENT, 0, f"was suspended: {reason}")
 
     def count(self, entrant: Entrant, failure: str | None) -> None:
         """Note that one of its processes has failed in this way, or with `None` that one has lasted a match."""
@@ -93,7 +93,7 @@ class Launcher:
         self._failures[entrant.name] += 1
         if (count := self._failures[entrant.name]) >= self._tournament.max_crashes:
             how_often = f"it failed {count} times in a row, and the last time" if count > 1 else "it"
-            self._withdraw(entrant, f"{how_often} {failure}")
+            self._suspend(entrant, f"{how_often} {failure}")
 
     def report(self, entrant: Entrant, cause: str, last_words: str) -> None:
         """Tell the organiser of a failure."""
@@ -115,9 +115,9 @@ class Launcher:
             await keep(bots)
         for bot in bots:
             if bot.failure is not None:
-                self._withdrawn[bot.name], self._withdrawn_at[bot.name] = bot.failure, self._time.clock()
+                self._suspended[bot.name], self._suspended_at[bot.name] = bot.failure, self._time.clock()
 
-        own_code = [bot for bot in bots if bot.command and bot.name not in self._withdrawn]
+        own_code = [bot for bot in bots if bot.command and bot.name not in self._suspended]
         cores, tried = asyncio.Semaphore(self._cores), itertools.count(1)
 
         async def try_once(entrant: Entrant) -> None:
@@ -156,8 +156,8 @@ class Launcher:
             bot.retire("it was late, so its next match has a new process")
         elif seat is not None and self._tournament.fresh_process:
             bot.retire("each match has a new process")
-        elif bot.entrant.name in self._withdrawn:
-            bot.retire("it has been withdrawn")
+        elif bot.entrant.name in self._suspended:
+            bot.retire("it has been suspended")
         else:
             self._kept.append(bot)
             if len(self._kept) > self._most_kept:
@@ -167,10 +167,10 @@ class Launcher:
         """Return once the failures that decided a match can no longer be the first sign of a shutdown."""
         now = self._time.clock()
         failed_at = [
-            now if fault.kind is FaultKind.CRASHED else self._withdrawn_at[seat.bot]
+            now if fault.kind is FaultKind.CRASHED else self._suspended_at[seat.bot]
             for seat in record.seats
             for fault in seat.faults
-            if fault.kind is FaultKind.CRASHED or (fault.kind is FaultKind.ABSENT and seat.bot in self._withdrawn)
+            if fault.kind is FaultKind.CRASHED or (fault.kind is FaultKind.ABSENT and seat.bot in self._suspended)
         ]
         if failed_at:
             await asyncio.sleep(max(failed_at) + DOUBT - now)
@@ -218,8 +218,8 @@ class Launcher:
             ended.add_done_callback(lambda _: self.report(entrant, cause, ended.result().last_words))
         self.count(entrant, cause)
 
-    def _withdraw(self, entrant: Entrant, reason: str) -> None:
-        if entrant.name not in self._withdrawn:
-            self._withdrawn[entrant.name] = reason
-            self._withdrawn_at[entrant.name] = self._time.clock()
-            log.warning("bot withdrawn, so its other matches are forfeits", bot=entrant.name, reason=reason)
+    def _suspend(self, entrant: Entrant, reason: str) -> None:
+        if entrant.name not in self._suspended:
+            self._suspended[entrant.name] = reason
+            self._suspended_at[entrant.name] = self._time.clock()
+            log.warning("bot suspended, so its other matches are forfeits", bot=entrant.name, reason=reason)

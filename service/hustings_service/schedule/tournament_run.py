@@ -191,7 +191,7 @@ class TournamentRun:
 
     def capacity(self, bot: Entrant) -> int:
         """Return how many matches a bot could play at once; none if it is offline or out."""
-        if bot.name in self.ledger.kept_out or self._launcher.has_withdrawn(bot.name):
+        if bot.name in self.ledger.kept_out or self._launcher.has_suspended(bot.name):
             return 0
         return self._queue.streams(bot.name) if bot.kind == "remote" else self.cores
 

@@ -97,7 +97,7 @@ class Match:
         bot = await hall.launcher.take(entrant, 1, lambda: None, new=False)
         if not isinstance(bot, RunningBot):
             raise NoShowError(
-                f"{label} cannot play: {hall.launcher.why_withdrawn(entrant.name) or bot.detail}",
+                f"{label} cannot play: {hall.launcher.why_suspended(entrant.name) or bot.detail}",
                 hall.last_output(entrant),
             )
         launched.callback(hall.launcher.release, bot)

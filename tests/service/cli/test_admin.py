@@ -43,7 +43,7 @@ async def test_a_ladder_is_managed_by_its_file_and_a_bots_flags_reach_its_table(
         assert "either a remote bot's name or --organiser" in await admin("revoke-tokens", status=2)
         assert await admin("revoke-tokens", "ada") == "Tokens revoked: 1\n"
         assert "Cup: running" in await admin("resume", "ladder.toml")
-        assert "Cup: cancelled" in await admin("cancel", "ladder.toml")
+        assert json.loads(await admin("cancel", "ladder.toml", "--json"))["tournament"]["state"] == "cancelled"
     assert "nothing is listening there" in await admin("list", status=1)
     assert "Cup" in await admin("standings", "Cup", "--data", str(rig.service.options.data))
 
@@ -61,6 +61,7 @@ async def test_a_swiss_seeds_a_final_that_has_the_flags_and_a_hash_to_publish(tm
         said = await admin("final", "swiss.toml", "--name", "Last", "--deals", "500", "--clock", "move=21s")
         final = rig.service.runs["Last"].ledger.tournament
         listed = json.loads((await admin("list", "--json")).splitlines()[1])
+    assert listed["state"] == "running"
     assert {bot.clock.move for bot in final.bots} == {21}
     assert said.splitlines() == [
         "Cup has ended, and Last has begun, with 1,000 matches. Its seeds:",

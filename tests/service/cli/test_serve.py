@@ -48,7 +48,7 @@ def test_an_organiser_runs_a_ladder_and_a_cup_from_the_shell_and_both_outlast_a_
         ]
         admin("resume", "Ladder")
         assert Replay.from_json(admin("replay", "Cup", 1)).verify().over
-        assert json.loads(admin("cancel", "Ladder", "--json"))["tournament"]["state"] == "TOURNAMENT_STATE_CANCELLED"
+        assert json.loads(admin("cancel", "Ladder", "--json"))["tournament"]["state"] == "cancelled"
         assert "机器人" in admin("standings", "Ladder")
         assert [json.loads(line)["number"] for line in admin("matches", "Cup", "--json").splitlines()] == [1, 2]
         mistake = hustings("admin", "withdraw-bot", "Cup", "Zoë", cwd=tmp_path)

@@ -81,7 +81,7 @@ async def test_a_bot_that_works_only_on_the_runners_machine_plays_there_unblamed
 
 
 @tools
-async def test_a_bots_crashes_on_workers_are_its_own_and_withdraw_it_everywhere(tmp_path, nearby, logs):
+async def test_a_bots_crashes_on_workers_are_its_own_and_suspend_it_everywhere(tmp_path, nearby, logs):
     nearby.add("one")
     bots = {"ada": script(tmp_path, "ada", move="print('oh no', flush=True); os._exit(3)"), "b": RANDOM}
     rig = await played(tmp_path, bots, deals=2, max_crashes=2)

@@ -42,7 +42,7 @@ async def test_a_match_that_every_bot_forfeits_is_not_rated_as_a_draw(tmp_path):
     assert [(row.elo, row.wins, row.forfeits) for row in table.rows] == [(None, 0, 2)] * 2
 
 
-async def test_a_bot_that_never_connects_is_ended_each_time_and_then_withdrawn(tmp_path):
+async def test_a_bot_that_never_connects_is_ended_each_time_and_then_suspended(tmp_path):
     ada = {"command": ["sh", "-c", "echo $$ >> starts; exec sleep 100"], "clock": {"start": "300ms"}}
     async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1, max_crashes=2) as rig:
         await rig.finish()
@@ -51,7 +51,7 @@ async def test_a_bot_that_never_connects_is_ended_each_time_and_then_withdrawn(t
     assert "did not connect within 300ms (clock.start)" in [fault.detail for fault in rig.faults("ada")]
 
 
-async def test_a_crash_forfeits_that_match_alone_and_only_crashes_in_a_row_withdraw(tmp_path, logs):
+async def test_a_crash_forfeits_that_match_alone_and_only_crashes_in_a_row_suspend(tmp_path, logs):
     ada = script(tmp_path, "ada", move="if self.match in (1, 3, 4): print('last words'); os._exit(7)")
     async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1, deals=3, max_crashes=2) as rig:
         records = await rig.finish()
@@ -59,7 +59,7 @@ async def test_a_crash_forfeits_that_match_alone_and_only_crashes_in_a_row_withd
     assert records[0].replay.verify().over
     assert [(seat.rank, seat.faults) for seat in records[0].seats if seat.bot == "bob"] == [(1, ())]
     assert records[5].seats[1].faults[0].detail == (
-        "was withdrawn: it failed 2 times in a row, and the last time exited with status 7"
+        "was suspended: it failed 2 times in a row, and the last time exited with status 7"
     )
     assert [report["output"] for report in events(logs, "bot failed")] == ["last words"] * 3
     assert log_of(tmp_path, "ada", "match-3") == "last words\n\n[hustings] the command exited with status 7\n"
@@ -108,7 +108,7 @@ async def test_a_bot_that_hangs_without_forfeiting_does_not_lose_its_next_match_
     assert [seat.forfeited for seat in rig.seats("ada")] == [False, False]
 
 
-async def test_a_bot_that_is_never_ready_is_reported_with_its_output_and_withdrawn(tmp_path, logs):
+async def test_a_bot_that_is_never_ready_is_reported_with_its_output_and_suspended(tmp_path, logs):
     ada = script(tmp_path, "ada", before="print('loading')", start="time.sleep(100)", clock={"ready": "100ms"})
     async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1, max_crashes=1) as rig:
         await rig.finish()

@@ -109,7 +109,7 @@ class Trials:
         launcher = self._hall.launcher
         (self._entrant,) = await launcher.prepare()
         await launcher.close()
-        if problem := launcher.why_withdrawn(self._entrant.name):
+        if problem := launcher.why_suspended(self._entrant.name):
             did_build = self._entrant.failure is None
             raise _FailedError(
                 problem.removeprefix("it ") + self._refusal(), advice.START if did_build else advice.BUILD
