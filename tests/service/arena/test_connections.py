@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import threading
 import time
+from types import SimpleNamespace
 
 import grpc
 import pytest
@@ -117,8 +118,22 @@ async def test_the_python_client_rejoins_by_itself_and_is_asked_for_each_move_on
         assert bot.asked == sorted(set(bot.asked))
 
 
+async def test_a_turn_gives_the_round_trip_without_the_bots_thinking(tmp_path, monkeypatch):
+    now, trips = [0.0], []
+    monkeypatch.setattr("hustings_service.arena.stream.time", SimpleNamespace(monotonic=lambda: now[0]))
+    async with running(tmp_path, ["ada", "bob"], cards=20) as rig, RawBot(rig.address, rig.token("ada")) as ada:
+        rig.connect("bob", patience=0)
+        await ada.hello()
+        await ada.sit()
+        for _ in range(4):
+            trips.append((turn := await ada.expect("turn")).round_trip_seconds)
+            now[0] += 5.25
+            await ada.answer(turn, thinking_seconds=5)
+    assert trips == [0, 0.25, 0.25, 0.25]
+
+
 @pytest.mark.tools
-async def test_a_turn_gives_the_round_trip_without_the_bots_thinking(tmp_path):
+async def test_the_python_client_reports_its_thinking_and_so_learns_the_networks_share(tmp_path):
     trips = []
 
     class Distant(Bot):

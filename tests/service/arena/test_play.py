@@ -7,6 +7,7 @@ from grpc import StatusCode
 import hustings
 from hustings_api.games import codec_for, load_game
 from hustings_api.v1 import arena_pb2
+from hustings_service.referee.seat_clock import SeatClock
 from hustings_tournament.records import FaultKind
 from tests.service.raw_bot import RawBot
 from tests.service.rig import running
@@ -64,15 +65,17 @@ async def test_many_matches_run_at_once(tmp_path):
         await asyncio.gather(*(stream.hang_up() for stream in streams))
 
 
-async def test_a_late_answer_is_not_taken_for_the_next_move_and_the_strike_is_explained(tmp_path):
-    bots = {"ada": {"remote": True, "clock": {"move": "400ms"}}, "bob": {"remote": True}}
+async def test_a_late_answer_is_not_taken_for_the_next_move_and_the_strike_is_explained(tmp_path, monkeypatch):
+    # The first three turns have each been open for a minute when they are sent.
+    start, delays = SeatClock.start, iter([60] * 3)
+    monkeypatch.setattr(SeatClock, "start", lambda clock, now: start(clock, now - next(delays, 0)))
+    bots = {"ada": {"remote": True, "clock": {"move": "30s"}}, "bob": {"remote": True}}
     async with running(tmp_path, bots, max_strikes=99, cards=20) as rig, RawBot(rig.address, rig.token("ada")) as ada:
         rig.connect("bob")
         await ada.hello()
         await ada.sit()
-        missed = await ada.expect("turn")
-        while len((turn := await ada.expect("turn")).legal_moves) < 2:
-            missed = turn
+        *_, missed, turn = [await ada.expect("turn") for _ in range(4)]
+        assert len(turn.legal_moves) > 1
         await ada.answer(missed, move=turn.legal_moves[0])
         await ada.answer(turn, move=turn.legal_moves[-1], note="n" * 500)
         await ada.answer(turn, move=turn.legal_moves[0])
@@ -80,11 +83,11 @@ async def test_a_late_answer_is_not_taken_for_the_next_move_and_the_strike_is_ex
         await ada.play_match()
         record = (await rig.finish())[0]
     told = [(it.kind, it.move_number, it.detail) for it in turn.strikes]
-    assert told == [(arena_pb2.FAULT_KIND_LATE, missed.move_number, "gave no answer within 400ms")]
+    assert told == [(arena_pb2.FAULT_KIND_LATE, missed.move_number, "gave no answer within 30s")]
     assert turn.strikes[0] in end.faults
     assert record.replay.moves[turn.move_number] == ada.start.moves[turn.legal_moves[-1]].text
     assert [(it.move_number, it.text) for it in record.seats[0].notes] == [(turn.move_number, "n" * 200)]
-    assert [(seat.clock.move, seat.bot) for seat in record.seats] == [(0.4, "ada"), (20, "bob")]
+    assert [(seat.clock.move, seat.bot) for seat in record.seats] == [(30, "ada"), (20, "bob")]
 
 
 async def test_an_answer_from_the_last_match_is_not_taken_for_a_move_in_this_one(tmp_path):

@@ -9,6 +9,7 @@ import pytest
 
 from hustings_tournament.store import Store
 from tests.service.command import hustings, started, stored_records, write_cup
+from tests.service.raw_bot import RawBot
 from tests.service.rig import running
 
 FORMATS = {
@@ -80,6 +81,21 @@ async def test_dying_after_each_write_to_the_store_in_turn_gives_the_results_of_
     assert deaths > len(results(tmp_path / "broken" / "data")) > 5
     if name != "ladder":  # Its tables depend on who is free at the moment.
         assert results(tmp_path / "broken" / "data") == results(tmp_path / "whole" / "data")
+
+
+@pytest.mark.parametrize("duplicate", [False, True])
+async def test_a_match_that_was_cut_short_is_played_on_other_cards_unless_play_is_duplicate(tmp_path, duplicate):
+    hands = []
+    for _ in range(2):
+        async with (
+            running(tmp_path, ["ada", "bob"], duplicate=duplicate) as rig,
+            RawBot(rig.address, rig.token("ada")) as ada,
+        ):
+            rig.connect("bob", patience=0)
+            await ada.hello()
+            await ada.sit()
+            hands.append((await ada.expect("turn")).view)
+    assert (hands[0] == hands[1]) is duplicate
 
 
 @pytest.mark.tools

@@ -5,6 +5,7 @@ import pytest
 
 from hustings_service.referee.contestant import Contestant
 from hustings_tournament.records import MatchRecord, Pairing
+from hustings_tournament.store import Store
 from hustings_tournament.summary import MatchSummary
 from tests.service.rig import running
 
@@ -25,3 +26,11 @@ async def test_a_runner_keeps_nothing_for_each_match_that_it_has_stored(tmp_path
         kept = alive() - before
     assert rig.run.ledger.played == 8
     assert max(kept.values(), default=0) <= 2, kept
+
+
+async def test_a_round_robin_never_reads_its_results_back(tmp_path, monkeypatch):
+    read, summaries = [], Store.summaries
+    monkeypatch.setattr(Store, "summaries", lambda *given: read.extend(found := summaries(*given)) or found)
+    async with running(tmp_path, ["ada", "bob"], clock={"absent": "0s"}) as rig:
+        assert len(await rig.finish()) == 2
+    assert (rig.run.ledger.has_ended, read) == (True, [])

@@ -4,10 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from hustings_service.errors import PlayError
+from hustings_service.arena.table_queue import PostponedError
+from hustings_service.errors import LostError, PlayError
 from hustings_service.referee.match import Referee
 from hustings_service.schedule.scheduler import Scheduler
-from hustings_tournament.records import Pairing
+from hustings_tournament.records import Fault, FaultKind, Pairing
 from tests.service.rig import running
 from tests.service.virtual_time import in_virtual_time
 
@@ -44,6 +45,47 @@ async def test_draining_keeps_the_matches_under_way_and_starts_no_more():
     asyncio.get_running_loop().call_later(1.5, draining.drain)
     assert not await draining.run(asyncio.sleep(0))
     assert len(kept) == 6
+
+
+@in_virtual_time
+async def test_a_bot_that_is_lost_during_the_drain_is_not_blamed_but_one_lost_before_it_is():
+    async def crash(pairing):
+        await asyncio.sleep(1)
+        return SimpleNamespace(pairing=pairing, seats=[SimpleNamespace(faults=[Fault(FaultKind.CRASHED, 0, "")])])
+
+    kept = []
+    draining = scheduler(crash, kept, window=1)
+    asyncio.get_running_loop().call_later(1.5, draining.drain)
+    assert not await draining.run(asyncio.sleep(0))
+    assert [pairing.number for pairing in kept] == [1]
+
+
+@in_virtual_time
+async def test_a_match_that_is_lost_is_dealt_afresh_however_often_and_is_no_failure_of_the_referees():
+    async def lose_five(pairing):
+        if pairing.attempt < 5:
+            raise LostError
+        return await one_second(pairing)
+
+    kept = []
+    assert await scheduler(lose_five, kept, count=1).run(asyncio.sleep(0))
+    assert [(pairing.number, pairing.attempt) for pairing in kept] == [(1, 5)]
+
+
+@in_virtual_time
+async def test_a_match_is_called_off_whether_it_is_being_played_put_off_or_still_to_come():
+    async def play(pairing):
+        if pairing.number == 1:
+            raise PostponedError(asyncio.get_running_loop().create_future())
+        return await one_second(pairing)
+
+    kept = []
+    scheduled = scheduler(play, kept, count=5, window=1)
+    playing = asyncio.create_task(scheduled.run(asyncio.sleep(0)))
+    await asyncio.sleep(1.5)
+    assert scheduled.call_off({1, 2, 3, 4}) == {1, 3, 4}
+    assert await playing
+    assert [pairing.number for pairing in kept] == [2, 5]
 
 
 @in_virtual_time
