@@ -57,14 +57,26 @@ def extensions() -> list[Extension]:
     """Return a C extension for each module that has a .pxd, but for those whose .pxd is all the C there is."""
     sources = [path.with_suffix(".py") for path in sorted(ENGINE.rglob("_*.pxd")) if path.stem != "_native"]
     flags = {"win32": [], "linux": ["-O3", "-g0", "-fno-plt"]}.get(sys.platform, ["-O3", "-g0"])
-    modules = [
+    return [
         Extension(".".join(path.relative_to(ENGINE).with_suffix("").parts), [path.as_posix()], extra_compile_args=flags)
         for path in sources
     ]
-    # Forced, because Cython misses a change to a .pxd that is reached as `from package cimport module`.
-    return cythonize(
-        modules, force=True, build_dir="build/cython", include_path=[str(ENGINE)], compiler_directives=DIRECTIVES
+
+
+def translate(modules: list[Extension]) -> None:
+    """Write each module as C, and make that its source."""
+    translated = cythonize(
+        modules,
+        # Cython misses a change to a .pxd that is reached as `from package cimport module`.
+        force=True,
+        nthreads=os.cpu_count(),
+        build_dir="build/cython",
+        include_path=[str(ENGINE)],
+        compiler_directives=DIRECTIVES,
     )
+    sources = {each.name: each.sources for each in translated}
+    for module in modules:
+        module.sources = sources[module.name]
 
 
 class BuildAllOrNone(build_ext):
@@ -81,6 +93,8 @@ class BuildAllOrNone(build_ext):
             self.warn(f"no working C compiler with Python's headers ({error}); the engine will run uncompiled")
             self.extensions = []
         else:
+            # Not sooner, since an installer runs this file two or three times to build once.
+            translate(self.extensions)
             super().build_extensions()
 
     def run(self) -> None:
@@ -88,7 +102,8 @@ class BuildAllOrNone(build_ext):
         self.distribution.ext_modules = self.extensions
 
 
-generate_stubs()
-generate_constants()
-parse_editions()
-setup(ext_modules=extensions(), cmdclass={"build_ext": BuildAllOrNone})
+if __name__ == "__main__":
+    generate_stubs()
+    generate_constants()
+    parse_editions()
+    setup(ext_modules=extensions(), cmdclass={"build_ext": BuildAllOrNone})
