@@ -17,7 +17,8 @@ async def prepare(ledger: Ledger, launcher: Launcher, field_lock: asyncio.Lock) 
     """Copy, build and try each bot. Those that did not build are stored as such, and so left out of the draw."""
     for passed in ledger.tournament.passed_over:
         log.warning("passed over", submission=passed.submission, reason=passed.reason)
-    stored = {bot.name: bot for bot in ledger.tournament.bots}
+    # A disqualified bot is prepared all the same, since that ruling can be reversed in the middle of play.
+    stored = {bot.name: bot for bot in ledger.tournament.bots if bot.name not in ledger.withdrawn}
 
     async def keep(bots: Sequence[Entrant]) -> None:
         async with field_lock:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.service.launch.scripts import RANDOM, alive, counted, events, kinds, log_of, script
-from tests.service.rig import running, write_toml
+from tests.service.rig import running, until, write_toml
 
 REMOTE = {"remote": True}
 COUNT = "import os; print(os.getpid(), file=open('builds', 'a'))"
@@ -34,6 +34,22 @@ async def test_a_failed_build_is_reported_with_its_output_and_all_who_share_it_a
     assert rig.run.ledger.tournament.unbuilt == dict.fromkeys(["ada", "twin"], report["cause"])
     assert [set(record.pairing.bots) for record in records] == [{"bob", "cy"}] * 2
     assert log_of(tmp_path, "twin", "build").startswith("line 3: no semicolon\n")
+
+
+async def test_a_bot_that_has_been_withdrawn_is_neither_built_nor_started_on_resuming(tmp_path):
+    (tmp_path / "ada").mkdir()
+    note = ["sh", "-c", "echo $$ >> ran"]
+    write_toml(tmp_path / "ada" / "bot.toml", {"build": note, "command": note})
+    bots = {"ada": {"folder": "ada"}, "bob": REMOTE, "cy": REMOTE}
+    async with running(tmp_path, bots) as rig:
+        await until(lambda: rig.run.ledger.drawn)
+        await rig.run.withdraw("ada")
+    assert len(counted(tmp_path / "ada" / "ran")) == 2
+    async with running(tmp_path, bots) as rig:
+        rig.connect("bob")
+        rig.connect("cy")
+        await rig.finish()
+    assert (len(counted(tmp_path / "ada" / "ran")), kinds(rig, "ada")) == (2, [["absent"]] * 4)
 
 
 @pytest.mark.parametrize(
