@@ -64,7 +64,8 @@ async def test_a_swiss_seeds_a_final_that_has_the_flags_and_a_hash_to_publish(tm
     assert listed["state"] == "running"
     assert {bot.clock.move for bot in final.bots} == {21}
     assert said.splitlines() == [
-        "Cup has ended, and Last has begun, with 1,000 matches. Its seeds:",
+        "Cup has ended, and Last has begun, with 1,000 matches.",
+        "Its seeds, with any built-in bot left out:",
         f"  1  {placed[0]}",
         f"  2  {placed[1]}",
         f"Publish its secret's hash now: {listed['periods'][0]['secret_hash']}",

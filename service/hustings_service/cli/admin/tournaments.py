@@ -105,7 +105,8 @@ def final(
         print(to_json(answer))
         return
     begun = answer.tournament
-    print(f"{earlier} has ended, and {begun.name} has begun, with {begun.matches_planned:,} matches. Its seeds:")
+    print(f"{earlier} has ended, and {begun.name} has begun, with {begun.matches_planned:,} matches.")
+    print("Its seeds, with any built-in bot left out:")
     for seed, bot in enumerate(answer.seeds, 1):
         print(f"{seed:>3}  {bot}{' (its rating was provisional)' * (bot in answer.provisional)}")
     print(f"Publish its secret's hash now: {begun.periods[0].secret_hash}")
