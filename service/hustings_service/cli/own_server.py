@@ -55,7 +55,7 @@ def notes_in(answer: Any) -> list[str]:
 def save_and_point_to(replay_json: str, path: Path) -> None:
     """Write a replay, and say how to read it."""
     saving.save_replay(replay_json, path)
-    print(f"To see it: hustings replay {path}. Add --review --seat N for the moves that cost a seat most.")
+    print(f"To see it, or with --review --seat N the moves that cost a seat most: hustings replay {path}")
 
 
 def show(*passages: str) -> None:
