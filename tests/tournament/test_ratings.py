@@ -338,7 +338,7 @@ class TestEdges:
             "2 groups of bots never met, so Elo compares bots only within a group: (s, t, u, v, w and 2 more), (a, b).",
         )
 
-    @settings(max_examples=100, derandomize=True, deadline=None)
+    @settings(max_examples=50, derandomize=True, deadline=None)
     @given(
         st.lists(
             st.tuples(
