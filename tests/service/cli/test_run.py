@@ -245,6 +245,7 @@ def test_a_second_server_on_a_port_or_a_tournament_in_use_fails_clearly(tmp_path
         assert "'Cup' is already being run" in hustings("run", cup).stderr
 
 
+@pytest.mark.tools
 def test_bots_and_the_organiser_connect_over_tls_and_only_so(tmp_path):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(trusted := tmp_path / "ca.pem")
