@@ -30,6 +30,7 @@ lint: $(NEEDS_UV)
 	$(UV) run --no-sync mypy --platform win32 -p hustings_service -p hustings_bots
 	$(UV) run --no-sync lint-imports
 	$(BUF) lint
+	$(BUF) breaking --against tests/compatibility/released/protocol.binpb
 	$(ACTIONLINT)
 	$(BIOME) ci --error-on-warnings
 

@@ -7,3 +7,6 @@ lint:
     - COMMENTS
   except:
     - SERVICE_SUFFIX
+breaking:
+  use:
+    - FILE

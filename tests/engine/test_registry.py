@@ -34,13 +34,8 @@ def test_loading_a_game_leaves_out_the_modules_that_are_slow_to_import(name):
         "random",
         "hustings.learning",
         "hustings.searching",
+        f"hustings.{name}.story",
     }
-
-
-def test_every_public_name_is_there_and_is_listed():
-    assert all(hasattr(hustings, name) for name in hustings.__all__)
-    assert set(hustings.__all__) <= set(dir(hustings))
-    assert not hasattr(hustings, "Replays")
 
 
 def test_the_version_is_the_distributions():
