@@ -167,7 +167,10 @@ async def test_memory_is_capped_inside_the_sandbox_too(tmp_path, confined):
 
 
 @pytest.mark.tools
-def test_bots_play_from_a_plain_venv_that_is_reached_through_a_link_with_an_awkward_name(tmp_path, confined):
+def test_bots_play_from_a_plain_venv_that_is_reached_through_a_link_with_an_awkward_name(
+    tmp_path, confined, monkeypatch
+):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     venv.create(tmp_path / "real", symlinks=True)
     (tmp_path / "l'été venv").symlink_to(tmp_path / "real")
     ours = Path(sysconfig.get_path("purelib"))

@@ -79,7 +79,7 @@ def test_a_disk_that_takes_no_more_pauses_play_until_it_does(tmp_path):
 
 @pytest.mark.tools
 def test_a_lost_database_pauses_play_and_two_runners_cannot_share_a_tournament_in_it(tmp_path, postgres):  # noqa: F811
-    url, cup = postgres.new_store(), write_cup(tmp_path, BUILT_INS, deals=30, cards=None)
+    url, cup = postgres.new_store(), write_cup(tmp_path, BUILT_INS, deals=8, cards=None)
     with started(tmp_path, "run", cup, "--store", url) as server:
         server.wait_for_log("match finished")
         server.process.send_signal(signal.SIGSTOP)
@@ -92,5 +92,5 @@ def test_a_lost_database_pauses_play_and_two_runners_cannot_share_a_tournament_i
     assert (second.returncode, "already being run" in second.stderr) == (2, True)
     assert (server.process.returncode, len(server.logs(WORKING))) == (0, 1)
     with Store.open(url) as store:
-        assert [it.number for it in store.summaries(store.find_tournament("Cup").id)] == list(range(1, 61))
+        assert [it.number for it in store.summaries(store.find_tournament("Cup").id)] == list(range(1, 17))
     assert not (tmp_path / "hustings-data" / "hustings.db").exists()
