@@ -125,6 +125,7 @@ def test_the_stronger_bot_passes_early_with_few_deals_in_hand(tmp_path):
     assert params == {"new": {"mistakes": 0.0}, "old": {}}
 
 
+@pytest.mark.tools
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
@@ -155,12 +156,14 @@ def test_a_failure_of_the_service_does_not_exit_like_a_verdict(monkeypatch):
     assert "the disk is on fire" in result.stderr
 
 
+@pytest.mark.tools
 def test_a_broken_bot_raises_in_python_with_its_faults():
     with pytest.raises(BrokenBotError, match=r"^new ") as caught:
         compare("london", "mybot", "random", deals=1, **QUICK)
     assert caught.value.result.new.forfeits == caught.value.result.new.seats > 0
 
 
+@pytest.mark.tools
 def test_threads_with_one_seed_and_one_folder_get_the_same_result(tmp_path):
     def trial(_):
         return compare("london", "greedy", "random", field=["random"], deals=3, data="kept", **QUICK)
@@ -172,6 +175,7 @@ def test_threads_with_one_seed_and_one_folder_get_the_same_result(tmp_path):
     assert [len(kept) for kept in records(tmp_path / "kept")] == [12, 12]
 
 
+@pytest.mark.tools
 def test_a_tuner_can_prune_a_trial_from_within_a_running_event_loop():
     def prune(result):
         raise LookupError(result.deals)

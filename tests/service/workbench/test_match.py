@@ -101,6 +101,7 @@ def test_a_person_is_asked_again_after_a_mistake_and_sees_nothing_of_a_rival(gam
     assert (replay.verify().over, replay.moves[1], replay.referee_moves) == (True, "draw-three", ())
 
 
+@pytest.mark.tools
 def test_a_person_who_quits_can_go_on_from_there(game):
     result = match("human", "human", "--save", "half.json", input="1\n1\nquit\n")
     assert (result.returncode, "--from half.json" in result.stdout) == (0, True)
