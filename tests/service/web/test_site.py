@@ -148,6 +148,12 @@ def test_a_bracket_says_when_a_tie_break_decided(store, ranks, is_said):
     assert ("By a tie-break" in pages.standings(Snapshot(board_of(store)), Links())) == is_said
 
 
+def test_a_large_field_is_set_head_to_head_in_bands_that_are_named_by_their_places(store):
+    play(store, enter(store, [f"bot{n}" for n in range(17)], format="swiss", rounds=2))
+    (bands,) = board_of(store).heat_maps
+    assert [wording.places(group) for group in bands.groups] == [*(f"{n}–{n + 1}" for n in range(1, 17, 2)), "17"]
+
+
 def test_time_left_follows_the_pace_so_far(store):
     play(store, enter(store, BOTS), 5)
     progress = board_of(store).progress
