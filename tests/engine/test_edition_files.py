@@ -1,4 +1,5 @@
 import codecs
+import functools
 import json
 import subprocess
 import sys
@@ -59,8 +60,22 @@ def test_a_file_as_people_save_it_is_the_same_edition(load, data):
         (TEXT.replace("cost = 1\n", "cost = 1666-09-02\n"), "cost must be a whole number"),
         (TEXT + "#" * 2**20, "larger than the limit"),
         ("", 'game must be "london"'),
+        ("loan = " + "[" * 5000 + "]" * 5000, "nested too deep"),
+        (r'edition = "C:\Users"', "goes in single quotes"),
     ],
-    ids=["Windows-1252", "bare UTF-16", "curly", "no-break", "unquoted", "repeated", "date", "huge", "empty"],
+    ids=[
+        "Windows-1252",
+        "bare UTF-16",
+        "curly",
+        "no-break",
+        "unquoted",
+        "repeated",
+        "date",
+        "huge",
+        "empty",
+        "deep",
+        "\\",
+    ],
 )
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(load, data, complaint):
     with pytest.raises(hustings.EditionError, match=rf"(?s)mine\.toml: .*{complaint}"):
@@ -125,3 +140,23 @@ _VALUES = st.recursive(_SCALARS, lambda inner: st.lists(inner) | st.dictionaries
 @given(st.dictionaries(st.text(), _VALUES, max_size=4))
 def test_toml_reads_back_as_it_was_written(content):
     assert tomllib.loads(to_toml(content)) == content
+
+
+def nested(depth):
+    return functools.reduce(lambda inner, _: [inner], range(depth), [])
+
+
+@pytest.mark.parametrize(
+    ("edition", "complaint"),
+    [
+        (lambda: 3, "is a path or a mapping, not 3"),
+        (lambda: 10**5000, "not a huge int"),
+        (lambda: {"cards": {("a", "b"): 1}}, "holds something that TOML could not"),
+        (lambda: {"cards": nested(200_000)}, "holds something that TOML could not"),
+        (lambda: {"edition": "x" * 2**20}, "larger than the limit"),
+    ],
+    ids=["number", "huge number", "tuple for a key", "deep", "large"],
+)
+def test_what_no_file_could_hold_is_an_edition_error(edition, complaint):
+    with pytest.raises(hustings.EditionError, match=complaint):
+        hustings.load("london", edition=edition())

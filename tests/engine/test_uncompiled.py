@@ -32,6 +32,7 @@ def run_uncompiled(tmp_path_factory):
     return run
 
 
+@pytest.mark.tools
 @pytest.mark.parametrize("name", registry._BUILT_IN)
 def test_a_games_own_tests_pass_uncompiled_with_every_index_checked(run_uncompiled, name):
     # These repeat one path many times, and what they show follows from the next test.

@@ -6,6 +6,12 @@ from tests.engine.london.positions import edition
 
 
 @pytest.mark.parametrize("name", hustings.games())
+def test_every_installed_game_conforms_at_its_smallest_table(name):
+    assert check_game(hustings.load(name), moves=1, other_process=False) is None
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("name", hustings.games())
 def test_every_installed_game_conforms_at_every_table_size(name):
     assert check_game(name, moves=1) is None
 

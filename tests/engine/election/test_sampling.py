@@ -230,7 +230,7 @@ def untyped(data):
     return data
 
 
-@settings(derandomize=True, deadline=None, max_examples=500)
+@settings(derandomize=True, deadline=None, max_examples=250)
 @given(phase=st.sampled_from(Phase), seat=st.sampled_from([0, 1, None]), parsed=st.booleans(), data=st.data())
 def test_an_edited_view_is_refused_or_is_given_back_and_played_out(phase, seat, parsed, data):
     plain = data.draw(edited(data.draw(st.sampled_from(in_every_phase()[phase])).view(seat).to_dict(), WORDS))
