@@ -72,6 +72,34 @@ async def test_a_swiss_seeds_a_final_that_has_the_flags_and_a_hash_to_publish(tm
     ]
 
 
+async def test_a_server_reveals_a_finished_tournament_and_takes_it_up_again_for_a_rematch(tmp_path, admin):
+    write_toml(tmp_path / "cup.toml", cup(tmp_path, ["ada", "bob"], hold=True, clock={"absent": "0s"}))
+    async with serving(tmp_path):
+        await admin("create", "cup.toml")
+        await admin("watch", "Cup")
+        assert "only one of" in await admin("reveal", "Cup", "--match", "1", "--all", status=2)
+        assert await admin("reveal", "Cup", "--match", "2") == "Revealed match 2. Still held: 1.\n"
+        assert await admin("reveal", "Cup") == "Revealed match 1. Still held: 0.\n"
+
+        assert "Publish its hash now: 2=" in await admin("rematch", "Cup", "1", "--reason", "Nobody was told")
+        await admin("watch", "Cup")
+        first, _, again = (await admin("matches", "Cup", "--bot", "ada")).splitlines()
+        assert (first.endswith("struck out by ruling 1"), again.endswith("a rematch of match 1")) == (True, True)
+        assert "Cup: finished" in await admin("list")
+
+
+async def test_read_only_tokens_go_into_a_new_private_file_and_a_refusal_leaves_none(tmp_path, admin):
+    write_toml(tmp_path / "cup.toml", cup(tmp_path, ["=ada", "bob"]))
+    async with serving(tmp_path):
+        await admin("create", "cup.toml")
+        assert "did you mean 'Cup'" in await admin("issue-read-tokens", "Cop", "--out", "sheet.csv", status=2)
+        assert "Wrote 2 tokens" in await admin("issue-read-tokens", "Cup", "--out", "sheet.csv")
+        assert "already exists" in await admin("issue-read-tokens", "Cup", "--out", "sheet.csv", status=2)
+    sheet = tmp_path / "sheet.csv"
+    assert [line.split(",")[0] for line in sheet.read_text("utf-8-sig").splitlines()] == ["bot", "'=ada", "bob"]
+    assert sheet.stat().st_mode & 0o77 == 0
+
+
 def test_a_matchs_line_has_what_an_appeal_is_about():
     seats = [
         pb.MatchSeat(bot="ada", rank=3, strikes=3, forfeited=True),
