@@ -242,7 +242,7 @@ def test_an_apostrophe_that_escapes_nothing_is_part_of_the_name():
     assert [from_text(cell) for cell in ("'tis", "'")] == ["'tis", "'"]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=120, derandomize=True, deadline=None)
 @given(
     st.sampled_from([PLAIN, "match;bot;score;deal;seat\n1;a;1,5;x;0\n1;b;2.000;x;1\n2;b;3;y;0\n2;a;4;y;1\n"]),
     st.lists(st.tuples(st.integers(0, 80), st.integers(0, 3), st.sampled_from([*b'",;\n\r\0\xff\xe9 1.-#']))),

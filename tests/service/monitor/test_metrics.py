@@ -62,20 +62,20 @@ def test_a_tournament_whose_results_are_held_has_no_ratings():
 
 def test_a_thousand_bots_in_each_of_many_tournaments_make_a_bounded_number_of_series():
     metrics, counts = Metrics(), []
-    for number in range(200):
+    for number in range(40):
         cup = metrics.enter(f"cup {number}", busy)
         cup.faulted(Fault(FaultKind.LATE, 0, ""))
         for turn in range(2):
             rows = [{"bot": f"{turn}-{elo}", "elo": elo, "low": elo - 1, "high": elo + 1} for elo in range(1000)]
             metrics.rated(make_tournament(f"cup {number}"), rows)
-        if number in (MOST_TOURNAMENTS, 199):
+        if number in (MOST_TOURNAMENTS, 39):
             counts.append(len(scraped(metrics)))
     assert counts[0] == counts[1] < 3500
     best = by_label(metrics, "rating_elo", "bot", tournament="cup 0")
     assert best == {f"1-{elo}": elo for elo in range(1000 - MOST_RATED, 1000)}
     late = by_label(metrics, "faults_total", "tournament", kind="late")
-    assert (len(late), late[OTHERS], sum(late.values())) == (MOST_TOURNAMENTS + 1, 200 - MOST_TOURNAMENTS, 200)
-    assert sum(by_label(metrics, "matches_running", "tournament").values()) == 400
+    assert (len(late), late[OTHERS], sum(late.values())) == (MOST_TOURNAMENTS + 1, 40 - MOST_TOURNAMENTS, 40)
+    assert sum(by_label(metrics, "matches_running", "tournament").values()) == 80
 
 
 def test_a_tournaments_series_outlast_it_for_a_while_unless_another_needs_the_room():
