@@ -1,17 +1,16 @@
 import datetime
 import math
 import re
+from datetime import date
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import hustings
 from hustings_tournament.formats import count_matches
 from hustings_tournament.records import Clock
 from hustings_tournament.spec import Entrant, TournamentFileError, parse_tournament, read_tournament
-from hustings_tournament.spec.tables import BotFile, BotTable, ClockTable, TournamentFile
+from hustings_tournament.spec.tables import BotFile, BotTable, BuildsTable, ClockTable, TournamentFile
 from tests.tournament.samples import builtins, cup
 
 REFERENCE = (Path(__file__).parents[2] / "docs" / "tournament-file.md").read_text(encoding="utf-8")
@@ -233,25 +232,26 @@ class TestMistakes:
         with pytest.raises(TournamentFileError, match=r"gone\.toml: cannot be read"):
             read_tournament(tmp_path / "gone.toml")
 
-    @settings(max_examples=300, derandomize=True, deadline=None)
-    @given(
-        st.sampled_from(
-            [(table, key) for table in (TournamentFile, ClockTable, BotTable) for key in table.model_fields]
-        ),
-        st.recursive(
-            st.booleans() | st.integers() | st.floats() | st.dates() | st.text(max_size=8),
-            lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=4), inner, max_size=2),
-            max_leaves=3,
-        ),
+    @pytest.mark.parametrize(
+        "value",
+        [True, 0, -1, 2**70, 1.5, math.nan, date(2020, 1, 1), "", "x", "\0", "\ud800", [], [1], ["x"], {}, {"x": []}],
+        ids=ascii,
     )
-    def test_any_value_under_any_key_is_accepted_or_refused_in_our_own_words(self, place, value):
-        table, key = place
-        bot = with_bot(**{**({} if key in ("builtin", "folder") else {"command": "bot"}), key: value})
-        try:
-            outcome = repr(
-                cup(**{TournamentFile: {key: value}, ClockTable: {"clock": {key: value}}, BotTable: bot}[table])
-            )
-        except TournamentFileError as error:
-            outcome = str(error)
-        assert outcome.startswith(("Tournament(", "cup.toml: "))
-        assert not re.search("Input should|Value error|pydantic", outcome)
+    def test_an_awkward_value_under_any_key_is_accepted_or_refused_in_our_own_words(self, value):
+        command = {"command": "bot"}
+        files = [
+            *({key: value} for key in TournamentFile.model_fields),
+            *({"clock": {key: value}} for key in ClockTable.model_fields),
+            *({"builds": {key: value}} for key in BuildsTable.model_fields),
+            *(
+                with_bot(**({} if key in ("builtin", "folder") else command) | {key: value})
+                for key in BotTable.model_fields
+            ),
+        ]
+        for keys in files:
+            try:
+                outcome = cup(**keys).name and "accepted"
+            except TournamentFileError as error:
+                outcome = str(error)
+            assert outcome.startswith(("accepted", "cup.toml: ")), keys
+            assert not re.search("Input should|Value error|pydantic", outcome), keys

@@ -28,6 +28,9 @@ def text(value: object) -> str:
         raise ValueError(f"must be some text in quotes, not {quote(value)}")
     if any(character < " " for character in value):
         raise ValueError(f"holds a control character: {quote(value)}; text with backslashes goes in single quotes")
+    # JSON can carry half of a surrogate pair. Those from U+DC80 stand for bytes of a path that is not UTF-8.
+    if re.search("[\ud800-\udc7f\udd00-\udfff]", value):
+        raise ValueError(f"holds half of a character: {value!a}")
     return value
 
 
