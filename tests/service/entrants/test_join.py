@@ -1,5 +1,6 @@
 import asyncio
 import shutil
+import socket
 import subprocess
 
 import pytest
@@ -106,6 +107,14 @@ async def test_each_mistake_in_joining_is_named(service, home):
         result = await shell("join", service.address, *words)
         assert (result[0], problem in result[1]) == (status, True), result
     assert not (home / ".hustings/bot.env").exists()
+
+
+async def test_an_address_at_which_nothing_listens_is_named_and_nothing_is_saved(home):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        status, said = await shell("join", address, "--code", f"{CODE}.{'0' * 20}", "--name", "red")
+    assert (status, f"no Hustings server answers at {address}" in said, list(home.iterdir())) == (1, True, [])
 
 
 @pytest.mark.tools
