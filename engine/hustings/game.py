@@ -171,6 +171,10 @@ class Game(ABC, Generic[V]):
         """Hook: return the beliefs for `sample` that follow from all the events that the view's seat has seen."""
         return {}
 
+    def _break_standoff(self, view: V) -> str | None:
+        """Return a policy for the built-in `search` to follow for this turn, if searching would only wait for ever."""
+        return None
+
     def sampler(self, view: V) -> CompiledSampler | None:
         """Hook for a compiled game: return what `imagine` draws from, so that a search can draw without the GIL."""
         return None

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import hustings
-from hustings_bots import Fault, Turn, builtin, builtin_names, play, searcher
+from hustings_bots import Bot, Fault, Turn, builtin, builtin_names, play, searcher
 from hustings_bots.bot import seated
 from tests.engine.conformance.toy import Toy
 
@@ -94,6 +94,18 @@ def test_it_plays_any_game_the_same_way_by_seed_and_beats_random(game):
     first, again = (play(game, ["search", "random"], seed=1, params={0: {"simulations": 16}}) for _ in range(2))
     assert first.moves == again.moves
     assert first.outcome.winners == (0,)
+
+
+def test_in_election_it_does_not_wait_for_rivals_who_never_move():
+    class Idle(Bot):
+        def move(self, turn):
+            return turn.moves[0]
+
+    game = hustings.load("election", 4)
+    for seed in range(3):
+        state = play(game, [Idle, Idle, Idle, "search"], seed=seed, params={3: {"simulations": 500}})
+        assert [game.moves[move].verb for move in state.moves[:4]] == ["pass", "pass", "pass", "play"]
+        assert state.outcome.winners == (3,)
 
 
 @pytest.mark.parametrize(

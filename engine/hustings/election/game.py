@@ -14,7 +14,7 @@ from hustings.election.beliefs import believe
 from hustings.election.checks import check_deal
 from hustings.election.edition import JOKER, Card, District, Figures, Party, read_box
 from hustings.election.leanings import Leanings, check_leanings, infer_leanings
-from hustings.election.view import ElectionView
+from hustings.election.view import ElectionView, Phase
 from hustings.errors import ViewError, quote
 from hustings.events import Event
 from hustings.game import Game, Place
@@ -119,6 +119,15 @@ class Election(Game[ElectionView]):
 
     def infer(self, view: ElectionView, events: Sequence[Event]) -> dict[str, Any]:
         return {"leanings": infer_leanings(self._box, view.seat, events), "sincere": True}
+
+    def _break_standoff(self, view: ElectionView) -> str | None:
+        # To bring about an election costs a card, so every deep search would leave that to the others.
+        last_to_speak = view.phase is Phase.MOVING and view.idle_turns == self.players - 1
+        if not last_to_speak or any(ward.due for ward in view.wards):
+            return None
+        worths = {standing.party: standing.worth for standing in view.standings}
+        own = worths.pop(str(view.me.party))
+        return None if own > max(worths.values()) else "quick"
 
     def why_illegal(self, view: ElectionView, move: Move) -> str:
         from hustings.election import words
