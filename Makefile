@@ -20,6 +20,7 @@ test-on:
 	UV_PYTHON="$(ON)" UV_PROJECT_ENVIRONMENT=.tools/test-on $(MAKE) test
 
 test-all: setup
+	@$(UV) sync --inexact --compile-bytecode --group ray
 	$(UV) run --no-sync pytest $(TESTS)
 
 lint: $(NEEDS_UV)
@@ -49,7 +50,7 @@ bench: $(NEEDS_UV)
 	$(UV) run python -m benchmarks.pages
 	$(UV) run python -m benchmarks.classroom
 	$(UV) run python -m benchmarks.referee
-	$(UV) run python -m benchmarks.cluster
+	$(UV) run --group ray python -m benchmarks.cluster
 
 setup: $(NEEDS_UV)
 	@$(UV) sync --inexact --compile-bytecode

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.service.command import hustings, write_cup
 
 EXAMPLE = Path(__file__).parents[2] / "examples/liars-dice"
@@ -26,6 +28,7 @@ run(Cautious)
 """
 
 
+@pytest.mark.tools
 def test_a_game_from_another_package_is_installed_played_over_grpc_rated_and_told(tmp_path):
     source, site = shutil.copytree(EXAMPLE, tmp_path / "source"), tmp_path / "site"
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--no-build-isolation"]

@@ -88,6 +88,7 @@ def test_no_deals_decide_nothing():
 
 
 @pytest.mark.parametrize("comparisons", [2, 6])
+@pytest.mark.tools
 def test_it_errs_about_as_often_as_alpha_and_beta_say(comparisons):
     test, dice = Sprt(0, 120, alpha=0.1, beta=0.1), random.Random(comparisons)
 

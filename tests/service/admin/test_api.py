@@ -135,6 +135,7 @@ async def test_a_withdrawn_bots_scheduled_matches_are_forfeits_and_a_swiss_pairs
     assert {seat.bot for match in matches for seat in match.seats if seat.forfeited} == {"gone"}
 
 
+@pytest.mark.tools
 async def test_a_ladder_skips_those_offline_takes_newcomers_and_rates_a_new_version_afresh(tmp_path):
     async with administering(tmp_path) as admin:
         await admin.create(["ada", "bob", "offline"], format="ladder")
@@ -161,6 +162,7 @@ async def test_a_ladder_skips_those_offline_takes_newcomers_and_rates_a_new_vers
     assert (rows["ada"].matches, rows["offline"].HasField("elo")) == (versions.count("2"), False)
 
 
+@pytest.mark.tools
 async def test_a_launched_bot_that_is_replaced_in_a_ladder_is_a_new_version_and_stays_so_after_a_restart(tmp_path):
     def latest(matches):
         return [seat.version for match in matches for seat in match.seats if seat.bot == "greedy"][-1:]

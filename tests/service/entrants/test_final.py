@@ -97,6 +97,7 @@ def test_a_file_on_the_command_line_allows_the_commands_of_its_finals_and_of_no_
         service.check_commands(SimpleNamespace(name=other.name, tournament=other))
 
 
+@pytest.mark.tools
 async def test_a_final_cannot_launch_what_its_ladder_may_not_and_the_ladder_goes_on(tmp_path, monkeypatch):
     async with administering(tmp_path) as admin:
         await admin.create(["red", "blue"], format="ladder")

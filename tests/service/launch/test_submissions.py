@@ -71,6 +71,7 @@ async def test_the_night_changes_nothing_and_only_what_has_changed_is_built_for_
     assert [path.name for path in (tmp_path / "in" / "cy").iterdir()] == ["bot.toml"]
 
 
+@pytest.mark.tools
 async def test_a_build_that_was_interrupted_is_made_again_from_the_same_copy(tmp_path):
     hand_in(tmp_path, "ada", f"test ! -e half && touch half && (test -e '{tmp_path}/go' || sleep 100)")
     async with running(tmp_path, HOUSE, **CLASS):
