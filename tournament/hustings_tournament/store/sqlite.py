@@ -120,9 +120,14 @@ else:
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA fullfsync = ON")
+    try:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")
+    except sqlite3.Error:
+        # SQLAlchemy 2.0 would leave it open, and with it two files beside a damaged store.
+        connection.close()
+        raise
 
 
 def _begin(connection: Connection) -> None:
