@@ -39,14 +39,14 @@ class Appeals:
         with contextlib.suppress(StoreError):
             stored = await service.store_thread.call(partial(archive.find, name=name))
             rows = (await service.rater.rate(stored.id)).rows
-            if run := service.runs.get(name):
+            if run := service.roster.runs.get(name):
                 run.ratings.take(rows)
             else:
                 service.metrics.rated(stored.tournament, rows)
         return decision
 
     async def _while_playing(self, request: archive.RulingRequest) -> Decision | None:
-        run = self._service.runs.get(request.tournament)
+        run = self._service.roster.runs.get(request.tournament)
         if run is None:
             return None
         decision = await run.rule(partial(archive.rule, request=request))
@@ -71,7 +71,7 @@ class Appeals:
         if stored.state is not State.REOPENED:
             return "The rematches will be played when the tournament is resumed."
         try:
-            await service.take_up(stored)
+            await service.roster.take_up(stored)
         except (SetupError, StoreError) as error:
             return f"This server cannot play them: {error}. {TO_PLAY}"
         return None

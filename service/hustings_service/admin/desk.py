@@ -47,7 +47,7 @@ class Desk:
         tournament = await asyncio.to_thread(
             parse_tournament_text, text, folder=Path(folder), source="the file", edition=edition, allow_commands=allowed
         )
-        run = await self._service.create(tournament)
+        run = await self._service.roster.create(tournament)
         return run.name, await self._first_tokens(run.ledger.tournament)
 
     async def start_final(self, name: str, keys: Mapping[str, Any], least: int) -> tuple[Tournament, list[str]]:
@@ -60,12 +60,12 @@ class Desk:
         eligible = {row["bot"] for row in rated.rows if row["matches"] >= max(least, 1)}.intersection(rated.ranking)
         final = await asyncio.to_thread(final_of, earlier.tournament, eligible, keys)
         # Ending the ladder cannot be undone, so all that could refuse the final is asked first.
-        service.check_commands(earlier)
+        service.roster.check_commands(earlier)
         await service.store_thread.call(lambda store: claims.check_name_is_free(store, final.name))
-        await service.check(final)
+        await service.roster.check(final)
         if not earlier.state.has_ended:
             await self.cancel(name)
-        final = (await service.create(final)).ledger.tournament
+        final = (await service.roster.create(final)).ledger.tournament
         by_elo = () if earlier.tournament.format in ("swiss", "knockout") else final.seeds
         return final, [row["bot"] for row in rated.rows if row["provisional"] and row["bot"] in by_elo]
 
@@ -83,12 +83,12 @@ class Desk:
         """End it for good, and return once it has."""
         if (await self.find(name)).state is State.REOPENED:
             raise _reopened(name)
-        if name not in self._service.runs:
+        if name not in self._service.roster.runs:
             await self._unended(name)
             await self._service.store_thread.call(lambda store: claims.cancel(store, name))
             log.info("tournament cancelled", tournament=name)
             return
-        run = self._service.runs[name]
+        run = self._service.roster.runs[name]
         run.cancel()
         while not run.is_over:
             await run.ledger.change()
@@ -109,7 +109,7 @@ class Desk:
             if ruling := run.ledger.verdict.disqualified.get(bot.name):
                 detail = f"{quote(bot.name)} is disqualified; reverse ruling {ruling} first"
                 raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
-            await run.enter(tournament, bot, await service.check(tournament))
+            await run.enter(tournament, bot, await service.roster.check(tournament))
         log.info("bot added", tournament=name, bot=bot.name)
         return await self._first_tokens(dataclasses.replace(tournament, bots=(bot,)))
 
@@ -124,7 +124,7 @@ class Desk:
     async def results(self, name: str, *, from_start: bool) -> AsyncIterator[tuple[MatchSummary, Verdict]]:
         """Yield each result once, with what is ruled by then, until the end. A slow reader holds nothing up."""
         store_thread = self._service.store_thread
-        if run := self._service.runs.get(name):
+        if run := self._service.roster.runs.get(name):
             ledger, sent, since = run.ledger, 0, 0
             if not from_start:
                 sent, since = await store_thread.call(
@@ -165,16 +165,16 @@ class Desk:
     async def _playing(self, name: str) -> "TournamentRun":
         if (await self._unended(name)).state is State.REOPENED:
             raise _reopened(name)
-        if name not in self._service.runs:
+        if name not in self._service.roster.runs:
             raise _not_playing(name)
-        return self._service.runs[name]
+        return self._service.roster.runs[name]
 
     async def _taken_up(self, name: str) -> "TournamentRun":
         stored = await self._unended(name)
-        if name in self._service.runs:
-            return self._service.runs[name]
+        if name in self._service.roster.runs:
+            return self._service.roster.runs[name]
         self._check_takes_more()
-        return await self._service.take_up(stored)
+        return await self._service.roster.take_up(stored)
 
     def _check_takes_more(self) -> None:
         if not self._service.stays:

@@ -62,7 +62,7 @@ class AdminServicer(TournamentsServicer):
     @_unary
     async def ListTournaments(self, request: pb.ListTournamentsRequest) -> pb.ListTournamentsResponse:
         after, size = read_page(request.page_token, request.page_size)
-        playing = set(self._service.runs)
+        playing = set(self._service.roster.runs)
 
         def read(store: Store) -> pb.ListTournamentsResponse:
             rest = [stored for stored in store.tournaments() if stored.id > after]
@@ -211,7 +211,7 @@ class AdminServicer(TournamentsServicer):
         return await self._service.store_thread.call(lambda store: answer(store, request))
 
     async def _describe(self, name: str) -> pb.Tournament:
-        stored, playing = await self._desk.find(name), set(self._service.runs)
+        stored, playing = await self._desk.find(name), set(self._service.roster.runs)
         return await self._service.store_thread.call(lambda store: messages.tournament(store, stored, playing))
 
     @staticmethod

@@ -70,7 +70,7 @@ class OwnRecordsServicer(RecordsServicer):
         self._allowance = Allowance(*READS)
 
     async def GetOwnBot(self, request: records_pb2.GetOwnBotRequest, context: Context) -> records_pb2.GetOwnBotResponse:
-        return await self._read(context, partial(records.get_bot, playing=set(self._service.runs)))
+        return await self._read(context, partial(records.get_bot, playing=set(self._service.roster.runs)))
 
     async def ListOwnMatches(
         self, request: records_pb2.ListOwnMatchesRequest, context: Context

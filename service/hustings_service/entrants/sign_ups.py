@@ -109,7 +109,7 @@ class SignUps:
         return name
 
     def _ladders(self) -> "list[TournamentRun]":
-        playing = self._service.runs.values()
+        playing = self._service.roster.runs.values()
         return [it for it in playing if it.ledger.tournament.format == "ladder" and it.ledger.state in _OPEN]
 
 

@@ -1,17 +1,15 @@
-"""The service: one store, one arena, and any number of tournaments."""
+"""The service: starting and stopping one store, one arena, the pages, and a roster of tournaments."""
 
 import asyncio
 import contextlib
 import socket
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack
-from functools import partial
 from typing import Any
 
 import structlog
 
 import hustings
-from hustings.errors import quote
 from hustings_service.admin.access import Access
 from hustings_service.admin.servicer import AdminServicer
 from hustings_service.admin.token_files import hand_out
@@ -23,10 +21,9 @@ from hustings_service.cluster.pool import Pool
 from hustings_service.entrants.practice import Practice
 from hustings_service.entrants.servicer import OwnRecordsServicer, PublicArenaServicer
 from hustings_service.entrants.sign_ups import SignUps
-from hustings_service.errors import PlayError, SetupError
+from hustings_service.errors import SetupError
 from hustings_service.folders import private_folder
 from hustings_service.launch import system
-from hustings_service.launch.sandbox import Sandbox
 from hustings_service.launch.socket_folder import socket_path
 from hustings_service.monitor.metrics import Metrics
 from hustings_service.monitor.rater import Rater
@@ -34,16 +31,14 @@ from hustings_service.monitor.readiness import Hindrance, Readiness
 from hustings_service.referee.fair_time import FairTime
 from hustings_service.schedule import claims
 from hustings_service.schedule.facilities import Facilities
-from hustings_service.schedule.ledger import Ledger
 from hustings_service.schedule.plans import Plan
 from hustings_service.schedule.store_thread import StoreThread
 from hustings_service.schedule.tournament_run import TournamentRun
 from hustings_service.server import prerequisites
 from hustings_service.server.options import Address, Options
+from hustings_service.server.roster import Roster
 from hustings_service.web.server import Pages
-from hustings_tournament.formats import count_matches, seeded
-from hustings_tournament.provenance import facts
-from hustings_tournament.store import Store, StoredTournament, StoreError
+from hustings_tournament.store import Store
 from hustings_tournament.tournament import Tournament
 
 log = structlog.get_logger()
@@ -74,20 +69,15 @@ class Service:
         Otherwise it is there for one tournament, whose format `plan` can stand in for, and says goodbye at its end.
         """
         self.options, self.stays = options, stays
-        self.runs: dict[str, TournamentRun] = {}
-        """Those being played, by name."""
+        self.roster = Roster(self, tournaments, plan)
         self.is_stopping = False
         self.on_open: Callable[[], None] = lambda: None
         """Called once it is listening, and its tournaments have started."""
-        self._given, self._plan = tournaments, plan
+        self._given = tournaments
         self._only = None if stays else tournaments[0]
+        self.address_key = "address" if self._only is None else f"address of {self._only.name}"
+        """The store's setting for where it last listened."""
         self.metrics, self.readiness = Metrics(), Readiness()
-        self._failed: set[str] = set()
-        """The tournaments that could not go on, until they are taken up again."""
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._changed = asyncio.Event()
-        self._failure: BaseException | None = None
-        self._has_ended = False
         self._joining: asyncio.Timeout | None = None
 
     @contextlib.asynccontextmanager
@@ -111,50 +101,21 @@ class Service:
             await self._show_pages(stack, http)
             stack.push_async_callback(self._end_runs)
             stack.push_async_callback(self.practice.close)
-            ledgers = [await self._enter(tournament, new=False) for tournament in self._given]
+            ledgers = [await self.roster.enter(tournament, new=False) for tournament in self._given]
             if needs_tokens and (self.stays or not ledgers[0].has_ended):
                 bots = [bot.name for it in ledgers for bot in it.tournament.bots if bot.kind == "remote"]
                 await hand_out(self.access, [None, *bots], options, self.address, self.certificate)
-            runs = [self._launch(*each) for each in zip(ledgers, sandboxes, strict=True)]
+            runs = [self.roster.launch(*each) for each in zip(ledgers, sandboxes, strict=True)]
             if self.stays:
-                await self._restore()
+                await self.roster.restore()
                 log.info("listening", url=self.url, address=str(self.address))
             self.readiness.note(Hindrance.STARTING, False)
             self.on_open()
             yield runs
 
-    async def create(self, tournament: Tournament) -> TournamentRun:
-        """Begin a new tournament."""
-        sandbox = await self.check(tournament)
-        return self._launch(await self._enter(tournament, new=True), sandbox)
-
-    async def take_up(self, stored: StoredTournament) -> TournamentRun:
-        """Go on with a tournament just as the store has it."""
-        self.check_commands(stored)
-        sandbox = await self.check(stored.tournament)
-        return self._launch(await self._open_ledger(lambda store: claims.claim(store, stored.name)), sandbox)
-
-    def check_commands(self, stored: StoredTournament) -> None:
-        """Raise `SetupError` if it would launch a command that no file on the command line, and no flag, allows."""
-        given = {tournament.name for tournament in self._given}
-        is_given = stored.name in given or stored.tournament.bots_from in given
-        if not (self.options.allow_commands or is_given) and claims.launches_commands(stored.tournament):
-            raise SetupError(
-                f"{quote(stored.name)} launches commands; give `hustings serve` its file, or --allow-commands"
-            )
-
-    async def check(self, tournament: Tournament) -> Sandbox | None:
-        """Raise `SetupError` if this server cannot play it. Return its sandbox."""
-        others = [run.ledger.tournament for run in self.runs.values()]
-        return await asyncio.to_thread(prerequisites.check, tournament, self.options, others)
-
     async def wait(self) -> None:
         """Return once it has stopped, or its only tournament is over. Raises what made that one fail."""
-        while self._tasks or (self.stays and not self.is_stopping):
-            self._changed.clear()
-            await self._changed.wait()
-        if self._failure is not None:
-            raise self._failure
+        await self.roster.wait()
 
     def stop(self, *, at_once: bool = False) -> None:
         """Start no more matches. Those under way have `options.drain` to end, or with `at_once` no time."""
@@ -162,9 +123,7 @@ class Service:
         if self._joining is not None and not self.is_stopping:
             self._joining.reschedule(0)
         self.is_stopping = True
-        self._changed.set()
-        for run in self.runs.values():
-            run.stop(0.0 if at_once else self.options.drain)
+        self.roster.stop(0.0 if at_once else self.options.drain)
 
     async def _join_cluster(self, stack: AsyncExitStack) -> Pool | None:
         """A cluster may be long in answering, so `stop` does not wait for it."""
@@ -197,7 +156,7 @@ class Service:
             lobby.hold(held)
             self.readiness.note(Hindrance.UNWRITABLE, held)
 
-        self.metrics.watch(arena.streams, self.readiness, self._failed)
+        self.metrics.watch(arena.streams, self.readiness, self.roster.failed)
         await stack.enter_async_context(self.readiness.watching(store))
         self.store_thread = stack.enter_context(StoreThread(store, self.metrics.store_failed, hold_play))
         self.rater = stack.enter_context(Rater(options.store_location))
@@ -206,11 +165,10 @@ class Service:
         self._servers = Servers(arena, PublicArenaServicer(self), OwnRecordsServicer(self), AdminServicer(self))
         stack.push_async_callback(self._stop_servers)
         self.readiness.on_change = self._servers.set_ready
-        self._address_key = "address" if only is None else f"address of {only.name}"
-        wanted = options.listen or prerequisites.last_address(store.setting(self._address_key))
+        wanted = options.listen or prerequisites.last_address(store.setting(self.address_key))
         self.address = Address(wanted.host, self._servers.listen(str(wanted), self.certificate), options.public_address)
         if only is None:
-            store.set_setting(self._address_key, str(self.address))
+            store.set_setting(self.address_key, str(self.address))
         try:
             path = stack.enter_context(socket_path())
         except OSError as error:
@@ -245,92 +203,24 @@ class Service:
         stack.push_async_callback(self._take_leave_of_pages)
 
     async def _take_leave_of_pages(self) -> None:
-        if self._has_ended and not self.stays and self.pages.was_visited:
+        if self.roster.last_has_ended and not self.stays and self.pages.was_visited:
             await self.pages.linger()
             advice = "`hustings serve` shows them again, and `hustings export --site` writes them out"
             log.info(f"the pages end with this run; {advice}", tournament=self._given[0].name)
 
-    async def _restore(self) -> None:
-        for stored in await self.store_thread.call(Store.tournaments):
-            if not stored.state.has_ended and stored.name not in self.runs:
-                try:
-                    await self.take_up(stored)
-                except (SetupError, StoreError, ValueError) as error:
-                    log.warning("tournament not resumed", tournament=stored.name, cause=str(error))
-
-    async def _enter(self, tournament: Tournament, *, new: bool) -> Ledger:
-        if tournament.seeds_from is not None:
-            seeding = await self.store_thread.call(partial(claims.find_seeding, tournament=tournament))
-            ranking = seeding.ranking or (await self.rater.rate(seeding.tournament_id)).ranking
-            tournament = seeded(tournament, ranking, seeding.barred)
-        self.access.check_names(tournament)
-        # `run` asks for it to be played, but a restart of `serve` is not meant to undo a pause.
-        return await self._open_ledger(partial(claims.enter, tournament=tournament, new=new, unpause=not self.stays))
-
-    async def _open_ledger(self, claim: Callable[[Store], StoredTournament]) -> Ledger:
-        def read(store: Store) -> Ledger:
-            stored = claim(store)
-            with claims.released_on_failure(store, stored.name):
-                ledger = Ledger(store, stored, self.store_thread)
-                if not ledger.has_ended:
-                    store.add_run(stored.id, facts())
-                    store.set_setting(self._address_key, str(self.address))
-            return ledger
-
-        return await self.store_thread.call(read)
-
-    def _launch(self, ledger: Ledger, sandbox: Sandbox | None) -> TournamentRun:
-        tournament = ledger.tournament
-        self._failed.discard(tournament.name)
-        with structlog.contextvars.bound_contextvars(tournament=tournament.name):
-            run = self.runs[tournament.name] = TournamentRun(ledger, self.facilities, sandbox, self._plan)
-            if self.is_stopping:
-                run.stop(0)
-            elif not ledger.has_ended:
-                log.info(
-                    "tournament resumed" if ledger.drawn else "tournament started",
-                    matches=count_matches(tournament),
-                    url=self.url,
-                    address=str(self.address),
-                    secret_hash=ledger.secret.commitment,
-                )
-            elif not self.stays:
-                log.warning("it has been played already; to play it afresh, give it another name or another --data")
-            task = asyncio.create_task(self._see_through(run))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        task.add_done_callback(lambda _: self._changed.set())
-        return run
-
-    async def _see_through(self, run: TournamentRun) -> None:
-        try:
-            await run.play()
-        except Exception as error:
-            if self.stays:
-                self._failed.add(run.name)
-                expected = isinstance(error, PlayError | StoreError)
-                log.error("tournament stopped; resume it to try again", cause=str(error), exc_info=not expected)
-            else:
-                self._failure = error
-        finally:
-            self._has_ended = run.ledger.has_ended
-            del self.runs[run.name]
-            with contextlib.suppress(StoreError):
-                await self.store_thread.call(lambda store: store.release(run.name))
-
     async def _end_runs(self) -> None:
         self.stop(at_once=True)
-        await asyncio.gather(*self._tasks)
+        await self.roster.stopped()
 
     async def _stop_servers(self) -> None:
-        self.arena.shut(goodbye="the tournament has ended" if self._has_ended and not self.stays else None)
+        self.arena.shut(goodbye="the tournament has ended" if self.roster.last_has_ended and not self.stays else None)
         await self._servers.stop()
 
     def _news(self, known: Sequence[tuple[int, int]]) -> dict[str, Any]:
         """What the pages cannot read in the store."""
         live_matches = self.facilities.live_matches
         return {
-            "played": [run.ledger.id for run in self.runs.values()],
+            "played": [run.ledger.id for run in self.roster.runs.values()],
             "connected": [bot for bot, it in self.facilities.lobby.peers.items() if it.streams],
             "matches": live_matches.matches(),
             "moves": list(live_matches.moves(dict(known)).items()),

@@ -278,7 +278,7 @@ async def test_a_watch_ends_once_its_token_is_revoked(tmp_path):
         watch = admin.WatchResults(tournament="Cup")
         await watch.read()
         await admin.RevokeTokens(owner={"organiser": True})
-        played = admin.rig.service.runs["Cup"].ledger.played
+        played = admin.rig.service.roster.runs["Cup"].ledger.played
 
         async def read_past_those():
             for _ in range(played + 1):

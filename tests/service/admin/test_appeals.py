@@ -58,7 +58,7 @@ async def test_a_ruling_that_the_store_kept_before_it_failed_holds_from_the_next
             await admin.PauseTournament(tournament="Cup")
             assert (await refusal(admin.DisqualifyBot(tournament="Cup", bot="ada", reason="why")))[0] == "UNAVAILABLE"
             await ada.play_match()
-        await until(lambda: admin.rig.service.runs["Cup"].ledger.kept_out == {"ada"})
+        await until(lambda: admin.rig.service.roster.runs["Cup"].ledger.kept_out == {"ada"})
 
 
 async def test_rematches_during_play_count_once_even_if_the_store_fails_after_keeping_one(tmp_path, monkeypatch):
@@ -111,7 +111,7 @@ async def test_a_ladder_goes_on_round_its_rulings_and_a_rematch_after_its_end_ou
         await admin.DisqualifyBot(tournament="Cup", bot="eve", reason="it cheated")
         assert (live_elo(admin, "eve"), live_elo(admin, "ada") is None) == (None, False)
         assert "is disqualified" in (await refusal(admin.add("Cup", name="eve", remote=True)))[1]
-        ledger = admin.rig.service.runs["Cup"].ledger
+        ledger = admin.rig.service.roster.runs["Cup"].ledger
         last = ledger.rulings[-1].after
         await until(lambda: ledger.latest.number > last and not {again, last + 1} & ledger.pending.keys())
         await admin.CancelTournament(tournament="Cup")
@@ -119,7 +119,7 @@ async def test_a_ladder_goes_on_round_its_rulings_and_a_rematch_after_its_end_ou
     async with administering(tmp_path) as admin:
         mistake = (await admin.OrderRematch(tournament="Cup", match=fair[1], reason="a mistake")).decision.ruling
         await admin.ReverseRuling(tournament="Cup", ruling=mistake.number, reason="as I said")
-        await until(lambda: not admin.rig.service.runs)
+        await until(lambda: not admin.rig.service.roster.runs)
         assert (await admin.described("Cup")).state == pb.TOURNAMENT_STATE_CANCELLED
         decision = (await admin.OrderRematch(tournament="Cup", match=fair[1], reason="lag")).decision
         assert (await admin.described("Cup")).state == pb.TOURNAMENT_STATE_REOPENED

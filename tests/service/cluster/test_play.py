@@ -142,9 +142,9 @@ async def test_tournaments_take_turns_at_one_worker_and_it_is_let_go_when_idle(t
     nearby.add("one", cpus=4)
     async with serving(tmp_path, ray="auto", cores=1) as rig:
         endless = parse_tournament(cup(tmp_path, PAIR, format="ladder", name="Ladder"), folder=tmp_path, source="")
-        ladder = await rig.service.create(endless)
+        ladder = await rig.service.roster.create(endless)
         await until(lambda: ladder.ledger.played)
-        short = await rig.service.create(parse_tournament(cup(tmp_path, PAIR), folder=tmp_path, source=""))
+        short = await rig.service.roster.create(parse_tournament(cup(tmp_path, PAIR), folder=tmp_path, source=""))
         await until(lambda: short.is_over, 60)
         assert (short.ledger.played, len(nearby.workers)) == (2, 1)
         await ladder.pause(True)

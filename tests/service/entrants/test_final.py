@@ -90,11 +90,11 @@ def test_a_file_on_the_command_line_allows_the_commands_of_its_finals_and_of_no_
     service = Service(Options(data=tmp_path, tokens=tmp_path), [LADDER], stays=True)
     final = final_of(LADDER, {"ada", "bob"}, {})
     for allowed in (final, final_of(final, {"ada", "bob"}, {"name": "Encore"})):
-        service.check_commands(SimpleNamespace(name=allowed.name, tournament=allowed))
+        service.roster.check_commands(SimpleNamespace(name=allowed.name, tournament=allowed))
     content = {"name": "Other", "game": "election", "format": "knockout", "seeds": LADDER.name, "bots": BOTS}
     other = parse_tournament(content, folder=Path(), source="other")
     with pytest.raises(SetupError, match="'Other' launches commands"):
-        service.check_commands(SimpleNamespace(name=other.name, tournament=other))
+        service.roster.check_commands(SimpleNamespace(name=other.name, tournament=other))
 
 
 @pytest.mark.tools

@@ -28,7 +28,9 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 async def service(tmp_path):
     async with serving(tmp_path, join_code=CODE, self_signed=True) as rig:
-        await rig.service.create(parse_tournament(cup(tmp_path, [], format="ladder"), folder=tmp_path, source="cup"))
+        await rig.service.roster.create(
+            parse_tournament(cup(tmp_path, [], format="ladder"), folder=tmp_path, source="cup")
+        )
         yield rig.service
 
 
@@ -59,7 +61,9 @@ async def test_joining_saves_what_a_bot_needs_and_a_moved_server_is_followed_wit
 
 async def test_an_organisers_file_is_joined_with_the_certificate_beside_it(service, home, tmp_path):
     bots = {"grace": {"remote": True}}
-    await service.create(parse_tournament(cup(tmp_path, bots, name="B", format="ladder"), folder=tmp_path, source="b"))
+    await service.roster.create(
+        parse_tournament(cup(tmp_path, bots, name="B", format="ladder"), folder=tmp_path, source="b")
+    )
     token = await service.access.issue("grace")
     (sent := tmp_path / "Downloads").mkdir()
     settings = {"ADDRESS": str(service.address), "TLS": "server.pem", "TLS_NAME": "hustings"}

@@ -28,7 +28,7 @@ async def test_a_tournament_that_fails_leaves_the_server_up_and_can_be_resumed_o
             patch.setattr(Referee, "deal", lambda *_: 1 / 0)
             for name in ("Mended", "Given up"):
                 await admin.create(["ada", "bob"], name=name, **NOBODY_IS_WAITED_FOR)
-            await until(lambda: not admin.rig.service.runs)
+            await until(lambda: not admin.rig.service.roster.runs)
         await admin.ResumeTournament(tournament="Mended")
         await admin.CancelTournament(tournament="Given up")
         assert len(await admin.all_results("Mended")) == 2
