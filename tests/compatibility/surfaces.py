@@ -14,7 +14,7 @@ from hustings_service.cli.app import app
 from hustings_service.monitor.metrics import Activity, Metrics, Status
 from hustings_service.web.site.application import application
 from hustings_tournament.spec.tables import BotFile, TournamentFile
-from tests.compatibility import python_names
+from tests.compatibility import json_keys, python_names
 
 PINNED = Path(__file__).with_name("surface")
 FREE_LABELS = {"bot", "le", "tournament", "version"}
@@ -113,6 +113,7 @@ SURFACES = {
     "routes": routes,
     "metrics": metrics,
     "file-keys": file_keys,
+    "json-keys": json_keys.describe,
 }
 
 
