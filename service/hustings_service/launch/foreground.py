@@ -8,14 +8,17 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
-from hustings_service.launch import system
-
-NOT_STARTED = 127
-"""A shell's status for a command that it cannot find."""
+from hustings_service.launch import system, tether
 
 
 def run(command: Sequence[str], environment: Mapping[str, str]) -> int:
-    """Return its exit code, which is negative for a signal. Meanwhile SIGTERM and Ctrl-C are the command's."""
+    """Return its exit code, which is negative for a signal. Meanwhile SIGTERM and Ctrl-C are the command's.
+
+    On Linux it is also sent SIGTERM if this process is killed, lest an old version of a bot play on unseen.
+    """
+    words = system.locate(command, os.curdir, environment)
+    if sys.platform == "linux":
+        words = [sys.executable, "-I", "-S", tether.__file__, str(os.getpid()), *words]
     child: subprocess.Popen[bytes] | None = None
     is_stopped = False
 
@@ -30,13 +33,12 @@ def run(command: Sequence[str], environment: Mapping[str, str]) -> int:
     # The terminal sends Ctrl-C to the command as well, and it is for the command to decide.
     on_interrupt = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        child = subprocess.Popen(system.locate(command, os.curdir, environment), env=environment)
+        child = subprocess.Popen(words, env=environment)
         if is_stopped:
             child.terminate()
         return child.wait()
     except OSError as error:
-        print(f"error: {command[0]} could not be started: {error.strerror}", file=sys.stderr)
-        return NOT_STARTED
+        return tether.not_started(command[0], error)
     finally:
         signal.signal(signal.SIGTERM, on_term)
         signal.signal(signal.SIGINT, on_interrupt)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from hustings_service.launch.cpu_quota import quota_cores
+from hustings_service.launch.tether import PR_SET_PDEATHSIG
 
 OWN_SESSION: dict[str, Any]
 """For `Popen`: out of reach of the terminal's Ctrl-C, and of a child that signals its whole group."""
@@ -85,7 +86,6 @@ else:
 
     HAS_UNIX_SOCKETS = True
     OWN_SESSION = {"start_new_session": True}
-    _PR_SET_PDEATHSIG = 1
     _PR_SET_CHILD_SUBREAPER = 36
     _ENOUGH_FILES = 16384
 
@@ -102,7 +102,7 @@ else:
         """Return more for a keeper's `Popen`: on Linux the child dies with it, and goes first if memory is short."""
 
         def depend() -> None:
-            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
             with contextlib.suppress(OSError):
                 Path("/proc/self/oom_score_adj").write_bytes(b"1000")
 

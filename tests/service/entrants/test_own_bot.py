@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -87,3 +88,27 @@ def test_a_folder_that_has_joined_nothing_is_not_built(folder):
     (folder / BOT_FILE).unlink()
     result = hustings("bot", "mybot")
     assert (result.returncode, "hustings join" in result.stderr, (folder / "built").exists()) == (2, True, False)
+
+
+@pytest.mark.tools
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells a process of its parent's death")
+@pytest.mark.parametrize("simulator", [False, True])
+def test_killing_the_command_leaves_no_bot_playing_unseen(folder, tmp_path, simulator):
+    leaving = "import signal, time; signal.signal(15, lambda *_: exit('told')); print('up', flush=True); time.sleep(20)"
+    bot_file(folder, command=leaving, simulator=simulator)
+    with started(tmp_path, "bot", "mybot") as command:
+        wait_for(lambda: command.stdout)
+    wait_for(lambda: command.stderr.endswith("told\n"), 20)
+
+
+@pytest.mark.tools
+def test_a_command_that_is_not_there_is_named(folder):
+    write_toml(folder / "bot.toml", {"command": "no-such-program"})
+    result = hustings("bot", "mybot")
+    assert (result.returncode, "error: no-such-program could not be started" in result.stderr) == (127, True)
+
+
+@pytest.mark.tools
+def test_the_command_dies_of_a_broken_pipe_as_it_would_under_a_shell(folder, tool):
+    write_toml(folder / "bot.toml", {"command": [tool("sh"), "-c", "kill -PIPE $$"]})
+    assert hustings("bot", "mybot").returncode == -signal.SIGPIPE
