@@ -27,13 +27,14 @@ def names_in(path):
                 yield name
 
 
-def test_calls_that_only_some_systems_have_are_in_one_module_but_for_the_stores_lock():
+def test_calls_that_only_some_systems_have_are_in_one_module_but_for_two_that_cannot_import_it():
     packages = (hustings_api, hustings_bots, hustings_service, hustings_tournament)
     files = [path for package in packages for path in Path(package.__file__).parent.rglob("*.py")]
     found = {path: names for path in files if (names := ONE_SYSTEMS.intersection(names_in(path)))}
     assert found.pop(Path(system.__file__))
-    # The store is below the service, and so cannot import that module.
-    assert {path.name: names for path, names in found.items()} == {"sqlite.py": {"fcntl", "msvcrt"}}
+    # The store is below the service, and the tether is run with only the standard library.
+    apart = {"sqlite.py": {"fcntl", "msvcrt"}, "tether.py": {"ctypes"}}
+    assert {path.name: names for path, names in found.items()} == apart
 
 
 @pytest.mark.parametrize(
