@@ -80,7 +80,8 @@ class Edition:
         """Return the top of the document, which must be for that game, and have only those keys besides."""
         content = self.content
         if content.get("game") != game:
-            Section(content, self.source, "", content).fail("game", f'must be "{game}"', content.get("game"))
+            whole = "" if "game" in content else "; an edition is whole, so change a copy of the house edition"
+            Section(content, self.source, "", content).fail("game", f'must be "{game}"{whole}', content.get("game"))
         top = Section(content, self.source, "", ("game", "edition", *keys))
         top.text("edition")
         return top

@@ -54,6 +54,7 @@ class Game(ABC, Generic[V]):
     """Changes whenever a policy plays otherwise."""
     tally_meaning: ClassVar[str] = "The score so far."
     """What the figures of `tally` are before the end."""
+    _shared = False
 
     def __init__(self, players: int, edition: Edition) -> None:
         self.players = players
@@ -224,6 +225,24 @@ class Game(ABC, Generic[V]):
         """Hook for `hustings.learning`: say how a view becomes numbers. With `None` the game has no observations."""
         return None
 
+    if not TYPE_CHECKING:  # a type checker would take these to allow any attribute
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name[0] != "_":
+                self._refuse_change(name)
+            super().__setattr__(name, value)
+
+        def __delattr__(self, name: str) -> None:
+            self._refuse_change(name)
+            super().__delattr__(name)
+
+    def _refuse_change(self, name: str) -> None:
+        if self._shared:
+            raise AttributeError(
+                f"a game is shared by all who load it, so its {name!r} cannot be changed; `hustings.load` takes other "
+                "players or another edition, and a game's own cache needs a name that begins with _"
+            )
+
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).load, (self.players, self.edition.content if self.edition.custom else None)
 
@@ -251,4 +270,6 @@ def _house_edition(kind: type[Game[Any]]) -> Edition:
 
 @functools.lru_cache(maxsize=64)
 def _built(kind: type[Game[Any]], players: int, edition: Edition) -> Any:
-    return kind(players, edition)
+    game = kind(players, edition)
+    game._shared = True
+    return game

@@ -23,6 +23,8 @@ def load(name: str, players: int | None = None, edition: EditionSource | None = 
 
     `edition` is the path of a TOML file, or its parsed content; without it the house edition is played.
     """
+    if isinstance(name, Game):
+        raise UnknownGameError(f"give a game's name, {name.name!r}, with its players and edition, and not {name!r}")
     known = _BUILT_IN if isinstance(name, str) and name in _BUILT_IN else _installed()
     if not isinstance(name, str) or name not in known:
         raise UnknownGameError(f"there is no game {quote(name)}; {hint(name, sorted(known))}")
