@@ -1,6 +1,7 @@
 """The built-in bots: one for each of a game's policies, and `search`."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import hustings
@@ -11,6 +12,7 @@ from hustings_bots.bot import Bot
 from hustings_bots.searcher import Searcher
 from hustings_bots.turn import Turn
 
+_FOLLOWER = "BuiltIn_"
 _PARAMS = {"mistakes": ("a number", (int, float), 0, 1)}
 _SEARCH_PARAMS = _PARAMS | {
     "simulations": ("a whole number", (int,), 1, MOST_SIMULATIONS),
@@ -24,23 +26,38 @@ def builtin(name: str) -> type[Bot]:
     Each takes the param `mistakes`: the share of its moves, from 0 to 1, that it makes at random instead. "search" also
     takes `simulations` and `seconds`, which limit each move.
     """
+    return Search if name == SEARCH else _follower(name)
 
-    class Search(Searcher):
-        def start(self) -> None:
-            check_builtin(name, self.game, self.params)
-            super().start()
 
+class Search(Searcher):
+    """The built-in `search`, with its params checked."""
+
+    def start(self) -> None:
+        check_builtin(SEARCH, self.game, self.params)
+        super().start()
+
+
+@cache
+def _follower(policy: str) -> type[Bot]:
     class BuiltIn(Bot):
-        version = f"{name} {hustings.__version__}"
+        __qualname__ = f"{_FOLLOWER}{policy}"
+        version = f"{policy} {hustings.__version__}"
 
         def start(self) -> None:
-            check_builtin(name, self.game, self.params)
+            check_builtin(policy, self.game, self.params)
 
         def move(self, turn: Turn) -> int:
             slips = self.random.random() < self.params.get("mistakes", 0)
-            return turn.suggest("random" if slips or len(turn.moves) == 1 else name)
+            return turn.suggest("random" if slips or len(turn.moves) == 1 else policy)
 
-    return Search if name == SEARCH else BuiltIn
+    return BuiltIn
+
+
+def __getattr__(name: str) -> type[Bot]:
+    """Find a policy's class by its name, as pickle does when it is sent to another process."""
+    if not name.startswith(_FOLLOWER):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _follower(name.removeprefix(_FOLLOWER))
 
 
 def check_builtin(name: str, game: hustings.Game[Any], params: Mapping[str, Any]) -> None:

@@ -1,9 +1,10 @@
 """Playing bots in this process, for their unit tests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any, overload
 
 from hustings import Chance, Game, Move, Seed, State, View
+from hustings.errors import quote
 from hustings_bots.bot import Bot, check_kind, seated
 from hustings_bots.builtin_bots import builtin
 from hustings_bots.turn import Result, Turn
@@ -20,11 +21,11 @@ def play(
 
     There is no server, clock or strike: an illegal move raises, and so does whatever a bot raises.
     """
-    if len(bots) != game.players:
-        raise ValueError(f"{game!r} needs {game.players} bots, not {len(bots)}")
+    params = params or {}
+    _check_table(game, bots, params)
     state = game.new_state(seed)
     table = [
-        seated(_kind(entry), game, place, (params or {}).get(place, {}), bot_seed(seed, place))
+        seated(_kind(entry), game, place, params.get(place, {}), bot_seed(seed, place))
         for place, entry in enumerate(bots)
     ]
     told = [0] * game.players
@@ -90,6 +91,21 @@ def ask(
     move = state.game.parse_move(player.move(_turn(state, player, 0)))
     state.apply(move)
     return move
+
+
+def _check_table(game: object, bots: object, params: object) -> None:
+    if not isinstance(game, Game):
+        raise TypeError(f'expected a game, such as hustings.load("london"), not {quote(game)}')
+    if isinstance(bots, str) or not isinstance(bots, Sized):
+        raise TypeError(f"bots must be a list with one for each seat, not {quote(bots)}")
+    if len(bots) != game.players:
+        raise ValueError(f"{game!r} needs {game.players} bots, not {len(bots)}")
+    if not isinstance(params, Mapping) or not all(
+        seat in range(game.players) and isinstance(own, Mapping) for seat, own in params.items()
+    ):
+        raise ValueError(
+            f'params are by seat, from 0 to {game.players - 1}, as in {{0: {{"mistakes": 0.1}}}}, not {quote(params)}'
+        )
 
 
 def _kind(bot: type[Bot] | str) -> type[Bot]:

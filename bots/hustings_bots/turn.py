@@ -65,6 +65,10 @@ class Turn:
         """Say why, in a few words. The first 200 characters are kept with the match, where no rival sees them."""
         self._notes.append(str(text))
 
+    def __getstate__(self) -> dict[str, Any]:
+        # The readers cannot be pickled, and are not called again once their answers are kept.
+        return vars(self) | {"view": self.view, "events": self.events, "_read_view": None, "_read_events": None}
+
     def __str__(self) -> str:
         since = ["Since your last turn:", *(f"  {event}" for event in self.events), ""] if self.events else []
         return "\n".join([*since, str(self.view), "", "Legal moves:", *(f"  {move.text}" for move in self.moves)])

@@ -1,7 +1,11 @@
+import pickle
+import subprocess
+import sys
+
 import pytest
 
 import hustings
-from hustings_bots import Bot, play
+from hustings_bots import Bot, ask, builtin, play
 
 GAME = hustings.load("london", players=2)
 
@@ -95,3 +99,39 @@ def test_greedy_with_mistakes_lies_between_greedy_and_random():
 
     assert wins("greedy") < 2
     assert wins("random") == 5
+
+
+@pytest.mark.parametrize("params", [{"mistakes": 1}, {"0": {"mistakes": 1}}, {2: {}}, {0: 1}, [{"mistakes": 1}, {}]])
+def test_params_that_are_not_by_seat_are_refused_and_not_ignored(params):
+    with pytest.raises(ValueError, match="params are by seat, from 0 to 1"):
+        play(GAME, ["greedy", "greedy"], 1, params=params)
+
+
+@pytest.mark.parametrize(
+    ("game", "bots", "why"),
+    [("london", [Buyer] * 2, "expected a game"), (GAME, Buyer, "one for each seat"), (GAME, "ab", "one for each seat")],
+)
+def test_a_name_for_the_game_or_one_bot_for_the_table_is_explained(game, bots, why):
+    with pytest.raises(TypeError, match=why):
+        play(game, bots)
+
+
+def test_the_built_ins_classes_can_be_sent_to_a_new_process():
+    kinds = [builtin(name) for name in ("quick", "search")]
+    script = "import pickle, sys; print([kind.version for kind in pickle.load(sys.stdin.buffer)])"
+    printed = subprocess.check_output([sys.executable, "-c", script], input=pickle.dumps(kinds))
+    assert printed.decode().strip() == str([f"{name} {hustings.__version__}" for name in ("quick", "search")])
+
+
+def test_a_turn_can_be_sent_to_a_worker():
+    class Sender(Bot):
+        def move(self, turn):
+            sent = pickle.loads(pickle.dumps(turn))
+            assert (sent.view, sent.events, str(sent)) == (turn.view, turn.events, str(turn))
+            assert sent.events
+            assert sent.suggest("random") == turn.suggest("random")
+            return sent.suggest()
+
+    state = GAME.new_state(1)
+    state.apply("draw")
+    assert ask(Sender, state) in state.legal_moves()
