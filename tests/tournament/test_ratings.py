@@ -104,6 +104,25 @@ class TestFit:
         with pytest.raises(ValueError, match="one rank for each bot"):
             rate([Result(("a", "b"), (1,))])
 
+    @pytest.mark.parametrize(
+        ("result", "why"),
+        [
+            ((1, 2), r"expected a Result\(bots, ranks\), not \(1, 2\)"),
+            (Result(("a", "b"), 1), "one rank for each bot"),
+            (Result(("a", "b"), (0.3, 0.7)), r"ranks are whole numbers.*not \(0.3, 0.7\)"),
+            (Result(("a", "b"), (1, float("nan"))), "ranks are whole numbers"),
+            (Result(("a", "b"), (1, 2**40)), "ranks are whole numbers"),
+            (Result(("a", "b"), (1, None)), "ranks are whole numbers"),
+            (Result(("a", "b"), (1, 2), {"deck": []}), "deal is a label, such as its seed"),
+        ],
+    )
+    def test_a_misshapen_result_is_refused_with_its_cause(self, result, why):
+        with pytest.raises((TypeError, ValueError), match=why):
+            rate([Result(("a", "b"), (1, 2)), result])
+
+    def test_ranks_may_be_whole_floats_as_a_data_frame_gives(self):
+        assert rate([Result(("a", "b"), np.array([2.0, 1.0]))]) == rate([Result(("a", "b"), (2, 1))])
+
 
 class TestInterval:
     def test_for_two_bots_it_is_the_t_interval_of_the_score(self):

@@ -4,22 +4,25 @@ A sum over deals is then a sum over blocks, so no working array grows with the n
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, count, islice, pairwise
+from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
+from hustings.errors import quote
 from hustings_tournament.ratings.values import Played
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.integer]
 Flags: TypeAlias = NDArray[np.bool_]
 
+_LARGEST_RANK = 2**31 - 1
 _READ_AT_ONCE = 1 << 12
 _BLOCK_PAIRS = 1 << 20
 _BATCH_PAIRS = 1 << 16
@@ -115,18 +118,43 @@ def _read(results: Iterable[Played], arrival: defaultdict[str, int]) -> Iterator
     next_deal = count().__next__
     deal_index: defaultdict[Hashable, int] = defaultdict(next_deal)
     rest = iter(results)
-    while stretch := list(islice(rest, _READ_AT_ONCE)):
+
+    def columns(stretch: list[Played]) -> tuple[Indices, ...]:
         bots, ranks = [result.bots for result in stretch], [result.ranks for result in stretch]
         sizes = list(map(len, bots))
         if 0 in sizes or sizes != list(map(len, ranks)):
-            wrong = next(result for result in stretch if not 0 < len(result.bots) == len(result.ranks))
-            raise ValueError(f"a result needs some bots, and one rank for each bot, but got {wrong}")
-        yield (
+            raise ValueError("the bots and the ranks do not pair off")
+        places = np.fromiter(chain.from_iterable(ranks), float, sum(sizes))
+        # Cutting off a fraction would turn a win into a tie.
+        if not np.all((abs(places) <= _LARGEST_RANK) & (places == np.floor(places))):
+            raise ValueError("a rank is not a whole number")
+        return (
             np.array(sizes, dtype=np.int32),
             np.array([next_deal() if each.deal is None else deal_index[each.deal] for each in stretch], dtype=np.int32),
             np.fromiter(map(arrival.__getitem__, chain.from_iterable(bots)), np.int32, sum(sizes)),
-            np.fromiter(chain.from_iterable(ranks), np.int32, sum(sizes)),
+            places.astype(np.int32),
         )
+
+    while stretch := list(islice(rest, _READ_AT_ONCE)):
+        try:
+            yield columns(stretch)
+        except (AttributeError, TypeError, ValueError, OverflowError):
+            # Only now is each result looked at, since that is slow.
+            for result in stretch:
+                _check(result)
+            raise
+
+
+def _check(result: Played) -> None:
+    if not all(hasattr(result, field) for field in ("bots", "ranks", "deal")):
+        raise TypeError(f"expected a Result(bots, ranks), not {quote(result)}") from None
+    bots, ranks = result.bots, result.ranks
+    if not (isinstance(bots, Sized) and isinstance(ranks, Sized) and 0 < len(bots) == len(ranks)):
+        raise ValueError(f"a result needs some bots, and one rank for each bot, but got {result}") from None
+    if not all(isinstance(rank, Real) and abs(rank) <= _LARGEST_RANK and rank % 1 == 0 for rank in ranks):
+        raise ValueError(f"ranks are whole numbers, with 1 for first place, not {quote(ranks)}") from None
+    if not isinstance(result.deal, Hashable):
+        raise TypeError(f"a result's deal is a label, such as its seed, not {quote(result.deal)}") from None
 
 
 def _blocks(sizes: Indices, deals: Indices, seated: Indices, ranks: Indices) -> Iterator[Block]:

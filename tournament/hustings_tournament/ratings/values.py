@@ -11,7 +11,7 @@ PROVISIONAL_BELOW = 10
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """How one match ended."""
+    """How one match ended: bots' names and ranks, both by seat. A lower rank is better, so scores will not do."""
 
     bots: Sequence[str]
     """By seat. One bot may hold several."""
