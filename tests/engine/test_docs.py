@@ -42,6 +42,7 @@ def test_the_documented_experiment_gives_the_same_figures_however_its_workers_st
         (tmp_path / "experiment.py").write_text(script.replace("ProcessPoolExecutor()", pool), encoding="utf-8")
         printed.add(subprocess.check_output([sys.executable, "experiment.py"], cwd=tmp_path, text=True))
     (figures,) = printed
+    assert re.findall(r"Seat (\d) changed by [-+]\d+ \+/- \d+", figures) == ["0", "1", "2"]
     assert re.findall(r"(edition \w+)?>, seat (\d): [-+]\d+ ", figures)[2:4] == [
         ("", "2"),
         (f"edition {hustings.load('london', edition=content).edition.hash[:8]}", "0"),
