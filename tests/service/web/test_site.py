@@ -238,6 +238,15 @@ def test_a_site_has_no_broken_link_no_markup_from_a_name_and_nothing_private_or_
         site_of(store, tmp_path / "site")
 
 
+def test_the_standings_give_the_hash_of_each_secret_that_deals_came_from(store, tmp_path):
+    stored = enter(store, BOTS)
+    play(store, stored)
+    assert f"hash is <code>{stored.secret.commitment}" in site_of(store, tmp_path / "before")["index.html"].decode()
+    Bench(store, store.find_tournament("Cup"), "why").rematch(1)
+    shown = re.findall(r"<code>(\d)=(\w+)", site_of(store, tmp_path / "after")["index.html"].decode())
+    assert shown == [("1", stored.secret.commitment), ("2", store.periods(stored.id)[1].secret.commitment)]
+
+
 def test_a_site_with_few_replays_links_to_no_other(store, tmp_path):
     play(store, enter(store, BOTS[:2], deals=2))
     site = site_of(store, tmp_path / "site", most_replays=1)

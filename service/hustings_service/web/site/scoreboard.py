@@ -67,6 +67,8 @@ class Scoreboard:
     rulings: Sequence[Ruling]
     verdict: Verdict
     progress: Progress
+    hashes: Mapping[int, str]
+    """Of its first secret and its latest few, by period."""
     timeline: Sequence[Moment] = ()
 
     @property

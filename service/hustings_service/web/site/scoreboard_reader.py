@@ -23,6 +23,7 @@ from hustings_tournament.tournament import Tournament
 MOST_MOMENTS = 32
 """On the chart of Elo over time. Each is a fit of its own."""
 PACE_MATCHES = 500
+MOST_LATER_HASHES = 10
 
 
 class ScoreboardReader:
@@ -75,6 +76,7 @@ class ScoreboardReader:
         # A rematch that was called off is never played.
         played = {it.summary.number for it in self._results} if verdict.rematches else set()
         planned = planned and planned + sum(it in played or it not in verdict.struck for it in verdict.rematches)
+        first, *later = self._store.periods(stored.id)
         return Scoreboard(
             stored=stored,
             index=index,
@@ -86,6 +88,7 @@ class ScoreboardReader:
             rulings=rulings,
             verdict=verdict,
             progress=self._progress(stored, len(public), planned),
+            hashes={it.number: it.secret.commitment for it in (first, *later[-MOST_LATER_HASHES:])},
         )
 
     def _progress(self, stored: StoredTournament, public: int, planned: int | None) -> Progress:
