@@ -37,7 +37,7 @@ def test_a_contest_runs_as_its_guide_says_through_a_crash(tmp_path, tool):
     stand_ins = {"50051": free_port(), "8080": free_port(), "0.0.0.0": "127.0.0.1", "--deals 10": "--deals 1"}
     stand_ins |= {"move=200ms": "move=20s --edition short.toml", "move=500ms": "move=20s"}
     scripts = [re.sub("|".join(stand_ins), lambda it: str(stand_ins[it[0]]), each) for each in blocks(PAGE, "sh")]
-    rehearse, serve, pause, connect, play, dispute, final, publish = scripts
+    rehearse, serve, connect, play, dispute, final, publish = scripts
     assert "8 matches in 2 rounds" in shell(rehearse, tmp_path)
 
     with contextlib.ExitStack() as stack:
@@ -48,7 +48,7 @@ def test_a_contest_runs_as_its_guide_says_through_a_crash(tmp_path, tool):
         first = start("first", f"exec {serve}")
         published = first.started["secret_hash"]
         first.wait_for_log("listening")
-        assert "paused" in shell(pause, tmp_path)
+        assert "paused" in shell("hustings admin list", tmp_path)
         for name in ("bot-grace.env", "server.pem"):
             shutil.copy(tmp_path / "hustings-tokens" / name, tmp_path / "laptop")
         assert start("grace", connect, tmp_path / "laptop").process.wait(60) == 0

@@ -16,7 +16,7 @@ from hustings_tournament.store import State, StoredTournament, StoreError
 if TYPE_CHECKING:
     from hustings_service.server.service import Service
 
-TO_PLAY = "To play the rematches, give `hustings run` the tournament's file again."
+TO_PLAY = "To play the rematches, give the same `hustings run` or `hustings serve` command again."
 
 log = structlog.get_logger()
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import dataclasses
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from functools import partial
 from operator import methodcaller
 from pathlib import Path
@@ -50,15 +50,19 @@ class Desk:
         run = await self._service.roster.create(tournament)
         return run.name, await self._first_tokens(run.ledger.tournament)
 
-    async def start_final(self, name: str, keys: Mapping[str, Any], least: int) -> tuple[Tournament, list[str]]:
+    async def start_final(
+        self, name: str, keys: Mapping[str, Any], least: int, without: Sequence[str]
+    ) -> tuple[Tournament, list[str]]:
         """Start a knockout of a tournament's best, ending a ladder for it. Return it, and its provisional seeds."""
         self._check_takes_more()
         service, earlier = self._service, await self.find(name)
         if earlier.tournament.format != "ladder" and not earlier.state.has_ended:
             raise RefusedError(StatusCode.FAILED_PRECONDITION, f"{quote(name)} has not ended; let it, or cancel it")
+        for bot in without:
+            archive.check_bot(earlier.tournament, bot)
         rated = await service.rater.rate(earlier.id)
         eligible = {row["bot"] for row in rated.rows if row["matches"] >= max(least, 1)}.intersection(rated.ranking)
-        final = await asyncio.to_thread(final_of, earlier.tournament, eligible, keys)
+        final = await asyncio.to_thread(final_of, earlier.tournament, eligible.difference(without), keys)
         # Ending the ladder cannot be undone, so all that could refuse the final is asked first.
         service.roster.check_commands(earlier)
         await service.store_thread.call(lambda store: claims.check_name_is_free(store, final.name))
@@ -115,6 +119,9 @@ class Desk:
 
     async def withdraw(self, name: str, bot: str) -> None:
         """Take a bot out."""
+        if (await self.find(name)).state.has_ended:
+            detail = f"{quote(name)} has ended; to keep a bot out of its final, give `hustings admin final` --without"
+            raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
         run = await self._playing(name)
         async with run.field_lock:
             archive.check_bot(run.ledger.tournament, bot)

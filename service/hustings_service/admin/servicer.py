@@ -190,7 +190,9 @@ class AdminServicer(TournamentsServicer):
     @_unary
     async def StartFinal(self, request: pb.StartFinalRequest) -> pb.StartFinalResponse:
         keys = _object(request.keys_json or "{}", "keys_json")
-        final, provisional = await self._desk.start_final(request.tournament, keys, request.min_matches)
+        final, provisional = await self._desk.start_final(
+            request.tournament, keys, request.min_matches, request.without
+        )
         return pb.StartFinalResponse(
             tournament=await self._describe(final.name), seeds=final.seeds, provisional=provisional
         )

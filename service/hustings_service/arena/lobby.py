@@ -1,6 +1,7 @@
 """What all of a server's tournaments share: the remote bots' streams, and the cores."""
 
 import asyncio
+import contextvars
 from typing import TYPE_CHECKING
 
 from hustings_service.arena.arena import Arena
@@ -48,7 +49,8 @@ class Lobby:
         """Seat whatever can be, once the present callback is over."""
         if not self._will_look:
             self._will_look = True
-            asyncio.get_running_loop().call_soon(self._look)
+            # In a context of its own, or its log lines would name the match of whoever asked.
+            asyncio.get_running_loop().call_soon(self._look, context=contextvars.Context())
 
     def _look(self) -> None:
         self._will_look = False

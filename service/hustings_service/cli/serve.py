@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 class ServeFlags(ServerFlags):
     """With those that only a server which stays has."""
 
+    paused: Annotated[bool, typer.Option("--paused", help="Have each new FILE wait for `hustings admin resume`.")] = (
+        False
+    )
     allow_commands: Annotated[
         bool, typer.Option("--allow-commands", help="Let the organiser's API have any command run on this machine.")
     ] = False
@@ -52,6 +55,7 @@ def serve(
     tournaments = [reading.read_file(file) for file in files or ()]
     options = flags.options(
         files or (),
+        paused=flags.paused,
         allow_commands=flags.allow_commands,
         join_code=words,
         self_signed=flags.self_signed or bool(words and not (flags.tls_cert or flags.insecure)),

@@ -27,7 +27,7 @@ class Seeding:
     """The seeds that the knockout began with; `None` if it is new, and that tournament is to be rated."""
 
 
-def enter(store: Store, tournament: Tournament, *, new: bool, unpause: bool) -> StoredTournament:
+def enter(store: Store, tournament: Tournament, *, new: bool, begin_paused: bool = False) -> StoredTournament:
     """Claim the stored tournament of that name, which must be the same but for what may change, or else make it."""
     name = tournament.name
     check_name_is_free(store, name, may_resume=not new)
@@ -36,7 +36,10 @@ def enter(store: Store, tournament: Tournament, *, new: bool, unpause: bool) -> 
         stored = store.find_tournament(name)
         if stored is None:
             secret = Secret.fresh() if tournament.seed is None else Secret.from_seed(tournament.seed)
-            return store.create_tournament(tournament, secret)
+            stored = store.create_tournament(tournament, secret)
+            if begin_paused:
+                store.set_state(stored.id, State.PAUSED)
+            return _read(store, name) if begin_paused else stored
         drawn = _with_those_who_joined(stored, as_drawn(stored.tournament, tournament))
         if differences := changes(stored, drawn):
             listed = "".join(f"\n  - {difference}" for difference in differences)
@@ -48,8 +51,6 @@ def enter(store: Store, tournament: Tournament, *, new: bool, unpause: bool) -> 
             if tournament.folders and not store.pairings(stored.id):  # Until the draw, they may come and go.
                 drawn = _with_those_who_joined(stored, with_copies(stored.tournament, tournament))
             store.update_tournament(stored.id, drawn)
-            if unpause:
-                store.set_state(stored.id, State.RUNNING)
         return _read(store, name)
 
 
@@ -65,6 +66,12 @@ def claim(store: Store, name: str) -> StoredTournament:
     _hold(store, name)
     with released_on_failure(store, name):
         return _read(store, name)
+
+
+def unpause(store: Store, stored: StoredTournament) -> StoredTournament:
+    """Have a claimed tournament that has not ended go on, and return it as it is then."""
+    store.set_state(stored.id, State.RUNNING)
+    return _read(store, stored.name)
 
 
 def cancel(store: Store, name: str) -> None:

@@ -93,6 +93,8 @@ class Options:
     """For the launched bots of all tournaments together; by default the machine's."""
     ray: str | None = None
     """The address of a cluster that plays the matches which have no remote bot."""
+    paused: bool = False
+    """Whether those of the given tournaments that are new wait to be resumed."""
     allow_commands: bool = False
     """Whether the organiser's API may have commands launched."""
     join_code: str | None = field(default=None, repr=False)

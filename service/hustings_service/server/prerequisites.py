@@ -1,15 +1,14 @@
-"""What a server must have before it can play a tournament: bots that can be launched, a sandbox and a port."""
+"""What a server must have before it can play a tournament: bots that can be launched, and a sandbox."""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from hustings.errors import quote
-from hustings_api.channel import split_address
 from hustings_bots.builtin_bots import check_builtin
 from hustings_service.errors import SetupError
 from hustings_service.launch.sandbox import Sandbox
-from hustings_service.server.options import LOOPBACK, Address, Options
+from hustings_service.server.options import Options
 from hustings_tournament.tournament import Tournament
 
 
@@ -41,15 +40,3 @@ def _code_of(tournament: Tournament) -> set[Path | None]:
     """Return where its bots' code lies, with all that was handed in. Copies are in the data folder."""
     paths = {bot.original or bot.cwd for bot in tournament.bots}
     return {*paths, *tournament.folders, *(passed.path for passed in tournament.passed_over)}
-
-
-def last_address(remembered: str | None) -> Address:
-    """Return where to listen by default. After a restart, remote bots are still calling the last port."""
-    if remembered is None:
-        return Address()
-    last = Address(LOOPBACK, split_address(remembered)[1])
-    try:
-        last.bind("--listen").close()
-    except SetupError:
-        return Address()
-    return last

@@ -15,10 +15,10 @@ from hustings_service.schedule import claims
 from hustings_service.schedule.ledger import Ledger
 from hustings_service.schedule.plans import Plan
 from hustings_service.schedule.tournament_run import TournamentRun
-from hustings_service.server import prerequisites
+from hustings_service.server import prerequisites, whereabouts
 from hustings_tournament.formats import count_matches, seeded
 from hustings_tournament.provenance import facts
-from hustings_tournament.store import Store, StoredTournament, StoreError
+from hustings_tournament.store import State, Store, StoredTournament, StoreError
 from hustings_tournament.tournament import Tournament
 
 if TYPE_CHECKING:
@@ -84,9 +84,8 @@ class Roster:
             ranking = seeding.ranking or (await self._service.rater.rate(seeding.tournament_id)).ranking
             tournament = seeded(tournament, ranking, seeding.barred)
         self._service.access.check_names(tournament)
-        # `run` asks for it to be played, but a restart of `serve` is not meant to undo a pause.
-        unpause = not self._service.stays
-        return await self._open_ledger(partial(claims.enter, tournament=tournament, new=new, unpause=unpause))
+        paused = self._service.options.paused and not new
+        return await self._open_ledger(partial(claims.enter, tournament=tournament, new=new, begin_paused=paused))
 
     def launch(self, ledger: Ledger, sandbox: Sandbox | None) -> TournamentRun:
         """Play one that has been entered."""
@@ -104,6 +103,8 @@ class Roster:
                     address=str(self._service.address),
                     secret_hash=ledger.secret.commitment,
                 )
+                if ledger.state is State.PAUSED:
+                    log.warning("it is paused, and waits for `hustings admin resume`")
             elif not self._service.stays:
                 log.warning("it has been played already; to play it afresh, give it another name or another --data")
             task = asyncio.create_task(self._see_through(run))
@@ -134,11 +135,12 @@ class Roster:
         def read(store: Store) -> Ledger:
             stored = claim(store)
             with claims.released_on_failure(store, stored.name):
-                ledger = Ledger(store, stored, self._service.store_thread)
-                if not ledger.has_ended:
+                if not stored.state.has_ended:
+                    whereabouts.settle(store, stored, self._service.options, self._service.address)
                     store.add_run(stored.id, facts())
-                    store.set_setting(self._service.address_key, str(self._service.address))
-            return ledger
+                    # `run` asks for it to be played, but a restart of `serve` is not meant to undo a pause.
+                    stored = stored if self._service.stays else claims.unpause(store, stored)
+                return Ledger(store, stored, self._service.store_thread)
 
         return await self._service.store_thread.call(read)
 

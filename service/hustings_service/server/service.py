@@ -34,7 +34,7 @@ from hustings_service.schedule.facilities import Facilities
 from hustings_service.schedule.plans import Plan
 from hustings_service.schedule.store_thread import StoreThread
 from hustings_service.schedule.tournament_run import TournamentRun
-from hustings_service.server import prerequisites
+from hustings_service.server import prerequisites, whereabouts
 from hustings_service.server.options import Address, Options
 from hustings_service.server.roster import Roster
 from hustings_service.web.server import Pages
@@ -75,8 +75,6 @@ class Service:
         """Called once it is listening, and its tournaments have started."""
         self._given = tournaments
         self._only = None if stays else tournaments[0]
-        self.address_key = "address" if self._only is None else f"address of {self._only.name}"
-        """The store's setting for where it last listened."""
         self.metrics, self.readiness = Metrics(), Readiness()
         self._joining: asyncio.Timeout | None = None
 
@@ -165,10 +163,10 @@ class Service:
         self._servers = Servers(arena, PublicArenaServicer(self), OwnRecordsServicer(self), AdminServicer(self))
         stack.push_async_callback(self._stop_servers)
         self.readiness.on_change = self._servers.set_ready
-        wanted = options.listen or prerequisites.last_address(store.setting(self.address_key))
+        wanted = options.listen or whereabouts.default_address(store, [it.name for it in self._given], stays=self.stays)
         self.address = Address(wanted.host, self._servers.listen(str(wanted), self.certificate), options.public_address)
         if only is None:
-            store.set_setting(self.address_key, str(self.address))
+            store.set_setting(whereabouts.SERVICE, str(self.address))
         try:
             path = stack.enter_context(socket_path())
         except OSError as error:

@@ -11,6 +11,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from hustings_api.v1.arena_pb2 import Rejoin
 from hustings_api.v1.tournaments_pb2 import DESCRIPTOR, IssueTokenRequest, RevokeTokensRequest, TokenOwner
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsStub
+from hustings_service.server.options import Address
 from tests.service.raw_bot import RawBot
 from tests.service.rig import read_token_file, running, until
 
@@ -151,7 +152,7 @@ async def test_the_organisers_file_follows_the_server_to_another_port(tmp_path):
     async with running(tmp_path, BOTS) as rig:
         token, last = rig.token(None), rig.service.address
     with last.bind("--listen"):
-        async with running(tmp_path, BOTS) as rig:
+        async with running(tmp_path, BOTS, options={"listen": Address()}) as rig:
             saved = read_token_file(tmp_path / "tokens" / "organiser.env")
     assert (saved["HUSTINGS_TOKEN"], saved["HUSTINGS_ADDRESS"]) == (token, rig.address)
     assert rig.address != str(last)

@@ -42,7 +42,7 @@ def test_the_commands_on_the_page_run_as_shown(tmp_path):
         said[words[words[0] == "admin"]] = hustings(*words).stdout if words[0] == "run" else shell(*words)
     assert "It had no fault" in said["explain"]
     assert "Struck out by the organiser, and not counted: match 1." in said["void"]
-    assert "give `hustings run` the tournament's file" in said["rematch"]
+    assert "give the same `hustings run` or" in said["rematch"]
     assert "Cup: london for 3, 3 matches" in said["run"]
     assert "Disqualified by ruling 4" in said["run"]
     assert "(reversed by ruling 2)" in said["rulings"]

@@ -52,7 +52,7 @@ def test_an_organiser_runs_a_ladder_and_a_cup_from_the_shell_and_both_outlast_a_
         assert "机器人" in admin("standings", "Ladder")
         assert [json.loads(line)["number"] for line in admin("matches", "Cup", "--json").splitlines()] == [1, 2]
         mistake = hustings("admin", "withdraw-bot", "Cup", "Zoë", cwd=tmp_path)
-        assert (mistake.returncode, mistake.stderr) == (2, "error: 'Cup' is finished\n")
+        assert (mistake.returncode, mistake.stderr.partition(";")[0]) == (2, "error: 'Cup' has ended")
 
 
 def test_a_dry_run_counts_the_matches_and_touches_nothing(tmp_path):

@@ -86,6 +86,18 @@ async def test_one_call_ends_the_ladder_and_seeds_the_final_but_a_mistake_leaves
         assert "playing no ladder" in (await refusal(entrants.sign_up("late")))[1]
 
 
+async def test_a_bot_can_be_left_out_of_the_final_once_it_is_too_late_to_withdraw_it(tmp_path):
+    async with administering(tmp_path) as admin:
+        await admin.create(["red", "blue", "green"])
+        for name in admin.tokens:
+            admin.connect(name)
+        await admin.all_results("Cup")
+        best, *rest = [row.bot for row in (await admin.GetStandings(tournament="Cup")).standings]
+        assert "--without" in (await refusal(admin.WithdrawBot(tournament="Cup", bot=best)))[1]
+        assert "did you mean 'green'" in (await refusal(admin.StartFinal(tournament="Cup", without=["gren"])))[1]
+        assert (await admin.StartFinal(tournament="Cup", without=[best])).seeds == rest
+
+
 def test_a_file_on_the_command_line_allows_the_commands_of_its_finals_and_of_no_other_knockout(tmp_path):
     service = Service(Options(data=tmp_path, tokens=tmp_path), [LADDER], stays=True)
     final = final_of(LADDER, {"ada", "bob"}, {})

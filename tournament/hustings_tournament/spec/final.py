@@ -27,7 +27,7 @@ def final_of(earlier: Tournament, eligible: Collection[str], keys: Mapping[str, 
     if isinstance(qualifiers, int) and qualifiers > len(entered):
         raise TournamentFileError(
             f"final: {qualifiers} are to qualify, but {quote(earlier.name)} has {len(entered)} that could: "
-            "bots that have played enough, and are not built in, withdrawn or disqualified"
+            "bots that have played enough, and are not built in, left out, withdrawn or disqualified"
         )
     content = {
         "name": earlier.name[: LONGEST_NAME - len(_SUFFIX)].rstrip() + _SUFFIX,

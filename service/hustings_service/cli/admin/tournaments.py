@@ -80,6 +80,7 @@ def final(
     ] = None,
     qualifiers: Annotated[int | None, typer.Option(metavar="N", help="How many play.  [default: 8, or all]")] = None,
     min_matches: Annotated[int, typer.Option(metavar="N", min=1, help="That a bot must have played.")] = 1,
+    without: Annotated[list[str] | None, typer.Option(metavar="BOT", help="Leave it out. Repeatable.")] = None,
     deals: Annotated[
         int | None, typer.Option(metavar="N", help="For each table, in every rotation of its seats.  [default: 10]")
     ] = None,
@@ -100,7 +101,7 @@ def final(
     table = table_of(keys, clock=reading.read_clock(clock)) | {key: it for key, it in own.items() if it is not None}
     earlier = name_of(tournament)
     fields = {"tournament": earlier, "keys_json": json.dumps(table, default=str), "min_matches": min_matches}
-    answer = server.client(tournament).call("StartFinal", **fields)
+    answer = server.client(tournament).call("StartFinal", without=without or (), **fields)
     if as_json:
         print(to_json(answer))
         return

@@ -1,0 +1,86 @@
+"""What a second start of the server remembers of the first."""
+
+import contextlib
+
+import pytest
+from structlog.contextvars import get_contextvars
+
+from hustings_service.arena.table_queue import TableQueue
+from hustings_service.errors import SetupError
+from hustings_service.server.options import Address, Options
+from hustings_service.server.service import Service
+from hustings_tournament.spec import parse_tournament
+from hustings_tournament.store import State
+from tests.service.rig import cup, until
+
+BOTS = {"ada": {"remote": True}, "bob": {"remote": True}}
+
+
+@contextlib.asynccontextmanager
+async def started(folder, *, stays, bots=BOTS, **options):
+    given = [parse_tournament(cup(folder, bots), folder=folder, source="cup.toml")] if bots else []
+    service = Service(Options(data=folder / "data", tokens=folder / "tokens", **options), given, stays=stays)
+    async with service.open():
+        yield service
+
+
+async def address_of(folder, **settings):
+    async with started(folder, **settings) as service:
+        return service.address
+
+
+@pytest.mark.parametrize("stays", [False, True])
+async def test_run_and_serve_take_up_each_others_port(tmp_path, stays):
+    assert await address_of(tmp_path, stays=stays) == await address_of(tmp_path, stays=not stays)
+
+
+async def test_remote_bots_are_not_left_behind_for_want_of_a_flag(tmp_path):
+    last = await address_of(tmp_path, stays=True, self_signed=True)
+    handed_out = (tmp_path / "tokens/organiser.env").read_text()
+    with pytest.raises(
+        SetupError, match=f"would forfeit; give --listen {last} --self-signed, as before, or --insecure"
+    ):
+        await address_of(tmp_path, stays=False)
+    with last.bind("--listen"), pytest.raises(SetupError, match="as before, or another --listen if"):
+        await address_of(tmp_path, stays=False, self_signed=True)
+    assert (tmp_path / "tokens/organiser.env").read_text() == handed_out
+
+
+async def test_a_service_starts_without_a_tournament_whose_bots_could_not_reach_it_unless_that_is_meant(tmp_path):
+    await address_of(tmp_path, stays=False, self_signed=True)
+    async with started(tmp_path, stays=True, bots=None) as service:
+        assert not service.roster.runs
+    async with started(tmp_path, stays=True, bots=None, insecure=True, listen=Address()) as service:
+        assert list(service.roster.runs) == ["Cup"]
+
+
+async def test_only_a_new_tournament_begins_paused(tmp_path):
+    async with started(tmp_path, stays=True, paused=True) as service:
+        run = service.roster.runs["Cup"]
+        assert run.ledger.state is State.PAUSED
+        await run.pause(False)
+    async with started(tmp_path, stays=True, paused=True) as service:
+        assert service.roster.runs["Cup"].ledger.state is State.RUNNING
+
+
+async def test_a_run_that_is_refused_leaves_a_pause_in_place_and_one_that_starts_ends_it(tmp_path):
+    await address_of(tmp_path, stays=True, paused=True, self_signed=True)
+    with pytest.raises(SetupError, match="would forfeit"):
+        await address_of(tmp_path, stays=False)
+    for stays, state in ((True, State.PAUSED), (False, State.RUNNING)):
+        async with started(tmp_path, stays=stays, self_signed=True) as service:
+            assert service.roster.runs["Cup"].ledger.state is state
+
+
+async def test_what_is_logged_while_seating_tables_names_no_match_that_happened_to_come_by(tmp_path, monkeypatch):
+    contexts, look = [], TableQueue.look
+
+    def watched(queue):
+        if queue._waiting:
+            contexts.append(get_contextvars())
+        look(queue)
+
+    monkeypatch.setattr(TableQueue, "look", watched)
+    async with started(tmp_path, stays=False):
+        await until(lambda: contexts)
+    assert [it for it in contexts if "match" in it] == []
