@@ -37,9 +37,7 @@ def enter(store: Store, tournament: Tournament, *, new: bool, begin_paused: bool
         if stored is None:
             secret = Secret.fresh() if tournament.seed is None else Secret.from_seed(tournament.seed)
             stored = store.create_tournament(tournament, secret)
-            if begin_paused:
-                store.set_state(stored.id, State.PAUSED)
-            return _read(store, name) if begin_paused else stored
+            return set_state(store, stored, State.PAUSED) if begin_paused else stored
         drawn = _with_those_who_joined(stored, as_drawn(stored.tournament, tournament))
         if differences := changes(stored, drawn):
             listed = "".join(f"\n  - {difference}" for difference in differences)
@@ -68,9 +66,9 @@ def claim(store: Store, name: str) -> StoredTournament:
         return _read(store, name)
 
 
-def unpause(store: Store, stored: StoredTournament) -> StoredTournament:
-    """Have a claimed tournament that has not ended go on, and return it as it is then."""
-    store.set_state(stored.id, State.RUNNING)
+def set_state(store: Store, stored: StoredTournament, state: State) -> StoredTournament:
+    """Pause a claimed tournament or have it go on, and return it as it is then."""
+    store.set_state(stored.id, state)
     return _read(store, stored.name)
 
 

@@ -139,7 +139,7 @@ class Roster:
                     whereabouts.settle(store, stored, self._service.options, self._service.address)
                     store.add_run(stored.id, facts())
                     # `run` asks for it to be played, but a restart of `serve` is not meant to undo a pause.
-                    stored = stored if self._service.stays else claims.unpause(store, stored)
+                    stored = stored if self._service.stays else claims.set_state(store, stored, State.RUNNING)
                 return Ledger(store, stored, self._service.store_thread)
 
         return await self._service.store_thread.call(read)

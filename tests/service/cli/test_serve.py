@@ -52,7 +52,8 @@ def test_an_organiser_runs_a_ladder_and_a_cup_from_the_shell_and_both_outlast_a_
         assert "机器人" in admin("standings", "Ladder")
         assert [json.loads(line)["number"] for line in admin("matches", "Cup", "--json").splitlines()] == [1, 2]
         mistake = hustings("admin", "withdraw-bot", "Cup", "Zoë", cwd=tmp_path)
-        assert (mistake.returncode, mistake.stderr.partition(";")[0]) == (2, "error: 'Cup' has ended")
+        advice = "to keep a bot out of its final, give `hustings admin final` --without"
+        assert (mistake.returncode, mistake.stderr) == (2, f"error: 'Cup' has ended; {advice}\n")
 
 
 def test_a_dry_run_counts_the_matches_and_touches_nothing(tmp_path):
