@@ -47,6 +47,9 @@ cdef class CompiledPosition(Position):
     cdef void weigh_moves(self, Choices legal, long long* worths) noexcept nogil
     cdef native.word knowledge(self, bint with_hand) noexcept nogil
     cdef int choose(self, int policy, Choices scratch) noexcept nogil
+    cdef int choose_loosely(self, int policy, Choices scratch) noexcept nogil
+    cdef bint rivals_search(self) noexcept nogil
+    cdef int period(self) noexcept nogil
     @cython.locals(count=cython.longlong)
     cdef long long play_ahead(self, int* policies, Choices scratch) noexcept nogil
     cdef long long play_to_end(self, int policy, Choices scratch) noexcept nogil

@@ -233,11 +233,20 @@ class CompiledPosition(Position):
             return self.choose_quickly(scratch)
         return scratch.pick()
 
-    def play_ahead(self, policies: list[int], scratch: Choices) -> int:
-        """Make a search's playout, with a policy for each seat, and return its length.
+    def choose_loosely(self, policy: int, scratch: Choices) -> int:
+        """Return a policy's move as `play_ahead` would make it."""
+        return self.choose(policy, scratch)
 
-        It may stop where `write_outcome` is a fair forecast.
-        """
+    def rivals_search(self) -> bool:
+        """Return whether, in a search that starts here, rivals may look for better moves than their policies'."""
+        return True
+
+    def period(self) -> int:
+        """Return a number that changes where a search with a policy stops, and takes `write_outcome` as a forecast."""
+        return 0
+
+    def play_ahead(self, policies: list[int], scratch: Choices) -> int:
+        """Make a search's playout to the end of this `period`, with a policy for each seat, and return its length."""
         count = 0
         while self.seat != c.NO_SEAT:
             self.step(self.choose(policies[self.seat], scratch))

@@ -20,12 +20,13 @@ def traces():
                     state.playout(seed, policy)
                 ends = [[list(state.moves), list(state.outcome.scores)] for state in (dealt, sample)]
                 found[f"{name} for {players}, {policy}"] = [drawn, ends]
-        state = after(game, 61)
-        view = state.view(state.seat)
-        beliefs = game.infer(view, state.events(view.seat))
-        found[f"{name}, search"] = str(
-            hustings.search(game, view, simulations=12, seed=1, beliefs=beliefs, exploration=0)
-        )
+        for moves in (0, 61):
+            state = after(game, moves)
+            view = state.view(state.seat)
+            beliefs = game.infer(view, state.events(view.seat))
+            found[f"{name}, search at move {moves}"] = str(
+                hustings.search(game, view, simulations=24, seed=1, beliefs=beliefs, exploration=0)
+            )
     return found
 
 

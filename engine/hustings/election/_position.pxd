@@ -24,7 +24,10 @@ cdef class ElectionPosition(Table):
     @cython.final
     @cython.locals(best=int, gain=cython.longlong, best_gain=cython.longlong)
     cdef int best_move(self, int policy, Choices n, int blur) noexcept nogil
-    @cython.locals(count=cython.longlong, blur=int)
+    cdef int choose_loosely(self, int policy, Choices scratch) noexcept nogil
+    cdef bint rivals_search(self) noexcept nogil
+    cdef int period(self) noexcept nogil
+    @cython.locals(count=cython.longlong)
     cdef long long play_ahead(self, int* policies, Choices scratch) noexcept nogil
     cdef void weigh_moves(self, Choices moves, long long* worths) noexcept nogil
     @cython.locals(key=native.word)

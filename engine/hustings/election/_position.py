@@ -84,17 +84,33 @@ class ElectionPosition(Table):
     def weigh_moves(self, moves: Choices, worths: list[int]) -> None:
         quick.weigh(self, moves, worths)
 
-    def play_ahead(self, policies: list[int], scratch: Choices) -> int:
-        """Stop with the round, since later ones add little but noise, and settle close calls by chance.
+    def choose_loosely(self, policy: int, scratch: Choices) -> int:
+        """Settle close calls by chance.
 
         So little is hidden at a small table that a strict policy would play the same few rounds again and again, and
         more simulations would learn nothing.
         """
-        count, this_round, blur = 0, self.round, self.look.worths.mean_worth >> 2
+        self.list_legal(scratch)
+        if policy == engine.RANDOM:
+            return scratch.pick()
+        return self.best_move(policy, scratch, self.look.worths.mean_worth >> 2)
+
+    def rivals_search(self) -> bool:
+        """Only in a vote, where seats take turns and so are searched alike.
+
+        In the movements `pass` leads straight to a rival's node, while a card scatters its replies over hundreds. Only
+        `pass` would meet a rival's best, and the longer the search, the more cards it would squander to keep the turn.
+        """
+        return self.phase == c.VOTING
+
+    def period(self) -> int:
+        """A search stops with the round, since later ones add little but noise."""
+        return self.round
+
+    def play_ahead(self, policies: list[int], scratch: Choices) -> int:
+        count, this_round = 0, self.round
         while self.round == this_round and self.phase != c.OVER:
-            self.list_legal(scratch)
-            policy = policies[self.seat]
-            rules.play(self, scratch.pick() if policy == engine.RANDOM else self.best_move(policy, scratch, blur))
+            rules.play(self, self.choose_loosely(policies[self.seat], scratch))
             count += 1
         return count
 

@@ -22,6 +22,8 @@ cdef class Tree:
     cpdef run(self, long long count)
     cdef int _simulate(self, long long count) except -1 nogil
     cdef int _descend(self, int lane) except -1 nogil
+    @cython.locals(within_reach=bint)
+    cdef bint _goes_on(self, int lane) noexcept nogil
     cdef int _make(self, int lane, long long move, long long edge) except -1 nogil
     @cython.locals(own=bint)
     cdef int _ready(self, int lane) except -1 nogil

@@ -45,7 +45,7 @@ class Tree:
     # By lane, and then by depth.
     trail: list[int]
     path: list[int]
-    """The edge of each move in `trail`; 0 for one that was no choice."""
+    """The edge of each move in `trail`; 0 for one that the tree did not choose."""
     movers: list[int]
 
     # By lane.
@@ -103,16 +103,23 @@ class Tree:
         self.leaf[lane] = 0
         self.world.deal(self.world_seed[lane])
         self._make(lane, self.edges.move[edge], edge)
-        while self.world.seat != c.NO_SEAT and self.depth[lane] < DEPTH:
+        while self._goes_on(lane):
             self.world.list_moves()
             if self.world.count == 1:
                 self._make(lane, self.world.moves[0], 0)
+            elif self.world.seat != self.searcher and not (self.world.rivals_search or self.guided):
+                self._make(lane, self.world.habit(), 0)
             elif self._ready(lane):
                 edge = self._select(self.world.count)
                 self._make(lane, self.edges.move[edge], edge)
             else:
                 break
         return 0
+
+    def _goes_on(self, lane: int) -> bool:
+        """A model can judge any state. Playouts must all stop at one horizon, or deeper lines would score more."""
+        within_reach = self.guided or not self.world.past_horizon
+        return within_reach and self.world.seat != c.NO_SEAT and self.depth[lane] < DEPTH
 
     def _make(self, lane: int, move: int, edge: int) -> int:
         # Counting the visit now, with no reward yet, steers the other lanes of a batch elsewhere.

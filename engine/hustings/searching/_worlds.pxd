@@ -9,7 +9,7 @@ cdef long long SURE, CLOSE_CALL, FLOOR, HUGE
 cdef class World:
     cdef readonly int seats
     cdef int seat, count, guide, policy_count, trust
-    cdef bint needs_gil, has_preferences
+    cdef bint needs_gil, has_preferences, rivals_search, past_horizon
     cdef long long usual_lead
     cdef long long[::1] policies, moves, priors, scores, ranks, rewards
 
@@ -17,6 +17,7 @@ cdef class World:
     cdef int list_moves(self) except -1 nogil
     cdef long long knowledge(self, bint with_hand) except -1 nogil
     cdef int suggest(self) except -1 nogil
+    cdef int habit(self) except -1 nogil
     cdef int step(self, int move) except -1 nogil
     cdef long long play_out(self) except -1 nogil
     cdef int weigh(self) except -1 nogil
@@ -33,6 +34,8 @@ cdef class CompiledWorld(World):
     cdef CompiledSampler sampler
     cdef CompiledPosition position
     cdef int[c.MAX_SEATS] by_seat
+    cdef bint all_random
+    cdef int first_period
     cdef Choices legal
     cdef long long[c.MAX_LEGAL] worths
 
@@ -40,7 +43,9 @@ cdef class CompiledWorld(World):
     cdef int list_moves(self) except -1 nogil
     cdef long long knowledge(self, bint with_hand) except -1 nogil
     cdef int suggest(self) except -1 nogil
+    cdef int habit(self) except -1 nogil
     cdef int step(self, int move) except -1 nogil
+    @cython.locals(made=cython.longlong)
     cdef long long play_out(self) except -1 nogil
     cdef int weigh(self) except -1 nogil
 

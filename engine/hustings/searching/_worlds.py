@@ -47,6 +47,10 @@ class World:
     trust: int
     """What a tree multiplies its patience by. Against a good policy early trials lose more than they find, and their
     losses count against the move that led there just when it is doing well."""
+    rivals_search: bool
+    """Whether rivals get nodes in a tree. If not, they make the move that `habit` gives."""
+    past_horizon: bool
+    """Whether play has gone as far as a playout would, though the match may not be over."""
     moves: list[int]
     priors: list[int]
     scores: list[int]
@@ -61,6 +65,7 @@ class World:
         self.needs_gil = needs_gil
         self.has_preferences = game.policies[self.guide] != "random"
         self.trust = game._search_trust if self.has_preferences else 1
+        self.rivals_search, self.past_horizon = True, False
         self.usual_lead = min(game.usual_lead, HUGE)
         self.moves, self.priors = column(game.move_count), column(game.move_count)
         self.scores, self.ranks, self.rewards = column(self.seats), column(self.seats), column(self.seats)
@@ -79,6 +84,10 @@ class World:
 
     def suggest(self) -> int:
         """Return the policy's move, or `NO_MOVE` if it has no preference."""
+        return c.NO_MOVE
+
+    def habit(self) -> int:
+        """Return the move that the seat to move would make in a playout. It is asked only without `rivals_search`."""
         return c.NO_MOVE
 
     def step(self, move: int) -> int:
@@ -150,6 +159,8 @@ class CompiledWorld(World):
     worths: list[int]
     by_seat: list[int]
     """The policies of this sample."""
+    all_random: bool
+    """Random play has no habits to trust, and forecasts nothing short of the end."""
 
     def __init__(self, game: Game[Any], policies: Sequence[int], sampler: CompiledSampler) -> None:
         native.allocate(self)
@@ -157,11 +168,14 @@ class CompiledWorld(World):
         self.sampler = sampler
         self.position = sampler.draw(0)
         self.legal = Choices()
+        self.all_random = not self.has_preferences and self.policy_count == 1
+        self.rivals_search = self.all_random or self.position.rivals_search()
+        self.first_period = self.position.period()
 
     def deal(self, seed: int) -> int:
         self.sampler.redraw(self.position, seed)
         self.legal.stream = seed
-        self.seat = self.position.seat
+        self.seat, self.past_horizon = self.position.seat, False
         for seat in range(self.seats):
             self.by_seat[seat] = self.playout_policy(seed, seat)
         return 0
@@ -192,16 +206,20 @@ class CompiledWorld(World):
         self.share_out()
         return 0
 
+    def habit(self) -> int:
+        return self.position.choose_loosely(self.by_seat[self.seat], self.legal)
+
     def step(self, move: int) -> int:
         self.position.step(move)
         self.seat = self.position.seat
+        self.past_horizon = not self.all_random and self.position.period() != self.first_period
         return 0
 
     def play_out(self) -> int:
-        if self.has_preferences or self.policy_count > 1:
-            made = self.position.play_ahead(self.by_seat, self.legal)
-        else:
+        if self.all_random:
             made = self.position.play_to_end(c.RANDOM, self.legal)
+        else:
+            made = 0 if self.past_horizon else self.position.play_ahead(self.by_seat, self.legal)
         self.position.write_outcome(self.legal.scores, self.legal.ranks)
         for seat in range(self.seats):
             self.scores[seat] = self.legal.scores[seat]
