@@ -5,12 +5,15 @@ python -m benchmarks.strength thinking [--simulations 100]
 python -m benchmarks.strength untimed [--simulations 100] [--rival greedy]
 
 `clock` runs a real tournament, with no bank or grace, between one `search` and a table of rivals; give it an idle
-machine. The others play in this process, so the machine does not matter: `thinking` gives one `search` four times the
+machine. The others use no clock, so the machine does not matter: `thinking` gives one `search` four times the
 simulations of a table of them, and `untimed` sets it against a table of rivals. Each deal is played once for each seat.
 """
 
 import argparse
+import functools
 import statistics
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import hustings
@@ -20,6 +23,9 @@ from hustings_tournament.ratings import Anchor, Result, rate
 from hustings_tournament.spec import TournamentFileError
 
 TABLES = ("london:2", "london:4", "election:2", "election:4")
+
+Deals = list[list[hustings.Outcome]]
+"""By deal, and then by the seat of the one search that differs from the rest."""
 
 
 def on_the_clock(game: hustings.Game[Any], options: argparse.Namespace) -> list[str]:
@@ -47,26 +53,45 @@ def on_the_clock(game: hustings.Game[Any], options: argparse.Namespace) -> list[
     return [str(own["matches"]), meetings, elo, str(own["strikes"]), f"{1000 * longest:.0f} ms"]
 
 
-def by_simulations(game: hustings.Game[Any], options: argparse.Namespace) -> list[str]:
-    """Return the cells of a row for one comparison."""
+def play_deal(game: hustings.Game[Any], one: int, rest: int | str, deal: str) -> list[hustings.Outcome]:
+    """Return how a deal ends with the odd one out in each seat."""
+    seats = range(game.players)
+    return [play(game, [one if seat == place else rest for seat in seats], deal).outcome for place in seats]
+
+
+def play_deals(game: hustings.Game[Any], options: argparse.Namespace) -> Deals:
+    """Play one table's matches, on every core."""
     count = options.simulations
     one, rest = (4 * count, count) if options.measure == "thinking" else (count, options.rival)
-    seats = range(game.players)
-    results, leads_by_deal = [], []
-    for deal in range(-(-options.matches // game.players)):
-        ends = [
-            play(game, [one if seat == place else rest for seat in seats], f"{options.seed} {deal}").outcome
-            for place in seats
-        ]
-        for place, end in enumerate(ends):
-            results.append(Result(["one" if seat == place else "rest" for seat in seats], end.ranks, deal))
-        leads_by_deal.append(statistics.mean(lead(end, place) for place, end in enumerate(ends)))
+    deals = [f"{options.seed} {deal}" for deal in range(-(-options.matches // game.players))]
+    with ProcessPoolExecutor() as pool:
+        return list(pool.map(functools.partial(play_deal, game, one, rest), deals))
+
+
+def standing(deals: Deals) -> list[str]:
+    """Return the cells for the odd one's matches, meetings and Elo."""
+    results = [
+        Result(["one" if seat == place else "rest" for seat in range(len(ends))], end.ranks, deal)
+        for deal, ends in enumerate(deals)
+        for place, end in enumerate(ends)
+    ]
     rating = rate(results, anchor=Anchor("rest", 0)).by_bot["one"]
     gaps = [rank - it.ranks[it.bots.index("one")] for it in results for rank in it.ranks]
     ahead, behind = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
     meetings = f"{ahead}–{len(gaps) - len(results) - ahead - behind}–{behind}"
-    elo = _elo(rating.elo, rating.low, rating.high, rating.edge)
-    return [str(len(results)), meetings, elo, mean(leads_by_deal, places=2)]
+    return [str(len(results)), meetings, _elo(rating.elo, rating.low, rating.high, rating.edge)]
+
+
+def by_simulations(games: list[hustings.Game[Any]], options: argparse.Namespace) -> Iterator[list[str]]:
+    """Yield a row for each table, and one for them all. Points mean different things at each, so that has no lead."""
+    every_deal: Deals = []
+    for game in games:
+        deals = play_deals(game, options)
+        every_deal += deals
+        leads = [statistics.mean(lead(end, place) for place, end in enumerate(ends)) for ends in deals]
+        yield [title(game), *standing(deals), mean(leads, places=2)]
+    if len(games) > 1:
+        yield ["All", *standing(every_deal), ""]
 
 
 def _elo(elo: float | None, low: float | None, high: float | None, edge: str | None) -> str:
@@ -99,12 +124,13 @@ def main() -> None:
         *(["Strikes", "Longest move"] if timed else ["Lead in points"]),
     ]
     print(row(heads, heading=True))
-    for game in options.tables or map(table, TABLES):
-        try:
-            cells = (on_the_clock if timed else by_simulations)(game, options)
-        except (SetupError, TournamentFileError) as error:
-            parser.error(str(error))
-        print(row([title(game), *cells]), flush=True)
+    games = options.tables or list(map(table, TABLES))
+    rows = ([title(game), *on_the_clock(game, options)] for game in games) if timed else by_simulations(games, options)
+    try:
+        for cells in rows:
+            print(row(cells), flush=True)
+    except (SetupError, TournamentFileError) as error:
+        parser.error(str(error))
 
 
 if __name__ == "__main__":
