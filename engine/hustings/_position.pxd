@@ -51,7 +51,7 @@ cdef class CompiledPosition(Position):
     cdef bint rivals_search(self) noexcept nogil
     cdef int period(self) noexcept nogil
     @cython.locals(count=cython.longlong)
-    cdef long long play_ahead(self, int* policies, Choices scratch) noexcept nogil
+    cdef long long play_ahead(self, int* policies, int period, Choices scratch) noexcept nogil
     cdef long long play_to_end(self, int policy, Choices scratch) noexcept nogil
 
 

@@ -245,11 +245,11 @@ class CompiledPosition(Position):
         """Return a number that changes where a search with a policy stops, and takes `write_outcome` as a forecast."""
         return 0
 
-    def play_ahead(self, policies: list[int], scratch: Choices) -> int:
-        """Make a search's playout to the end of this `period`, with a policy for each seat, and return its length."""
+    def play_ahead(self, policies: list[int], period: int, scratch: Choices) -> int:
+        """Play out what is left of that period for a search, with a policy for each seat, and return how many moves."""
         count = 0
-        while self.seat != c.NO_SEAT:
-            self.step(self.choose(policies[self.seat], scratch))
+        while self.seat != c.NO_SEAT and self.period() == period:
+            self.step(self.choose_loosely(policies[self.seat], scratch))
             count += 1
         return count
 

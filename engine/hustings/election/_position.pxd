@@ -27,8 +27,6 @@ cdef class ElectionPosition(Table):
     cdef int choose_loosely(self, int policy, Choices scratch) noexcept nogil
     cdef bint rivals_search(self) noexcept nogil
     cdef int period(self) noexcept nogil
-    @cython.locals(count=cython.longlong)
-    cdef long long play_ahead(self, int* policies, Choices scratch) noexcept nogil
     cdef void weigh_moves(self, Choices moves, long long* worths) noexcept nogil
     @cython.locals(key=native.word)
     cdef native.word knowledge(self, bint with_hand) noexcept nogil

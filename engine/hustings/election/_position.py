@@ -107,13 +107,6 @@ class ElectionPosition(Table):
         """A search stops with the round, since later ones add little but noise."""
         return self.round
 
-    def play_ahead(self, policies: list[int], scratch: Choices) -> int:
-        count, this_round = 0, self.round
-        while self.round == this_round and self.phase != c.OVER:
-            rules.play(self, self.choose_loosely(policies[self.seat], scratch))
-            count += 1
-        return count
-
     def knowledge(self, with_hand: bool) -> int:
         key = native.mix(native.mix(self.phase, self.backs[self.seat]), self.round)
         key = native.mix(native.mix(native.mix(key, self.playing), self.picked), self.district)

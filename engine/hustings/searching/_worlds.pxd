@@ -45,7 +45,6 @@ cdef class CompiledWorld(World):
     cdef int suggest(self) except -1 nogil
     cdef int habit(self) except -1 nogil
     cdef int step(self, int move) except -1 nogil
-    @cython.locals(made=cython.longlong)
     cdef long long play_out(self) except -1 nogil
     cdef int weigh(self) except -1 nogil
 

@@ -219,7 +219,7 @@ class CompiledWorld(World):
         if self.all_random:
             made = self.position.play_to_end(c.RANDOM, self.legal)
         else:
-            made = 0 if self.past_horizon else self.position.play_ahead(self.by_seat, self.legal)
+            made = self.position.play_ahead(self.by_seat, self.first_period, self.legal)
         self.position.write_outcome(self.legal.scores, self.legal.ranks)
         for seat in range(self.seats):
             self.scores[seat] = self.legal.scores[seat]
