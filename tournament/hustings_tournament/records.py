@@ -111,6 +111,8 @@ class SeatRecord:
     notes: tuple[Note, ...] = ()
     content_hash: str | None = None
     """Of the copy that it played from, if it has one."""
+    cpu_seconds: float | None = None
+    """The processor time that it and its children used in the match. Only a bot launched on Linux is measured."""
 
     @property
     def strikes(self) -> int:
