@@ -28,6 +28,7 @@ def disputed():
         faults=(Fault(FaultKind.LATE, late, "no answer"), Fault(FaultKind.ILLEGAL, wrong, "no Tannery\r\nResult: won")),
         outages=(Outage(late, 0.25),),
         notes=(Note(wrong, "my plan"),),
+        cpu_seconds=1.37,
     )
     return replace(record, seats=(ada, record.seats[1]), move_seconds=tuple(times), referee_lag=0.3), slow, late, wrong
 
@@ -61,7 +62,18 @@ def test_an_owner_sees_no_rivals_words_and_nothing_of_a_sealed_deal(disputed, ow
     for text in (tell(told), json.dumps(told.to_dict())):
         assert [it in text for it in ("Tannery", "my plan", record.replay.moves[late])] == [words] * 3
         assert ("950ms" in text or "0.95" in text, "late" in text) == (times, True)
+        assert ("1.37" in text) == times
     assert (told.moves is not None) == times
+
+
+def test_processor_time_is_told_for_just_the_seats_that_were_measured(disputed):
+    record = disputed[0]
+    seats = replace(record.seats[0], cpu_seconds=None), replace(record.seats[1], cpu_seconds=0.0)
+    told = explain(replace(record, seats=seats), sealed=False)
+    assert [seat["cpu_seconds"] for seat in told.to_dict()["seats"]] == [None, 0]
+    _, ada, bob, _ = tell(told).split("\n\n")
+    assert "processor" not in ada
+    assert "  It used 0s of processor time." in bob.split("\n")
 
 
 def test_the_bank_is_worked_out_as_the_referee_kept_it(disputed):

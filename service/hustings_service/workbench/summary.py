@@ -7,7 +7,7 @@ from typing import Any
 
 from hustings_service.workbench.last_output import quoted
 from hustings_service.workbench.match import Match
-from hustings_service.workbench.move_times import MoveTimes
+from hustings_service.workbench.move_times import MoveTimes, brief
 
 
 def as_dict(match: Match, replay_file: Path) -> dict[str, Any]:
@@ -25,6 +25,7 @@ def as_dict(match: Match, replay_file: Path) -> dict[str, Any]:
                 "score": seat.score,
                 "forfeited": seat.forfeited,
                 "times": times and asdict(times),
+                "cpu_seconds": seat.cpu_seconds,
                 "faults": [asdict(fault) for fault in seat.faults],
                 "notes": [asdict(note) for note in seat.notes],
             }
@@ -38,7 +39,8 @@ def as_dict(match: Match, replay_file: Path) -> dict[str, Any]:
 def in_words(match: Match) -> Iterator[str]:
     """Yield each seat's times and faults, and the last output of any that had one."""
     for place, (seat, times) in enumerate(zip(match.record.seats if match.record else (), _times(match), strict=False)):
-        yield f"Seat {place}, {match.lineup.labels[place]}: {times or 'no move'}."
+        used = "" if seat.cpu_seconds is None else f"; {brief(seat.cpu_seconds)} of processor time"
+        yield f"Seat {place}, {match.lineup.labels[place]}: {times or 'no move'}{used}."
         yield from (f"  {fault.kind} at move {fault.move_number}: {fault.detail}" for fault in seat.faults)
         if seat.faults and match.last_output[place]:
             yield "  Its last output:"

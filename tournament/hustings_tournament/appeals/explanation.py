@@ -64,6 +64,8 @@ class ToldSeat:
     clock: Clock
     timing: Timing | None
     """`None` if it was asked for no move, or the times are withheld."""
+    cpu_seconds: float | None
+    """`None` if it was not measured, or the times are withheld."""
     faults: tuple[ToldFault, ...]
     outages: tuple[Outage, ...]
 
@@ -132,6 +134,7 @@ def explain(
                 counts=place in counting,
                 clock=seat.clock,
                 timing=_timing(tuple(timed.values())),
+                cpu_seconds=None if withheld else seat.cpu_seconds,
                 faults=tuple(
                     _fault(it, timed.get(it.move_number), seat, record, in_full=in_full) for it in seat.faults
                 ),

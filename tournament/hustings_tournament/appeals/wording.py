@@ -41,7 +41,7 @@ def _opening(it: Explanation) -> Iterator[str]:
     if not it.dealt:
         yield "No card was dealt, as fewer than two bots were there to play."
     elif it.sealed and it.owner is not None:
-        yield "Its deal is still being played, so the moves' times and the faults' details are held back until then."
+        yield "Its deal is still being played, so the seats' times and the faults' details are held back until then."
     elif it.sealed:
         yield "Its deal is still being played, and what follows may show cards: do not pass it to an entrant yet."
 
@@ -57,6 +57,8 @@ def _seat(seat: ToldSeat, it: Explanation) -> Iterator[str]:
             f"slowest, move {timing.slowest.move_number}, took {_time(timing.slowest.seconds)}. It ended with "
             f"{_time(timing.moves[-1].bank_after)} in the bank."
         )
+    if seat.cpu_seconds is not None:
+        yield f"  It used {_time(seat.cpu_seconds)} of processor time."
     events = [
         *((outage.move_number, _outage(outage)) for outage in seat.outages),
         *((move.move_number, f"it drew on its bank: {_timed(move)}.") for move in _largest_draws(seat)),
