@@ -21,7 +21,7 @@ def eventful_match():
     seats = (
         SeatRecord("Zoë", "1.2", 1, 40, False, Clock(move=0.2), {"depth": 3, "weights": [0.1, None, {"a": True}]}),
         SeatRecord("b", "", 3, -7, True, Clock(), faults=faults, outages=(Outage(2, 0.25), Outage(9, None))),
-        SeatRecord("Zoë", "1.2", 2, 0, False, Clock(bank=0)),
+        SeatRecord("Zoë", "1.2", 2, 0, False, Clock(bank=0), cpu_seconds=12345.67),
     )
     return MatchRecord(
         pairing=Pairing(5, ("Zoë", "b", "Zoë"), deal=2, attempt=3, round=4, period=6),

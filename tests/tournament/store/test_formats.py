@@ -138,6 +138,8 @@ def test_a_store_of_each_format_opens_whole(version, tmp_path):
             void, reversal = store.rulings(cup.id)
             assert (void.kind, void.struck, void.reason, reversal.reverses) == ("void", (2,), "coupure d'été", 1)
         assert store.match(ladder.id, 1).node == ("far-1 (0a1b2c3d)" if version >= "0003" else None)
+        times = [seat.cpu_seconds for seat in store.match(cup.id, 1).seats]
+        assert times == [1.27 if version >= "0004" else None, None]
         for stored in (cup, ladder):
             assert changes(stored, stored.tournament) == []
             export(store, stored, tmp_path / str(stored.id))

@@ -44,6 +44,7 @@ def seat_row(seat: SeatRecord) -> dict[str, Any]:
         "faults": [{"kind": it.kind, "move": it.move_number, "detail": it.detail} for it in seat.faults],
         "outages": [{"move": it.move_number, "seconds": it.seconds} for it in seat.outages],
         "content_hash": seat.content_hash,
+        "cpu_seconds": seat.cpu_seconds,
     }
 
 
@@ -109,4 +110,5 @@ def _seat_record(row: RowMapping, notes: Iterable[tuple[int, str]]) -> SeatRecor
         outages=tuple(Outage(outage["move"], outage["seconds"]) for outage in row["outages"]),
         notes=tuple(Note(*note) for note in notes),
         content_hash=row["content_hash"],
+        cpu_seconds=row["cpu_seconds"],
     )

@@ -158,6 +158,7 @@ seats = Table(
     Column("faults", JSON, nullable=False),
     Column("outages", JSON, nullable=False),
     Column("content_hash", Text),
+    Column("cpu_seconds", Double),
     Index(None, "bot_id", "match_id"),
 )
 

@@ -11,7 +11,7 @@ from sqlalchemy import Column, Connection, MetaData, PrimaryKeyConstraint, Strin
 from hustings_tournament.store.failures import RefusalError
 from hustings_tournament.store.schema import VERSION_TABLE, metadata
 
-VERSIONS = ("0001", "0002", "0003")
+VERSIONS = ("0001", "0002", "0003", "0004")
 """Every version of the tables that there has been, oldest first."""
 
 # As Alembic would make it.
