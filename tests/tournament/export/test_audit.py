@@ -8,7 +8,7 @@ import pytest
 from hustings import Replay
 from hustings_service.comparison.request import Request
 from hustings_tournament.audit import NoExportError, audit
-from hustings_tournament.export.layout import replay_file
+from hustings_tournament.export.layout import VERSION, replay_file
 from hustings_tournament.export.writer import export
 from hustings_tournament.formats import History, next_round
 from hustings_tournament.secret import Secret
@@ -280,7 +280,7 @@ class TestACrookedReferee:
     ("change", "words"),
     [
         (lambda it: it.clear(), 'it has no "format"'),
-        (lambda it: it.update(version=2), "upgrade Hustings"),
+        (lambda it: it.update(version=VERSION + 1), "upgrade Hustings"),
         (lambda it: it.pop("periods"), "'periods': field required"),
         (lambda it: it.update(rules_version=0), "other rules or cards"),
         (rules(game="whist"), "its game cannot be loaded"),

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 
 from hustings_tournament.export.writer import export
-from hustings_tournament.formats import History
+from hustings_tournament.formats import History, next_round
 from hustings_tournament.formats.standings import standings_of
+from hustings_tournament.secret import Secret
 from tests.tournament.export.test_audit import edited, failed
 from tests.tournament.formats.events import ranking
-from tests.tournament.played import play, short_cup
+from tests.tournament.played import bench, play, play_match, short_cup
 from tests.tournament.samples import builtins
 
 BOTS = ("=cmd|x", "house", "broken", "Zoë")
@@ -63,6 +64,39 @@ def test_a_bot_that_did_not_build_comes_last_seeds_nothing_and_passes_the_audit(
     assert (last["bot"], last["place"]) == ("broken", None)
     assert "broken" not in ranking(stored.tournament, History(store.pairings(stored.id), store.summaries(stored.id)))
     assert failed(tmp_path / "out") == {}
+
+
+def timed(store, seconds):
+    """Plays a match for each item, in which the bots named there were measured. The others' deals stay open."""
+    tournament, secret = short_cup(bots=builtins("ada", "bob"), deals=3, duplicate=True), Secret.from_seed(5)
+    stored, schedule = store.create_tournament(tournament, secret), next_round(tournament, History((), ()))
+    store.add_pairings(stored.id, schedule)
+    for pairing, used in zip(schedule, seconds, strict=False):
+        record = play_match(tournament, secret, pairing)
+        seats = tuple(replace(seat, cpu_seconds=used.get(seat.bot)) for seat in record.seats)
+        store.add_match(stored.id, replace(record, seats=seats))
+    return stored
+
+
+def test_the_mean_processor_time_leaves_out_what_is_unmeasured_struck_out_or_sealed(store, tmp_path):
+    stored, out = timed(store, [{"ada": 1.25}, {"ada": 0.0}, {}, {"ada": 40.0}, {"ada": 9.0}]), tmp_path / "out"
+    bench(store).void(4)
+    export(store, stored, out)
+    assert {bot: row["mean_cpu_seconds"] for bot, row in marks(out).items()} == {"ada": "0.625", "bob": ""}
+    results = map(json.loads, (out / "results.jsonl").read_text().splitlines())
+    published = [seat["cpu_seconds"] for it in results for seat in it["seats"] if seat["bot"] == "ada"]
+    assert published == [1.25, 0.0, None, 40.0, None]
+    assert failed(out) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "forged"), [("gradebook.csv", b"0.5"), ("results.jsonl", b"0.5"), ("results.jsonl", b"NaN")]
+)
+def test_the_audit_finds_a_changed_processor_time(store, tmp_path, name, forged):
+    out = tmp_path / "out"
+    export(store, timed(store, [{"ada": 7.125}, {}]), out)
+    (out / name).write_bytes((out / name).read_bytes().replace(b"7.125", forged))
+    assert failed(out)["files"].startswith("gradebook.csv, line")
 
 
 def test_the_audit_finds_a_changed_mark_a_changed_chance_and_another_copy(store, tmp_path):

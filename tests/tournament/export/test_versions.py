@@ -11,7 +11,7 @@ from tests.tournament.export.test_audit import failed, unchecked
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_an_export_of_each_version_still_passes(tmp_path, version):
-    """It is a Swiss with strikes, a forfeit, a walkover, a baseline and a ruling."""
+    """It is a Swiss with strikes, a forfeit, a walkover, a baseline, a ruling and, from 2, processor times."""
     with tarfile.open(Path(__file__).with_name("fixtures") / f"version-{version}.tar.xz") as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
             (tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)

@@ -139,5 +139,5 @@ def _show(row: sheets.Cells | None) -> str:
 def _check_format(content: object) -> None:
     if not isinstance(content, dict) or content.get("format") != layout.FORMAT:
         raise ValueError(f'it has no "format": "{layout.FORMAT}"')
-    if (version := content.get("version")) != layout.VERSION:
-        raise ValueError(f"it is of format version {quote(version)}, not {layout.VERSION}; upgrade Hustings")
+    if (version := content.get("version")) not in range(1, layout.VERSION + 1):
+        raise ValueError(f"it is of format version {quote(version)}, not 1 to {layout.VERSION}; upgrade Hustings")

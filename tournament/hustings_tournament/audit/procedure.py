@@ -15,7 +15,7 @@ from hustings_tournament.audit.folder import Folder, Sheet
 from hustings_tournament.audit.rulings import check_mark, check_rulings, read_rulings
 from hustings_tournament.audit.schedule import Ledger
 from hustings_tournament.audit.table import check_table
-from hustings_tournament.export import layout, sheets
+from hustings_tournament.export import gradebook, layout, sheets
 from hustings_tournament.export.layout import MatchResult
 from hustings_tournament.formats import History
 from hustings_tournament.records import Pairing
@@ -40,6 +40,7 @@ class _Audit:
         folder, checks = self._folder, self._checks
         rulings = read_rulings(folder, checks)
         verdict = Verdict(rulings)
+        times = gradebook.ProcessorTimes(verdict)
         ledger = Ledger(self._manifest, self._schedule(), rulings, checks.schedule)
         names = layout.RESULTS_CSV, layout.STRUCK_CSV, layout.MOVES_CSV
         results, struck, moves = (Sheet(folder, name, checks.files) for name in names)
@@ -48,6 +49,7 @@ class _Audit:
                 checks.results.fail(f"it has {len(result.seats)} seats, not {folder.game.players}", result.number)
                 continue
             ledger.add(result)
+            times.add(result)
             results.expect(sheets.result_rows(result, verdict), result.number)
             struck.expect(sheets.struck_rows(result, verdict), result.number)
             check_mark(result, verdict, checks.rulings)
@@ -58,7 +60,7 @@ class _Audit:
         history = ledger.history
         self._check_seals(history)
         check_rulings(self._manifest, history, checks.rulings)
-        check_table(folder, history, checks)
+        check_table(folder, history, times, checks)
         self._check_other_files(history)
         self._describe()
         return [getattr(checks, field.name) for field in fields(checks)]

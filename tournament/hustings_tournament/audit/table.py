@@ -16,7 +16,7 @@ TOLERANCE = 0.001
 """Another machine's arithmetic may differ in the last places."""
 
 
-def check_table(folder: Folder, history: History, checks: Checks) -> None:
+def check_table(folder: Folder, history: History, times: gradebook.ProcessorTimes, checks: Checks) -> None:
     """Checks the JSON, and then the CSV against that."""
     try:
         given = json.loads(folder.text(layout.STANDINGS))
@@ -36,8 +36,9 @@ def check_table(folder: Folder, history: History, checks: Checks) -> None:
         sheet.expect(sheets.standings_rows(given))
         sheet.expect_end()
         tournament = folder.manifest.tournament
-        sheet = Sheet(folder, layout.GRADEBOOK_CSV, checks.files, gradebook.header(tournament))
-        sheet.expect(gradebook.rows(tournament, given))
+        header = gradebook.header(tournament, folder.manifest.version)
+        sheet = Sheet(folder, layout.GRADEBOOK_CSV, checks.files, header)
+        sheet.expect(row[: len(header)] for row in gradebook.rows(tournament, given, times))
         sheet.expect_end()
 
 

@@ -11,7 +11,8 @@ from hustings_tournament.summary import MatchSummary
 from hustings_tournament.tournament import Tournament
 
 FORMAT = "hustings-export"
-VERSION = 1
+VERSION = 2
+"""Version 1 has no processor times."""
 
 MANIFEST = "export.json"
 TOURNAMENT = "tournament.toml"
@@ -90,6 +91,8 @@ class SeatResult:
     clock: Clock
     params: Mapping[str, Any]
     content_hash: str | None
+    cpu_seconds: float | None = None
+    """`None` if it was not measured, or the replay is sealed."""
 
     @property
     def strikes(self) -> int:
@@ -132,6 +135,7 @@ class MatchResult:
                 clock=seat.clock,
                 params=seat.params,
                 content_hash=seat.content_hash,
+                cpu_seconds=None if sealed else seat.cpu_seconds,
             )
             for seat in record.seats
         )

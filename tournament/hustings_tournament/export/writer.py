@@ -140,13 +140,15 @@ def _write(store: Store, stored: StoredTournament, files: Files, baselines: tupl
     files.write(layout.STANDINGS, to_json(table, indent=2) + "\n")
     with ExitStack() as stack:
         files.sheet(stack, layout.STANDINGS_CSV)(sheets.standings_rows(table))
-        files.sheet(stack, layout.GRADEBOOK_CSV, gradebook.header(tournament))(gradebook.rows(tournament, table))
         files.sheet(stack, layout.SCHEDULE_CSV)(row for pairing in pairings for row in sheets.schedule_rows(pairing))
         stack.enter_context(files.open(layout.SCHEDULE)).writelines(to_json(pairing) + "\n" for pairing in pairings)
         files.sheet(stack, layout.RULINGS_CSV)(map(sheets.ruling_row, rulings))
         stack.enter_context(files.open(layout.RULINGS)).writelines(to_json(ruling) + "\n" for ruling in rulings)
     records = _records(store, stored.id, [summary.number for summary in summaries])
-    sealed = _write_matches(files, records, layout.open_deals(history, periods), history.verdict)
+    times = gradebook.ProcessorTimes(history.verdict)
+    sealed = _write_matches(files, records, layout.open_deals(history, periods), history.verdict, times)
+    with ExitStack() as stack:
+        files.sheet(stack, layout.GRADEBOOK_CSV, gradebook.header(tournament))(gradebook.rows(tournament, table, times))
     sources = dict(_sources(tournament, ended=ended))
     for name, text in sources.items():
         files.write(name, text)
@@ -188,8 +190,14 @@ def _records(store: Store, tournament_id: int, numbers: list[int]) -> Iterator[M
         yield from (record for record in found if record.pairing.number in wanted)
 
 
-def _write_matches(files: Files, records: Iterable[MatchRecord], sealed_deals: set[int], verdict: Verdict) -> int:
-    """Returns how many replays are sealed."""
+def _write_matches(
+    files: Files,
+    records: Iterable[MatchRecord],
+    sealed_deals: set[int],
+    verdict: Verdict,
+    times: gradebook.ProcessorTimes,
+) -> int:
+    """Adds each to `times` too, and returns how many replays are sealed."""
     sealed = 0
     with ExitStack() as stack:
         results = stack.enter_context(files.open(layout.RESULTS))
@@ -201,6 +209,7 @@ def _write_matches(files: Files, records: Iterable[MatchRecord], sealed_deals: s
             results.write(to_json(result) + "\n")
             add_results(sheets.result_rows(result, verdict))
             add_struck(sheets.struck_rows(result, verdict))
+            times.add(result)
             sealed += result.replay == "sealed"
             if record.replay is not None and result.replay == "included":
                 files.write(layout.replay_file(result.number), record.replay.to_json() + "\n")
