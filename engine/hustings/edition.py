@@ -16,6 +16,9 @@ from hustings.textfile import MAX_BYTES, FileError, read_shipped_toml, read_toml
 MAX_KEY = 48
 MAX_TEXT = 80
 _KEY = re.compile(r"\w[\w-]*")
+_MOST_MARKS = 255
+_TOO_MANY_MARKS = re.compile(rf"[^\w\x00-\x7f]{{{_MOST_MARKS + 1}}}")
+"""The time to put a letter's accents in order grows with the square of their number."""
 _JOINERS = dict.fromkeys(map(ord, "\u00a0\u202f\u200c\u200d"))
 """No-break spaces, and the joiners of emoji and some scripts: a name may hold them, though Python cannot print them."""
 
@@ -49,8 +52,10 @@ class Edition:
             raise EditionError(f"an edition is a path or a mapping, not {quote(origin)}")
         try:
             text = json.dumps(content, ensure_ascii=False, default=_as_json)
-            # Some editors save é as e and an accent. Both spellings are one edition.
-            text = json.dumps(json.loads(unicodedata.normalize("NFC", text)), sort_keys=True, separators=(",", ":"))
+            if len(text) <= 2 * MAX_BYTES:  # Anything longer is refused below, however it is spelt.
+                text = _canonical(text, source)
+        except EditionError:
+            raise
         except (TypeError, ValueError, RecursionError) as error:
             raise EditionError(f"{source}: holds something that TOML could not: {error}") from None
         if len(text) > MAX_BYTES:
@@ -88,6 +93,13 @@ class Edition:
 
 
 EditionSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Edition
+
+
+def _canonical(text: str, source: str) -> str:
+    """Some editors save é as e and an accent. Both spellings are one edition."""
+    if not text.isascii() and _TOO_MANY_MARKS.search(text):
+        raise EditionError(f"{source}: has more than the limit of {_MOST_MARKS} accents or symbols in a row")
+    return json.dumps(json.loads(unicodedata.normalize("NFC", text)), sort_keys=True, separators=(",", ":"))
 
 
 def _as_json(value: object) -> object:

@@ -3,9 +3,14 @@
 import codecs
 import json
 import os
+import re
 from typing import Any
 
 MAX_BYTES = 1 << 20
+DEEPEST_TOML = 32
+"""How many tables and lists may lie one within another."""
+MOST_TOML_PARTS = 100_000
+"""Keys, lists and decimal numbers, which are counted by the `=`, `[`, `{` and `.` outside texts and comments."""
 
 # UTF-32's little-endian mark begins with UTF-16's, so it goes first.
 _MARKS = (
@@ -15,10 +20,19 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CURLY_QUOTES = "\u201c\u201d\u2018\u2019\u201e\u00ab\u00bb"
+# Each of these matches even if it is never closed, so that no part of a file is scanned twice.
+_COMMENT_OR_TEXT = "|".join(
+    (r"#[^\n]*", r'"""(?:[^\\]|\\.?)*?(?:"{3,5}|\Z)', r"'''.*?(?:'{3,5}|\Z)", r'"(?:[^"\\\n]+|\\.)*"?', r"'[^'\n]*'?")
+)
+_TOO_DEEP = f"is nested too deep; the limit is {DEEPEST_TOML} levels of dotted keys, tables and lists"
 
 
 class FileError(ValueError):
     """A file cannot be read. The message names it, and the cause."""
+
+
+class TomlLimitError(FileError):
+    """Some TOML is too large or too deep to read, whether or not it is valid."""
 
 
 def beside(module_file: str, name: str) -> str:
@@ -49,9 +63,9 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_toml(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> dict[str, Any]:
     """Return a TOML file's content. A syntax error is shown with its line."""
-    return parse_toml(read_text(path), os.fspath(path))
+    return parse_toml(read_text(path, limit), os.fspath(path))
 
 
 def read_shipped_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -68,12 +82,32 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     """Return the content of TOML text, or raise `FileError` with a message that begins with `source`."""
     import tomllib  # loading a house edition does without it, and starts a tenth sooner
 
+    _check_keys(text, source)
     try:
-        return tomllib.loads(text)
+        content = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise FileError(f"{source}: is not valid TOML: {error}{_show_line(text, str(error))}") from None
-    except (ValueError, RecursionError):
-        raise FileError(f"{source}: holds a number too long, or brackets nested too deep, to read") from None
+    except ValueError:
+        raise TomlLimitError(f"{source}: holds a number too long to read; put it in quotes") from None
+    except RecursionError:
+        raise TomlLimitError(f"{source}: {_TOO_DEEP}") from None
+    level: list[Any] = [content]
+    for _ in range(DEEPEST_TOML):
+        items = (item for outer in level for item in (outer.values() if isinstance(outer, dict) else outer))
+        level = [item for item in items if isinstance(item, dict | list)]
+    if level:
+        raise TomlLimitError(f"{source}: {_TOO_DEEP}")
+    return content
+
+
+def _check_keys(text: str, source: str) -> None:
+    """`tomllib` takes a kilobyte for each part of a key, and time and memory that grow with the square of its depth."""
+    bare = re.sub(_COMMENT_OR_TEXT, lambda found: "\n" * found[0].count("\n"), text, flags=re.DOTALL)
+    if deep := re.search(rf"\.(?:[\w \t-]*\.){{{DEEPEST_TOML - 1}}}", bare):
+        line = bare.count("\n", 0, deep.start()) + 1
+        raise TomlLimitError(f"{source}: line {line} {_TOO_DEEP}")
+    if sum(map(bare.count, "=[{.")) > MOST_TOML_PARTS:
+        raise TomlLimitError(f"{source}: has more than the limit of {MOST_TOML_PARTS:,} keys, lists and decimals")
 
 
 def _show_line(text: str, complaint: str) -> str:

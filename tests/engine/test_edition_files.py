@@ -154,8 +154,9 @@ def nested(depth):
         (lambda: {"cards": {("a", "b"): 1}}, "holds something that TOML could not"),
         (lambda: {"cards": nested(200_000)}, "holds something that TOML could not"),
         (lambda: {"edition": "x" * 2**20}, "larger than the limit"),
+        (lambda: {"edition": "a" + "\u0301\u0316" * 128}, "^edition: has more than the limit of 255 accents"),
     ],
-    ids=["number", "huge number", "tuple for a key", "deep", "large"],
+    ids=["number", "huge number", "tuple for a key", "deep", "large", "accents"],
 )
 def test_what_no_file_could_hold_is_an_edition_error(edition, complaint):
     with pytest.raises(hustings.EditionError, match=complaint):

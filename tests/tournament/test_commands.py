@@ -46,6 +46,20 @@ def test_an_open_quote_is_refused():
         split_command('python "bot.py')
 
 
+def test_a_text_that_is_far_too_long_is_refused_before_it_is_split():
+    with pytest.raises(ValueError, match="longer than the limit of 8,000"):
+        split_command('"' + "a" * 20_000)
+
+
+def test_a_bot_file_has_room_for_the_two_longest_commands_and_not_much_more(tmp_path):
+    text = f"command = '\"{'a' * 8000}\"'\nbuild = '{'b' * 8000}'\n"
+    (tmp_path / "bot.toml").write_text(text, encoding="utf-16")
+    assert read_bot_file(tmp_path).command == ("a" * 8000,)
+    (tmp_path / "bot.toml").write_text(text.ljust(65_537))
+    with pytest.raises(TournamentFileError, match=r"bot\.toml: is larger than the limit of 65,536 bytes"):
+        read_bot_file(tmp_path)
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.text("ab '\"\\&|$;#\né")))
 def test_any_quoted_arguments_read_back(arguments):
@@ -58,6 +72,10 @@ def test_any_quoted_arguments_read_back(arguments):
         (r'command = "build\bot.exe"', "write forward slashes"),
         (r'command = ["target\release\bot"]', "write forward slashes"),
         (r'command = "java -jar out\final.jar"', "write forward slashes"),
+        (r'command = "\u001b[2J"', r"control character U\+001B in its program's name, '\\x1b\[2J'"),
+        (r'command = ["\u009b2J"]', r"control character U\+009B"),
+        (r'command = "\u202etob"', r"control character U\+202E"),
+        (r'command = "bot \u009b2J > log"', r'write \["\w+", ".c", "bot \\u009b2J > log"]'),
         ('command = "bot"\nname = "Red Team"', r"belongs under a \[\[bots]] header"),
     ],
 )

@@ -8,6 +8,7 @@ import pytest
 
 import hustings
 from hustings_tournament.formats import count_matches
+from hustings_tournament.names import name_key
 from hustings_tournament.records import Clock
 from hustings_tournament.spec import Entrant, TournamentFileError, parse_tournament, read_tournament
 from hustings_tournament.spec.tables import BotFile, BotTable, BuildsTable, ClockTable, TournamentFile
@@ -176,6 +177,9 @@ class TestMistakes:
     )
     def test_a_message_names_the_file_the_key_and_what_would_be_right(self, keys, message):
         assert refusal(**keys).startswith(f"cup.toml: {message}")
+
+    def test_a_name_that_is_far_too_long_does_not_have_all_its_accents_sorted(self):
+        assert len(name_key("a" + "\u0301\u0316" * 5000)) < 2000
 
     def test_params_that_nest_without_end_are_refused(self):
         params = {}

@@ -16,6 +16,8 @@ _CONTROL_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _SHAPING = re.compile("[\u200c\u200d\ufe00-\ufe0f]")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com.|lpt.)", re.IGNORECASE)
 _LONGEST_FILE_NAME = 160
+_LONGEST_COMPARED = 16 * LONGEST_NAME
+"""The time to put a letter's accents in order grows with the square of their number."""
 
 
 def check_name(name: object) -> str:
@@ -34,7 +36,7 @@ def check_name(name: object) -> str:
 
 def name_key(name: str) -> str:
     """The same for names that differ only by case, Unicode form or spacing, which people and disks take for one."""
-    folded = unicodedata.normalize("NFKC", _SHAPING.sub("", name)).casefold()
+    folded = unicodedata.normalize("NFKC", _SHAPING.sub("", name[:_LONGEST_COMPARED])).casefold()
     return " ".join(unicodedata.normalize("NFKC", folded).split())
 
 
@@ -59,6 +61,11 @@ def free_name(name: str, taken: Container[str]) -> str:
 def shown(text: str) -> str:
     """Anyone's text as a terminal may be given it: on one line, with whatever it would act on spelt out."""
     return "".join(char if char.isprintable() or _SHAPING.match(char) else repr(char)[1:-1] for char in text)
+
+
+def shown_lines(text: str) -> str:
+    """Like `shown`, but it keeps its lines."""
+    return "\n".join(map(shown, text.split("\n")))
 
 
 def file_name(name: str) -> str:

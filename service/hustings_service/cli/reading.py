@@ -50,13 +50,15 @@ def read_clock(settings: list[str] | None) -> dict[str, str]:
 def read_keys(flag: str, settings: list[str] | None) -> dict[str, Any]:
     """Return the table that KEY=VALUE settings make, whose values are TOML."""
     from hustings.errors import quote
-    from hustings.textfile import FileError, parse_toml
+    from hustings.textfile import FileError, TomlLimitError, parse_toml
 
     lines, table = [], {}
     for setting in settings or ():
         lines.append(" = ".join(_pair(flag, setting, "depth=3")))
         try:
             table = parse_toml("\n".join(lines), flag)
+        except TomlLimitError as error:
+            fail(error)
         except FileError:
             fail(
                 f"{flag} {quote(setting)} repeats a key or is not TOML; "

@@ -5,18 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from hustings.errors import hint, quote
-from hustings.textfile import FileError, read_text, read_toml
+from hustings.textfile import MAX_BYTES, FileError, read_text, read_toml
 from hustings_tournament.spec.mistakes import validate
 from hustings_tournament.spec.tables import BotFile
 from hustings_tournament.tournament import TournamentFileError
 
 BOT_FILE = "bot.toml"
+LARGEST_BOT_FILE = 64 << 10
+"""Bytes: room for the two longest commands, in UTF-16."""
 
 
-def read_file(path: str | os.PathLike[str]) -> tuple[dict[str, Any], str]:
+def read_file(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> tuple[dict[str, Any], str]:
     """A TOML file's content, and its text."""
     try:
-        return read_toml(path), read_text(path)
+        return read_toml(path, limit), read_text(path, limit)
     except FileError as error:
         raise TournamentFileError(str(error)) from None
 
@@ -26,7 +28,7 @@ def read_bot_file(folder: Path) -> BotFile:
     path = folder / BOT_FILE
     if not os.path.lexists(path):
         raise TournamentFileError(f'{folder} has no {BOT_FILE}; add one with a line such as command = "python bot.py"')
-    return validate(BotFile, read_file(path)[0], str(path))
+    return validate(BotFile, read_file(path, LARGEST_BOT_FILE)[0], str(path))
 
 
 def locate(folder: Path, written: str) -> Path:
