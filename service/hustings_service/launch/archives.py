@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import stat
 import struct
 import tarfile
@@ -13,7 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from hustings.errors import quote
 from hustings_service.launch.tree import CHUNK, SubmissionError, Tree
@@ -32,6 +33,10 @@ _DAMAGE = (
 _ZIP_ENTRY, _TAR_ENTRY = 512, 2048
 """Bytes that an ordinary archive stays well within, to describe one file."""
 _LONG_HEADER = "it is damaged: one of its headers is far too long"
+_EXTENDED = (tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.SOLARIS_XHDTYPE)
+_RECORD = re.compile(rb"(\d{1,20}) [^=]+=")
+_LONG_NUMBER = re.compile(rb"(?<!\d)\d{256}")
+"""Longer than a file's name can be."""
 _ENCRYPTED, _UTF8 = 0x1, 0x800
 _UNICODE_PATH = 0x7075
 
@@ -69,12 +74,17 @@ class _Guarded:
     def __init__(self, file: IO[bytes], most: int, too_much: str, check_place: Callable[[int], None]) -> None:
         self._file, self._most, self._too_much, self._check_place = file, most, too_much, check_place
         self.tell, self.seekable = file.tell, file.seekable
+        self.is_at_records = False
+        """Whether the next read is of a tar's extended header."""
 
     def read(self, size: int = -1) -> bytes:
         data = self._file.read(size if 0 <= size <= self._most else self._most + 1)
         if len(data) > self._most:
             raise SubmissionError(self._too_much)
         self._check_place(self.tell())
+        if self.is_at_records:
+            self.is_at_records = False
+            _check_records(data)
         return data
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
@@ -82,9 +92,27 @@ class _Guarded:
         return self._file.seek(offset, whence)
 
 
+class _TarHeader(tarfile.TarInfo):
+    """Tells the `_Guarded` file when an extended header comes, through the method that `tarfile` offers for that."""
+
+    def _proc_member(self, archive: Any) -> Any:
+        archive.fileobj.is_at_records = self.type in _EXTENDED and self.size != 0
+        return super()._proc_member(archive)  # type: ignore[misc]
+
+
+def _check_records(header: bytes) -> None:
+    """Before Python 3.11.10 and 3.12.6, records that overlap, or a long number, cost the square of their length."""
+    end = 0
+    while record := _RECORD.match(header, end):
+        end += int(record[1])
+        if end <= record.end() or header[end - 1 : end] != b"\n":
+            raise tarfile.ReadError
+    if header[end:].strip(b"\0") or _LONG_NUMBER.search(header):
+        raise tarfile.ReadError
+
+
 def _unzip(file: IO[bytes], tree: Tree, limits: Builds) -> None:
-    too_many = f"its list of files is too long for the limit of {limits.files:,} (builds.files)"
-    guarded = _Guarded(file, 2 * CHUNK + limits.files * _ZIP_ENTRY, too_many, lambda _: None)
+    guarded = _Guarded(file, 2 * CHUNK + limits.files * _ZIP_ENTRY, _too_many(limits), lambda _: None)
     with zipfile.ZipFile(cast(IO[bytes], guarded)) as archive:
         members = archive.infolist()
         tree.expect(size=sum(max(it.file_size, it.compress_size - CHUNK) for it in members), entries=len(members))
@@ -103,6 +131,10 @@ def _unzip(file: IO[bytes], tree: Tree, limits: Builds) -> None:
                     tree.add_link(name, os.fsdecode(content.read(CHUNK)))
                 else:
                     tree.add_file(name, chunks(content))
+
+
+def _too_many(limits: Builds) -> str:
+    return f"its list of files is too long for the limit of {limits.files:,} (builds.files)"
 
 
 def _zip_name(member: zipfile.ZipInfo) -> str:
@@ -125,6 +157,7 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
 def _untar(stream: IO[bytes], tree: Tree, limits: Builds) -> None:
     end = limits.unpacked + limits.files * _TAR_ENTRY + CHUNK
     furthest, next_file = 0, 2 * CHUNK
+    next_header, headers = 0, 0
 
     def check_place(place: int) -> None:
         nonlocal furthest
@@ -138,11 +171,16 @@ def _untar(stream: IO[bytes], tree: Tree, limits: Builds) -> None:
             raise SubmissionError(_LONG_HEADER)
 
     guarded = _Guarded(stream, CHUNK, _LONG_HEADER, check_place)
-    with tarfile.open(fileobj=cast(IO[bytes], guarded), mode="r:", encoding="utf-8") as archive:
+    with tarfile.open(fileobj=cast(IO[bytes], guarded), mode="r:", encoding="utf-8", tarinfo=_TarHeader) as archive:
         while (member := archive.next()) is not None:
             archive.members.clear()  # type: ignore[attr-defined]
+            archive.pax_headers = {}  # Global ones would pile up, and be copied for each file.
             tree.expect(size=member.size, entries=0)
-            next_file = member.offset_data + member.size + 2 * CHUNK
+            headers += member.offset_data - next_header
+            if headers > 2 * CHUNK + limits.files * _TAR_ENTRY:
+                raise SubmissionError(_too_many(limits))
+            # Its `size` does not say where it ends, if it is a folder or a sparse file.
+            next_header, next_file = archive.offset, archive.offset + 2 * CHUNK
             if member.isdir():
                 tree.add_folder(member.name)
             elif member.issym():

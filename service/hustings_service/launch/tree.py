@@ -82,7 +82,7 @@ class Tree:
         """Keep a link that stays within the tree, and leave out any other."""
         place = self._place(name)
         # Once it is normal, `..` comes only at its start, where it climbs real folders and not other links.
-        target = posixpath.normpath(unicodedata.normalize("NFC", target))
+        target = posixpath.normpath(_composed(target))
         is_odd = _ROOTED.match(target) or "\\" in target or not target.isprintable() or len(target) > _LONGEST_PATH
         if place is None or is_odd or target.split("/").count("..") >= len(place.parts):
             self.leave_out(name, "a link to somewhere outside")
@@ -111,7 +111,7 @@ class Tree:
 
     def _place(self, name: str) -> PurePosixPath | None:
         """Return `None` for litter, and for the top itself."""
-        place = PurePosixPath(unicodedata.normalize("NFC", name))
+        place = PurePosixPath(_composed(name))
         is_strange = os.name == "nt" and (":" in name or "\\" in name)
         if _ROOTED.match(name) or ".." in place.parts or is_strange:
             raise SubmissionError(f"it holds {quote(name)}, which would lie outside its folder")
@@ -134,3 +134,8 @@ class Tree:
         (self.root / place).mkdir(exist_ok=True)
         self._listing[str(place)] = "folder"
         return True
+
+
+def _composed(path: str) -> str:
+    """Return it in the form NFC, unless it is far too long anyway. That takes the square of the number of accents."""
+    return unicodedata.normalize("NFC", path) if len(path) <= 2 * _LONGEST_PATH else path

@@ -10,6 +10,7 @@ import struct
 import subprocess
 import tarfile
 import tempfile
+import unicodedata
 import zipfile
 import zlib
 from pathlib import Path
@@ -54,6 +55,16 @@ def tarred(files, first=(), last=(), mode="w:gz"):
         for info in last:
             archive.addfile(info)
     return buffer.getvalue()
+
+
+def block(kind, content=b"", **fields):
+    """A tar's header, and what follows it."""
+    header = member("x", kind, **{"size": len(content), **fields}).tobuf(tarfile.USTAR_FORMAT)
+    return header + content + bytes(-len(content) % 512)
+
+
+def after(*blocks):
+    return b"".join(blocks) + tarred(BOT, mode="w")
 
 
 def zipped_as(spelling, extra=b""):
@@ -103,6 +114,8 @@ FORMS = {
     "zip": zipped(BOT),
     "stored": zipped(BOT, zipfile.ZIP_STORED),
     **{kind: tarred(within("./"), mode=f"w:{kind}") for kind in ("", "gz", "bz2", "xz")},
+    "git archive": after(block(tarfile.XGLTYPE, b"52 comment=" + b"1" * 40 + b"\n")),
+    "macOS tar": tarred(BOT, [member("src", tarfile.DIRTYPE, pax_headers={"SCHILY.xattr.user.a": "\0\n=" * 3000})]),
     "tripled": zipped(within("ada/ada/ada/") | {"ada/report.pdf": b"x"}),
     "macOS": zipped(within("ada/") | LITTER | {"ada/Icon\r": b""}),
     "macOS folder": within("ada/") | LITTER,
@@ -193,6 +206,8 @@ def understated(archive):
     return archive.replace(struct.pack("<I", 8 << 20), struct.pack("<I", 10))
 
 
+SPARSE = block(tarfile.XHDTYPE, b"22 GNU.sparse.major=1\n22 GNU.sparse.minor=0\n")
+LONG_MAP = SPARSE + block(tarfile.REGTYPE, b"80000\n" + b"0\n" * 160_000)
 LARGE, MANY = BOT | {"zeros": bytes(8 << 20)}, BOT | {f"{n}": b"" for n in range(50)}
 REFUSED = {
     "large zip": (zipped(LARGE), r"more than 1MiB \(builds.unpacked\)"),
@@ -209,7 +224,15 @@ REFUSED = {
     "many implied": (zipped(BOT | {"a/" * 60 + "f": b""}), "more than 50 files"),
     "deep": (zipped({"a/" * 2000 + "f": b""}), "more than 64 deep"),
     "long path": (zipped(BOT | {("n" * 250 + "/") * 4 + "f": b""}), "longer than 1,000 bytes"),
-    "many headers": (tarred(BOT, [member("x", tarfile.XHDTYPE)] * 270), "headers is far too long"),
+    "many headers": (after(block(tarfile.XHDTYPE, b"6 a=b\n") * 135), "headers is far too long"),
+    "long map after a large folder": (after(block(tarfile.DIRTYPE, size=1 << 19), LONG_MAP), "headers is far too long"),
+    "records that overlap": (after(block(tarfile.XHDTYPE, b"2 " * 200 + b"=\n")), "is damaged"),
+    "records with no end": (after(block(tarfile.XHDTYPE, b"15 hdrcharset=x" * 9)), "is damaged"),
+    "long number": (tarred(BOT, [member("x", tarfile.REGTYPE, pax_headers={"comment": "1" * 256})]), "is damaged"),
+    "long headers": (
+        tarred(BOT, [member("x", tarfile.REGTYPE, pax_headers={"comment": "c" * 60_000})] * 4),
+        "list of files is too long",
+    ),
     "long name": (zipped(BOT | {"n" * 300: b""}), "cannot be copied: File name too long"),
     "file and folder": (zipped(BOT | {"bot.py/x": b""}), "'bot.py' cannot be copied"),
     "control": (zipped(BOT | {"a\nb": b""}), r"'a\\nb', which has a control character"),
@@ -247,6 +270,21 @@ def test_damage_anywhere_in_an_archive_raises_only_the_documented_error(take, fo
         except SubmissionError:
             refused += 1
     assert refused
+
+
+def test_a_tars_global_headers_are_not_carried_from_file_to_file(take):
+    renaming = block(tarfile.XGLTYPE, b"14 path=first\n")
+    assert files_of(take(after(renaming, block(tarfile.REGTYPE)))) == BOT | {"first": b""}
+
+
+def test_a_path_that_is_far_too_long_does_not_have_its_accents_sorted(take, monkeypatch):
+    lengths, normalize = [], unicodedata.normalize
+    monkeypatch.setattr(unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text))
+    accents = "a" + "\u0301\u0316" * 2000
+    assert "was left out" in take(tarred(BOT, [member("link", tarfile.SYMTYPE, linkname=accents)])).notes[0]
+    with pytest.raises(SubmissionError, match="longer than 1,000 bytes"):
+        take(zipped(BOT | {accents: b""}))
+    assert max(lengths) < len(accents)
 
 
 def test_a_broken_bot_toml_is_described_on_one_line_with_no_path(take):
