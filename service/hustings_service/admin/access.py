@@ -75,10 +75,10 @@ class Access:
                     f"bot {quote(bot.name)}: name differs only by case, spacing or Unicode form from "
                     f"{quote(known[name_key(bot.name)])}, a remote bot of this server; spell it so, or choose another"
                 )
-            if bot.command and bot.name in teams:
+            if (bot.command or bot.original) and bot.name in teams:
                 raise SetupError(
                     f"bot {quote(bot.name)}: a team has signed up under that name, and its token would open this "
-                    "bot's logs; choose another"
+                    f"bot's logs; {f'rename {bot.submission}' if bot.submission else 'choose another'}"
                 )
 
     async def issue(self, owner: str | None) -> str:

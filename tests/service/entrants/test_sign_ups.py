@@ -52,6 +52,10 @@ async def test_a_name_must_be_new_to_the_whole_server_and_places_are_capped(tmp_
         first, second = (await admin.UpdateSignUps()).teams
         launched = {second: {"command": "true"}, "greedy": {"builtin": "greedy"}}
         assert "a team has signed up under that name" in (await refusal(admin.create(launched, name="Class")))[1]
+        (tmp_path / "handed-in").mkdir()
+        (tmp_path / "handed-in" / f"{second}.zip").touch()
+        marking = admin.create({"greedy": {"builtin": "greedy"}}, name="Class", folders="handed-in/*")
+        assert f"would open this bot's logs; rename handed-in/{second}.zip" in (await refusal(marking))[1]
         await admin.RevokeTokens(owner={"bot": first})
         await entrants.sign_up("pink")
 
