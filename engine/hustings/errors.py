@@ -63,4 +63,5 @@ def hint(wrong: object, right: Iterable[str]) -> str:
     by_lower_case = {word.lower(): word for word in right}
     if nearest := get_close_matches(typed, by_lower_case, n=1):
         return f"did you mean {by_lower_case[nearest[0]]!r}?"
-    return f"use one of: {listing(right)}" if right else "none is allowed here"
+    words = (word if word.isprintable() else quote(word) for word in right)  # They may be the names of anyone's files.
+    return f"use one of: {listing(words)}" if right else "none is allowed here"

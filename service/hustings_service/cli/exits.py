@@ -14,8 +14,10 @@ MISTAKE = 2
 
 
 def fail(message: object, status: int = MISTAKE) -> NoReturn:
-    """Say what is wrong, and exit."""
-    print(f"error: {message}", file=sys.stderr)
+    """Say what is wrong, and exit. The message may quote anyone's words or files."""
+    from hustings_tournament.names import shown_lines
+
+    print(f"error: {shown_lines(str(message))}", file=sys.stderr)
     raise typer.Exit(status)
 
 

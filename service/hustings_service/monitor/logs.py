@@ -11,6 +11,8 @@ from logging.handlers import QueueHandler, QueueListener
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
+from hustings_tournament.names import shown, shown_lines
+
 _MOST_WAITING = 10_000
 
 
@@ -85,11 +87,15 @@ def _routine(*, shown: bool) -> Processor:
 
 
 def _for_people() -> Processor:
+    """Any value may hold a bot's words. They cannot move the cursor, or begin a line that would pass for ours."""
+
     def render(_logger: WrappedLogger, _method: str, event: EventDict) -> str:
         level = event.pop("level")
-        head = f"{event.pop('timestamp')} {'' if level == 'info' else f'{level}: '}{event.pop('event')}"
+        head = shown_lines(f"{event.pop('timestamp')} {'' if level == 'info' else f'{level}: '}{event.pop('event')}")
         event.pop("tournament", None)
-        blocks = [textwrap.indent(event.pop(key), "    | ") for key in ("output", "exception") if key in event]
+        passages = [shown_lines(event.pop(key)) for key in ("output", "exception") if key in event]
+        blocks = [textwrap.indent(passage, "    | ") for passage in passages]
+        event = {key: shown(str(value)) for key, value in event.items()}
         pairs = [f"{key}={value}" for key, value in event.items()]
         if len(head) + sum(map(len, pairs)) < 90:
             return "\n".join(["  ".join([head, *pairs]), *blocks])
