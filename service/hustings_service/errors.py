@@ -9,8 +9,15 @@ class PlayError(Exception):
     """A tournament cannot go on. What had finished is stored, and the same command resumes it."""
 
 
+class ShortageError(PlayError):
+    """This machine has run out of something, which is no bot's fault. It is made with what that is, and the remedy."""
+
+    def __str__(self) -> str:
+        return f"this machine has run out of {self.args[0]}"
+
+
 class LostError(Exception):
-    """A match was lost with the machine that played it. It is played again, and is no failure of the referee's."""
+    """A match was lost through the machine that played it. It is played again, and is no failure of the referee's."""
 
 
 class NameTakenError(SetupError):

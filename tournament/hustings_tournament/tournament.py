@@ -12,11 +12,16 @@ from hustings_tournament.records import Clock
 
 Kind: TypeAlias = Literal["builtin", "command", "folder", "remote"]
 Format: TypeAlias = Literal["round-robin", "gauntlet", "swiss", "knockout", "ladder"]
-SandboxKind: TypeAlias = Literal["bubblewrap"]
+SandboxKind: TypeAlias = Literal["bubblewrap", "none"]
 
 DEFAULT_START = 30.0
 DEFAULT_ABSENT = 300.0
 DEFAULT_MAX_CRASHES = 3
+CONFINED_MEMORY = 1 << 30
+CONFINED_PROCESSES = 64
+"""A confined bot has these two caps unless the file gives others."""
+USUAL_INDEX = "pypi"
+"""Among `Builds.packages`, the index that pip uses when it is told of none."""
 ONE_ROUND_FORMATS: tuple[Format, ...] = ("round-robin", "gauntlet")
 """Those whose every match is drawn at the start."""
 OPEN_FORMATS: tuple[Format, ...] = ("ladder", "swiss")
@@ -58,6 +63,10 @@ class Entrant:
     """Seconds for which a remote bot may be away before its matches are forfeits."""
     memory: int | None = None
     """Bytes, for a launched bot and all that it starts."""
+    processes: int | None = None
+    """How many processes and threads it may have at once."""
+    sandbox: SandboxKind | None = None
+    """What its own table says, in place of the tournament's."""
     env: tuple[str, ...] = ()
     """The names of the organiser's variables that a launched bot is given."""
     network: bool = False
@@ -80,6 +89,7 @@ class Shared:
     start: float = DEFAULT_START
     absent: float = DEFAULT_ABSENT
     memory: int | None = None
+    processes: int | None = None
     wrapper: tuple[str, ...] = ()
     simulator: bool = False
 
@@ -96,6 +106,9 @@ class Builds:
     disk: int = 2 << 30
     """Its folder, with all that it writes there."""
     memory: int = 4 << 30
+    processes: int = 256
+    packages: tuple[str, ...] = ()
+    """Where Python packages may come from: absolute folders of wheels, the addresses of indexes, or `USUAL_INDEX`."""
     unpacked: int = 256 << 20
     """What was handed in."""
     files: int = 20_000
@@ -137,6 +150,7 @@ class Tournament:
     bots: tuple[Entrant, ...]
     """With `fill` last, if there is one."""
     sandbox: SandboxKind | None = None
+    """`None` if the file does not say. `confines` has what follows from that."""
     mounts: tuple[Path, ...] = ()
     """Absolute: what else the sandbox shows to every bot and build, read-only."""
     builds: Builds = field(default_factory=Builds)
@@ -217,25 +231,30 @@ class Tournament:
         """The game, for this table size and edition."""
         return hustings.load(self.game, players=self.players, edition=self.edition)
 
+    def confines(self, bot: Entrant) -> bool:
+        """Whether a bot is built and played in the sandbox, as by default a submission with no wrapper is."""
+        if choice := bot.sandbox or self.sandbox:
+            return choice != "none" and bot.kind != "remote"
+        return bot.original is not None and not bot.wrapper
+
     @property
     def could_remember(self) -> list[str]:
         """The bots that could carry a deal from one match to the next."""
-        sealed = self.sandbox is not None and self.fresh_process
         return [
             bot.name
             for bot in self.bots
-            if bot.kind == "remote" or (bot.kind != "builtin" and (bot.network or not sealed))
+            if bot.kind != "builtin" and (bot.network or not (self.fresh_process and self.confines(bot)))
         ]
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """What is allowed, but lets a bot cheat."""
-        remote = [bot.name for bot in self.bots if bot.kind == "remote"]
+        strangers = [bot.name for bot in self.bots if bot.kind == "remote" or bot.original]
         outside = self.could_remember
-        if self.seed is not None and remote:
+        if self.seed is not None and strangers:
             return (
-                f"seed is set, so a remote bot ({listing(remote)}) could work out every deal from its own cards; "
-                "leave seed out of a real competition.",
+                f"seed is set, so a remote bot or a submission ({listing(strangers)}) could work out every deal from "
+                "its own cards; leave seed out of a real competition.",
             )
         if self.duplicate and self.seed is None and outside:
             return (

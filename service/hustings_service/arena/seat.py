@@ -57,6 +57,11 @@ class StreamSeat:
         """Whether a move has been asked for."""
         return self._turn is not None
 
+    @property
+    def has_ended(self) -> bool:
+        """Whether its match is over, or off."""
+        return self._end is not None
+
     # What the referee calls.
 
     def start(self, start: Start, listener: Listener) -> None:

@@ -40,8 +40,9 @@ class PrivateServer:
     """For the bots on this machine. It has only `Arena/Play`."""
 
     def __init__(self, arena: Arena) -> None:
-        # A launched bot's death is seen directly, and one that thinks on its only thread could not answer a ping.
-        self._server = grpc.aio.server(options=[*_options(arena.limits), ("grpc.keepalive_permit_without_calls", 1)])
+        # A launched bot's death is seen directly, and one that is thinking, or paused, could not answer a ping.
+        no_pings = [("grpc.keepalive_permit_without_calls", 1), ("grpc.keepalive_time_ms", 2**31 - 1)]
+        self._server = grpc.aio.server(options=_options(arena.limits) + no_pings)
         arena_pb2_grpc.add_ArenaServicer_to_server(PlayServicer(arena), self._server)  # type: ignore[no-untyped-call]
 
     def listen(self, socket: Path | None) -> str:
@@ -49,6 +50,7 @@ class PrivateServer:
         if socket is None:
             return f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
         self._server.add_insecure_port(f"unix://{socket}")
+        socket.chmod(0o666)  # Under root a confined bot is another user. It is the socket's folder that is private.
         return f"unix://{socket}"
 
     async def start(self) -> None:

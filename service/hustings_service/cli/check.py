@@ -29,6 +29,8 @@ def check(
     players: Annotated[int | None, typer.Option(metavar="N", help="Seats at the table.  [default: each size]")] = None,
     edition: flags.Edition = None,
     clock: flags.Clock = None,
+    sandbox: flags.Sandbox = False,
+    event: flags.Event = None,
     param: flags.Params = None,
     whole: Annotated[bool, typer.Option("--whole", help="Have even a slow bot play each match to its end.")] = False,
     as_json: flags.Json = False,
@@ -39,28 +41,32 @@ def check(
 
     Example: hustings check mybot --clock move=200ms
     """
-    from hustings_service.cli.workbench import work
+    from hustings_service.cli.workbench import read_event, work
     from hustings_service.errors import SetupError
-    from hustings_service.launch.named_bots import bot_table, tournament_of
+    from hustings_service.launch.named_bots import bot_table
     from hustings_service.workbench.check.trials import Trials
+    from hustings_service.workbench.conditions import tournament_under
     from hustings_service.workbench.hall import open_hall
     from hustings_service.workbench.lineup import label_of
     from hustings_tournament.durations import format_duration
 
-    games = _games(game, players, edition)
+    conditions = read_event(event, game, sandbox=sandbox)
+    games = _games(
+        game or conditions.get("game"), players or conditions.get("players"), edition or conditions.get("edition")
+    )
     try:
         table = bot_table("bot", bot, reading.read_keys("--param", param), games[0])
-        tournament = tournament_of("check", games[0], [table], clock=reading.read_clock(clock), max_crashes=1)
+        tournament = tournament_under(conditions, "check", games[0], [table], reading.read_clock(clock))
     except SetupError as error:
         fail(str(error).removeprefix("bot: ").removeprefix("bot 'bot': "))
     (entrant,) = tournament.bots
     move, bank = format_duration(entrant.clock.move), format_duration(entrant.clock.bank)
-    doing = "Building and checking" if entrant.build else "Checking"
+    doing = "Building and checking" if entrant.build or entrant.original else "Checking"
     print(f"{doing} {label_of(bot)}, at {move} a move and {bank} in the bank.", file=sys.stderr)
     points: list[Point] = []
 
-    async def run(logs: Path) -> None:
-        async with open_hall(tournament, {it.name for it in games}, logs) as hall:
+    async def run(folder: Path) -> None:
+        async with open_hall(tournament, {it.name for it in games}, folder / "logs", folder) as hall:
             async for point in Trials(hall, entrant, games, whole=whole).run():
                 points.append(point)
                 print(*_lines(point), sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)

@@ -4,8 +4,8 @@ import json
 
 from hustings_service.cli.exits import FAILED, fail
 from hustings_service.errors import SetupError
+from hustings_service.launch.cores import count_cores
 from hustings_service.launch.preview import preview_submissions
-from hustings_service.launch.system import count_cores
 from hustings_tournament.formats import estimate
 from hustings_tournament.tournament import Tournament
 

@@ -31,6 +31,10 @@ Edition = Annotated[Path | None, typer.Option(metavar="FILE", help="Other cards 
 Clock = Annotated[
     list[str] | None, typer.Option(metavar="KEY=TIME", help="Such as move=200ms or bank=10s. Repeatable.")
 ]
+Sandbox = Annotated[bool, typer.Option("--sandbox", help="Confine each bot, as an event does a submission.")]
+Event = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The same, with this tournament file's table, clock and limits.")
+]
 Params = Annotated[
     list[str] | None, typer.Option(metavar="KEY=VALUE", help="One of that bot's params, as in TOML. Repeatable.")
 ]

@@ -35,6 +35,8 @@ def match(
         list[str] | None, typer.Option(metavar="SEAT:KEY=VALUE", help="One of a seat's params, as in TOML. Repeatable.")
     ] = None,
     edition: flags.Edition = None,
+    sandbox: flags.Sandbox = False,
+    event: flags.Event = None,
     seat: Annotated[int | None, typer.Option(metavar="N", help="Tell only what this seat sees.")] = None,
     transcript: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every message, as JSON.")] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="For the replay.  [default: in --data]")] = None,
@@ -55,7 +57,7 @@ def match(
       hustings match london mybot --from lost.json --move 57 --no-clock
     """
     from hustings import ReplayError
-    from hustings_service.cli.workbench import work
+    from hustings_service.cli.workbench import read_event, work
     from hustings_service.errors import SetupError
     from hustings_service.workbench.lineup import Lineup
     from hustings_service.workbench.match import Match
@@ -67,12 +69,16 @@ def match(
         fail("--move is a move of the replay that --from names; give that too")
     for flag, path in (("--save", save), ("--transcript", transcript)):
         saving.check_new(flag, path)
+    conditions = read_event(event, game, sandbox=sandbox)
+    if source is None:
+        players = players or (conditions.get("players") if len(bots) == 1 else None)
+        edition = edition or conditions.get("edition")
     try:
         start = None if source is None else _start(source, move, game, players, edition)
         rules = start[0].game if start else _game(game, len(bots), players, edition)
         lineup = Lineup.checked(
             rules, bots, seed=secrets.randbelow(10**9) if seed is None else seed, params=_params(param),
-            clock=None if no_clock else reading.read_clock(clock), start=start,
+            clock=None if no_clock else reading.read_clock(clock), start=start, event=conditions,
         )  # fmt: skip
     except (SetupError, ReplayError) as error:
         fail(error)
@@ -84,7 +90,7 @@ def match(
             file = None if transcript is None else stack.enter_context(transcript.open("x", encoding="utf-8"))
         except OSError as error:
             fail(f"cannot write {error.filename}: {error.strerror}")
-        played = Match(lineup, folder, narrator.begin, narrator.tell, file)
+        played = Match(lineup, folder, data, narrator.begin, narrator.tell, file)
 
         def conclude() -> None:
             if narrator.has_begun:

@@ -27,7 +27,7 @@ def simulator(
     """
     from hustings_api.channel import is_loopback
     from hustings_service.errors import SetupError
-    from hustings_service.launch.system import count_cores
+    from hustings_service.launch.cores import count_cores
     from hustings_service.simulator import server
 
     address = listen

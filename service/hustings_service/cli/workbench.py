@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Coroutine
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -13,8 +14,21 @@ from hustings_service.cli.exits import FAILED, fail
 from hustings_service.errors import PlayError, SetupError
 from hustings_service.monitor.logs import logging_to
 from hustings_service.server.loop import new_loop
+from hustings_service.workbench import conditions
 from hustings_service.workbench.last_output import quoted
 from hustings_service.workbench.match import NoShowError
+from hustings_tournament.spec import TournamentFileError
+
+
+def read_event(file: Path | None, game: str | None, *, sandbox: bool) -> dict[str, Any]:
+    """Return the conditions that `--event` and `--sandbox` ask for, which are none without either."""
+    try:
+        keys = {} if file is None else conditions.read_conditions(file)
+    except TournamentFileError as error:
+        fail(error)
+    if game and keys.get("game", game) != game:
+        fail(f"{file} is an event of {keys['game']}, not {game}")
+    return keys | (conditions.DEFAULTS if sandbox else {})
 
 
 def work(tool: Coroutine[Any, Any, None]) -> None:

@@ -55,18 +55,18 @@ class Session:
         """Get ready to launch bots, or raise the reason why this node cannot."""
         tournament, stack = setup.tournament, self._stack
         self._tournament, self._cache = tournament, BuildCache(self._data, tournament.builds)
-        sandbox = await asyncio.to_thread(self._check, setup)
+        await asyncio.to_thread(self._check, setup)
         self._scratch = stack.enter_context(self._cache.scratch())
         self._time = stack.enter_context(FairTime())
         socket = stack.enter_context(socket_path())
         arena = Arena([tournament.game], Limits())
         server = PrivateServer(arena)
         logs = self._scratch / "logs"
-        jobs = Jobs(server.listen(socket), socket, logs, sandbox, data=self._data, lent=self._variables)
+        jobs = Jobs(tournament, server.listen(socket), socket, logs, self._data, lent=self._variables)
         await server.start()
         stack.push_async_callback(server.stop)
         stack.callback(arena.shut, goodbye="there is nothing more to play")
-        self._launcher, self._collector = WorkerLauncher(tournament, arena, jobs, self._time), Collector(logs)
+        self._launcher, self._collector = WorkerLauncher(jobs, arena, self._time), Collector(logs)
         self._is_open = True
 
     async def lacks(self, parcel: str) -> bool:
@@ -97,12 +97,16 @@ class Session:
         """Build a bot, unless this node has, and start it. Raises `BotUnfitError` if either fails."""
         bot, parcel = setup.entrant, setup.parcel
         self._variables.update(setup.variables)
-        here = bot if parcel is None else replace(bot, original=self._cache.copy_of(parcel), cwd=None)
+        is_confined, jobs = self._tournament.confines(bot), self._launcher.jobs
+        if is_confined and jobs.sandbox is None:
+            sandbox = await asyncio.to_thread(Sandbox.find, self._tournament, [self._data])
+            self._launcher.jobs = replace(jobs, sandbox=sandbox)
+        # Here every folder is a copy, but it is treated as it was on the runner.
+        here = replace(bot, sandbox="bubblewrap" if is_confined else "none", content_hash=parcel)
+        here = here if parcel is None else replace(here, original=self._cache.copy_of(parcel), cwd=None)
         try:
-            # A record names a hash only if a local run's would.
-            built = replace(
-                await self._launcher.build(replace(here, content_hash=parcel)), content_hash=bot.content_hash
-            )
+            built = await self._launcher.build(here, installs=bot.original is not None)
+            built = replace(built, content_hash=bot.content_hash)  # A record names a hash only if a local run's would.
             await self._launcher.try_out(built)
         except BotUnfitError:
             await self._outwait_doubt()
@@ -138,7 +142,7 @@ class Session:
     def _archive(self) -> Path:
         return self._scratch / "parcel.tar.gz"
 
-    def _check(self, setup: TournamentSetup) -> Sandbox | None:
+    def _check(self, setup: TournamentSetup) -> None:
         tournament = setup.tournament
         try:
             self._game = game = tournament.load_game()
@@ -148,7 +152,6 @@ class Session:
             raise NodeUnfitError(f"its code for the game {game.name} is not the runner's; install the same on both")
         private_folder(self._data, DATA_VARIABLE)
         self._cache.sweep()
-        return tournament.sandbox and Sandbox.find(type(game).__module__, [self._data], (), tournament.mounts)
 
     async def _news(self, played: tuple[str, ...]) -> ProcessNews:
         still_open = self._launcher.open_logs()

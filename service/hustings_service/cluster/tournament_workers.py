@@ -76,7 +76,6 @@ class TournamentWorkers:
         self.on_loss: Callable[[], None] = lambda: None
         self._pool, self._launcher, self._referee, self._showing = pool, launcher, referee, showing
         self._tournament = replace(tournament, bots=(), seed=None, source="", folders=(), passed_over=())
-        assert launcher.jobs.data is not None
         self._parcels = Parcels(launcher.jobs.data, tournament.builds)
         self._sessions: dict[WorkerHandle, _SessionState] = {}
         self._kept_local: set[str] = set()

@@ -19,7 +19,7 @@ from hustings_service.arena.seat import StreamSeat
 from hustings_service.arena.table_queue import TableQueue
 from hustings_service.entrants.allowance import Allowance
 from hustings_service.entrants.records import own_tournament
-from hustings_service.launch.jobs import Jobs
+from hustings_service.errors import LostError, ShortageError
 from hustings_service.launch.launcher import Launcher
 from hustings_service.referee.contestant import Unobserved
 from hustings_service.referee.match import Referee
@@ -126,12 +126,14 @@ class Practice:
             if rival.builtin in game.policies:
                 record = await _seated_in_time(queue, _against_a_policy(table, pairing, queue, referee))
             else:
-                jobs = Jobs(facilities.bot_address, facilities.socket, facilities.data / "practice-logs", None)
-                launcher = Launcher(table, 1, facilities.lobby.arena, jobs, facilities.time)
+                jobs = replace(facilities.jobs(table, None), logs=facilities.data / "practice-logs")
+                launcher = Launcher(jobs, 1, facilities.lobby.arena, facilities.time)
                 try:
                     record = await _seated_in_time(
                         queue, Dispatcher(lambda: table, queue, launcher, referee).play(pairing)
                     )
+                except (LostError, ShortageError):
+                    raise RefusedError(StatusCode.UNAVAILABLE, "the server has no room for a rival just now") from None
                 finally:
                     await launcher.close()
         finally:

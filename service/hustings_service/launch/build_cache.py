@@ -2,6 +2,7 @@
 
 copies/HASH/        what was handed in, tidied; it appears whole or not at all, and never changes
 builds/KEY/bot/     that copy, built in the place where it will run, since a build may note its own path
+builds/KEY/python/  its own Python, if it has a build or requirements
 builds/KEY/built    made last, so a build without it was interrupted or has failed
 """
 
@@ -17,14 +18,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from hustings_service.launch import system
+from hustings_service.launch import linux, system
 from hustings_service.launch.copies import Copy, copy_whole, take_copy
 from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.tournament import Builds
 
 _BUILT = "built"
 _KEY_LENGTH = 32
-_NEARLY_FULL = 32 << 20
 _UNLIMITED = Builds(unpacked=sys.maxsize, files=sys.maxsize)
 """For a kept copy, which was within the limits of its day."""
 
@@ -77,20 +77,26 @@ class BuildCache:
 
     def seal(self, place: Path) -> None:
         """Mark a build as done, once a loss of power could take none of it away."""
-        _flush(place)
+        for part in _parts(place):
+            part.chmod(0o755)  # whatever the build made of it, since no sandbox could be made round a closed folder
+            _flush(part)
         (place.parent / _BUILT).touch()
 
     def clear(self, place: Path) -> None:
         """Take away a build, or what there is of one."""
         (place.parent / _BUILT).unlink(missing_ok=True)
-        with self.scratch() as scratch, contextlib.suppress(FileNotFoundError):
-            place.chmod(0o700)
-            # Moved first, so that the place is free even if something in it cannot be removed.
-            place.rename(scratch / "bot")
+        # Not in a scratch folder, for which a full disk would have no room.
+        for part in _parts(place):
+            _remove(part)
+        with self.scratch() as scratch:
+            for part in _parts(place):  # The place must be free even if something in it cannot be removed.
+                part.rename(scratch / part.name)
 
-    def is_full(self) -> bool:
-        """Return whether the disk has so little room that it may be why a build failed."""
-        return shutil.disk_usage(self._builds).free < _NEARLY_FULL
+    def give_away(self, place: Path, user: int) -> None:
+        """Make all of a fresh copy that user's, so that they can build it."""
+        for part in _parts(place):
+            for path in _everything_in(part):
+                linux.give_away(path, user)
 
     def sweep(self) -> None:
         """Remove the scratch folders that a crash left."""
@@ -123,6 +129,10 @@ class BuildCache:
                 if not kept.is_dir():  # or else another runner was first
                     raise
         return replace(copy, folder=kept)
+
+
+def _parts(place: Path) -> list[Path]:
+    return [part for part in (place, place.with_name("python")) if part.is_dir()]
 
 
 def _flush(folder: Path) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import platform
+import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -13,14 +14,18 @@ import structlog
 
 from hustings.errors import listing, quote
 from hustings_service.errors import PlayError
+from hustings_service.launch import linux, python_packages, shortage
 from hustings_service.launch.build_cache import BuildCache
 from hustings_service.launch.concurrency import take_lock, to_the_end, together
+from hustings_service.launch.confine import NOBODY
 from hustings_service.launch.copies import as_reason, bot_file_of
+from hustings_service.launch.cores import Core, Lender
 from hustings_service.launch.jobs import BUILD_LOG, Jobs, build_log
+from hustings_service.launch.output import printable
 from hustings_service.launch.process import Exit, Job, Process
 from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.durations import format_duration
-from hustings_tournament.tournament import DID_NOT_BUILD, Entrant, Tournament
+from hustings_tournament.tournament import DID_NOT_BUILD, USUAL_INDEX, Entrant
 
 Stage: TypeAlias = Literal["copied", "built", "started"]
 Progress: TypeAlias = Callable[[Stage, int, int], None]
@@ -34,8 +39,19 @@ log = structlog.get_logger()
 class Builder:
     """One bot's failure stops no other. The machine's raises `PlayError`, and is held against no one."""
 
-    def __init__(self, tournament: Tournament, jobs: Jobs, cores: int, start: Callable[[Job], Process]) -> None:
-        self._tournament, self._limits, self._jobs, self._start = tournament, tournament.builds, jobs, start
+    def __init__(
+        self,
+        jobs: Jobs,
+        cores: int,
+        start: Callable[[Job, int | None], Process],
+        lend: Lender,
+        *,
+        installs: bool = True,
+    ) -> None:
+        """A copy is built on a core from `lend`. Its requirements are passed over unless it `installs`."""
+        self._tournament, self._limits, self._jobs, self._start = jobs.tournament, jobs.tournament.builds, jobs, start
+        self._borrow_core, self._installs = lend, installs
+        self._cache = BuildCache(jobs.data, self._limits)
         self._cores = asyncio.Semaphore(cores)
         self._notes: dict[str, Sequence[str]] = {}
 
@@ -73,11 +89,6 @@ class Builder:
             await together(map(see_to, groups.values()))
         return [done.get(bot.name, bot) for bot in placed]
 
-    @property
-    def _cache(self) -> BuildCache:
-        assert self._jobs.data is not None, "a bot that plays from a copy needs a data folder"
-        return BuildCache(self._jobs.data, self._limits)
-
     def _copy(self, bot: Entrant) -> Entrant:
         assert bot.original is not None
         self._log_file(bot).unlink(missing_ok=True)
@@ -108,11 +119,13 @@ class Builder:
 
     def _recipe(self, bot: Entrant) -> object:
         """All that is known to decide what a build makes."""
-        sandbox = self._tournament.sandbox and (
+        sandbox = self._tournament.confines(bot) and (
             sorted(map(str, self._tournament.mounts)),
             bot.network or self._limits.network,
         )
-        return bot.content_hash, bot.build, sandbox, bot.wrapper, sorted(bot.env), sys.executable, platform.machine()
+        asks = self._installs and (self._cache.copy_of(str(bot.content_hash)) / python_packages.REQUIREMENTS).exists()
+        machine = sys.executable, platform.machine()
+        return bot.content_hash, bot.build, sandbox, asks and self._sources(bot), bot.wrapper, sorted(bot.env), machine
 
     def _copy_again(self, bot: Entrant) -> None:
         with contextlib.suppress(SubmissionError):
@@ -124,10 +137,12 @@ class Builder:
         )
 
     async def _build_in_place(self, group: Sequence[Entrant]) -> str | None:
-        first = group[0]
+        first, python = group[0], self._jobs.python_of(group[0])
+        assert python is not None
         self._log_file(first).unlink(missing_ok=True)
+        await to_the_end(lambda: python_packages.make_python(python))
         log.info("building", bot=first.name)
-        ending = await self._run(self._jobs.build(first, self._limits))
+        ending = await self._run(self._jobs.build(first), Core())
         return await asyncio.to_thread(self._conclude, group, self._log_file(first), ending)
 
     async def _build_copy(self, group: Sequence[Entrant]) -> str | None:
@@ -139,18 +154,37 @@ class Builder:
             await take_lock(lock)
             if not cache.is_built(place):
                 output.unlink(missing_ok=True)
-                await to_the_end(lambda: self._lay_out(first, place))
-                if first.build:
-                    log.info("building", bot=first.name, routine=True)
-                    ending = await self._run(replace(self._jobs.build(first, self._limits), logs=place.parent))
-                has_failed, is_full = ending is not None and ending.code != 0, cache.is_full()
+                try:
+                    ending = await self._make(first, place, output)
+                except (PlayError, OSError):
+                    await to_the_end(lambda: cache.clear(place))
+                    raise
+                has_failed = ending is not None and ending.code != 0
                 await to_the_end(lambda: cache.clear(place) if has_failed else cache.seal(place))
-                # If the build itself filled the disk, there is room again now.
-                if has_failed and is_full and cache.is_full():
-                    raise PlayError(f"the disk of {self._jobs.data} is full, so no more bots can be built; make room")
             return await asyncio.to_thread(self._conclude, group, output, ending)
 
-    def _lay_out(self, bot: Entrant, place: Path) -> None:
+    async def _make(self, bot: Entrant, place: Path, output: Path) -> Exit | None:
+        """Install a copy's packages and run its build. Return how the last of those ended, if it has either."""
+        try:
+            requirements = await to_the_end(lambda: self._lay_out(bot, place))
+        except SubmissionError as error:
+            return Exit(None, str(error), "")
+        if not requirements and not bot.build:
+            return None
+        log.info("building", bot=bot.name, routine=True)
+        async with self._borrow_core() as core:
+            if requirements:
+                ending = await self._install(bot, requirements, core)
+                if ending.code != 0 or not bot.build:
+                    return ending
+            installed = await asyncio.to_thread(_read, output)
+            ending = await self._run(self._jobs.build(bot), core)
+            if installed:
+                await asyncio.to_thread(lambda: output.write_bytes(installed + _read(output).removeprefix(installed)))
+        return ending
+
+    def _lay_out(self, bot: Entrant, place: Path) -> list[str]:
+        """Return its requirements."""
         assert bot.content_hash is not None
         if not self._cache.lay_out(bot.content_hash, place):
             self._copy_again(bot)
@@ -158,22 +192,60 @@ class Builder:
                 raise PlayError(
                     f"the disk of {self._jobs.data} does not keep the files of {quote(bot.name)} as they are"
                 )
+        requirements = python_packages.read_requirements(place) if self._installs else []
+        if (requirements or bot.build) and (python := self._jobs.python_of(bot)):
+            python_packages.make_python(python)
+        if self._tournament.confines(bot) and linux.is_root():
+            self._cache.give_away(place, NOBODY)
+        return requirements
 
-    async def _run(self, job: Job) -> Exit:
-        """Return how a build ended, with a code of 0 only if all was well."""
-        process = self._start(job)
+    def _sources(self, bot: Entrant) -> tuple[str, ...]:
+        """A build that has the network could fetch anything, so it may as well have its requirements."""
+        has_network = bot.network or self._limits.network
+        return self._limits.packages or ((USUAL_INDEX,) if has_network else ())
+
+    async def _install(self, bot: Entrant, requirements: Sequence[str], core: Core) -> Exit:
+        sources = self._sources(bot)
+        job = self._jobs.install(bot, requirements, sources)
+        ending = await self._run(job, core)
+        if ending.code in (0, None):
+            return ending
+        printed = printable(await asyncio.to_thread(_read, job.logs / f"{BUILD_LOG}.log"))
+        if python_packages.was_offline(printed):
+            raise PlayError(
+                f"an index of builds.packages cannot be reached, so no more bots are built: {printed[-400:]}"
+            )
+        otherwise = f"its {python_packages.REQUIREMENTS} cannot be installed: {printed.rpartition('ERROR: ')[2]}"
+        return replace(ending, cause=python_packages.why_not_installed(printed, sources) or otherwise)
+
+    async def _run(self, job: Job, core: Core) -> Exit:
+        """Return how a build ended, with a code of 0 only if all was well, or raise the machine's fault."""
+        process = self._start(job, core.cpu)
         try:
             in_time, _ = await asyncio.wait([process.exit], timeout=self._limits.time)
         finally:
             process.stop()
         ending = await asyncio.shield(process.exit)
-        late = f"took more than {format_duration(self._limits.time)} (builds.time)"
-        return ending if in_time else replace(ending, code=None, cause=late)
+        if fault := ending.machines_fault or await asyncio.to_thread(self._lack_of_disk, job, ending):
+            raise fault
+        if not in_time:
+            ending = replace(
+                ending, code=None, cause=f"took more than {format_duration(self._limits.time)} (builds.time)"
+            )
+        return replace(ending, cause=f"its build {ending.cause}")
+
+    def _lack_of_disk(self, job: Job, ending: Exit) -> PlayError | None:
+        """A tool may end well with its output cut short, or remove that and so leave room."""
+        if ending.code is None or job.measured is None:
+            return None
+        is_small = shutil.disk_usage(job.measured).free < self._limits.disk
+        has_complained = ending.code != 0 and is_small and "no space left on device" in ending.last_words.lower()
+        return shortage.of_disk(self._jobs.data) if has_complained or shortage.is_full(job.measured) else None
 
     def _conclude(self, group: Sequence[Entrant], output: Path, ending: Exit | None) -> str | None:
         """Give each bot the build's log, and return any failure."""
-        failure = None if ending is None or ending.code == 0 else as_reason(f"its build {ending.cause}")
-        printed = output.read_bytes() if output.is_file() else b""
+        failure = None if ending is None or ending.code == 0 else as_reason(ending.cause)
+        printed = _read(output)
         for bot in group:
             # On resuming, the log that is there has the notes from copying as well.
             if ending or bot.name in self._notes or not self._log_file(bot).exists():
@@ -203,10 +275,15 @@ class Builder:
         return build_log(self._jobs.logs, bot.name)
 
 
+def _read(log_file: Path) -> bytes:
+    return log_file.read_bytes() if log_file.is_file() else b""
+
+
 @contextlib.contextmanager
 def _as_the_machines_fault() -> Iterator[None]:
     try:
         yield
     except OSError as error:
         where = f" at {error.filename}" if error.filename else ""
-        raise PlayError(f"bots cannot be copied or built{where}: {error.strerror}") from None
+        cause = shortage.from_error(error.errno) or error.strerror
+        raise PlayError(f"bots cannot be copied or built{where}: {cause}") from None

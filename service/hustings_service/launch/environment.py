@@ -2,6 +2,7 @@
 
 import os
 import sys
+import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,7 +12,7 @@ _TOOLCHAINS = "PYTHONPATH PYTHONUSERBASE PYENV_ROOT JAVA_HOME GOROOT GOPATH GOCA
 _AUTHORITIES = "SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS"
 SHARED = frozenset(f"{_SYSTEM} {_WINDOWS} {_TOOLCHAINS} {_AUTHORITIES}".split())
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
-OFFLINE = {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off", "npm_config_offline": "true", "PIP_RETRIES": "0"}
+OFFLINE = {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off", "npm_config_offline": "true", "PIP_NO_INDEX": "1"}
 """For a build with no network, so that it takes packages from a mounted cache, or else fails at once."""
 
 
@@ -20,15 +21,22 @@ def shared_variables() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name in SHARED or name.startswith("LC_")}
 
 
-def bot_variables(passed: Iterable[str], memory: int | None) -> dict[str, str]:
-    """Return a bot's, but for its address and token. `passed` names any more that it is to have."""
+def bot_variables(passed: Iterable[str], memory: int | None, python: Path | None = None) -> dict[str, str]:
+    """Return a bot's, but for its address and token. `passed` names any more, and `python` is its own environment."""
     variables = shared_variables()
     # So that `python` is the one with hustings installed.
     variables["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), variables.get("PATH", os.defpath)])
+    if python is not None:
+        variables |= {"PATH": f"{programs_of(python)}{os.pathsep}{variables['PATH']}", "VIRTUAL_ENV": str(python)}
     variables |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
     if memory is not None:
         variables |= _memory_hints(memory >> 20)
     return variables | {name: os.environ[name] for name in passed if name in os.environ}
+
+
+def programs_of(python: Path) -> Path:
+    """Return the folder in which a virtual environment has its `python`."""
+    return Path(sysconfig.get_path("scripts", "venv", {"base": str(python)}))
 
 
 def proxy_variables() -> dict[str, str]:

@@ -2,13 +2,15 @@
 
 It does so when the command ends, when it is over a limit, and when standard input closes, as it will however the
 referee dies. The first line of input is the job, as JSON, and each later one an order for the logs. It prints the
-command's process id, and at the end a report. It imports no gRPC, and takes the draining of output off the referee.
+command's process id, and at the end a report. It imports no gRPC, and takes the draining of output off the referee. In
+rated play it is stopped and pinned along with its bot, so whatever work the bot gives it is done in the bot's own time.
 """
 
 import contextlib
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -17,15 +19,18 @@ from typing import Any
 
 import psutil
 
-from hustings_service.launch import system
-from hustings_service.launch.memory import MemoryWatch
+from hustings_service.launch import confine, linux, memory, system
 from hustings_service.launch.output import Output
+from hustings_service.launch.process_tree import cpu_seconds_below
 from hustings_service.launch.quota import Quota
+from hustings_service.launch.shared_memory import SharedMemory
 
 POLL = 0.1
 TIME_TO_TERMINATE = 0.5
 TIME_TO_DIE = 5.0
 """After SIGKILL. A process that is another user's, or stuck in the kernel, may never."""
+_BY_SIGNAL = range(129, 128 + signal.NSIG)
+"""The statuses by which bubblewrap tells of a signal, as a shell does."""
 _CHUNK = 1 << 16
 """What a pipe holds."""
 _INPUT = 0
@@ -45,55 +50,108 @@ class Keeper:
         self._closing: set[str] = set()
         self._pipes: list[int] = []
         self._notice = TIME_TO_TERMINATE
-        self._quota = Quota(job["folder"], job["most_printed"], job["most_written"])
+        self._quota = Quota(job["measured"], job["most_printed"], job["most_written"])
         self._breach: str | None = None
+        self._channel: socket.socket | None = None
+        """To `confine.py`, until that has become the command."""
+        self._shared: SharedMemory | None = None
+        self._refusal: int | None = None
+        """The `errno`, if the command could not be started."""
+        self._next_weighing = time.monotonic() + POLL
+        self._was_over = False
+        self._cpu_seconds: float | None = None
 
     def run(self) -> None:
         """Return once nothing of the command is left."""
-        command, folder, environment = self._job["command"], self._job["folder"], self._job["environment"]
         system.adopt_orphans()
         try:
-            child = subprocess.Popen(
-                system.locate(command, folder, environment),
-                cwd=folder,
-                env=environment,
-                stdin=self._job["input"],
-                stdout=sys.stderr if self._job["terminal"] else subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                **system.OWN_SESSION,
-                **system.as_dependant(),
-            )
+            child = self._start()
         except OSError as error:
-            self._report(None, f"could not be started: {error.filename or command[0]}: {error.strerror}")
+            self._refusal = error.errno
+            self._report(None, f"could not be started: {error.filename or self._job['program']}: {error.strerror}")
             return
         self._pipes = [] if child.stdout is None else [child.stdout.fileno()]
         try:
             _say({"pid": child.pid})
             cause = self._watch(child)
         finally:
+            self._cpu_seconds = cpu_seconds_below(os.getpid()) if sys.platform == "linux" else None
             self._end_all(child)
-        # It may have passed a limit and ended well, all between two looks.
-        breach = self._breach or (None if child.returncode else self._quota.breach(now=True))
-        self._report(None if breach else child.returncode, breach or cause)
+        if self._refusal is not None:
+            self._report(None, f"could not be started: {self._job['program']}: {os.strerror(self._refusal)}")
+            return
+        # It may have passed a limit and ended, all between two looks.
+        self._breach = self._breach or (cause and self._quota.breach(now=True))
+        self._report(None if self._breach else child.returncode, self._breach or cause)
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        command, folder, environment = self._job["command"], self._job["folder"], self._job["environment"]
+        with contextlib.ExitStack() as stack:
+            lent = []
+            if self._job["is_confined"]:
+                self._channel, theirs = linux.channel()
+                lent.append(stack.enter_context(theirs).fileno())
+                environment = environment | {confine.CHANNEL: str(theirs.fileno())}
+            return subprocess.Popen(
+                system.locate(command, folder, environment),
+                cwd=folder,
+                env=environment,
+                stdin=self._job["input"],
+                stdout=sys.stderr if self._job["terminal"] else subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                pass_fds=lent,
+                **system.as_dependant(),
+            )
 
     def _watch(self, child: "subprocess.Popen[bytes]") -> str | None:
         """Return why the command must end, or `None` if the referee has let it go."""
-        memory, next_weighing = self._job["memory"] and MemoryWatch(self._job["memory"]), 0.0
         while not self._released:
+            sandbox = [self._channel.fileno()] if self._channel else self._shared.requests if self._shared else []
             # Once its output has closed, the command is most likely about to end.
-            system.readable([_INPUT, *self._pipes], 0 if self._orders else POLL if self._pipes else POLL / 10)
+            pause = 0 if self._orders else POLL if self._pipes and not self._was_over else POLL / 10
+            ready = system.readable([_INPUT, *self._pipes, *sandbox], pause)
             self._attend()
-            if (code := system.reap(child)) is not None:
-                return system.describe_exit(code)
-            if breach := self._quota.breach():
+            code = system.reap(child)
+            if code is not None or not set(sandbox).isdisjoint(ready):
+                self._hear_from_the_sandbox()
+            if code is not None:
+                return system.describe_exit(128 - code if self._shared and code in _BY_SIGNAL else code)
+            if breach := self._quota.breach() or self._weigh(child):
                 self._breach, self._notice = breach, 0.0
                 return breach
-            if memory and time.monotonic() >= next_weighing:
-                next_weighing = time.monotonic() + POLL
-                if used := memory.overweight():
-                    self._notice = 0.0
-                    return f"used {used >> 20:,} MiB of memory, which is over its limit of {memory.limit >> 20:,} MiB"
         return None
+
+    def _hear_from_the_sandbox(self) -> None:
+        while self._channel is not None and system.readable([self._channel.fileno()], 0):
+            message, handles = linux.receive(self._channel)
+            if handles:
+                self._shared = SharedMemory(dict(zip(json.loads(message), handles, strict=True)))
+            elif message:
+                self._refusal = int(message)
+            else:
+                self._channel.close()
+                self._channel = None
+        if self._shared is not None:
+            self._shared.answer()
+
+    def _weigh(self, child: "subprocess.Popen[bytes]") -> str | None:
+        """Return how it is over its memory, if it is time to look."""
+        limit = self._job["memory"]
+        if not limit or time.monotonic() < self._next_weighing:
+            return None
+        began, used = time.process_time(), memory.weigh(self._shared, exact=False)
+        # A process and its child both show all its memory for a moment after a vfork, so one look is not enough.
+        certain = limit if self._was_over else 2 * limit
+        if used > limit and sys.platform == "linux":
+            # Or it could take far more while it kept the keeper busy.
+            linux.signal_groups([child.pid], stop=True)
+            if (used := memory.weigh(self._shared, exact=True)) <= certain:
+                linux.signal_groups([child.pid], stop=False)
+        self._was_over, pause = used > limit, min(max(POLL, 10 * (time.process_time() - began)), 5 * POLL)
+        self._next_weighing = time.monotonic() + (POLL / 10 if self._was_over else pause)
+        if used <= certain:
+            return None
+        return f"used {used >> 20:,} MiB of memory, which is over its limit of {limit >> 20:,} MiB"
 
     def _attend(self) -> bool:
         """Take one pipeful of output, and obey the orders given before it was read. Return whether there was any.
@@ -137,6 +195,7 @@ class Keeper:
         for process in left:
             with contextlib.suppress(psutil.Error):
                 process.terminate()
+                process.resume()
         while any(process.is_running() for process in left) and time.monotonic() < deadline:
             if not self._attend():
                 time.sleep(0.005)
@@ -156,7 +215,9 @@ class Keeper:
         if cause is not None and code != 0:
             self._output.note(f"the command {cause}")
         self._output.close_all()
-        _say({"code": code, "cause": cause, "last_words": self._output.last_words})
+        report = {"code": code, "cause": cause, "last_words": self._output.last_words, "refusal": self._refusal}
+        has_no_sandbox = self._job["is_confined"] and self._shared is None and cause is not None
+        _say(report | {"is_breach": bool(self._breach), "has_no_sandbox": has_no_sandbox, "cpu": self._cpu_seconds})
 
 
 def _descendants() -> list[psutil.Process]:

@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
 from hustings import State
+from hustings_service.errors import LostError, ShortageError
+from hustings_service.launch.cores import Core, any_core
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.running import RunningBot
 from hustings_service.referee.match import Referee
@@ -19,23 +22,72 @@ Showing: TypeAlias = Callable[[Pairing, State], AbstractContextManager[None]]
 _SIGNS_OF_BEING_STOPPED = (FaultKind.CRASHED, FaultKind.MISSING, FaultKind.NOT_READY, FaultKind.ABSENT)
 
 
+class LaunchedSeats:
+    """The bots that were launched for one match, of which only the one that is being asked runs."""
+
+    def __init__(self, launcher: Launcher) -> None:
+        self.bots: dict[int, RunningBot] = {}
+        self._launcher = launcher
+        self._asked: RunningBot | None = None
+        self._late: set[int] = set()
+
+    async def hand_over(self, place: int | None) -> None:
+        """Pause the bot that was asked last, and let that seat's run, if it has one."""
+        bot = None if place is None else self.bots.get(place)
+        if bot is not self._asked:
+            if self._asked is not None:
+                await self._asked.pause()
+            self._asked = bot
+            if bot is not None:
+                bot.process.resume()
+
+    async def conclude(self, record: MatchRecord) -> MatchRecord:
+        """Let each read the result in turn. Return the record with their processor times."""
+        await self.hand_over(None)
+        seats = list(record.seats)
+        for place, bot in self.bots.items():
+            seats[place] = replace(seats[place], cpu_seconds=bot.cpu_seconds())
+            if any(fault.kind is FaultKind.LATE for fault in seats[place].faults):
+                self._late.add(place)
+            await bot.let_read()
+        return replace(record, seats=tuple(seats))
+
+    def release(self) -> None:
+        """Give them all back to the launcher."""
+        for place, bot in self.bots.items():
+            self._launcher.release(bot, was_late=place in self._late)
+
+
 class LocalMatch:
     """One pairing's tries, of which there is nearly always just one."""
 
     def __init__(self, pairing: Pairing, launcher: Launcher, referee: Referee, showing: Showing) -> None:
         self._pairing, self._launcher, self._referee, self._showing = pairing, launcher, referee, showing
         self._stale: set[int] = set()
+        self._has_dealt = False
 
     async def play(self, entrants: Sequence[Entrant], seats: Sequence[Seat | Fault | None]) -> MatchRecord | None:
         """Launch a bot for each seat that is `None`, and play.
 
-        Return `None` if a kept process turned out to be dead. No card has been seen then, so no one is to blame. That
-        seat gets a new process next time, so that no bot can put a match off twice.
+        Return `None` if a kept process turned out to be dead, or the machine had no room for a new one. No card has
+        been seen then, so no one is to blame. A dead one's seat gets a new process next time, so that no bot can put a
+        match off twice. Raises `LostError` if the machine ran short during play.
         """
-        pairing = self._pairing
-        launched: dict[int, RunningBot] = {}
+        self._has_dealt = False
+        try:
+            async with self._launcher.core() if None in seats else any_core() as core:
+                return await self._play_on(core, entrants, seats)
+        except ShortageError as lack:
+            await self._launcher.wait_for_room(lack)
+            if self._has_dealt:
+                raise LostError from None
+            return None
+
+    async def _play_on(
+        self, core: Core, entrants: Sequence[Entrant], seats: Sequence[Seat | Fault | None]
+    ) -> MatchRecord | None:
+        pairing, launched = self._pairing, LaunchedSeats(self._launcher)
         table: list[tuple[Entrant, Seat | Fault]] = []
-        late: set[int] = set()
         scope = asyncio.timeout(None)
 
         def call_off(place: int) -> None:
@@ -47,25 +99,24 @@ class LocalMatch:
             async with scope:
                 for place, (entrant, given) in enumerate(zip(entrants, seats, strict=True)):
                     seat = given or await self._launcher.take(
-                        entrant, pairing.number, partial(call_off, place), new=place in self._stale
+                        entrant, core, pairing.number, partial(call_off, place), new=place in self._stale
                     )
                     if isinstance(seat, RunningBot):
-                        launched[place] = seat
+                        launched.bots[place] = seat
                         assert seat.seat is not None
                         seat = seat.seat
                     table.append((entrant, seat))
-                state = self._referee.deal(pairing)
+                state, self._has_dealt = self._referee.deal(pairing), True
                 with self._showing(pairing, state):
-                    record = await self._referee.play(pairing, table, state)
-            late = {place for place, it in enumerate(record.seats) if FaultKind.LATE in (f.kind for f in it.faults)}
-            return record
+                    hand_over = launched.hand_over if launched.bots else None
+                    record = await self._referee.play(pairing, table, state, hand_over=hand_over)
+            return await launched.conclude(record)
         except TimeoutError:
             if not scope.expired():
                 raise
             return None
         finally:
-            for place, bot in launched.items():
-                self._launcher.release(bot, was_late=place in late)
+            launched.release()
 
 
 def has_lost_a_bot(seats: Iterable[SeatRecord]) -> bool:

@@ -1,7 +1,9 @@
 """A bot's output, kept in a file for each match, within a size for each file and one for the bot."""
 
+import codecs
 import contextlib
 import os
+import re
 from pathlib import Path
 from typing import IO
 
@@ -13,6 +15,9 @@ MATCH = "match-"
 """How the name of a match's log begins."""
 _BLOCK = 4096
 """What the smallest file takes of a disk."""
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
+_CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\udc80-\udc9f\u202a-\u202e\u2066-\u2069]")
+"""What a terminal would act on, were a log to be printed there."""
 
 
 def printable(output: bytes) -> str:
@@ -28,6 +33,7 @@ class Output:
         self._folder = folder
         self._open: dict[str, _Log] = {}
         self._latest = b""
+        self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
 
     @property
     def last_words(self) -> str:
@@ -52,6 +58,7 @@ class Output:
 
     def write(self, data: bytes) -> None:
         """Take any bytes at all."""
+        data = _harmless(self._decoder.decode(data))
         self._latest = (self._latest + data[-LAST_WORDS:])[-LAST_WORDS:]
         for log in self._open.values():
             log.write(data)
@@ -59,7 +66,11 @@ class Output:
     def note(self, text: str) -> None:
         """Add a line of the referee's own."""
         for log in self._open.values():
-            log.write(f"\n[hustings] {text}\n".encode(errors="replace"))
+            log.write(_harmless(f"\n[hustings] {text}\n".encode(errors="replace").decode()))
+
+
+def _harmless(text: str) -> bytes:
+    return _CONTROL.sub("\ufffd", _COLOUR.sub("", text)).encode(errors="surrogateescape")
 
 
 def prune(folder: Path) -> None:

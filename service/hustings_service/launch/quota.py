@@ -3,6 +3,8 @@
 import os
 import time
 
+from hustings_service.launch.memory import held_open
+
 _BLOCK = 4096
 _SHORTEST_PAUSE = 0.1
 _PAUSE_FOR_EACH_SECOND = 9
@@ -31,7 +33,7 @@ class Quota:
         if self._most_written is None or (began < self._next_look and not now):
             return None
         try:
-            if _is_larger(self._folder, self._most_written):
+            if _is_larger(self._folder, self._most_written - held_open(self._folder)):
                 return f"filled its folder with more than {format_size(self._most_written)} (builds.disk)"
         except OSError as error:
             return f"made a folder that cannot be measured: {error.strerror}"

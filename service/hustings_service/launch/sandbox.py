@@ -1,153 +1,199 @@
 """What a bot can see under bubblewrap. `docs/launching.md` says what that does and does not stop."""
 
+import contextlib
+import json
 import os
-import shutil
 import site
-import subprocess
+import stat
 import sys
-from collections.abc import Collection, Iterable, Sequence
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 from hustings.errors import listing, quote
 from hustings_service.errors import SetupError
-from hustings_service.launch import system
-from hustings_tournament.tournament import Entrant
+from hustings_service.launch import confine, linux
+from hustings_service.launch.bubblewrap import Bubblewrap
+from hustings_service.launch.toolchains import find_toolchains
+from hustings_tournament.tournament import CONFINED_MEMORY, CONFINED_PROCESSES, Entrant, Tournament
 
 SOCKET = Path("/run/hustings/referee.sock")
 """Where the referee's socket appears inside."""
 HOME = Path("/tmp")
-TMP_BYTES = 256 << 20
 SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt")
-_SYSTEM_SECRETS = ("/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private")
-"""A bot keeps the organiser's user id, so under root it could read these."""
-_CACHE_SECRETS = ("credentials", "credentials.toml", "settings-security.xml", "gradle.properties")
+SETTINGS_FOLDERS = {"/etc": 8, "/opt": 2}
+"""In these, down to that depth, whatever is not for every user to read is hidden."""
+_CACHE_SECRETS = ("credentials", "credentials.toml", "settings-security.xml", "settings.xml", "gradle.properties")
 """Cargo, Maven and Gradle keep passwords in these, beside their packages."""
+_PLACES = ("CARGO_HOME", "RUSTUP_HOME", "GOPATH", "GOMODCACHE", "GOCACHE", "XDG_CACHE_HOME")
+"""Unless they lead into `mounts`, these are unset, so that each tool looks in the sandbox's own home."""
+_NPM_CACHE = ".npm/_cacache"
 _LEND_NPM_CACHE = """
 own=$npm_config_cache/_cacache
 mkdir -p "$own" && cp -R "$0"/index-* "$own" && ln -s "$0"/content-* "$own"
 exec "$@"
 """
 """npm rewrites its index as it reads, and finds nothing if it cannot. So a build has its own, to the same packages."""
-_ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+_ISOLATION = ("--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try", "--die-with-parent")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cell:
+    """What one command has in the sandbox."""
+
+    folder: Path | None
+    """Its own. A bot writes there to a layer that is thrown away, and a build to the folder itself."""
+    is_build: bool = False
+    python: Path | None = None
+    """Its own virtual environment, which only a build can write to."""
+    socket: Path | None = None
+    network: bool = False
+    processes: int = CONFINED_PROCESSES
+    room: int = CONFINED_MEMORY
+    """The bytes that it is allowed. No file, or folder in memory, can be twice as large."""
 
 
 @dataclass(frozen=True, slots=True)
 class Sandbox:
     """One tournament's."""
 
-    program: str
+    bubblewrap: Bubblewrap
     shared: tuple[Path, ...]
     """Every bot sees these. Like all the paths here, they pass through no link."""
-    links: tuple[tuple[Path, Path], ...]
+    links: Mapping[Path, Path]
     """Other names for them, with where each leads. Mounting a folder twice would show what its first mount hides."""
+    caches: Mapping[Path, Path]
+    """Those that were found, by where their tools will look. They are shown only where there is no network."""
     private: tuple[Path, ...]
     """The organiser's. No bot sees these, wherever they lie."""
     folders: tuple[Path, ...]
     """The bots'. Each sees only its own. Copies are not among them, since those lie in the data folder."""
-    at_home: tuple[tuple[Path, Path], ...] = ()
-    """Where toolchains will look for the mounts that come from the organiser's home, with where each is."""
-    npm_cache: Path | None = None
-    """If one is among the mounts."""
+    npm_cache: Path | None
+    unset: tuple[str, ...]
 
     @classmethod
-    def find(
-        cls, game_module: str, private: Iterable[Path], bots: Sequence[Entrant], mounts: Collection[Path] = ()
-    ) -> "Sandbox":
+    def find(cls, tournament: Tournament, private: Iterable[Path]) -> "Sandbox":
         """Return the sandbox, having tried it. Raises `SetupError` if it does not work here, or for these folders."""
-        program = shutil.which("bwrap")
-        if program is None:
-            raise SetupError('sandbox = "bubblewrap" needs Linux and the program bwrap; install the package bubblewrap')
-        real = {path: _real(path) for path in {*_shared_folders(game_module), *mounts}}
-        secrets = [*map(Path, _SYSTEM_SECRETS), *(mount / name for mount in mounts for name in _CACHE_SECRETS)]
-        private, home = list(map(_real, private)), Path(os.path.expanduser("~"))  # noqa: PTH111
+        bubblewrap, tools, home = Bubblewrap.find(), find_toolchains(), Path(os.path.expanduser("~"))  # noqa: PTH111
+        mounts = {*tournament.mounts, *(Path(it) for it in tournament.builds.packages if Path(it).is_absolute())}
+        private = list(map(_real, private))
         _check_mounts(mounts, private, home)
+        python = _python_folders(type(tournament.load_game()).__module__)
+        real = {path: _real(path) for path in {*python, *mounts, *tools.programs, *tools.at_home.values()}}
+        links = {path: real[path] for path in real if real[path] != path}
+        links |= {HOME / it.relative_to(home): real[it] for it in mounts if home in it.parents}
+        links |= {HOME / place: real[path] for place, path in tools.at_home.items()}
+        caches = {HOME / place: _real(path) for place, path in tools.caches.items()}
+        secrets = [*tools.private, *_not_for_all(), Path(sys.prefix, "pip.conf")]
+        secrets += (mount / name for mount in mounts for name in _CACHE_SECRETS)
+        npm_caches = (*(real[mount] / "_cacache" for mount in mounts), caches.get(HOME / _NPM_CACHE))
         sandbox = cls(
-            program,
-            _outermost(set(real.values())),
-            tuple((link, real[link]) for link in _outermost({path for path in real if real[path] != path})),
-            (*private, *map(_real, secrets)),
-            tuple(bot.cwd for bot in bots if bot.cwd and not bot.original),
-            tuple((HOME / it.relative_to(home), real[it]) for it in _outermost(set(mounts)) if home in it.parents),
-            next((cache for mount in mounts if os.path.isdir(cache := real[mount] / "_cacache")), None),  # noqa: PTH112
+            bubblewrap,
+            shared=_outermost(set(real.values())),
+            links={link: links[link] for link in _outermost({it for it in links if links[it] != it})},
+            caches={place: path for place, path in caches.items() if links.keys().isdisjoint((place, *place.parents))},
+            private=(*private, *map(_real, secrets)),
+            folders=tuple(bot.cwd for bot in tournament.bots if bot.cwd and not bot.original),
+            npm_cache=next((cache for cache in npm_caches if cache and os.path.isdir(cache)), None),  # noqa: PTH112
+            unset=tuple(name for name in _PLACES if not _is_within(os.environ.get(name), mounts)),
         )
-        sandbox._check_folders(bots, set(real.values()))
-        trial = sandbox.wrap([sys.executable, "-P", "-c", "import hustings_bots"], None, None)
-        result = subprocess.run(
-            trial, capture_output=True, text=True, errors="replace", check=False, **system.OWN_SESSION
-        )
-        if result.returncode:
-            raise SetupError(f'sandbox = "bubblewrap" does not work on this machine: {result.stderr.strip()[-500:]}')
+        sandbox._check_folders(list(filter(tournament.confines, tournament.bots)), set(real.values()))
+        with tempfile.TemporaryDirectory() as folder:
+            trial = [sys.executable, "-P", "-c", "import hustings_bots"]
+            bubblewrap.try_out(sandbox.wrap(trial, Cell(folder=_real(folder))))
         return sandbox
 
     def warnings(self, bots: Sequence[Entrant]) -> list[str]:
-        """Return where the folders leave a bot more to see than the organiser may think."""
+        """Return where the folders leave these confined bots more to see than the organiser may think."""
         found = []
         for folder in dict.fromkeys(self.folders):
             names = [bot.name for bot in bots if bot.cwd == folder]
             if len(names) > 1:
                 found.append(f"{listing(names)} share the folder {folder}, so each can read the others' code")
-            if any(folder in path.parents for path in self.private):
+            if names and any(folder in path.parents and path.exists() for path in self.private):
                 found.append(
                     f"the folder of {listing(names)}, {folder}, holds the tournament's own files. Those are hidden, "
                     "but any copy of them, and all else there, can be read; give each bot a folder of its own"
                 )
         return found
 
-    def wrap(
-        self,
-        command: Sequence[str],
-        folder: Path | None,
-        socket: Path | None,
-        *,
-        network: bool = False,
-        writable: bool = False,
-        scratch: int = TMP_BYTES,
-    ) -> list[str]:
-        """Return the command that runs this one in the sandbox, in its own folder. `scratch` is the size of `/tmp`."""
-        words = [self.program, *_ISOLATION, "--proc", "/proc", "--dev", "/dev"]
-        words += ["--size", str(scratch), "--tmpfs", "/tmp", "--size", str(TMP_BYTES), "--tmpfs", "/dev/shm"]
-        for link, target in (*self.links, *(pair for pair in self.at_home if pair[0] != pair[1])):
-            words += ["--symlink", str(target), str(link)]
-        if network:
-            words.append("--share-net")
-        covers = []
-        for path, how in self._mounts(folder, network=network, writable=writable).items():
-            if how is not None:
+    def wrap(self, command: Sequence[str], cell: Cell) -> list[str]:
+        """Return the command that runs this one in the sandbox."""
+        # Root needs no namespace of users to make the rest, and `confine.py` then leaves it for an ordinary user.
+        words = [self.bubblewrap.program, *_ISOLATION, *["--unshare-user"] * (not linux.is_root())]
+        words += ["--unshare-net"] * (not cell.network)
+        # A shared mapping of the real /dev/zero would be memory that the keeper had not been asked for.
+        words += ["--proc", "/proc", "--dev", "/dev", "--dev-bind", "/dev/full", "/dev/zero"]
+        in_memory = ["--perms", "1777", "--size", str(2 * cell.room), "--tmpfs"]
+        words += [*in_memory, "/tmp", *in_memory, "/dev/shm"]
+        caches = {} if cell.network else self.caches
+        for link, target in {**self.links, **caches}.items():
+            if link != target and link != HOME / _NPM_CACHE:
+                words += (word for it in reversed(link.parents) for word in ("--perms", "0777", "--dir", str(it)))
+                words += ["--symlink", str(target), str(link)]
+
+        mounts = self._mounts(cell, caches.values())
+        # A layer would show what is covered within the folder, so such a one stays read-only.
+        has_layer = bool(cell.folder) and not cell.is_build and not any(cell.folder in it.parents for it in mounts)
+        read_only = ["/proc", "/dev", "/"]
+        words += ["--dir", str(SOCKET.parent)]
+        for path, how in mounts.items():
+            words += ["--dir", str(path.parent)]  # or else it would be closed to any user but bubblewrap's
+            if has_layer and path == cell.folder:
+                words += self._layer(path, in_memory)
+            elif how is not None:
                 words += [how, str(path), str(path)]
             elif path.is_dir():
                 words += ["--tmpfs", str(path)]
-                covers.append(str(path))
-            elif path.exists():
+                read_only.append(str(path))
+            else:
                 words += ["--ro-bind", os.devnull, str(path)]
-        if socket is not None:
-            words += ["--ro-bind", str(socket), str(SOCKET)]
-        for cover in (*covers, "/dev", "/"):
-            words += ["--remount-ro", cover]
+        if cell.socket is not None:
+            words += ["--ro-bind", str(cell.socket), str(SOCKET)]
+        for path_name in read_only:
+            words += ["--remount-ro", path_name]
+
         words += ["--setenv", "HOME", str(HOME), "--setenv", "TMPDIR", "/tmp"]
-        words += ["--unsetenv", "XDG_CACHE_HOME", "--unsetenv", "GOCACHE"]
-        if writable and self.npm_cache is not None:
+        words += ["--setenv", "MAVEN_OPTS", f"-Duser.home={HOME}"]
+        words += (word for name in self.unset for word in ("--unsetenv", name))
+        if cell.is_build and not cell.network and self.npm_cache is not None:
             words += ["--setenv", "npm_config_cache", "/tmp/npm-cache"]
             command = ["sh", "-c", _LEND_NPM_CACHE, str(self.npm_cache), *command]
-        return [*words, "--chdir", str(folder or "/tmp"), "--", *command]
+        settings = {
+            "folder": str(cell.folder or HOME),
+            "has_layer": has_layer,
+            "has_network": cell.network,
+            "takes_turns": not cell.is_build,
+            "processes": cell.processes,
+            "largest_file": 2 * cell.room,
+        }
+        entry = [sys.executable, "-I", "-S", confine.__file__, json.dumps(settings)]
+        return [*words, "--chdir", "/", "--", *entry, *command]
 
-    def _mounts(self, folder: Path | None, *, network: bool, writable: bool) -> dict[Path, str | None]:
+    def _layer(self, folder: Path, in_memory: Sequence[str]) -> list[str]:
+        if self.bubblewrap.makes_layers:
+            return ["--overlay-src", str(folder), "--tmp-overlay", str(folder)]
+        return ["--ro-bind", str(folder), str(folder), *in_memory, confine.LAYER, "--cap-add", "ALL"]
+
+    def _mounts(self, cell: Cell, caches: Iterable[Path]) -> dict[Path, str | None]:
         """Return how each path is shown, or `None` if it is covered. Outer ones come first, so that inner ones win."""
         wanted: dict[Path, str | None] = dict.fromkeys((*self.private, *self.folders))
-        wanted |= dict.fromkeys(self.shared, "--ro-bind")
-        if network:
+        wanted |= dict.fromkeys((*self.shared, *caches), "--ro-bind")
+        if cell.network:
             wanted[_real("/etc/resolv.conf")] = "--ro-bind-try"
-        if folder is not None:
-            wanted[folder] = "--bind" if writable else "--ro-bind"
+        wanted |= dict.fromkeys(filter(None, (cell.folder, cell.python)), "--bind" if cell.is_build else "--ro-bind")
         mounts: dict[Path, str | None] = {}
         for path, how in sorted(wanted.items()):
             outer = next((parent for parent in path.parents if parent in mounts), None)
-            if outer is not None and mounts[outer] == "--bind" and path.exists():
+            around = None if outer is None else mounts[outer]
+            if (how == around and path != cell.folder) or (how is None and not os.path.exists(path)):  # noqa: PTH110
+                continue
+            if around == "--bind":
                 # A mount cannot be renamed. Or else a build could move a rival's folder out from under its cover.
                 mounts |= {parent: "--bind" for parent in reversed(path.parents) if outer in parent.parents}
-            if how is not None or (outer is not None and mounts[outer] is not None):
-                mounts[path] = how
+            mounts[path] = how
         return mounts
 
     def _check_folders(self, bots: Sequence[Entrant], shared: Collection[Path]) -> None:
@@ -157,9 +203,31 @@ class Sandbox:
                     f"bot {quote(bot.name)}: its folder, {bot.cwd}, is also the system's, Python's, --data or "
                     "--tokens, so the sandbox cannot keep the two apart; give the bot a folder of its own"
                 )
+            if bot.build and not bot.original and linux.is_root():
+                raise SetupError(
+                    f"bot {quote(bot.name)}: no build is root in the sandbox, so this one could not write to "
+                    f"{bot.cwd}; give the bot copied = true, or run Hustings as another user"
+                )
         for path in self.private:
             if path in shared:
                 raise SetupError(f"the sandbox shows {path} to every bot; choose another folder for --data or --tokens")
+
+
+def _not_for_all() -> Iterator[Path]:
+    """A bot has the rights of the organiser's user, for whom a secret may be kept among the system's settings."""
+    waiting = [] if linux.is_root() else list(SETTINGS_FOLDERS.items())
+    for folder, depth in waiting:
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.stat(follow_symlinks=False).st_mode & stat.S_IROTH:
+                    yield from [Path(entry)] * (os.access(entry, os.R_OK) or os.access(entry, os.X_OK))
+                elif depth > 1 and entry.is_dir(follow_symlinks=False):
+                    waiting.append((entry.path, depth - 1))
+
+
+def _is_within(path: str | None, mounts: Collection[Path]) -> bool:
+    """Whether it lies in one of them, or one of them in it."""
+    return bool(path) and any(it.is_relative_to(str(path)) or Path(str(path)).is_relative_to(it) for it in mounts)
 
 
 def _check_mounts(mounts: Collection[Path], private: Collection[Path], home: Path) -> None:
@@ -178,7 +246,7 @@ def _outermost(paths: set[Path]) -> tuple[Path, ...]:
     return tuple(sorted(path for path in paths if paths.isdisjoint(path.parents)))
 
 
-def _shared_folders(game_module: str) -> set[Path]:
+def _python_folders(game_module: str) -> set[Path]:
     """The system, this Python, and the packages that a Python bot needs, wherever they were installed."""
     folders = [*SYSTEM_FOLDERS, sys.prefix, sys.base_prefix, *site.getsitepackages()]
     # A virtual environment's `python` is a link, which may name its base by another path than `base_prefix` does.

@@ -1,4 +1,4 @@
-"""Every call that differs between POSIX and Windows."""
+"""Every call that differs between Linux, other POSIX systems and Windows."""
 
 import contextlib
 import ctypes
@@ -10,7 +10,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from hustings_service.launch.cpu_quota import quota_cores
 from hustings_service.launch.tether import PR_SET_PDEATHSIG
 
 OWN_SESSION: dict[str, Any]
@@ -51,8 +50,8 @@ if sys.platform == "win32":
         kernel.AssignProcessToJobObject(job, ctypes.c_void_p(kernel.GetCurrentProcess()))
 
     def as_dependant() -> dict[str, Any]:
-        """Return more for a keeper's `Popen`. The job object leaves nothing to add."""
-        return {}
+        """Return more for a keeper's `Popen`. The job object leaves little to add."""
+        return OWN_SESSION
 
     def reap(child: "subprocess.Popen[bytes]") -> int | None:
         """Return the child's exit code, if it has ended."""
@@ -71,10 +70,10 @@ if sys.platform == "win32":
     def raise_file_limit() -> None:
         """Windows' is high enough."""
 
-    def try_lock(file: IO[bytes]) -> bool:
+    def try_lock(file: IO[bytes] | int) -> bool:
         """Lock a file until it is closed, or return false if another process has."""
         try:
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            msvcrt.locking(file if isinstance(file, int) else file.fileno(), msvcrt.LK_NBLCK, 1)
         except OSError:
             return False
         return True
@@ -94,19 +93,26 @@ else:
         return select.select(pipes, [], [], timeout)[0]
 
     def adopt_orphans() -> None:
-        """On Linux, become the parent of any descendant whose own has ended, so that none can slip away."""
+        """On Linux, become the parent of any descendant whose own has ended, so that none can slip away.
+
+        A keeper is stopped along with its bot, so it also asks to be continued if the referee dies meanwhile.
+        """
         if sys.platform == "linux":
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGCONT, 0, 0, 0)
 
     def as_dependant() -> dict[str, Any]:
-        """Return more for a keeper's `Popen`: on Linux the child dies with it, and goes first if memory is short."""
+        """Return more for a keeper's `Popen`: on Linux the child dies with it, and goes first if memory is short.
+
+        Its group is in the keeper's session, so that if the keeper is killed, what is stopped there gets SIGHUP.
+        """
 
         def depend() -> None:
             ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
             with contextlib.suppress(OSError):
                 Path("/proc/self/oom_score_adj").write_bytes(b"1000")
 
-        return {"preexec_fn": depend} if sys.platform == "linux" else {}
+        return {"process_group": 0, "preexec_fn": depend if sys.platform == "linux" else None}
 
     def reap(child: "subprocess.Popen[bytes]") -> int | None:
         """Collect every child that has ended, adopted ones too. Return that one's exit code, if it is among them."""
@@ -137,7 +143,7 @@ else:
             with contextlib.suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
-    def try_lock(file: IO[bytes]) -> bool:
+    def try_lock(file: IO[bytes] | int) -> bool:
         """Lock a file until it is closed, or return false if another process has."""
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -159,14 +165,6 @@ def locate(
     places = [] if "/" in program or "\\" in program else environment.get("PATH", "").split(";")
     paths = (Path(folder, place.strip('"'), name) for place in ("", *places) for name in names)
     return [str(next(filter(os.path.isfile, paths), program)), *command[1:]]
-
-
-def count_cores() -> int:
-    """Return how many this process may use, which in a container is no more than its CPU limit."""
-    if sys.platform == "linux":
-        cores = len(os.sched_getaffinity(0))
-        return min(cores, quota_cores() or cores)
-    return os.cpu_count() or 1
 
 
 def describe_exit(code: int) -> str:

@@ -1,10 +1,10 @@
 """Refereeing a match, from a pairing to its record."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from hustings import Chance, Game, Replay, Seed, State
 from hustings.outcome import rank
@@ -17,6 +17,10 @@ from hustings_tournament.tournament import Entrant
 MAX_MOVES = 1_000_000
 """A game that goes on longer than this is taken to be broken."""
 _MOVES_BETWEEN_PAUSES = 32
+
+
+HandOver: TypeAlias = Callable[[int], Awaitable[None]]
+"""Awaited with a seat's number before it is asked anything, if another was asked last. No clock runs meanwhile."""
 
 
 class Seeds(Protocol):
@@ -62,6 +66,7 @@ class Referee:
         table: Sequence[tuple[Entrant, Seat | Fault]],
         state: State | None = None,
         on_move: Callable[[Played], None] | None = None,
+        hand_over: HandOver | None = None,
     ) -> MatchRecord:
         """Play a match, or go on from a state, in place. A fault for a seat is a bot that forfeits before it begins.
 
@@ -72,14 +77,15 @@ class Referee:
         state = state or self.deal(pairing)
         contestants = [self._contestant(pairing, place, entrant, state) for place, (entrant, _) in enumerate(table)]
         try:
-            await self._get_ready(contestants, [seat for _, seat in table])
+            await self._get_ready(contestants, [seat for _, seat in table], hand_over)
             replay: Replay | None = None
             scores: tuple[int, ...] = ()
             times: list[float | None] = []
             if sum(not contestant.forfeited for contestant in contestants) < 2:
                 ranks = rank([(not contestant.forfeited,) for contestant in contestants])
             else:
-                times, made = await self._play_out(state, contestants, Chance(seeds.strike_seed(pairing)), on_move)
+                chance = Chance(seeds.strike_seed(pairing))
+                times, made = await self._play_out(state, contestants, chance, on_move, hand_over)
                 forfeits = [place for place, contestant in enumerate(contestants) if contestant.forfeited]
                 replay = Replay.of(state, referee_moves=made, forfeits=forfeits)
                 assert replay.outcome is not None
@@ -99,26 +105,38 @@ class Referee:
         return Contestant(entrant, start, state, self.time, self.observer)
 
     @staticmethod
-    async def _get_ready(contestants: Sequence[Contestant], seats: Sequence[Seat | Fault]) -> None:
+    async def _get_ready(
+        contestants: Sequence[Contestant], seats: Sequence[Seat | Fault], hand_over: HandOver | None
+    ) -> None:
         # In turn, like the moves, so that a table never needs more than one core.
-        for contestant, seat in zip(contestants, seats, strict=True):
+        for place, (contestant, seat) in enumerate(zip(contestants, seats, strict=True)):
             if isinstance(seat, Fault):
                 contestant.failed(seat.kind, seat.detail)
             else:
+                if hand_over is not None:
+                    await hand_over(place)
                 await contestant.get_ready(seat)
 
     async def _play_out(
-        self, state: State, contestants: Sequence[Contestant], chance: Chance, on_move: Callable[[Played], None] | None
+        self,
+        state: State,
+        contestants: Sequence[Contestant],
+        chance: Chance,
+        on_move: Callable[[Played], None] | None,
+        hand_over: HandOver | None,
     ) -> tuple[list[float | None], list[int]]:
         """Return each move's time, and the numbers of the moves that the referee had to choose."""
         times: list[float | None] = [None] * state.move_number
         made: list[int] = []
+        asked_last: int | None = None
         while (place := state.seat) is not None:
             if state.move_number >= MAX_MOVES:
                 raise RuntimeError(f"a match of {self.game.name} has not ended after {MAX_MOVES:,} moves")
             legal = state.legal_moves()
             move: int | None = None
             seconds: float | None = None
+            if hand_over and place != asked_last and not state.forced and not contestants[place].forfeited:
+                await hand_over(asked_last := place)
             if state.forced:
                 move = legal[0]
             elif not contestants[place].forfeited:

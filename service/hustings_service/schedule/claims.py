@@ -142,13 +142,13 @@ def _read(store: Store, name: str) -> StoredTournament:
 
 def _with_those_who_joined(stored: StoredTournament, tournament: Tournament) -> Tournament:
     """Bots, and new versions, that were added while it ran are not in its file, and stay in it."""
+    if tournament.duplicate_while_safe and not stored.tournament.duplicate:
+        # A bot that could remember a deal has joined, or was not confined when play began.
+        tournament = dataclasses.replace(tournament, duplicate=False, duplicate_while_safe=False)
     joined = {bot.name: bot for bot in stored.tournament.bots if bot.joined}
     if not joined:
         return tournament
     order = {name: place for place, name in enumerate(stored.tournament.contenders)}
     bots = ({bot.name: bot for bot in tournament.bots} | joined).values()
     ordered = sorted(bots, key=lambda bot: (bot.name == tournament.fill, order.get(bot.name, len(order))))
-    merged = dataclasses.replace(tournament, bots=tuple(ordered))
-    if merged.duplicate_while_safe and not stored.tournament.duplicate:
-        return dataclasses.replace(merged, duplicate=False, duplicate_while_safe=False)
-    return merged
+    return dataclasses.replace(tournament, bots=tuple(ordered))

@@ -12,6 +12,7 @@ from hustings_service.monitor.live_matches import LiveMatches
 from hustings_service.monitor.metrics import Metrics
 from hustings_service.monitor.rater import Rater
 from hustings_service.referee.fair_time import FairTime
+from hustings_tournament.tournament import Tournament
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,8 @@ class Facilities:
     live_matches: LiveMatches = field(default_factory=LiveMatches)
     pool: Pool | None = None
 
-    def jobs(self, tournament: str, sandbox: Sandbox | None) -> Jobs:
+    def jobs(self, tournament: Tournament, sandbox: Sandbox | None) -> Jobs:
         """Return how that tournament's bots are launched here."""
-        return Jobs(self.bot_address, self.socket, logs_folder(self.data, tournament), sandbox, data=self.data)
+        return Jobs(
+            tournament, self.bot_address, self.socket, logs_folder(self.data, tournament.name), self.data, sandbox
+        )

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence, Set
 import structlog
 
 from hustings_service.arena.table_queue import PostponedError
-from hustings_service.errors import LostError, PlayError
+from hustings_service.errors import LostError, PlayError, ShortageError
 from hustings_service.launch.local_match import has_lost_a_bot
 from hustings_tournament.records import MatchRecord, Pairing
 
@@ -120,6 +120,8 @@ class Scheduler:
             self._postponed[postponed.until].append(pairing)
         except LostError:
             self._queue_up([await self._again(pairing)])
+        except ShortageError:
+            raise
         except Exception as error:
             self._failures[pairing.number] += 1
             log.exception("the referee failed, which is no bot's fault", tries=self._failures[pairing.number])

@@ -60,7 +60,7 @@ class TournamentRun:
         )
         arena, fair_time = facilities.lobby.arena, facilities.time
         own_cores = min(self._most_cores, facilities.cores)
-        self._launcher = Launcher(tournament, own_cores, arena, facilities.jobs(self.name, sandbox), fair_time)
+        self._launcher = Launcher(facilities.jobs(tournament, sandbox), own_cores, arena, fair_time)
         referee = Referee(tournament.load_game(), ledger.secrets, tournament.max_strikes, fair_time, self._metrics)
         showing = partial(facilities.live_matches.showing, ledger.id)
         pool = facilities.pool
@@ -131,7 +131,7 @@ class TournamentRun:
 
     async def enter(self, tournament: Tournament, bot: Entrant, sandbox: Sandbox | None) -> None:
         """Take the tournament as it is with a new bot, or a new version of one, which is built and tried first."""
-        self._admitting = asyncio.create_task(self._launcher.admit(bot, self._facilities.jobs(self.name, sandbox)))
+        self._admitting = asyncio.create_task(self._launcher.admit(bot, self._facilities.jobs(tournament, sandbox)))
         await asyncio.wait([self._admitting])
         if self.is_over or self._admitting.cancelled():
             raise SetupError(f"{quote(self.name)} stopped while the bot was being prepared")

@@ -23,12 +23,12 @@ def check(tournament: Tournament, options: Options, others: Iterable[Tournament]
                 raise ValueError(f"env names {unset[0]}, which is not set; set it before you run hustings")
         except ValueError as error:
             raise SetupError(f"tournament {quote(tournament.name)}: bot {quote(bot.name)}: {error}") from None
-    if tournament.sandbox is None:
+    if not any(map(tournament.confines, tournament.bots)):
         return None
     strangers = {path for each in (tournament, *others) for path in _code_of(each)}
     strangers -= {bot.cwd for bot in tournament.bots}
     private = [*options.private, *strangers]
-    return Sandbox.find(type(game).__module__, [path for path in private if path], tournament.bots, tournament.mounts)
+    return Sandbox.find(tournament, filter(None, private))
 
 
 def needs_tokens(tournament: Tournament) -> bool:

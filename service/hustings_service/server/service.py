@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import socket
+import sys
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack
 from typing import Any
@@ -24,6 +25,7 @@ from hustings_service.entrants.sign_ups import SignUps
 from hustings_service.errors import SetupError
 from hustings_service.folders import private_folder
 from hustings_service.launch import system
+from hustings_service.launch.cores import count_cores
 from hustings_service.launch.socket_folder import socket_path
 from hustings_service.monitor.metrics import Metrics
 from hustings_service.monitor.rater import Rater
@@ -142,10 +144,8 @@ class Service:
         """The store is called directly here, since no clock runs yet."""
         options, only = self.options, self._only
         system.raise_file_limit()
-        cores = options.cores or (only and only.cores) or system.count_cores()
+        cores = min(options.cores or (only and only.cores) or sys.maxsize, count_cores())
         self.arena = arena = Arena([only.game] if only else hustings.games(), options.limits)
-        # On a cluster, a file's `cores` may be far more than this machine has.
-        cores = cores if pool is None else min(cores, system.count_cores())
         lobby = Lobby(arena, cores)
         if pool is not None:
             pool.on_change = lobby.look_soon

@@ -1,5 +1,6 @@
 """The least that bots can be refereed in: an arena, its private server and a launcher."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
@@ -11,8 +12,10 @@ from hustings_bots.local import bot_seed
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
 from hustings_service.arena.server import PrivateServer
+from hustings_service.launch.cores import any_core, borrow_core
 from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
+from hustings_service.launch.sandbox import Sandbox
 from hustings_service.launch.socket_folder import socket_path
 from hustings_service.referee.contestant import Unobserved
 from hustings_service.referee.fair_time import FairTime
@@ -44,14 +47,21 @@ class Hall:
 
 @contextlib.asynccontextmanager
 async def open_hall(
-    tournament: Tournament, games: Iterable[str], logs: Path, *, terminal: bool = False
+    tournament: Tournament, games: Iterable[str], logs: Path, data: Path, *, terminal: bool = False
 ) -> AsyncIterator[Hall]:
-    """Listen for the tournament's bots, which the launcher has yet to prepare. At the end they are all stopped."""
+    """Listen for the tournament's bots, which the launcher has yet to prepare. At the end they are all stopped.
+
+    Only under an event's conditions, which always name a `sandbox` or none, do they take turns on one core.
+    """
+    data, logs = await asyncio.to_thread(lambda: (data.resolve(), logs.resolve()))
+    confines = any(map(tournament.confines, tournament.bots))
+    sandbox = await asyncio.to_thread(Sandbox.find, tournament, [data]) if confines else None
     arena = Arena(games, Limits())
     server = PrivateServer(arena)
     with socket_path() as socket, FairTime() as time:
-        jobs = Jobs(server.listen(socket), socket, logs, None, terminal=terminal)
-        hall = Hall(arena, time, jobs, Launcher(tournament, 1, arena, jobs, time), server.listen(None))
+        jobs = Jobs(tournament, server.listen(socket), socket, logs, data, sandbox, terminal)
+        launcher = Launcher(jobs, 1, arena, time, lend=borrow_core if tournament.sandbox else any_core)
+        hall = Hall(arena, time, jobs, launcher, server.listen(None))
         await server.start()
         try:
             yield hall

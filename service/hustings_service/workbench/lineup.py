@@ -8,7 +8,9 @@ from typing import Any, Self
 from hustings import Game, Replay, State
 from hustings.builtin_bots import usual_rival
 from hustings_service.errors import SetupError
-from hustings_service.launch.named_bots import bot_table, tournament_of
+from hustings_service.launch.named_bots import bot_table
+from hustings_service.workbench.conditions import tournament_under
+from hustings_tournament.names import shown
 from hustings_tournament.tournament import Tournament
 
 HUMAN = "human"
@@ -41,8 +43,12 @@ class Lineup:
         params: Mapping[int, Mapping[str, Any]],
         clock: Mapping[str, str] | None,
         start: tuple[Replay, int] | None,
+        event: Mapping[str, Any],
     ) -> Self:
-        """`start` is a replay and a move's number, and no clock is `None`. Raises `SetupError` or `ReplayError`."""
+        """`start` is a replay and a move's number, no clock is `None`, and `event` has `conditions`' keys.
+
+        Raises `SetupError` or `ReplayError`.
+        """
         state = game.new_state(seed) if start is None else start[0].at(start[1])
         if state.seat is None:
             raise SetupError(f"the match is over at move {state.move_number}; give an earlier one with --move")
@@ -55,7 +61,7 @@ class Lineup:
         if stray := [seat for seat in params if not 0 <= seat < game.players]:
             raise SetupError(f"--param is for seat {stray[0]}, but the seats are 0 to {game.players - 1}")
         tables = [_table(seat, bot, params.get(seat), game) for seat, bot in enumerate(bots)]
-        tournament = tournament_of("match", game, tables, clock=NO_CLOCK if clock is None else clock, max_crashes=1)
+        tournament = tournament_under(event, "match", game, tables, NO_CLOCK if clock is None else clock)
         earlier = () if start is None else tuple(move for move in start[0].referee_moves if move < start[1])
         return cls(tuple(map(label_of, bots)), tournament, seed, state, earlier, clock is not None)
 
@@ -68,7 +74,7 @@ class Lineup:
 def label_of(bot: str) -> str:
     """Return a bot as it was named, except that "." and ".." are spelt out, since they would read as full stops."""
     name = Path(bot).resolve().name if set(bot) <= set("./") else ""
-    return f"./{name}" if name in (HUMAN, REMOTE) else name or bot
+    return f"./{name}" if name in (HUMAN, REMOTE) else shown(name or bot)
 
 
 def _table(seat: int, bot: str, params: Mapping[str, Any] | None, game: Game[Any]) -> dict[str, Any]:

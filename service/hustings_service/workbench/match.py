@@ -14,6 +14,8 @@ from hustings_service.arena.peer import Peer
 from hustings_service.arena.seat import StreamSeat
 from hustings_service.arena.tokens import new_token
 from hustings_service.errors import PlayError
+from hustings_service.launch.cores import Core
+from hustings_service.launch.local_match import LaunchedSeats
 from hustings_service.launch.running import RunningBot
 from hustings_service.referee.match import Played
 from hustings_service.referee.seat import Seat
@@ -40,6 +42,8 @@ class Match:
     lineup: Lineup
     folder: Path
     """For the bots' logs. A remote bot's settings go beside it, so that they are in the same place every time."""
+    data: Path
+    """For what is built."""
     on_start: Callable[[], None]
     on_move: Callable[[Played], None]
     transcript: TextIO | None = None
@@ -61,21 +65,26 @@ class Match:
     async def play(self) -> None:
         """Return at the end, or when a person quits. Raises `NoShowError`."""
         tournament = self.lineup.tournament
-        async with open_hall(tournament, [tournament.game], self.folder, terminal=not self.lineup.has_clock) as hall:
+        terminal = not self.lineup.has_clock
+        async with open_hall(tournament, [tournament.game], self.folder, self.data, terminal=terminal) as hall:
             if self.transcript is not None:
                 hall.arena.tap = Transcript(self.transcript, {bot.name: at for at, bot in enumerate(tournament.bots)})
-            to_build = (label for label, bot in zip(self.lineup.labels, tournament.bots, strict=True) if bot.build)
-            for label in dict.fromkeys(to_build):
+            labelled = zip(self.lineup.labels, tournament.bots, strict=True)
+            for label in dict.fromkeys(label for label, bot in labelled if bot.build or bot.original):
                 print(f"Building {label}...", file=sys.stderr)
-            await hall.launcher.prepare()
-            with contextlib.suppress(TimeoutError), contextlib.ExitStack() as launched:
-                async with asyncio.timeout(None) as quitting:
-                    seats = [await self._seat(hall, at, launched, quitting) for at in range(tournament.players)]
-                    await self._referee(hall, seats)
+            bots, launched = await hall.launcher.prepare(), LaunchedSeats(hall.launcher)
+            async with hall.launcher.core() as core:
+                with contextlib.suppress(TimeoutError), contextlib.ExitStack() as stack:
+                    stack.callback(launched.release)
+                    async with asyncio.timeout(None) as quitting:
+                        seats = [
+                            await self._seat(hall, at, bot, core, launched, quitting) for at, bot in enumerate(bots)
+                        ]
+                        await self._referee(hall, list(zip(bots, seats, strict=True)), launched)
         self.last_output = tuple(map(hall.last_output, tournament.bots))
 
-    async def _referee(self, hall: Hall, seats: list[Seat]) -> None:
-        lineup, bots = self.lineup, self.lineup.tournament.bots
+    async def _referee(self, hall: Hall, table: list[tuple[Entrant, Seat]], launched: LaunchedSeats) -> None:
+        lineup = self.lineup
 
         def moved(played: Played) -> None:
             if played.by_referee:
@@ -84,23 +93,25 @@ class Match:
 
         self.on_start()
         referee = hall.referee(lineup.state.game, lineup.seed, lineup.tournament.max_strikes)
-        pairing = Pairing(1, tuple(bot.name for bot in bots), 1)
-        self.record = await referee.play(pairing, list(zip(bots, seats, strict=True)), lineup.state, moved)
-        self.record = replace(self.record, replay=self.record.replay and self.replay)
+        pairing = Pairing(1, tuple(bot.name for bot, _ in table), 1)
+        self.record = await referee.play(pairing, table, lineup.state, moved, launched.hand_over)
+        self.record = replace(await launched.conclude(self.record), replay=self.record.replay and self.replay)
 
-    async def _seat(self, hall: Hall, place: int, launched: contextlib.ExitStack, quitting: asyncio.Timeout) -> Seat:
-        label, entrant = self.lineup.labels[place], self.lineup.tournament.bots[place]
+    async def _seat(
+        self, hall: Hall, place: int, entrant: Entrant, core: Core, launched: LaunchedSeats, quitting: asyncio.Timeout
+    ) -> Seat:
+        label = self.lineup.labels[place]
         if label == HUMAN:
             return self.people.get(place) or HumanSeat(lambda: quitting.reschedule(0))
         if label == REMOTE:
             return await self._await_remote(hall, place, entrant)
-        bot = await hall.launcher.take(entrant, 1, lambda: None, new=False)
+        bot = await hall.launcher.take(entrant, core, 1, lambda: None, new=False)
         if not isinstance(bot, RunningBot):
             raise NoShowError(
                 f"{label} cannot play: {hall.launcher.why_suspended(entrant.name) or bot.detail}",
                 hall.last_output(entrant),
             )
-        launched.callback(hall.launcher.release, bot)
+        launched.bots[place] = bot
         assert bot.seat is not None
         return bot.seat
 

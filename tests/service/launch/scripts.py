@@ -1,13 +1,16 @@
 """Python bots that are written for one test, and what they leave behind."""
 
 import contextlib
+import json
 import textwrap
 
 import psutil
 
+from tests.service.rig import write_toml
+
 RANDOM = {"builtin": "random"}
 _BOT = """\
-import itertools, json, os, signal, socket, subprocess, sys, time
+import ctypes, errno, itertools, json, mmap, os, signal, socket, subprocess, sys, threading, time
 from pathlib import Path
 from hustings_bots import Bot, run
 
@@ -22,6 +25,14 @@ def wait_for(condition):
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.01)
 
+def attempt(action):
+    '''Return the name of the error with which a call fails, whether it is Python's or the C library's.'''
+    try:
+        return errno.errorcode[ctypes.get_errno()] if action() == -1 else "done"
+    except OSError as error:
+        return errno.errorcode[error.errno]
+
+libc = ctypes.CDLL(None, use_errno=True)
 matches = 0
 {before}
 
@@ -68,6 +79,20 @@ def script(folder, name, *, before="", start="", move="", end="", after="", **ke
     code = _BOT.format(before=textwrap.dedent(before), after=textwrap.dedent(after), **parts)
     (folder / name / "bot.py").write_text(code, encoding="utf-8")
     return {"command": "python bot.py", "cwd": name} | keys
+
+
+def submission(folder, name, *, files=None, build=None, **hooks):
+    """Hand in such a bot, to be entered by `folders = "in/*"`."""
+    script(folder / "in", name, **hooks)
+    write_toml(folder / "in" / name / "bot.toml", {"command": "python bot.py"} | ({"build": build} if build else {}))
+    for file, content in (files or {}).items():
+        (folder / "in" / name / file).parent.mkdir(exist_ok=True)
+        (folder / "in" / name / file).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def seen_by(folder, bot, log="start"):
+    """What the bot printed, as JSON, on the log's first line."""
+    return json.loads(log_of(folder, bot, log).splitlines()[0])
 
 
 def counted(path):

@@ -66,7 +66,7 @@ async def test_a_bot_that_has_been_withdrawn_is_neither_built_nor_started_on_res
 async def test_a_build_that_passes_a_limit_is_stopped_and_leaves_nothing(tmp_path, code, limits, reason):
     noted = f"import os, time; print(os.getpid(), file=open({str(tmp_path / 'builds')!r}, 'a'))"
     ada = folder_bot(tmp_path, "ada", f"{noted}; {code}") | {"copied": True}
-    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, builds=limits) as rig:
+    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, builds=limits, sandbox="none") as rig:
         assert await rig.finish() == []
         assert not alive(counted(tmp_path / "builds"))
     assert rig.run.ledger.tournament.unbuilt["ada"].endswith(reason)

@@ -1,8 +1,9 @@
 import asyncio
+import itertools
 
 import pytest
 
-from hustings_service.launch import launcher
+from hustings_service.launch import cores, launcher, linux
 from hustings_service.launch import running as running_bot
 from tests.service.launch.scripts import RANDOM, counted, keepers, kinds, script
 from tests.service.rig import running, until
@@ -18,10 +19,11 @@ async def most_keepers(rig):
     return most
 
 
-async def test_no_more_bots_think_at_once_than_there_are_cores(tmp_path):
+async def test_as_many_bots_think_at_once_as_there_are_cores_each_on_its_own(tmp_path):
     move = """
-    mark = Path("../thinking", str(os.getpid()))
-    mark.touch()
+    [cpu] = os.sched_getaffinity(0)
+    mark = Path("../thinking", str(cpu))
+    mark.touch(exist_ok=False)
     if self.moves == 1:
         wait_for(lambda: Path("../met").exists() or len(os.listdir(mark.parent)) > 1)
         Path("../met").touch()
@@ -34,6 +36,7 @@ async def test_no_more_bots_think_at_once_than_there_are_cores(tmp_path):
     async with running(tmp_path, dict.fromkeys("abcd", bot), cores=2) as rig:
         await rig.finish()
     assert max(counted(tmp_path / "crowds")) == 2
+    assert not any(seat.faults for record in rig.records for seat in record.seats)
 
 
 async def test_bots_start_when_needed_and_only_so_many_live_however_many_are_entered(tmp_path, monkeypatch):
@@ -47,17 +50,39 @@ async def test_bots_start_when_needed_and_only_so_many_live_however_many_are_ent
     assert not any(seat.faults for record in rig.records for seat in record.seats)
 
 
-async def test_bots_that_will_not_leave_do_not_pile_up(tmp_path, monkeypatch):
-    monkeypatch.setattr(launcher, "FEWEST_KEPT", 2)
+async def test_a_table_keeps_its_core_until_the_bots_that_are_leaving_have_left(tmp_path, monkeypatch):
     monkeypatch.setattr(running_bot, "TIME_TO_LEAVE", 100)
-    bot = script(tmp_path, "bot", after="wait_for(Path('leave').exists)")
+    bot = script(tmp_path, "bot", after="count('leaving'); wait_for(Path('leave').exists)")
     async with running(tmp_path, dict.fromkeys("ab", bot), cores=1, deals=2, fresh_process=True) as rig:
-        await until(lambda: len(rig.records) == 2, 60)
-        lingering = len(keepers())
+        await until(lambda: len(counted(tmp_path / "bot" / "leaving")) == 2, 60)
+        lingering, begun = len(keepers()), len(counted(tmp_path / "bot" / "matches"))
         (tmp_path / "bot" / "leave").touch()
         await rig.finish()
-    assert lingering == 4
+    assert (lingering, begun) == (2, 2)
     assert kinds(rig, "a") == [[]] * 4
+
+
+async def test_two_runs_on_one_machine_take_turns_at_a_core_and_never_share_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(linux, "allowed_cpus", lambda cpus=linux.allowed_cpus(): cpus[:1])  # noqa: B008
+    move = "print(os.environ['HUSTINGS_ADDRESS'], file=open('../moves', 'a'), flush=True)"
+    bots = dict.fromkeys("ab", script(tmp_path, "bot", move=move))
+    async with running(tmp_path, bots, deals=3) as one, running(tmp_path, bots, deals=3, name="Other") as other:
+        await asyncio.gather(one.finish(), other.finish())
+    spells = len(list(itertools.groupby((tmp_path / "moves").read_text().split())))
+    assert 6 <= spells <= len(one.records) + len(other.records) == 12
+
+
+@pytest.mark.parametrize(
+    ("siblings", "count"), [(["0", "1", "2", "3"], 4), (["0-1", "0-1", "2-3", "2-3"], 2), (["0,2", "1,3"] * 2, 2)]
+)
+def test_the_two_threads_of_a_core_count_as_one(tmp_path, monkeypatch, siblings, count):
+    for cpu, listed in enumerate(siblings):
+        (tmp_path / f"cpu{cpu}" / "topology").mkdir(parents=True)
+        (tmp_path / f"cpu{cpu}" / "topology" / "thread_siblings_list").write_text(f"{listed}\n")
+    monkeypatch.setattr(cores, "CPUS", tmp_path)
+    monkeypatch.setattr(cores, "quota_cores", lambda: None)
+    monkeypatch.setattr(linux, "allowed_cpus", lambda: [0, 1, 2, 3])
+    assert cores.count_cores() == count
 
 
 async def test_a_process_is_kept_from_match_to_match(tmp_path):

@@ -1,11 +1,6 @@
-import asyncio
-import errno
-import subprocess
-
 import psutil
 import pytest
 
-from hustings_service.errors import PlayError
 from hustings_tournament.standings import standings
 from hustings_tournament.summary import MatchSummary
 from tests.service.launch.scripts import RANDOM, alive, counted, events, keepers, kinds, log_of, script
@@ -134,37 +129,6 @@ async def test_a_bot_whose_keeper_is_killed_dies_with_it_and_starts_afresh(tmp_p
     assert kinds(rig, "ada") == [["crashed"], []]
     assert rig.faults("ada")[0].detail == "lost its keeper, which was ended by SIGKILL"
     assert not alive([pid])
-
-
-def refuse_processes(monkeypatch, numbers):
-    """Make those of the coming starts fail, counting from 1."""
-    real, calls = subprocess.Popen, []
-
-    def popen(*arguments, **settings):
-        calls.append(arguments)
-        if len(calls) in numbers:
-            raise BlockingIOError(errno.EAGAIN, "Resource temporarily unavailable")
-        return real(*arguments, **settings)
-
-    monkeypatch.setattr(subprocess, "Popen", popen)
-
-
-async def test_a_start_that_the_machine_refuses_is_no_bots_fault(tmp_path, monkeypatch):
-    async with running(tmp_path, {"ada": RANDOM, "bob": RANDOM}, cores=1, max_crashes=1) as rig:
-        refuse_processes(monkeypatch, [2])
-        await rig.finish()
-    assert kinds(rig, "ada") == kinds(rig, "bob") == [[], []]
-
-
-async def test_a_machine_that_starts_nothing_more_stops_the_run_and_leaves_nothing(tmp_path, monkeypatch):
-    async def run():
-        async with running(tmp_path, dict.fromkeys(["ada", "bob"], {"command": "sleep 100"}), cores=2) as rig:  # noqa: RUF024
-            refuse_processes(monkeypatch, [2])
-            await rig.finish()
-
-    with pytest.raises(PlayError, match="will not start another process: Resource temporarily unavailable"):
-        await asyncio.wait_for(run(), 30)
-    assert not keepers()
 
 
 @pytest.mark.parametrize("stage", ["before", "start", "move"])

@@ -39,6 +39,17 @@ async def test_last_words_cannot_drive_the_organisers_terminal(tmp_path):
     assert (ended.code, ended.cause, ended.last_words) == (3, "exited with status 3", "\ufffd[2Jcafé \ufffd")
 
 
+def test_a_log_cannot_drive_a_terminal_however_its_output_is_cut_up(tmp_path):
+    logs = output.Output(tmp_path)
+    logs.open("start")
+    for data in (b"\x1b[31mred\x1b[0m\tcaf\xc3", b"\xa9 \x1b]0;title\x07 \xc2", b"\x9b2J \x9b \xe2\x80\xae"):
+        logs.write(data)
+    logs.note("\x1b[2J")
+    logs.close_all()
+    shown = (tmp_path / "start.log").read_text(encoding="utf-8").replace("\ufffd", "?")
+    assert shown == "red\tcafé ?]0;title? ?2J ? ?\n[hustings] ?[2J\n"
+
+
 def test_the_oldest_matches_logs_go_when_a_bot_has_too_many_and_its_builds_stays(tmp_path):
     logs = output.Output(tmp_path)
     for age, name in enumerate(["build", *(f"match-{number}" for number in range(80))]):

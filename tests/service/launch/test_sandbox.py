@@ -7,6 +7,7 @@ import sys
 import sysconfig
 import venv
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,9 +17,9 @@ import hustings_bots
 import hustings_service
 import hustings_tournament
 from hustings_service.errors import SetupError
-from hustings_service.launch import sandbox
+from hustings_service.launch import bubblewrap, sandbox
 from tests.service.command import write_cup
-from tests.service.launch.scripts import RANDOM, events, kinds, log_of, script
+from tests.service.launch.scripts import RANDOM, events, kinds, log_of, script, seen_by, submission
 from tests.service.rig import running, until, write_toml
 
 LOOK = """
@@ -48,11 +49,6 @@ def link_or_copy(source, target):
         os.link(source, target)
     except OSError:
         shutil.copy2(source, target)
-
-
-def seen_by(folder, bot, log="start"):
-    """What the bot printed, as JSON, on the log's first line."""
-    return json.loads(log_of(folder, bot, log).splitlines()[0])
 
 
 @pytest.mark.tools
@@ -89,7 +85,8 @@ async def test_a_bot_reads_its_own_folder_and_nothing_of_the_event(tmp_path, mon
 @pytest.mark.tools
 async def test_a_bot_sees_no_other_process_and_so_no_other_token(tmp_path, confined):
     look = """
-    words = [word for path in Path("/proc").glob("[0-9]*/environ") for word in path.read_text().split("\\0")]
+    paths = [path for path in Path("/proc").glob("[0-9]*/environ") if attempt(path.read_text) == "done"]
+    words = [word for path in paths for word in path.read_text().split("\\0")]
     tokens = {word for word in words if word.startswith("HUSTINGS_TOKEN=")}
     print(json.dumps([len(tokens), len(list(Path("/proc").glob("[0-9]*")))]))
     """
@@ -102,8 +99,8 @@ async def test_a_bot_sees_no_other_process_and_so_no_other_token(tmp_path, confi
 @pytest.mark.tools
 async def test_a_bot_can_write_only_to_scratch_folders_which_its_next_process_finds_empty(tmp_path, confined):
     look = f"""
-    scratch = ["/tmp", "/dev/shm", os.environ["HOME"]]
-    others = [".", "/", "/dev", "/run/hustings", "/var/tmp", sys.prefix, {str(Path(hustings.__file__).parent)!r}]
+    scratch = ["/tmp", "/dev/shm", os.environ["HOME"], "."]
+    others = ["/", "/dev", "/run/hustings", "/var/tmp", sys.prefix, {str(Path(hustings.__file__).parent)!r}]
     found = [str(path) for folder in scratch for path in Path(folder).glob("mark-*")]
     print(json.dumps([found, all(map(write, scratch)), list(filter(write, others))]))
     """
@@ -130,7 +127,12 @@ async def test_a_build_writes_to_its_own_folder_and_cannot_uncover_a_rivals_insi
     script(tmp_path, ".", before="print(json.dumps(sorted(map(str, Path().glob('*/bob/*')))))")
     build = "touch built bots/bob/spoilt; mv bots moved; true"
     write_toml(tmp_path / "bot.toml", {"command": "python bot.py", "build": ["sh", "-c", build]})
-    async with running(tmp_path, {"ada": {"folder": "."}, "bob": script(tmp_path, "bots/bob")}, **confined) as rig:
+    playing = running(tmp_path, {"ada": {"folder": "."}, "bob": script(tmp_path, "bots/bob")}, **confined)
+    if os.getuid() == 0:
+        with pytest.raises(SetupError, match=r"no build is root in the sandbox.* copied = true"):
+            await playing.__aenter__()
+        return
+    async with playing as rig:
         await rig.finish()
     assert (tmp_path / "built").exists()
     assert (seen_by(tmp_path, "ada"), os.listdir(tmp_path / "bots" / "bob")) == ([], ["bot.py"])  # noqa: PTH208
@@ -191,16 +193,182 @@ def test_bots_play_from_a_plain_venv_that_is_reached_through_a_link_with_an_awkw
     assert seen_by(tmp_path, "ada").startswith(str(tmp_path))
 
 
+@pytest.mark.tools
+async def test_with_nothing_said_a_submission_and_its_build_are_confined_and_the_organisers_own_bot_is_not(
+    tmp_path, class_of
+):
+    private = [str(tmp_path / "in" / "bob" / "bot.py"), str(tmp_path / "data" / "hustings.db")]
+    look = f"{LOOK}\nprint(json.dumps([*map(read, {private!r}), write(sys.base_prefix), write({sys.prefix!r})]))"
+    build = ["python", "-c", f"import json, os, sys, time\nfrom pathlib import Path\n{look}"]
+    submission(tmp_path, "ada", before=look, build=build)
+    submission(tmp_path, "bob")
+    own = script(tmp_path, "own", before=f"{LOOK}\nprint(json.dumps([*map(read, {private!r})]))")
+    async with running(tmp_path, {"own": own}, **class_of) as rig:
+        await rig.finish()
+    assert seen_by(tmp_path, "ada", "build") == seen_by(tmp_path, "ada") == [False] * 4
+    assert seen_by(tmp_path, "own") == [True, True]
+    assert kinds(rig, "ada") == [[]] * 4
+
+
+@pytest.mark.tools
+async def test_a_bot_is_not_root_and_has_no_way_to_a_namespace_or_to_the_kernels_keys(tmp_path, class_of):
+    look = """
+    call = lambda name, *rest: libc.syscall(ctypes.CDLL("libseccomp.so.2").seccomp_syscall_resolve_name(name), *rest)
+    status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+    print(json.dumps({
+        "is root": 0 in os.getresuid() + os.getresgid() or os.access("/etc/shadow", os.R_OK),
+        "capabilities": [int(status[kind], 16) for kind in ("CapEff", "CapPrm", "CapAmb")],
+        "add_key": attempt(lambda: call(b"add_key", b"user", b"note", b"deal", 4, -4)),
+        "keyctl": attempt(lambda: call(b"keyctl", 0, -4, 0)),
+        "unshare": attempt(lambda: libc.unshare(0x10000000)),
+        "clone": attempt(lambda: call(b"clone", 0x10000000 | 17, 0, 0, 0, 0) or os._exit(0)),
+        "clone3": attempt(lambda: libc.syscall(435, 0, 0)),
+        "oom": attempt(lambda: Path("/proc/self/oom_score_adj").write_text("0")),
+    }))
+    """
+    submission(tmp_path, "ada", before=look)
+    async with running(tmp_path, {"bob": RANDOM}, **class_of) as rig:
+        await rig.finish()
+    absent = dict.fromkeys(["add_key", "keyctl", "unshare", "clone3"], "ENOSYS")
+    assert (
+        seen_by(tmp_path, "ada")
+        == {"is root": False, "capabilities": [0] * 3, "clone": "EPERM", "oom": "EROFS"} | absent
+    )
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize(("keys", "most"), [({}, 64), ({"processes": 32}, 32)])
+async def test_a_bot_has_only_so_many_processes_whatever_its_rival_holds(tmp_path, class_of, keys, most):
+    fill = """
+    if matches == 1:
+        import contextlib
+        with contextlib.suppress(RuntimeError):
+            for _ in range(95):
+                threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
+        print(json.dumps(len(list(Path("/proc").glob("[0-9]*/task/*"))) - 1))
+    """
+    for name in ("ada", "bob"):
+        submission(tmp_path, name, start=fill)
+    async with running(tmp_path, {}, **class_of, **keys) as rig:
+        await rig.finish()
+    assert [seen_by(tmp_path, name, "match-1") for name in ("ada", "bob")] == [most, most]
+    assert kinds(rig, "ada") == kinds(rig, "bob") == [[], []]
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("makes_layers", [True, False], ids=["bubblewrap's layer", "our own layer"])
+async def test_a_bot_writes_beside_itself_and_its_next_process_finds_the_folder_as_it_was(
+    tmp_path, class_of, monkeypatch, makes_layers
+):
+    if not makes_layers:
+        monkeypatch.setattr(bubblewrap, "_help_of", lambda program: "--bind --size")
+    change = """
+    status = Path("/proc/self/status").read_text()
+    print(json.dumps([sorted(map(str, Path().rglob("*.txt"))), Path("book/old.txt").read_text(), "CapEff:\\t" + "0" * 16 in status]))
+    Path("book/new.txt").write_text("learnt")
+    Path("book/old.txt").write_text("changed")
+    Path("gone.txt").unlink()
+    """  # noqa: E501
+    submission(tmp_path, "ada", start=change, files={"book/old.txt": "as handed in", "gone.txt": ""})
+    async with running(tmp_path, {"bob": RANDOM}, fresh_process=True, seed=None, **class_of) as rig:
+        first, second = await rig.finish()
+    seen = [seen_by(tmp_path, "ada", f"match-{number}") for number in (1, 2)]
+    assert seen == [[["book/old.txt", "gone.txt"], "as handed in", True]] * 2
+    assert kinds(rig, "ada") == [[], []]
+    assert first.pairing.deal == second.pairing.deal
+
+
+@pytest.mark.tools
+async def test_a_bot_that_cannot_be_run_or_is_killed_is_told_so_and_stops_no_one(tmp_path, class_of, logs):
+    submission(tmp_path, "typo", files={"bot.toml": 'command = "pyhton bot.py"'})
+    submission(tmp_path, "killed", before="os.kill(os.getpid(), signal.SIGSEGV)")
+    submission(tmp_path, "shut", build=["sh", "-c", 'chmod 0 . "$VIRTUAL_ENV"'])
+    async with running(tmp_path, {}, max_crashes=1, **class_of) as rig:
+        await rig.finish()
+    assert {line["bot"]: line["cause"] for line in events(logs, "bot failed")} == {
+        "typo": "could not be started: pyhton: No such file or directory",
+        "killed": "was ended by SIGSEGV before it had connected",
+    }
+
+
+@pytest.mark.tools
+async def test_a_secret_that_is_kept_among_the_systems_settings_is_hidden(tmp_path, class_of, monkeypatch):
+    files = {"open.conf": 0o644, "service/database.env": 0o600, "keys/key": 0o644}
+    for name, mode in files.items():
+        (tmp_path / "etc" / name).parent.mkdir(exist_ok=True, parents=True)
+        (tmp_path / "etc" / name).write_text("text")
+        (tmp_path / "etc" / name).chmod(mode)
+    (tmp_path / "etc" / "keys").chmod(0o700)
+    monkeypatch.setattr(sandbox, "SYSTEM_FOLDERS", (*sandbox.SYSTEM_FOLDERS, str(tmp_path / "etc")))
+    monkeypatch.setitem(sandbox.SETTINGS_FOLDERS, str(tmp_path / "etc"), 2)
+    paths = [str(tmp_path / "etc" / name) for name in files]
+    submission(tmp_path, "ada", before=f"{LOOK}\nprint(json.dumps([*map(read, {paths!r})]))")
+    async with running(tmp_path, {"bob": RANDOM}, **class_of) as rig:
+        await rig.finish()
+    assert seen_by(tmp_path, "ada") == [True, False, False]
+
+
+@pytest.mark.tools
+async def test_a_build_finds_toolchains_and_caches_in_the_home_folder_and_nothing_private_there(
+    tmp_path, class_of, monkeypatch
+):
+    home = tmp_path / "home"
+    shown = [
+        ".cargo/registry/cache/index.crates.io-1/rand.crate",
+        ".rustup/toolchains/stable/rustc",
+        ".m2/repository/io/grpc/1.0/grpc.jar",
+        "go/pkg/mod/example.org/open@v1/a.go",
+    ]
+    hidden = [
+        *(".cargo/credentials.toml", ".cargo/config.toml", ".cargo/git/db/answer", ".cargo/registry/cache/firm-1/a"),
+        *(
+            ".m2/settings.xml",
+            ".m2/repository/edu/answer/maven-metadata-local.xml",
+            ".m2/repository/edu/answer/1/a.jar",
+        ),
+        *("go/src/answer.go", "go/pkg/mod/cache/vcs/1/config", "go/pkg/mod/example.org/!staff/answer@v1/a.go"),
+        *(".npmrc", ".npm/_logs/last.log", ".nvm/v22/etc/npmrc", ".ssh/id"),
+    ]
+    for name in (*shown, *hidden, ".nvm/v22/lib/node_modules/library", ".nvm/v22/bin/node"):
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text('#!/bin/sh\ncat "${0%/*}/../lib/node_modules/library" >/dev/null && echo node ran\n')
+        (home / name).chmod(0o755)
+    for name in ("CARGO_HOME", "RUSTUP_HOME", "GOPATH", "GOMODCACHE", "XDG_CONFIG_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GOPRIVATE", "example.org/Staff")
+    monkeypatch.setenv("PATH", f"{home}/.nvm/v22/bin:{os.environ['PATH']}")
+    look = f'node; for name; do test -s "$HOME/$name" -o -s "{home}/$name" && echo "$name"; done; true'
+    submission(tmp_path, "ada", build=["sh", "-c", look, "-", *shown, *hidden])
+    async with running(tmp_path, {"bob": RANDOM}, **class_of) as rig:
+        await rig.finish()
+    assert log_of(tmp_path, "ada", "build").splitlines() == ["node ran", *shown]
+
+
 @pytest.mark.parametrize(
-    ("program", "said"),
-    [(None, "install the package bubblewrap"), ("echo no user namespaces >&2; exit 1", "machine: no user namespaces")],
+    ("trouble", "remedy"),
+    [
+        (None, "there is no program bwrap\nInstall the package bubblewrap"),
+        ("darwin", "it needs Linux\nRun Hustings on Linux"),
+        ("bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted", r"Ubuntu 24\.04(.|\n)*apparmor_parser"),
+        ("bwrap: No permissions to create new namespace", "This is a container, .* seccomp=unconfined"),
+        ("confine: libseccomp.so.2: cannot open shared object file", "Install the package libseccomp2"),
+    ],
+    ids=["no bwrap", "another system", "AppArmor", "a container", "no libseccomp"],
 )
-async def test_a_sandbox_that_does_not_work_here_is_refused_before_play(tmp_path, monkeypatch, program, said):
-    if program:
-        (tmp_path / "bwrap").write_text(f"#!/bin/sh\n{program}\n")
+def test_where_no_sandbox_can_be_had_nothing_is_run_and_the_message_has_the_remedy(
+    tmp_path, monkeypatch, trouble, remedy
+):
+    if sys.platform != "linux" and trouble != "darwin":
+        pytest.skip("only Linux gets so far")
+    submission(tmp_path, "ada")
+    file = write_cup(tmp_path, {"bob": RANDOM}, folders="in/*")
+    if trouble:
+        (tmp_path / "bwrap").write_text(f"#!/bin/sh\necho '{trouble}' >&2; exit 1\n")
         (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setattr(bubblewrap, "_CONTAINER_MARKS", [tmp_path])
     monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(SetupError, match=said):
-        async with running(tmp_path, {"ada": RANDOM, "bob": RANDOM}, sandbox="bubblewrap"):
-            pass
+    monkeypatch.setattr(bubblewrap, "sys", SimpleNamespace(platform="darwin" if trouble == "darwin" else "linux"))
+    with pytest.raises(SetupError, match=f'{remedy}(.|\n)*put sandbox = "none"'):
+        hustings_service.run_tournament(file, data=tmp_path / "data")
     assert not (tmp_path / "data").exists()

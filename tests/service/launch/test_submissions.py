@@ -4,7 +4,6 @@ import asyncio
 import json
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -15,7 +14,8 @@ from tests.service.launch.scripts import RANDOM, counted, events, log_of
 from tests.service.rig import running, until, write_toml
 
 PLAY = "python -m hustings_bots random"
-CLASS = {"folders": "in/*", "cores": 1}
+CLASS = {"folders": "in/*", "cores": 1, "sandbox": "none"}
+"""With no sandbox, a build can leave a mark for the test to find."""
 HOUSE = {"house": RANDOM}
 
 
@@ -163,6 +163,7 @@ async def test_the_sandbox_shows_a_build_its_mounts_and_nothing_else_that_was_ha
         "hustings_service.launch.sandbox.SYSTEM_FOLDERS", ("/usr", "/bin", "/lib", "/lib64", "/etc", tmp_path)
     )
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    tmp_path.chmod(0o755)
     for name in ("home/.cache/tool/package", "home/.cache/tool/credentials.toml", "in/bob/rival.py", "in/stray.pdf"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("text")
@@ -171,12 +172,13 @@ async def test_the_sandbox_shows_a_build_its_mounts_and_nothing_else_that_was_ha
     look = ["python", "-c", LOOK, str(tmp_path)]
     play = ["sh", "-c", f'"$@" && exec {PLAY}', "-", *look]
     write_toml(tmp_path / "in" / "ada" / "bot.toml", {"build": look, "command": play})
-    async with running(tmp_path, {}, **CLASS, sandbox="bubblewrap", mounts=["~/.cache/tool"]) as rig:
+    async with running(tmp_path, {}, folders="in/*", mounts=["~/.cache/tool"]) as rig:
         await rig.finish()
-    own = Path(bots_of(rig)["ada"].cwd, "bot.toml").relative_to(tmp_path)
+    own = bots_of(rig)["ada"].cwd.relative_to(tmp_path)
     for log in ("build", "start"):
-        seen = json.loads(log_of(tmp_path, "ada", log).splitlines()[0])
-        assert seen == [[str(own), "home/.cache/tool/package", "short.toml"], "text", False]
+        files, *rest = json.loads(next(line for line in log_of(tmp_path, "ada", log).splitlines() if line[0] == "["))
+        files = [file for file in files if not file.startswith(str(own.with_name("python")))]
+        assert [files, *rest] == [[f"{own}/bot.toml", "home/.cache/tool/package", "short.toml"], "text", False]
     with pytest.raises(SetupError, match="would show every bot what is private"):
         await stop_after_a_match(tmp_path, sandbox="bubblewrap", mounts=["~"])
 
@@ -191,7 +193,7 @@ async def test_a_build_may_rewrite_the_index_of_a_mounted_npm_cache_but_only_its
     build = 'cd "$npm_config_cache/_cacache"; echo more >> index-v5/entry; rm content-v2/entry 2>&-; cat */entry'
     (tmp_path / "in" / "ada").mkdir(parents=True)
     write_toml(tmp_path / "in" / "ada" / "bot.toml", {"build": ["sh", "-c", build], "command": "false"})
-    async with running(tmp_path, HOUSE, **CLASS, sandbox="bubblewrap", mounts="npm") as rig:
+    async with running(tmp_path, HOUSE, folders="in/*", mounts="npm") as rig:
         await rig.finish()
     assert log_of(tmp_path, "ada", "build") == "content-v2\nindex-v5\nmore\n"
     assert (cache / "index-v5" / "entry").read_text() == "index-v5\n"

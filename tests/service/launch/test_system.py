@@ -7,7 +7,7 @@ import hustings_api
 import hustings_bots
 import hustings_service
 import hustings_tournament
-from hustings_service.launch import system
+from hustings_service.launch import linux, system
 
 ONE_SYSTEMS = {
     *("fcntl", "resource", "select", "pwd", "grp", "pty", "termios", "tty", "ctypes", "msvcrt", "_winapi"),
@@ -27,13 +27,14 @@ def names_in(path):
                 yield name
 
 
-def test_calls_that_only_some_systems_have_are_in_one_module_but_for_two_that_cannot_import_it():
+def test_calls_that_only_some_systems_have_are_in_two_modules_but_for_those_that_cannot_import_them():
     packages = (hustings_api, hustings_bots, hustings_service, hustings_tournament)
     files = [path for package in packages for path in Path(package.__file__).parent.rglob("*.py")]
     found = {path: names for path in files if (names := ONE_SYSTEMS.intersection(names_in(path)))}
     assert found.pop(Path(system.__file__))
-    # The store is below the service, and the tether is run with only the standard library.
-    apart = {"sqlite.py": {"fcntl", "msvcrt"}, "tether.py": {"ctypes"}}
+    assert found.pop(Path(linux.__file__))
+    # The store is below the service, and the two scripts are run with only the standard library.
+    apart = {"sqlite.py": {"fcntl", "msvcrt"}, "tether.py": {"ctypes"}, "confine.py": {"ctypes", "getuid", "resource"}}
     assert {path.name: names for path, names in found.items()} == apart
 
 

@@ -21,7 +21,7 @@ async def check(folder, flaw="", *, keys=None, games=(), **clock):
     games = [engine.load("london", 2, short_edition(20)), *games]
     table = {"name": "bot", **(keys or {"command": [sys.executable, str(BOT), flaw]})}
     tournament = tournament_of("check", games[0], [table], clock=PATIENT | clock, max_crashes=1)
-    async with open_hall(tournament, {game.name for game in games}, folder / "logs") as hall:
+    async with open_hall(tournament, {game.name for game in games}, folder / "logs", folder) as hall:
         return {it.name: it async for it in trials.Trials(hall, tournament.bots[0], games, whole=False).run()}
 
 

@@ -177,6 +177,7 @@ def _write(store: Store, stored: StoredTournament, files: Files, baselines: tupl
             folders=(),
             passed_over=(),
             mounts=(),
+            builds=replace(tournament.builds, packages=()),
         ),
     )
     files.write(layout.MANIFEST, to_json(manifest, indent=2) + "\n")

@@ -18,7 +18,8 @@ from hustings_tournament.tournament import Entrant, Shared, TournamentFileError
 
 def shared_by(file: TournamentFile) -> Shared:
     """What the top of the file gives every bot."""
-    return _with_times(Shared(memory=file.memory, wrapper=file.wrapper or (), simulator=file.simulator), file.clock)
+    shared = Shared(memory=file.memory, processes=file.processes, wrapper=file.wrapper or (), simulator=file.simulator)
+    return _with_times(shared, file.clock)
 
 
 def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Path) -> Entrant:
@@ -51,6 +52,8 @@ def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Pat
         start=own.start,
         absent=own.absent,
         memory=None if bot.remote else bot.memory or shared.memory,
+        processes=None if bot.remote else bot.processes or shared.processes,
+        sandbox=bot.sandbox,
         env=bot.env,
         network=bot.network,
         wrapper=bot.wrapper or (command and shared.wrapper) or (),
@@ -74,6 +77,7 @@ def submitted(submission: Submission, shared: Shared) -> Entrant:
         start=shared.start,
         absent=shared.absent,
         memory=shared.memory,
+        processes=shared.processes,
         wrapper=shared.wrapper,
         simulator=shared.simulator or None,
     )
@@ -111,6 +115,7 @@ def refuse_commands(file: TournamentFile, *, edition_given: bool = False) -> Non
     ]
     advice = "use remote or built-in bots, or name the file on the server's command line"
     asked += [key for key in ("wrapper", "folders", "mounts") if getattr(file, key)]
+    asked += ["builds.packages"] if file.builds.packages else []
     if not asked and file.edition and not edition_given:
         asked, advice = ["edition, as a path,"], "send the edition's content"
     if asked:

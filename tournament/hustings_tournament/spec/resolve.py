@@ -18,8 +18,8 @@ from hustings_tournament.spec.entrants import check_names, entrant, filler, refu
 from hustings_tournament.spec.format_keys import check_length, default_deals, named_bots, with_format
 from hustings_tournament.spec.mistakes import validate, within
 from hustings_tournament.spec.submissions import find_submissions
-from hustings_tournament.spec.tables import TournamentFile
-from hustings_tournament.tournament import OPEN_FORMATS, Builds, Tournament, TournamentFileError
+from hustings_tournament.spec.tables import BuildsTable, TournamentFile
+from hustings_tournament.tournament import OPEN_FORMATS, USUAL_INDEX, Builds, Tournament, TournamentFileError
 
 
 def read_tournament(path: str | os.PathLike[str], *, edition: Path | None = None) -> Tournament:
@@ -86,7 +86,7 @@ def parse_tournament(
             bots=tuple(bots),
             sandbox=file.sandbox,
             mounts=tuple(_mount(folder, written) for written in file.mounts),
-            builds=Builds(**file.builds.model_dump(exclude_none=True)),
+            builds=_builds(file.builds, folder),
             folders=found.folders,
             passed_over=found.passed_over,
             baselines=named_bots("baselines", file.baselines, names),
@@ -161,6 +161,22 @@ def _mount(folder: Path, written: str) -> Path:
     """With its links left in, since a program may know it by either path."""
     existing_folder("mounts", folder, written)
     return Path(os.path.abspath(folder / os.path.expanduser(written)))  # noqa: PTH100, PTH111
+
+
+def _builds(table: BuildsTable, folder: Path) -> Builds:
+    packages = tuple(_package_source(folder, written) for written in table.packages)
+    return Builds(**table.model_dump(exclude_none=True, exclude={"packages"}), packages=packages)
+
+
+def _package_source(folder: Path, written: str) -> str:
+    if written != USUAL_INDEX and not written.startswith(("https://", "http://")):
+        return str(existing_folder("builds.packages", folder, written))
+    if "@" in written:
+        raise TournamentFileError(
+            "builds.packages has an address with a password, which a build could read; download the wheels to a "
+            "folder, and name that"
+        )
+    return written
 
 
 def _anchor(file: TournamentFile, bots: list[str]) -> Anchor | None:

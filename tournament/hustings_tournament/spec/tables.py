@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validat
 from hustings_tournament.formats import LARGEST_TABLE, MOST_MATCHES
 from hustings_tournament.names import check_name
 from hustings_tournament.spec import checks, commands
-from hustings_tournament.tournament import DEFAULT_MAX_CRASHES, Format, Kind, SandboxKind
+from hustings_tournament.tournament import DEFAULT_MAX_CRASHES, USUAL_INDEX, Format, Kind, SandboxKind
 
 MOST_BOTS = 1000
 
@@ -19,6 +19,8 @@ Text = Annotated[str, PlainValidator(checks.text)]
 Flag = Annotated[bool, PlainValidator(checks.flag)]
 Command = Annotated[tuple[str, ...], PlainValidator(commands.command)]
 Memory = Annotated[int, PlainValidator(checks.size("64MiB"))]
+Processes = Annotated[int, PlainValidator(checks.whole(16, 1_000_000))]
+Sandboxing = Annotated[SandboxKind, PlainValidator(checks.one_of(*get_args(SandboxKind)))]
 Size = Annotated[int, PlainValidator(checks.size("1KiB"))]
 Allowance = Annotated[float, PlainValidator(checks.duration("0s", "24h"))]
 Matches = Annotated[int, PlainValidator(checks.whole(1, MOST_MATCHES))]
@@ -52,6 +54,8 @@ class BuildsTable(Table):
     network: Flag | None = None
     disk: Size | None = None
     memory: Memory | None = None
+    processes: Processes | None = None
+    packages: Annotated[tuple[str, ...], PlainValidator(checks.paths(USUAL_INDEX))] = ()
     unpacked: Size | None = None
     files: Annotated[int, PlainValidator(checks.whole(1, 1_000_000))] | None = None
 
@@ -76,6 +80,8 @@ class BotTable(Table):
     params: Annotated[dict[str, Any], PlainValidator(checks.params)] = Field(default_factory=dict)
     clock: ClockTable = ClockTable()
     memory: Memory | None = None
+    processes: Processes | None = None
+    sandbox: Sandboxing | None = None
     env: Annotated[tuple[str, ...], PlainValidator(checks.variable_names)] = ()
     network: Flag = False
     wrapper: Command | None = None
@@ -96,7 +102,7 @@ class BotTable(Table):
             raise ValueError("has cwd, which goes only with command; remove it")
         if self.copied and not self.folder:
             raise ValueError("has copied, which goes only with folder; remove it")
-        for key in ("memory", "env", "network", "wrapper"):
+        for key in ("memory", "processes", "sandbox", "env", "network", "wrapper"):
             if self.remote and getattr(self, key):
                 raise ValueError(f"has {key}, which is only for a bot that is launched; remove it")
         if self.simulator and not (self.command or self.folder):
@@ -129,7 +135,8 @@ class TournamentFile(Table):
     cores: Annotated[int, PlainValidator(checks.whole(1, 4096))] | None = None
     max_crashes: Annotated[int, PlainValidator(checks.whole(1, 1_000_000))] = DEFAULT_MAX_CRASHES
     memory: Memory | None = None
-    sandbox: Annotated[SandboxKind, PlainValidator(checks.one_of(*get_args(SandboxKind)))] | None = None
+    processes: Processes | None = None
+    sandbox: Sandboxing | None = None
     wrapper: Command | None = None
     simulator: Flag = False
     fresh_process: Flag = False

@@ -62,9 +62,7 @@ class TriedSeat(PolicySeat):
             self.asked.append(turn.move_number)
 
     def dismiss(self, fault: Fault) -> None:
-        # That would kill a bot which was cut off before it could print why.
-        if fault.kind is not FaultKind.PROTOCOL:
-            self._seat.dismiss(fault)
+        self._seat.dismiss(fault)
 
     def end(self, end: End) -> None:
         self._seat.end(replace(end, events=[*self._untold, *end.events], faults=self._as_told(end.faults)))

@@ -16,6 +16,7 @@ from hustings.builtin_bots import usual_rival
 from hustings.errors import listing, quote
 from hustings_api.v1.arena_pb2 import Hello, PlayRequest, PlayResponse, Rejoin
 from hustings_service.arena.stream import Stream
+from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.running import TIME_TO_LEAVE, RunningBot
 from hustings_service.referee.policy_seat import PolicySeat
 from hustings_service.referee.seat import Seat, Turn
@@ -143,7 +144,7 @@ class Trials:
             if bot.seat is not None and hello.rejoin.handle != bot.seat.handle:
                 bot.seat.fail(FaultKind.ABSENT, "connected again, but did not ask for its seat back")
 
-        async with relay_to(self._hall.tcp_address) as (address, cut), self._process(address) as bot:
+        async with relay_to(self._hall, self._entrant) as (jobs, cut), self._process(jobs) as bot:
             seat = await self._play(bot, game, replace(_SHORT, before_turn=count_then_cut), advice.RECONNECT)
         if not rejoins:
             self._found.remarks.append("the match ended before there was a turn to drop")
@@ -190,17 +191,19 @@ class Trials:
         self._found.remarks.append(f"exited in {brief(taken)}")
 
     @contextlib.asynccontextmanager
-    async def _process(self, address: str | None = None) -> AsyncIterator[RunningBot]:
-        jobs = self._hall.jobs
-        bot = RunningBot(self._entrant, self._hall.arena, replace(jobs, address=address or jobs.address))
-        try:
-            if not await bot.connect(self._hall.time):
-                raise _FailedError(f"{bot.failure}{self._refusal()}", advice.TCP if address else advice.START)
-            yield bot
-        finally:
-            self._on_hello = lambda hello: None
-            bot.kill()
-            await asyncio.wait([bot.process.exit])
+    async def _process(self, jobs: Jobs | None = None) -> AsyncIterator[RunningBot]:
+        hall = self._hall
+        async with hall.launcher.core() as core:
+            bot = RunningBot(self._entrant, hall.arena, jobs or hall.jobs, core, None)
+            try:
+                if not await bot.connect(hall.time):
+                    is_tcp = jobs is not None and jobs.address != hall.jobs.address
+                    raise _FailedError(f"{bot.failure}{self._refusal()}", advice.TCP if is_tcp else advice.START)
+                yield bot
+            finally:
+                self._on_hello = lambda hello: None
+                bot.kill()
+                await asyncio.wait([bot.process.exit])
 
     async def _play(self, bot: RunningBot, game: Game[Any], script: Script, lesson: str = "") -> SeatRecord:
         """Play a match, and fail at the bot's first fault. `lesson` is what the script tries, if it tries something."""
