@@ -33,7 +33,6 @@ game = "london"
 folders = "submissions/*"
 matches_per_bot = {matches}
 cores = 2
-sandbox = "bubblewrap"
 clock = {{ move = "500ms", bank = "2s" }}
 builds = {{ time = "10s", unpacked = "16MiB" }}
 """
