@@ -49,6 +49,7 @@ def as_drawn(earlier: Tournament, now: Tournament) -> Tournament:
 def _carried(old: Entrant | None, bot: Entrant) -> Entrant:
     if old is None or old.joined:
         return bot
+    bot = replace(bot, failure=old.failure, did_build=old.did_build)
     if bot.original is None or old.original is None:
-        return replace(bot, failure=old.failure)
-    return replace(bot, failure=old.failure, content_hash=old.content_hash, cwd=old.cwd)
+        return bot
+    return replace(bot, content_hash=old.content_hash, cwd=old.cwd)

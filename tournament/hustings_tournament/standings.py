@@ -10,11 +10,11 @@ from typing import Any
 from hustings_tournament.ratings import Anchor, Bounded, Edge, Pairs, Ratings, Result, SeatAdvantage, rate
 from hustings_tournament.ratings.notes import notes as rating_notes
 from hustings_tournament.summary import MatchSummary
-from hustings_tournament.tournament import DID_NOT_BUILD
 
 __all__ = ["Anchor", "MatchSummary", "Row", "Standings", "standings", "standings_of_results"]
 
 SMALL_FIELD = 8
+PLAYED, DID_NOT_PLAY = "played", "did not play"
 
 _FAULTS = ("strikes", "forfeits", "failure", "status")
 
@@ -39,12 +39,9 @@ class Row:
     bounded: Bounded | None
     group: int | None
     failure: str | None = None
-    """Why it did not build."""
-
-    @property
-    def status(self) -> str:
-        """One of "played", "did not play" and "did not build"."""
-        return DID_NOT_BUILD if self.failure is not None else "played" if self.matches else "did not play"
+    """Why it did not build or start."""
+    status: str = PLAYED
+    """One of "played", "did not play", "did not build" and "did not start"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +69,7 @@ class Standings:
     def to_dict(self, *, head_to_head: bool = False) -> dict[str, Any]:
         """The object that `--json` prints. Past a small field, its head-to-head table is `None` unless asked for."""
         hidden = () if self.knows_faults else _FAULTS
-        rows = (asdict(row) | {"status": row.status} for row in self.rows)
+        rows = map(asdict, self.rows)
         return {
             "matches": self.matches,
             "standings": [{key: value for key, value in row.items() if key not in hidden} for row in rows],
@@ -140,7 +137,13 @@ def standings_of_results(
 
 def _table(ratings: Ratings, matches: int, anchor: Anchor | None) -> Standings:
     rows = tuple(
-        Row(**asdict(rating), provisional=rating.provisional, strikes=0, forfeits=0)
+        Row(
+            **asdict(rating),
+            provisional=rating.provisional,
+            strikes=0,
+            forfeits=0,
+            status=PLAYED if rating.matches else DID_NOT_PLAY,
+        )
         for rating in ratings.by_bot.values()
     )
     if anchor is not None and ratings.by_bot[anchor.bot].elo is None:

@@ -27,6 +27,7 @@ ONE_ROUND_FORMATS: tuple[Format, ...] = ("round-robin", "gauntlet")
 OPEN_FORMATS: tuple[Format, ...] = ("ladder", "swiss")
 """Those that a bot may join after the start."""
 DID_NOT_BUILD = "did not build"
+DID_NOT_START = "did not start"
 
 
 class TournamentFileError(ValueError):
@@ -54,7 +55,9 @@ class Entrant:
     content_hash: str | None = None
     """Of its copy, once that is made."""
     failure: str | None = None
-    """Why it did not build, and so is left out of the draw."""
+    """Why it did not build or start, and so is left out of the draw."""
+    did_build: bool = False
+    """With a `failure`, whether it built and then never started."""
     params: Mapping[str, Any] = field(default_factory=dict, hash=False)
     clock: Clock = field(default_factory=Clock)
     start: float = DEFAULT_START
@@ -79,6 +82,11 @@ class Entrant:
     """Whether it was entered while the tournament ran, and not by the file."""
     entry: int = 1
     """Rises each time that it is replaced in a ladder, which makes it a new version whatever it calls itself."""
+
+    @property
+    def failure_status(self) -> str | None:
+        """With a `failure`, "did not build" or "did not start"."""
+        return None if self.failure is None else DID_NOT_START if self.did_build else DID_NOT_BUILD
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -201,12 +209,12 @@ class Tournament:
 
     @property
     def unbuilt(self) -> dict[str, str]:
-        """For each bot that did not build, why."""
+        """For each bot that did not build or start, why."""
         return {bot.name: bot.failure for bot in self.bots if bot.failure is not None}
 
     @property
     def fielded(self) -> "Tournament":
-        """The tournament as it is drawn, which is as if the bots that did not build had never been entered."""
+        """The tournament as it is drawn, which is as if the `unbuilt` bots had never been entered."""
         if not (unbuilt := self.unbuilt):
             return self
         seeds = tuple(bot for bot in self.seeds if bot not in unbuilt)

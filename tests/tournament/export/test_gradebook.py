@@ -66,6 +66,17 @@ def test_a_bot_that_did_not_build_comes_last_seeds_nothing_and_passes_the_audit(
     assert failed(tmp_path / "out") == {}
 
 
+@pytest.mark.parametrize("keys", [{}, {"format": "knockout"}], ids=str)
+def test_a_bot_that_built_and_never_started_is_not_drawn_and_says_so(store, tmp_path, keys):
+    tournament = course(**keys)
+    stored = play(store, replace(tournament, bots=tuple(replace(bot, did_build=True) for bot in tournament.bots)))
+    export(store, stored, tmp_path / "out")
+    rows = marks(tmp_path / "out")
+    assert [row["status"] for row in rows.values()] == ["played"] * 3 + ["did not start"]
+    assert (rows["broken"]["matches"], rows["broken"]["failure"]) == ("0", "'-1 is no command")
+    assert "broken" not in ranking(stored.tournament, History(store.pairings(stored.id), store.summaries(stored.id)))
+
+
 def timed(store, seconds):
     """Plays a match for each item, in which the bots named there were measured. The others' deals stay open."""
     tournament, secret = short_cup(bots=builtins("ada", "bob"), deals=3, duplicate=True), Secret.from_seed(5)

@@ -7,7 +7,7 @@ from typing import Any
 from hustings_tournament.export.layout import VERSION, MatchResult
 from hustings_tournament.export.sheets import Cells, cells, rounded
 from hustings_tournament.rulings import Verdict
-from hustings_tournament.tournament import DID_NOT_BUILD, Tournament
+from hustings_tournament.tournament import Tournament
 
 _FIGURES = ("elo", "low", "high", "matches", "wins", "strikes", "forfeits")
 
@@ -49,7 +49,7 @@ def rows(tournament: Tournament, table: Mapping[str, Any], times: ProcessorTimes
     for name in (name for name in placed | entrants if name in entrants):
         bot, row = entrants[name], rated.get(name, {})
         status = row.get("status", "disqualified")
-        if status != DID_NOT_BUILD and placed.get(name, {}).get("withdrawn"):
+        if bot.failure is None and placed.get(name, {}).get("withdrawn"):
             status = "withdrawn"
         is_ranked = status in ("played", "withdrawn") and row["matches"] > 0
         rank += is_ranked

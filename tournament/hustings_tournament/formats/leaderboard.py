@@ -11,7 +11,7 @@ from hustings_tournament.formats.scoring import Placing
 from hustings_tournament.formats.standings import standings_of
 from hustings_tournament.formats.swiss import swiss_placings
 from hustings_tournament.standings import Standings
-from hustings_tournament.tournament import DID_NOT_BUILD, Tournament
+from hustings_tournament.tournament import DID_NOT_BUILD, DID_NOT_START, Tournament
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +32,7 @@ class Leaderboard:
     @property
     def ranking(self) -> list[str]:
         """The bots that could be seeded in another tournament, best first."""
-        return [it.bot for it in self.placings if not it.withdrawn and it.note != DID_NOT_BUILD]
+        return [it.bot for it in self.placings if not it.withdrawn and it.note not in (DID_NOT_BUILD, DID_NOT_START)]
 
     def to_dict(self) -> dict[str, Any]:
         """Return it as JSON has it."""
@@ -67,15 +67,15 @@ def _by_rounds(tournament: Tournament, history: History) -> Iterator[Placing]:
     for placing in placings(tournament.fielded, history):
         yield placing if history.summaries else replace(placing, place=None)
     disqualified = history.verdict.disqualified
-    for bot in tournament.unbuilt:
-        if bot not in disqualified:
-            yield Placing(None, bot, DID_NOT_BUILD, bot in history.withdrawn)
+    for bot in tournament.bots:
+        if bot.failure_status and bot.name not in disqualified:
+            yield Placing(None, bot.name, bot.failure_status, bot.name in history.withdrawn)
 
 
 def _by_elo(tournament: Tournament, history: History, table: Standings) -> Iterator[Placing]:
     for place, row in enumerate((row for row in table.rows if row.bot != tournament.fill), start=1):
         is_withdrawn = row.bot in history.withdrawn
         if row.elo is None:
-            yield Placing(None, row.bot, "not rated" if row.failure is None else DID_NOT_BUILD, is_withdrawn)
+            yield Placing(None, row.bot, "not rated" if row.failure is None else row.status, is_withdrawn)
         else:
             yield Placing(place, row.bot, f"{round(row.elo)} Elo", is_withdrawn)

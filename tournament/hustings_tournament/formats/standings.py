@@ -29,8 +29,8 @@ def standings_of(tournament: Tournament, history: History) -> Standings:
         summaries, earlier = by_version(summaries, bots)
     table = standings(summaries, bots, anchor=anchor, players=tournament.players)
     table = _without(table, earlier) if earlier else table
-    unbuilt = tournament.unbuilt
-    rows = (replace(row, failure=unbuilt[row.bot]) if row.bot in unbuilt else row for row in table.rows)
+    failed = {bot.name: (bot.failure, status) for bot in tournament.bots if (status := bot.failure_status)}
+    rows = (replace(row, failure=it[0], status=it[1]) if (it := failed.get(row.bot)) else row for row in table.rows)
     ordered = tuple(sorted(rows, key=lambda row: row.failure is not None and row.elo is None))
     return replace(table, rows=ordered, notes=(*table.notes, *_ruling_notes(tournament, history)))
 

@@ -102,8 +102,8 @@ class BotRoutes:
                 "Its build": self._log(snapshot, line.bot, BUILD_LOG),
                 "Its start": self._log(snapshot, line.bot, START_LOG),
             }
-            failure = snapshot.board.tournament.unbuilt.get(line.bot)
-            return pages.page("own_logs", snapshot, Links(2), line.bot, bot=line.bot, logs=logs, failure=failure)
+            entrant = next((bot for bot in snapshot.board.tournament.bots if bot.name == line.bot), None)
+            return pages.page("own_logs", snapshot, Links(2), line.bot, bot=line.bot, logs=logs, entrant=entrant)
 
         return await self._cache.page(request, None, make)
 
