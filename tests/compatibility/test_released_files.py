@@ -48,6 +48,13 @@ def test_each_formats_keys_mean_what_they_did(name, meaning):
     assert {key: getattr(tournament, key) for key in ("format", *meaning)} == {"format": name, **meaning}
 
 
+def test_the_keys_of_the_sandbox_mean_what_they_did():
+    cup = read_tournament(RELEASED / "0.2.0" / "confined.toml")
+    assert [(cup.confines(bot), bot.processes) for bot in cup.bots] == [(True, 48), (False, 32)]
+    packages = ("pypi", "https://mirror.example/simple", str(FIRST / "bots"))
+    assert (cup.builds.processes, cup.builds.packages) == (100, packages)
+
+
 def test_a_bot_file_means_what_it_did():
     bot = read_bot_file(FIRST / "bots" / "linus")
     assert (bot.command, bot.build) == (("./bot", "--depth", "3"), ("go", "build", "-o", "bot", "."))

@@ -16,11 +16,34 @@ def field(**keys):
     return [*builtins("a"), {"name": "ada", **keys}]
 
 
-def test_by_default_bots_are_unconfined_and_withdrawn_at_three_failures():
+def test_by_default_a_command_is_unconfined_and_has_no_caps():
     tournament = cup(bots=field(**COMMAND))
     ada = tournament.bots[1]
     assert (tournament.sandbox, tournament.fresh_process, tournament.max_crashes) == (None, False, 3)
     assert (ada.memory, ada.env, ada.network, ada.wrapper) == (None, (), False, ())
+
+
+@pytest.mark.parametrize(
+    ("keys", "own", "confined"),
+    [
+        ({}, {}, ["ada"]),
+        ({"sandbox": "none"}, {}, []),
+        ({"wrapper": "jail"}, {}, []),
+        ({}, {"wrapper": "jail"}, []),
+        ({}, {"sandbox": "none"}, []),
+        ({"sandbox": "none"}, {"sandbox": "bubblewrap"}, ["ada"]),
+        ({"sandbox": "bubblewrap", "wrapper": "nice"}, {}, ["a", "ada", "own"]),
+    ],
+)
+def test_a_submission_is_confined_unless_the_file_opts_out(keys, own, confined):
+    bots = [*field(folder=".", copied=True, **own), {"name": "own", **COMMAND}, {"name": "far", "remote": True}]
+    tournament = cup(bots=bots, **keys)
+    assert [bot.name for bot in tournament.bots if tournament.confines(bot)] == confined
+
+
+def test_a_seed_is_warned_of_for_a_submission_as_for_a_remote_bot():
+    [warning] = cup(bots=field(folder=".", copied=True), seed=1).warnings
+    assert "a submission (ada) could work out every deal" in warning
 
 
 @pytest.mark.parametrize(
@@ -50,6 +73,10 @@ def test_a_bots_own_memory_and_wrapper_replace_the_files_which_spare_those_they_
         ({"memory": "63MiB"}, 'memory must be from "64MiB" to "1024GiB"'),
         ({"memory": "1025GiB"}, 'memory must be from "64MiB" to "1024GiB"'),
         ({"sandbox": "bublewrap"}, "did you mean 'bubblewrap'"),
+        ({"processes": 15}, "processes must be a whole number from 16"),
+        ({"builds": {"packages": "https://me:s3cret@mirror.example"}}, "has an address with a password"),
+        ({"builds": {"packages": "weels"}}, "builds.packages is 'weels', but there is no folder"),
+        ({"bots": field(remote=True, sandbox="none")}, "has sandbox, which is only"),
         ({"sandbox": True}, "sandbox cannot be"),
         ({"fresh_process": "yes"}, "fresh_process must be true or false"),
         ({"max_crashes": 0}, "max_crashes must be a whole number from 1"),
@@ -86,6 +113,8 @@ def test_a_secret_that_is_written_into_env_is_refused_without_being_shown(env):
         ({"fresh_process": True, "wrapper": "jail"}, COMMAND, False),
         (SEALED, COMMAND | {"network": True}, False),
         (SEALED, {"remote": True}, False),
+        ({"fresh_process": True}, {"folder": ".", "copied": True}, True),
+        ({"fresh_process": True, "sandbox": "none"}, {"folder": ".", "copied": True}, False),
     ],
 )
 def test_play_is_duplicate_by_default_only_if_no_bot_can_remember_a_deal(keys, ada, duplicate):

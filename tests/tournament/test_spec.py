@@ -109,7 +109,11 @@ class TestGoodFiles:
             (with_bot(command="bot"), False, None),
             (with_bot(remote=True), False, None),
             ({"seed": 0, **with_bot(command="bot")}, True, None),
-            ({"seed": 0, **with_bot(remote=True)}, True, "a remote bot (ada) could work out every deal"),
+            (
+                {"seed": 0, **with_bot(remote=True)},
+                True,
+                "a remote bot or a submission (ada) could work out every deal",
+            ),
             ({"duplicate": True, **with_bot(command="bot")}, True, "a bot that remembers a deal (ada)"),
         ],
     )

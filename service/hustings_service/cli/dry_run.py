@@ -10,13 +10,14 @@ from hustings_tournament.formats import estimate
 from hustings_tournament.tournament import Tournament
 
 
-def show_plan(tournament: Tournament, *, as_json: bool) -> None:
+def show_plan(tournament: Tournament, *, as_json: bool, has_cluster: bool) -> None:
     """Print who `folders` enters, and the size of the tournament if they all build."""
     try:
         preview = preview_submissions(tournament)
     except SetupError as error:
         fail(error, FAILED)
-    figures = estimate(tournament, tournament.cores or count_cores())
+    cores = tournament.cores or count_cores()
+    figures = estimate(tournament, cores if has_cluster else min(cores, count_cores()))
     if as_json:
         print(json.dumps(figures.to_dict() | (preview.to_dict() if tournament.folders else {})))
     else:

@@ -27,7 +27,7 @@ def run(
     if dry_run:
         from hustings_service.cli.dry_run import show_plan
 
-        show_plan(tournament, as_json=as_json)
+        show_plan(tournament, as_json=as_json, has_cluster=server.ray is not None)
         return
     from hustings_service.cli.conduct import run_one
 

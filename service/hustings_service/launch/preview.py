@@ -7,6 +7,7 @@ from typing import Any
 
 from hustings_service.errors import SetupError
 from hustings_service.launch.copies import bot_file_of, take_copy
+from hustings_service.launch.python_packages import read_requirements
 from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.tournament import Builds, PassedOver, Tournament
 
@@ -69,6 +70,7 @@ def _entry(name: str, submission: str, original: Path, limits: Builds) -> Entry:
             copy = take_copy(original, Path(scratch), limits)
             content_hash = copy.content_hash
             bot_file_of(copy.folder)
+            read_requirements(copy.folder)
         except SubmissionError as error:
             return Entry(name, submission, content_hash, str(error))
     return Entry(name, submission, content_hash, None)

@@ -1,6 +1,7 @@
 """A cluster without Ray: real workers in the test's own event loop, on nodes that are only folders."""
 
 import asyncio
+import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -95,7 +96,10 @@ async def _end(worker):
 def outcomes(records):
     """All of these records but their times."""
     records = sorted(records, key=lambda record: record.pairing.number)
-    return [(it.pairing, it.seats, it.replay, it.replay and it.replay.deal) for it in records]
+    seats = [[dataclasses.replace(seat, cpu_seconds=None) for seat in it.seats] for it in records]
+    return [
+        (it.pairing, each, it.replay, it.replay and it.replay.deal) for it, each in zip(records, seats, strict=True)
+    ]
 
 
 def spread(folder, bots, options=None, **keys):

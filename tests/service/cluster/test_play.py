@@ -7,7 +7,7 @@ from hustings_service.cluster.session import Session
 from hustings_tournament.spec import parse_tournament
 from tests.service.cluster.nearby import metric, outcomes, played, spread
 from tests.service.command import stored_records
-from tests.service.launch.scripts import RANDOM, counted, events, kinds, log_of, script
+from tests.service.launch.scripts import RANDOM, counted, events, kinds, log_of, script, submission
 from tests.service.rig import cup, running, serving, until
 
 tools = pytest.mark.tools
@@ -52,7 +52,8 @@ async def test_a_folder_is_sent_to_each_node_once_in_parts_and_built_there_once(
     script(tmp_path, "ada", before="assert Path('built').read_text() == os.environ['WORD'] + '\\n'")
     build = f"['sh', '-c', 'echo $WORD > built; echo $$ >> {tmp_path}/builds']"
     (tmp_path / "ada" / "bot.toml").write_text(f"command = 'python bot.py'\nbuild = {build}\n")
-    rig = await played(tmp_path, {"ada": {"folder": "ada", "copied": True, "env": ["WORD"]}, "b": RANDOM})
+    bots = {"ada": {"folder": "ada", "copied": True, "env": ["WORD"]}, "b": RANDOM}
+    rig = await played(tmp_path, bots, sandbox="none")
     assert kinds(rig, "ada") == [[], []]
     assert [len(calls(nearby, method)) for method in (Session.open, Session.unpack, Session.play)] == [2, 1, 2]
     assert len(calls(nearby, Session.receive)) > 1
@@ -155,11 +156,15 @@ async def test_tournaments_take_turns_at_one_worker_and_it_is_let_go_when_idle(t
 
 
 @tools
-async def test_the_sandbox_holds_on_a_worker(tmp_path, nearby, tool):
+async def test_a_worker_confines_just_the_bots_that_the_runner_would_and_gives_them_turns(tmp_path, nearby, tool):
     tool("bwrap")
     data = nearby.add("one").data
-    look = f"print('sees', os.getcwd(), os.path.exists('{data}/copies'), os.access('.', os.W_OK))"
-    rig = await played(tmp_path, {"ada": script(tmp_path, "ada", start=look), "b": RANDOM}, sandbox="bubblewrap")
-    assert kinds(rig, "ada") == [[], []]
-    (place,) = data.glob("builds/*/bot")
-    assert f"sees {place} False False" in log_of(tmp_path, "ada", "match-2")
+    look = f"print('sees', os.getcwd(), os.path.exists('{data}/copies'), len(os.sched_getaffinity(0)))"
+    submission(tmp_path, "ada", start=look)
+    stopped = "print('paused', any(it.status() == 'stopped' for it in __import__('psutil').process_iter()))"
+    rig = await played(tmp_path, {"own": script(tmp_path, "own", start=f"{look}; {stopped}")}, folders="in/*")
+    assert kinds(rig, "ada") == kinds(rig, "own") == [[], []]
+    assert f"sees {data}/builds/" in log_of(tmp_path, "ada", "match-2")
+    assert "/bot False 1\n" in log_of(tmp_path, "ada", "match-2")
+    assert "/bot True 1\npaused True" in log_of(tmp_path, "own", "match-2")
+    assert None not in [seat.cpu_seconds for record in rig.records for seat in record.seats]

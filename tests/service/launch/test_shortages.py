@@ -93,7 +93,7 @@ async def test_a_build_that_linux_kills_for_want_of_memory_stops_the_run_and_is_
 @pytest.mark.parametrize("sandbox", ["bubblewrap", "none"])
 def test_a_bot_that_holds_most_of_a_users_processes_costs_its_rivals_nothing(tmp_path, class_of, sandbox):
     if os.getuid() == 0:
-        return  # Root has no such limit. This is run again as an ordinary user.
+        pytest.skip("root has no such limit, so CI runs this as another user")
     submission(tmp_path, "hog", start=HOLD)
     for name in ("ida", "joe"):
         submission(tmp_path, name, end="os._exit(0)")  # so that each match needs room for a new process
