@@ -172,7 +172,7 @@ class Tournament:
     fresh_process: bool = False
     """Whether a launched bot gets a new process for each match."""
     max_crashes: int = DEFAULT_MAX_CRASHES
-    """How many failures in a row withdraw a launched bot."""
+    """How often a launched bot is tried before play, until it starts."""
     anchor: Anchor | None = None
     """It decides no result, so it may change between runs."""
     fill: str | None = None

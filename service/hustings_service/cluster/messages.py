@@ -99,10 +99,8 @@ class LogFile:
 class ProcessNews:
     """What has come of a worker's processes since it last said."""
 
-    counts: list[tuple[Entrant, str | None]] = field(default_factory=list)
-    """For the runner's `Launcher.count`, since a bot's failures in a row are those on all machines together."""
     reports: list[tuple[Entrant, str, str]] = field(default_factory=list)
-    """For its `Launcher.report`."""
+    """For the runner's `Launcher.report`."""
     logs: list[LogFile] = field(default_factory=list)
 
 

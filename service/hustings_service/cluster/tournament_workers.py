@@ -219,8 +219,6 @@ class TournamentWorkers:
     async def _take_in(self, news: ProcessNews) -> None:
         for report in news.reports:
             self._launcher.report(*report)
-        for count in news.counts:
-            self._launcher.count(*count)
         if news.logs:
             await asyncio.to_thread(deliver, news.logs, self._launcher.jobs.logs)
 

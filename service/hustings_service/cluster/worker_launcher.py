@@ -1,4 +1,4 @@
-"""A worker's launcher, which judges no bot: it tells the runner's, which sees every machine's failures."""
+"""A worker's launcher, which judges no bot: it tells the runner's of each failure."""
 
 import asyncio
 import contextlib
@@ -26,7 +26,7 @@ class WorkerLauncher(Launcher):
 
     async def build(self, entrant: Entrant, *, installs: bool) -> Entrant:
         """Return a bot whose copy is on this node, ready to launch, or raise `BotUnfitError`."""
-        builder = Builder(self.jobs, 1, self._start_job, self._lend, installs=installs)
+        builder = Builder(self.jobs, 1, self._lend, installs=installs)
         (built,) = await builder.build([entrant], lambda *_: None)
         if built.failure is not None:
             output = b""
@@ -39,8 +39,7 @@ class WorkerLauncher(Launcher):
         """Start a process, and keep it for the bot's first match, or raise `BotUnfitError`."""
         earlier = self.hand_over()
         try:
-            async with self.core() as core:
-                self.release(bot := await self._start(entrant, core))
+            bot = await self._try_out(entrant)
         finally:
             # The cause may be this node's, so it is not held against the bot.
             self._news = earlier
@@ -51,20 +50,17 @@ class WorkerLauncher(Launcher):
         """Another node may have some."""
         raise lack
 
-    def count(self, entrant: Entrant, failure: str | None) -> None:
-        self._news.counts.append((entrant, failure))
-
     def report(self, entrant: Entrant, cause: str, last_words: str) -> None:
         self._news.reports.append((entrant, cause, last_words))
 
     def hand_over(self) -> ProcessNews:
-        """Return what has been counted and reported since the last call."""
+        """Return what has been reported since the last call."""
         news, self._news = self._news, ProcessNews()
         return news
 
     def open_logs(self) -> dict[str, set[str]]:
         """Return, by bot, the names of those that may yet be written to."""
         names: dict[str, set[str]] = {}
-        for bot in self._running:
+        for bot in self.pool.running:
             names.setdefault(bot.entrant.name, set()).update(bot.logs)
         return names

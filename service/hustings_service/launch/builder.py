@@ -39,17 +39,9 @@ log = structlog.get_logger()
 class Builder:
     """One bot's failure stops no other. The machine's raises `PlayError`, and is held against no one."""
 
-    def __init__(
-        self,
-        jobs: Jobs,
-        cores: int,
-        start: Callable[[Job, int | None], Process],
-        lend: Lender,
-        *,
-        installs: bool = True,
-    ) -> None:
+    def __init__(self, jobs: Jobs, cores: int, lend: Lender, *, installs: bool = True) -> None:
         """A copy is built on a core from `lend`. Its requirements are passed over unless it `installs`."""
-        self._tournament, self._limits, self._jobs, self._start = jobs.tournament, jobs.tournament.builds, jobs, start
+        self._tournament, self._limits, self._jobs = jobs.tournament, jobs.tournament.builds, jobs
         self._borrow_core, self._installs = lend, installs
         self._cache = BuildCache(jobs.data, self._limits)
         self._cores = asyncio.Semaphore(cores)
@@ -220,12 +212,13 @@ class Builder:
 
     async def _run(self, job: Job, core: Core) -> Exit:
         """Return how a build ended, with a code of 0 only if all was well, or raise the machine's fault."""
-        process = self._start(job, core.cpu)
+        process = Process(job, core.cpu)
         try:
             in_time, _ = await asyncio.wait([process.exit], timeout=self._limits.time)
         finally:
             process.stop()
-        ending = await asyncio.shield(process.exit)
+            await asyncio.wait([process.exit])
+        ending = process.exit.result()
         if fault := ending.machines_fault or await asyncio.to_thread(self._lack_of_disk, job, ending):
             raise fault
         if not in_time:

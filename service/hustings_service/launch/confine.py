@@ -131,11 +131,21 @@ if sys.platform == "linux":
             os.chown(layered, NOBODY, NOBODY)
         if stat.S_ISFIFO(os.fstat(1).st_mode):
             os.fchown(1, NOBODY, NOBODY)  # or else it could not open /dev/stdout
+        # The sandbox's own /proc is read-only.
+        _call("mount", b"proc", b"/dev/shm", b"proc", ctypes.c_ulong(0), None)
+        proc = os.open("/dev/shm", os.O_RDONLY)
+        _call("umount2", b"/dev/shm", 2)  # MNT_DETACH
         os.setgroups([])
         os.setresgid(NOBODY, NOBODY, NOBODY)
         os.setresuid(NOBODY, NOBODY, NOBODY)
         # Linux counts a user's processes within each namespace, so this keeps its count apart from other bots'.
+        _call("prctl", 4, *map(ctypes.c_ulong, (1, 0, 0, 0)))  # PR_SET_DUMPABLE, or its files there would be root's
         _call("unshare", _NEW_USERS)
+        for name, text in {
+            "setgroups": "deny",
+            **dict.fromkeys(("uid_map", "gid_map"), f"{NOBODY} {NOBODY} 1"),
+        }.items():
+            os.write(os.open(f"self/{name}", os.O_WRONLY, dir_fd=proc), text.encode())
 
     def _confine(settings: dict[str, Any]) -> dict[str, int]:
         """Return what the keeper needs to count the bot's memory, as file descriptors."""

@@ -75,7 +75,7 @@ class LocalMatch:
         """
         self._has_dealt = False
         try:
-            async with self._launcher.core() if None in seats else any_core() as core:
+            async with self._launcher.pool.core() if None in seats else any_core() as core:
                 return await self._play_on(core, entrants, seats)
         except ShortageError as lack:
             await self._launcher.wait_for_room(lack)

@@ -1,5 +1,6 @@
 """The compilers and caches of packages that the sandbox shows without being told, less what is private in them."""
 
+import itertools
 import os
 import shutil
 from collections.abc import Iterator
@@ -18,8 +19,8 @@ _MARKS = {
     **dict.fromkeys(("cargo", "rustc", "rustup"), "lib/rustlib"),
 }
 """For each program, what shows that the folder above its `bin` is the toolchain's own."""
-_SETTINGS = frozenset({"etc", "envs", "pkgs", "conda-meta"})
-"""In such a folder these may hold passwords, or other work."""
+_SETTINGS = frozenset({"etc", "envs", "pkgs", "conda-meta", "conf", "settings.xml"})
+"""In such a folder these may hold passwords, or other work. The rest of `conf` is shown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +41,14 @@ def find_toolchains() -> Toolchains:
     found = Toolchains([path for program in _MARKS for path in _installation(program, home)])
     rustup, cargo = (Path(os.environ.get(f"{it.upper()}_HOME") or home / f".{it}") for it in ("rustup", "cargo"))
     found.at_home.update({f".rustup/{part}": rustup / part for part in ("toolchains", "settings.toml")})
-    # Other registries, and `git`, may be private.
-    for public in ("index.crates.io-*", "github.com-*"):
-        found.caches.update({f".cargo/{it.relative_to(cargo)}": it for it in cargo.glob(f"registry/*/{public}")})
+    # Other registries, and `git`, may be private. Each build unpacks its own `src`, where not all is for all to read.
+    for part, public in itertools.product(("index", "cache"), ("index.crates.io-*", "github.com-*")):
+        found.caches.update({f".cargo/{it.relative_to(cargo)}": it for it in cargo.glob(f"registry/{part}/{public}")})
     found.caches[".npm/_cacache"] = Path(os.environ.get("NPM_CONFIG_CACHE") or home / ".npm") / "_cacache"
     found.caches[".m2/repository"] = maven = home / ".m2" / "repository"
     # `mvn install` leaves that mark on the organiser's own work, such as a model answer.
     found.private.extend(mark.parent for mark in maven.rglob("maven-metadata-local.xml"))
     found.private.extend((cargo / "credentials", cargo / "credentials.toml", cargo / "git"))
-    found.private.extend(program / "settings.xml" for program in found.programs if program.name == "conf")
     go = _go_settings(home)
     work = Path(go.get("GOPATH", "").partition(os.pathsep)[0] or home / "go")
     found.caches["go/pkg/mod"] = modules = Path(go.get("GOMODCACHE") or work / "pkg" / "mod")
@@ -65,7 +65,9 @@ def _installation(program: str, home: Path) -> Iterator[Path]:
         yield from (Path(named).absolute(), real)
         root = real.parent.parent
         if root not in (home / ".local", home, *home.parents) and any(root.glob(_MARKS[program])):
-            yield from (it for it in root.iterdir() if it.name not in _SETTINGS and not it.name.startswith("."))
+            for part in (*root.iterdir(), *root.glob("conf/*")):
+                if part.name not in _SETTINGS and not part.name.startswith(".") and not part.is_symlink():
+                    yield part
 
 
 def _go_settings(home: Path) -> dict[str, str]:

@@ -131,13 +131,14 @@ class TournamentRun:
 
     async def enter(self, tournament: Tournament, bot: Entrant, sandbox: Sandbox | None) -> None:
         """Take the tournament as it is with a new bot, or a new version of one, which is built and tried first."""
-        self._admitting = asyncio.create_task(self._launcher.admit(bot, self._facilities.jobs(tournament, sandbox)))
+        jobs, replaces = self._facilities.jobs(tournament, sandbox), bot.name in self.ledger.tournament.contenders
+        self._admitting = asyncio.create_task(self._launcher.admit(bot, jobs, replaces=replaces))
         await asyncio.wait([self._admitting])
         if self.is_over or self._admitting.cancelled():
             raise SetupError(f"{quote(self.name)} stopped while the bot was being prepared")
+        tournament = preparation.with_prepared(self.ledger, tournament, self._admitting.result())
         if self._workers is not None:
             self._workers.renew(bot.name)
-        tournament = preparation.with_prepared(self.ledger, tournament, self._admitting.result())
         await self._set_field(tournament, self.ledger.withdrawn - {bot.name})
 
     async def withdraw(self, bot: str) -> None:
@@ -168,7 +169,7 @@ class TournamentRun:
 
     @property
     def lacks_bots(self) -> bool:
-        """Whether nothing is drawn and some bots did not build. It is then left open, until they are mended."""
+        """Whether nothing is drawn and some bots cannot play. It is then left open, until they are mended."""
         return not self.ledger.drawn and bool(self.ledger.tournament.unbuilt)
 
     def show_preparation(self, progress: Progress) -> None:
@@ -191,7 +192,7 @@ class TournamentRun:
 
     def capacity(self, bot: Entrant) -> int:
         """Return how many matches a bot could play at once; none if it is offline or out."""
-        if bot.name in self.ledger.kept_out or self._launcher.has_suspended(bot.name):
+        if bot.name in self.ledger.kept_out or bot.name in self._launcher.failures:
             return 0
         return self._queue.streams(bot.name) if bot.kind == "remote" else self.cores
 

@@ -73,7 +73,7 @@ class Match:
             for label in dict.fromkeys(label for label, bot in labelled if bot.build or bot.original):
                 print(f"Building {label}...", file=sys.stderr)
             bots, launched = await hall.launcher.prepare(), LaunchedSeats(hall.launcher)
-            async with hall.launcher.core() as core:
+            async with hall.launcher.pool.core() as core:
                 with contextlib.suppress(TimeoutError), contextlib.ExitStack() as stack:
                     stack.callback(launched.release)
                     async with asyncio.timeout(None) as quitting:
@@ -108,7 +108,7 @@ class Match:
         bot = await hall.launcher.take(entrant, core, 1, lambda: None, new=False)
         if not isinstance(bot, RunningBot):
             raise NoShowError(
-                f"{label} cannot play: {hall.launcher.why_suspended(entrant.name) or bot.detail}",
+                f"{label} cannot play: {hall.launcher.failures.get(entrant.name) or bot.detail}",
                 hall.last_output(entrant),
             )
         launched.bots[place] = bot

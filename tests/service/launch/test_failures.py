@@ -1,8 +1,7 @@
 import psutil
 import pytest
 
-from hustings_tournament.standings import standings
-from hustings_tournament.summary import MatchSummary
+from hustings_service.library import final_report
 from tests.service.launch.scripts import RANDOM, alive, counted, events, keepers, kinds, log_of, script
 from tests.service.rig import running, until
 
@@ -18,52 +17,49 @@ async def test_commands_that_cannot_start_are_reported_before_play_and_the_rest_
     }
     async with running(tmp_path, bots) as rig:
         records = await rig.finish()
-    before_play = logs[: logs.index(events(logs, "fault")[0])]
-    reports = {report["bot"]: report for report in events(before_play, "bot failed")}
+    reports = {report["bot"]: report for report in events(logs, "bot failed")}
     assert reports["typo"]["cause"] == "could not be started: pyhton: No such file or directory"
     assert reports["broken"]["cause"] == "exited with status 1 before it had connected"
     assert "No module named 'nothing_of_that_name'" in reports["broken"]["output"].splitlines()[-1]
     assert len(reports["broken"]["output"]) <= 2000
     assert "nothing_of_that_name" in log_of(tmp_path, "broken", "start")
-    assert [set(record.pairing.bots) for record in records if record.replay] == [{"ada", "bob"}] * 2
+    assert [set(record.pairing.bots) for record in records] == [{"ada", "bob"}] * 2
     assert rig.faults("ada") == rig.faults("bob") == []
 
 
-async def test_a_match_that_every_bot_forfeits_is_not_rated_as_a_draw(tmp_path):
-    async with running(tmp_path, {"ada": {"command": "no-such"}, "bob": {"command": "no-such"}}) as rig:
-        records = await rig.finish()
-    table = standings([MatchSummary.of(record) for record in records], ["ada", "bob"])
-    assert [record.rated for record in records] == [False, False]
-    assert [(row.elo, row.wins, row.forfeits) for row in table.rows] == [(None, 0, 2)] * 2
-
-
-async def test_a_bot_that_never_connects_is_ended_each_time_and_then_suspended(tmp_path):
+async def test_a_bot_that_never_connects_is_tried_so_often_and_then_left_out_as_one_that_did_not_start(tmp_path):
     ada = {"command": ["sh", "-c", "echo $$ >> starts; exec sleep 100"], "clock": {"start": "300ms"}}
-    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1, max_crashes=2) as rig:
+    async with running(tmp_path, {"ada": ada, "bob": RANDOM, "cy": RANDOM}, cores=1, max_crashes=2) as rig:
         await rig.finish()
-        assert not alive(counted(tmp_path / "starts"))
-    assert kinds(rig, "ada") == [["crashed"], ["absent"]]
-    assert "did not connect within 300ms (clock.start)" in [fault.detail for fault in rig.faults("ada")]
+        starts = counted(tmp_path / "starts")
+        assert (len(starts), alive(starts)) == (2, [])
+    row = final_report(rig.service.options, rig.run.ledger.id).to_dict()["standings"][-1]
+    assert (row["bot"], row["status"], row["matches"]) == ("ada", "did not start", 0)
+    assert row["failure"] == "it did not connect within 300ms (clock.start)"
 
 
-async def test_a_crash_forfeits_that_match_alone_and_only_crashes_in_a_row_suspend(tmp_path, logs):
-    ada = script(tmp_path, "ada", move="if self.match in (1, 3, 4): print('last words'); os._exit(7)")
-    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1, deals=3, max_crashes=2) as rig:
+async def test_a_bot_that_starts_only_now_and_then_loses_just_the_matches_for_which_it_does_not(tmp_path):
+    ada = script(tmp_path, "ada", before="if count('starts') in (1, 2, 4, 5, 6, 7): os._exit(1)")
+    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1, deals=3, fresh_process=True) as rig:
+        await rig.finish()
+    assert kinds(rig, "ada") == [[], *[["crashed"]] * 4, []]
+
+
+async def test_a_crash_forfeits_that_match_alone_however_many_come_in_a_row(tmp_path, logs):
+    ada = script(tmp_path, "ada", move="if self.match in (1, 3, 4, 5): print('last words'); os._exit(7)")
+    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1, deals=3) as rig:
         records = await rig.finish()
-    assert kinds(rig, "ada") == [["crashed"], [], ["crashed"], ["crashed"], ["absent"], ["absent"]]
+    assert kinds(rig, "ada") == [["crashed"], [], ["crashed"], ["crashed"], ["crashed"], []]
     assert records[0].replay.verify().over
     assert [(seat.rank, seat.faults) for seat in records[0].seats if seat.bot == "bob"] == [(1, ())]
-    assert records[5].seats[1].faults[0].detail == (
-        "was suspended: it failed 2 times in a row, and the last time exited with status 7"
-    )
-    assert [report["output"] for report in events(logs, "bot failed")] == ["last words"] * 3
+    assert [report["output"] for report in events(logs, "bot failed")] == ["last words"] * 4
     assert log_of(tmp_path, "ada", "match-3") == "last words\n\n[hustings] the command exited with status 7\n"
 
 
 @pytest.mark.parametrize("death", [{"end": "os._exit(1)"}, {"start": "if matches == 2: os._exit(1)"}])
 async def test_a_process_that_dies_between_matches_is_replaced_and_no_one_is_blamed(tmp_path, death):
     bots = {"ada": script(tmp_path, "ada", **death), "bob": RANDOM}
-    async with running(tmp_path, bots, cores=1, deals=2, max_crashes=1) as rig:
+    async with running(tmp_path, bots, cores=1, deals=2) as rig:
         await rig.finish()
     assert kinds(rig, "ada") == kinds(rig, "bob") == [[]] * 4
     assert len(set(counted(tmp_path / "ada" / "matches"))) == 4
@@ -74,7 +70,7 @@ async def test_two_bots_that_die_in_turn_cannot_put_a_match_off_for_ever(tmp_pat
         "ada": script(tmp_path, "ada", start="if matches == 2: os._exit(1)"),
         "bob": script(tmp_path, "bob", start="if self.match > 1: os._exit(1)"),
     }
-    async with running(tmp_path, bots, cores=1, deals=2, max_crashes=99) as rig:
+    async with running(tmp_path, bots, cores=1, deals=2) as rig:
         await rig.finish()
     assert kinds(rig, "ada") == [[]] * 4
     assert kinds(rig, "bob") == [[], ["crashed"], ["crashed"], ["crashed"]]
@@ -103,20 +99,20 @@ async def test_a_bot_that_hangs_without_forfeiting_does_not_lose_its_next_match_
     assert [seat.forfeited for seat in rig.seats("ada")] == [False, False]
 
 
-async def test_a_bot_that_is_never_ready_is_reported_with_its_output_and_suspended(tmp_path, logs):
+async def test_a_bot_that_is_never_ready_is_reported_with_its_output(tmp_path, logs):
     ada = script(tmp_path, "ada", before="print('loading')", start="time.sleep(100)", clock={"ready": "100ms"})
-    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1, max_crashes=1) as rig:
+    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1) as rig:
         await rig.finish()
-    assert kinds(rig, "ada") == [["not_ready"], ["absent"]]
-    assert [report["output"].splitlines()[0] for report in events(logs, "bot failed")] == ["loading"]
+    assert kinds(rig, "ada") == [["not_ready"]] * 2
+    assert [report["output"].splitlines()[0] for report in events(logs, "bot failed")] == ["loading"] * 2
 
 
 async def test_a_crash_counts_even_if_the_script_round_the_bot_lives_on(tmp_path):
     clock = {"move": "1s", "reconnect": "0s"}
     ada = script(tmp_path, "ada", move="os._exit(1)", command=["sh", "-c", "python bot.py; sleep 100"], clock=clock)
-    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1, max_crashes=1, max_strikes=1) as rig:
+    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, cores=1, max_strikes=1) as rig:
         await rig.finish()
-    assert kinds(rig, "ada") == [["missing"], ["absent"]]
+    assert kinds(rig, "ada") == [["missing"]] * 2
 
 
 async def test_a_bot_whose_keeper_is_killed_dies_with_it_and_starts_afresh(tmp_path):

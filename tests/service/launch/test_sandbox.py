@@ -162,9 +162,9 @@ async def test_a_folder_that_cannot_be_kept_apart_is_refused(tmp_path, confined,
 @pytest.mark.tools
 async def test_memory_is_capped_inside_the_sandbox_too(tmp_path, confined):
     ada = script(tmp_path, "ada", move="held = b'x' * (200 << 20); time.sleep(100)", memory="150MiB")
-    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, max_crashes=1, **confined) as rig:
+    async with running(tmp_path, {"ada": ada, "bob": RANDOM}, **confined) as rig:
         await rig.finish()
-    assert kinds(rig, "ada") == [["crashed"], ["absent"]]
+    assert kinds(rig, "ada") == [["crashed"]] * 2
     assert "over its limit of 150 MiB" in log_of(tmp_path, "ada", "match-1")
 
 
@@ -223,6 +223,7 @@ async def test_a_bot_is_not_root_and_has_no_way_to_a_namespace_or_to_the_kernels
         "unshare": attempt(lambda: libc.unshare(0x10000000)),
         "clone": attempt(lambda: call(b"clone", 0x10000000 | 17, 0, 0, 0, 0) or os._exit(0)),
         "clone3": attempt(lambda: libc.syscall(435, 0, 0)),
+        "setuid": attempt(lambda: os.setuid(os.getuid())),
         "oom": attempt(lambda: Path("/proc/self/oom_score_adj").write_text("0")),
     }))
     """
@@ -232,7 +233,7 @@ async def test_a_bot_is_not_root_and_has_no_way_to_a_namespace_or_to_the_kernels
     absent = dict.fromkeys(["add_key", "keyctl", "unshare", "clone3"], "ENOSYS")
     assert (
         seen_by(tmp_path, "ada")
-        == {"is root": False, "capabilities": [0] * 3, "clone": "EPERM", "oom": "EROFS"} | absent
+        == {"is root": False, "capabilities": [0] * 3, "clone": "EPERM", "oom": "EROFS", "setuid": "done"} | absent
     )
 
 

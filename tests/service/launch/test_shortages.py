@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from hustings_service.errors import PlayError
-from hustings_service.launch import launcher, shortage
+from hustings_service.launch import bot_pool, shortage
 from tests.service.command import HUSTINGS, stored_records, write_cup
 from tests.service.launch.scripts import RANDOM, events, keepers, kinds, script, submission
 from tests.service.rig import running
@@ -22,7 +22,7 @@ HOLD = "if matches == 1: subprocess.run('for _ in $(seq 95); do sleep 60 & done'
 
 @pytest.fixture(autouse=True)
 def _little_patience(monkeypatch):
-    monkeypatch.setattr(launcher, "ROOM_PAUSE", 0.0)
+    monkeypatch.setattr(bot_pool, "ROOM_PAUSE", 0.0)
 
 
 def refuse_processes(monkeypatch, numbers, error=errno.EAGAIN):

@@ -106,7 +106,7 @@ async def test_each_seats_processor_time_is_its_own_and_its_childrens_in_that_ma
     work = f"if self.moves == matches == 1: subprocess.run([sys.executable, '-c', {burn!r}])"
     submission(tmp_path, "worker", move=work)
     submission(tmp_path, "crasher", move=f"{work}; os._exit(1)")
-    async with running(tmp_path, {"far": {"remote": True}}, max_crashes=9, **class_of) as rig:
+    async with running(tmp_path, {"far": {"remote": True}}, **class_of) as rig:
         rig.connect("far")
         await rig.finish()
     first, *later = (seat.cpu_seconds for seat in rig.seats("worker"))

@@ -110,8 +110,8 @@ class Trials:
         launcher = self._hall.launcher
         (self._entrant,) = await launcher.prepare()
         await launcher.close()
-        if problem := launcher.why_suspended(self._entrant.name):
-            did_build = self._entrant.failure is None
+        if problem := self._entrant.failure:
+            did_build = self._entrant.did_build
             raise _FailedError(
                 problem.removeprefix("it ") + self._refusal(), advice.START if did_build else advice.BUILD
             )
@@ -193,7 +193,7 @@ class Trials:
     @contextlib.asynccontextmanager
     async def _process(self, jobs: Jobs | None = None) -> AsyncIterator[RunningBot]:
         hall = self._hall
-        async with hall.launcher.core() as core:
+        async with hall.launcher.pool.core() as core:
             bot = RunningBot(self._entrant, hall.arena, jobs or hall.jobs, core, None)
             try:
                 if not await bot.connect(hall.time):
