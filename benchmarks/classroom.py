@@ -20,7 +20,6 @@ from pathlib import Path
 import psutil
 
 from hustings_tournament.store import Store
-from hustings_tournament.tournament import DID_NOT_BUILD
 
 SIZES = (30, 120)
 MOST_GROWTH = 1.15
@@ -49,7 +48,7 @@ run(Student)
 BOT_FILE = 'build = {build}\ncommand = "python bot.py"\n'
 COMPILE = '"python -m py_compile bot.py"'
 UNBUILT = ("cut-short", "bomb", "escape", "no-bot-file", "bad-bot-file", "syntax", "endless-build", "flood")
-FORFEITING = ("crash", "asleep")
+UNSTARTED, FORFEITING = ("crash",), ("asleep",)
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def hand_in_sound(submissions: Path, count: int) -> None:
 
 
 def hand_in_broken(submissions: Path) -> None:
-    """Write the bots of `UNBUILT` and `FORFEITING`."""
+    """Write the bots of `UNBUILT`, `UNSTARTED` and `FORFEITING`."""
     archive = pack(write_bot(submissions / "cut-short"))
     archive.write_bytes(archive.read_bytes()[:-40])
     for name, (member, size) in {"bomb": ("zeros", 32 << 20), "escape": ("../../planted", 1)}.items():
@@ -123,7 +122,7 @@ def mark(size: int, matches: int) -> Figures:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         hand_in_broken(folder / "submissions")
-        hand_in_sound(folder / "submissions", size - len(UNBUILT) - len(FORFEITING))
+        hand_in_sound(folder / "submissions", size - len(UNBUILT) - len(UNSTARTED) - len(FORFEITING))
         (folder / "class.toml").write_text(CLASS.format(matches=matches))
         command = [sys.executable, "-m", "hustings_service", "run", "class.toml", "--json", "--log-level", "error"]
         samples, began, before = [], time.time(), os.times()
@@ -140,10 +139,12 @@ def mark(size: int, matches: int) -> Figures:
             sys.exit(f"the class of {size} ended with status {runner.returncode}")
         result = json.loads((folder / "table.json").read_text())
         rows = result["standings"]
-        unbuilt = {row["bot"] for row in rows if row["status"] == DID_NOT_BUILD}
+        unbuilt = {row["bot"] for row in rows if row["failure"]}
         forfeiting = {row["bot"] for row in rows if row["forfeits"]}
-        if (len(rows), unbuilt, forfeiting) != (size, set(UNBUILT), set(FORFEITING)):
-            sys.exit(f"of {len(rows)} bots, {sorted(unbuilt)} did not build and {sorted(forfeiting)} forfeited")
+        if (len(rows), unbuilt, forfeiting) != (size, {*UNBUILT, *UNSTARTED}, set(FORFEITING)):
+            sys.exit(
+                f"of {len(rows)} bots, {sorted(unbuilt)} did not build or start, and {sorted(forfeiting)} forfeited"
+            )
         with Store.open(folder / "hustings-data" / "hustings.db") as store:
             first = store.match(store.tournaments()[0].id, 1).started.timestamp()
     processes, alone, peak = map(max, zip(*samples, strict=True))

@@ -67,7 +67,6 @@ FAULTS = {rogue.__name__: faults for rogue, (_, faults) in ROGUES.items()} | {
     "mute": ["absent"],
     "absent": ["absent"],
     "crashing": ["crashed"],
-    "typo": ["absent", "crashed"],
 }
 GOOD = ["near", "far", "farther", "built in", "launched", "noisy"]
 
@@ -117,7 +116,7 @@ def connected(rig):
 
 
 async def play(folder, seed):
-    keys = {"seed": seed, "cores": 2, "max_crashes": 10, "clock": {"reconnect": "60s"}}
+    keys = {"seed": seed, "cores": 2, "clock": {"reconnect": "60s"}}
     async with (
         contextlib.AsyncExitStack() as network,
         running(folder, field(folder), limits={"spare_messages": 32, "hello": 3}, **keys) as rig,

@@ -43,9 +43,10 @@ def test_the_guide_marks_a_class(tmp_path, tool):
     (submissions / "notes.txt").touch()
     unbuilt = set(UNBUILT) - {"endless-build"}
     write_toml(tmp_path / "short.toml", short_edition())
-    file = first_block("docs/class.md", "toml").replace("matches_per_bot = 200", "matches_per_bot = 6")
-    file = file.replace('move = "100ms"', 'move = "20s"').replace("[builds]", '[builds]\nunpacked = "1MiB"')
-    (tmp_path / "class.toml").write_text(f'edition = "short.toml"\n{file}')
+    five_lines, baselines, *_ = blocks("docs/class.md", "toml")
+    assert len(five_lines.splitlines()) == 5
+    file = five_lines.replace("matches_per_bot = 200", "matches_per_bot = 6").replace('"100ms"', '"20s"') + baselines
+    (tmp_path / "class.toml").write_text(f'edition = "short.toml"\nbuilds.unpacked = "1MiB"\n{file}')
 
     commands = [shlex.split(line)[1:] for line in first_block("docs/class.md", "sh").splitlines()]
     roll, run, _, audit = (on_a_terminal(words, tmp_path) for words in commands)
@@ -53,15 +54,16 @@ def test_the_guide_marks_a_class(tmp_path, tool):
     assert "Entered, but will not build (5)" in roll
     assert "submissions/notes.txt: it is no folder or archive" in roll
     assert re.search(r"\d/6 bots built", run)
-    assert re.search(r"\d+/18 matches", run)
+    assert re.search(r"\d+/16 matches", run)
     assert set(re.findall(r"\n +- +(\S+) +- +did not build", run)) == unbuilt
-    assert "18 matches played once each, as scheduled\r" in audit
+    assert "16 matches played once each, as scheduled\r" in audit
 
     with (tmp_path / "results" / "gradebook.csv").open(encoding="utf-8-sig") as sheet:
         marks = {row["bot"]: row for row in csv.DictReader(sheet)}
-    statuses = dict.fromkeys(("crash", "student-000", "student-001", "student-002"), "played")
-    assert {bot: row["status"] for bot, row in marks.items()} == statuses | dict.fromkeys(unbuilt, "did not build")
-    assert [marks[bot]["forfeits"] for bot in statuses] == ["6", "0", "0", "0"]
+    sound = dict.fromkeys(("student-000", "student-001", "student-002"), "played")
+    statuses = sound | {"crash": "did not start"} | dict.fromkeys(unbuilt, "did not build")
+    assert {bot: row["status"] for bot, row in marks.items()} == statuses
+    assert [(marks[bot]["forfeits"], float(marks[bot]["mean_cpu_seconds"]) >= 0) for bot in sound] == [("0", True)] * 3
     assert {row["beat greedy"] for row in marks.values()} <= {"true", "false"}
     results = map(json.loads, (tmp_path / "results" / "results.jsonl").read_text().splitlines())
     copies = {(seat["bot"], seat["content_hash"]) for it in results for seat in it["seats"] if seat["content_hash"]}

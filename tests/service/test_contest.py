@@ -32,10 +32,10 @@ def write_event(folder):
 
 
 def test_a_contest_runs_as_its_guide_says_through_a_crash(tmp_path, tool):
-    tool("sh")
+    tool("bwrap")
     write_event(tmp_path)
     stand_ins = {"50051": free_port(), "8080": free_port(), "0.0.0.0": "127.0.0.1", "--deals 10": "--deals 1"}
-    stand_ins |= {"move=200ms": "move=20s --edition short.toml", "move=500ms": "move=20s"}
+    stand_ins |= {"move=500ms": "move=20s"}
     scripts = [re.sub("|".join(stand_ins), lambda it: str(stand_ins[it[0]]), each) for each in blocks(PAGE, "sh")]
     rehearse, serve, connect, play, dispute, final, publish = scripts
     assert "8 matches in 2 rounds" in shell(rehearse, tmp_path)
@@ -61,9 +61,10 @@ def test_a_contest_runs_as_its_guide_says_through_a_crash(tmp_path, tool):
         number = re.match(r"Match (\d+): ", shell(finding, tmp_path))[1]
         assert re.search(r"Seat \d: grace", shell(explaining.replace(" 1 ", f" {number} "), tmp_path))
         seeds = re.findall(r"(?m)^  \d  (\w+)$", shell(final, tmp_path).split("Publish")[0])
-        assert (sorted(seeds[:2]), sorted(seeds[2:])) == (["ada", "grace"], ["gone", "lost"])
+        assert sorted(seeds) == ["ada", "grace"]
         assert "FAILED" not in shell(f"{publish.rstrip()} --hash {published}", tmp_path)
 
     table = json.loads((tmp_path / "results/standings.json").read_text())
-    assert {row["bot"]: row["forfeits"] for row in table["standings"]} == {"ada": 0, "grace": 0, "gone": 4, "lost": 4}
+    statuses = dict.fromkeys(("ada", "grace"), ("played", 0)) | dict.fromkeys(("gone", "lost"), ("did not start", 0))
+    assert {row["bot"]: (row["status"], row["forfeits"]) for row in table["standings"]} == statuses
     assert "Spring Swiss Final" in (tmp_path / "site/final/index.html").read_text(encoding="utf-8")

@@ -148,7 +148,7 @@ def test_a_second_signal_ends_the_drain(event):
 
 @pytest.mark.parametrize("first", ["runner", "bots"])
 def test_sigterm_to_every_process_of_the_service_blames_no_bot(event, first):
-    event.write(max_crashes=1)
+    event.write()
     with event.run() as server:
         runner = psutil.Process(event.runner.pid)
         for process in [runner, *event.processes] if first == "runner" else event.processes:
@@ -158,7 +158,8 @@ def test_sigterm_to_every_process_of_the_service_blames_no_bot(event, first):
             server.wait_for_log("bot failed")
             runner.terminate()
         assert event.status() == 143
-    assert event.stored() == [1]
+    assert 2 not in event.stored()
+    assert {seat.faults for record in stored_records(event.folder / "hustings-data") for seat in record.seats} == {()}
 
 
 def test_a_signal_during_a_build_ends_it_at_once(event):

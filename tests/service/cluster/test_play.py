@@ -87,8 +87,8 @@ async def test_a_bots_crashes_on_workers_are_its_own_and_are_reported_by_the_run
     bots = {"ada": script(tmp_path, "ada", move="print('oh no', flush=True); os._exit(3)"), "b": RANDOM}
     rig = await played(tmp_path, bots, deals=2)
     assert kinds(rig, "ada") == [["crashed"]] * 4
-    assert [line["output"] for line in events(logs, "bot failed")] == ["oh no"] * 2
-    assert metric(rig, "faults_total", tournament="Cup", kind="crashed") == 2
+    assert [line["output"] for line in events(logs, "bot failed")] == ["oh no"] * 4
+    assert metric(rig, "faults_total", tournament="Cup", kind="crashed") == 4
     assert "exited with status 3" in log_of(tmp_path, "ada", "match-2")
 
 

@@ -128,7 +128,7 @@ async def test_two_runners_that_share_a_data_folder_build_a_bot_once(tmp_path):
 @pytest.mark.tools
 async def test_a_build_that_leaves_odd_folders_stops_nobody(tmp_path):
     odd = "mkfifo pipe; mkdir -p shut/in; chmod 500 shut; mkdir -p $(printf 'a/%.0s' $(seq 1100))"
-    hand_in(tmp_path, "ada", odd, command="false")
+    hand_in(tmp_path, "ada", odd)
     hand_in(tmp_path, "bob", f"{odd}; false")
     try:
         async with running(tmp_path, {}, **CLASS) as rig:

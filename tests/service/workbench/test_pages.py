@@ -21,6 +21,7 @@ UNDECIDED = 4
 def mybot(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_toml(tmp_path / "short.toml", short_edition(30))
+    write_toml(tmp_path / "class.toml", {"name": "Class", "game": "london", "edition": "short.toml"})
     hustings("new", "python", "mybot")
     (tmp_path / "last_week.py").write_bytes((tmp_path / "mybot/bot.py").read_bytes())
 
@@ -34,7 +35,8 @@ def mybot(tmp_path, monkeypatch):
         ("simulator", "", 0),
     ],
 )
-def test_a_pages_commands_run_in_order(page, more, status):
+def test_a_pages_commands_run_in_order(page, more, status, tool):
+    tool("bwrap")
     lines = "".join(blocks(f"docs/{page}.md", "sh")).replace("--matches 100", "--matches 2").splitlines()
     assert lines
     for line in lines:
