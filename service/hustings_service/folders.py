@@ -1,5 +1,6 @@
 """Where a tournament's files are kept."""
 
+import glob
 from pathlib import Path
 
 from hustings_service.errors import SetupError
@@ -14,6 +15,12 @@ def data_folder(tournament_file: Path) -> Path:
 def tokens_folder(tournament_file: Path) -> Path:
     """Return the default for `--tokens`. It is apart from the data, so that no backup of that holds a token."""
     return tournament_file.parent / "hustings-tokens"
+
+
+def set_aside(data: Path) -> list[Path]:
+    """Return what may be earlier data folders, such as the `hustings-data.old` that restoring a backup leaves."""
+    data = data.absolute()
+    return sorted(data.parent.glob(f"{glob.escape(data.name)}?*"))
 
 
 def token_file(tokens: Path, bot: str | None) -> Path:

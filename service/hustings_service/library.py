@@ -56,7 +56,7 @@ def final_report(options: Options, tournament_id: int) -> "Report":
     # scipy is slow to load and large, so the referee does without it until play is over.
     from hustings_service.monitor.report import read_report
 
-    with Store.open(options.store_location, create=False) as store:
+    with Store.read(options.store_location, check=False) as store:
         report = read_report(store, tournament_id)
     return dataclasses.replace(report, logs=logs_folder(options.data, report.tournament.name))
 

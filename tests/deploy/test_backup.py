@@ -46,7 +46,7 @@ def write_event(folder):
 
 
 def results(place):
-    with Store.open(place, create=False) as store:
+    with Store.read(place) as store:
         found = store.find_tournament("Cup")
         return {it.number: store.match(found.id, it.number) for it in store.summaries(found.id)}
 
@@ -65,6 +65,7 @@ def test_a_backup_taken_during_play_is_restored_and_played_to_the_end(tmp_path, 
             saved = results(place)
             (tmp_path / "go-5").touch()
             wait_for(lambda: len(server.logs("match finished")) == 8)
+            seen = [record.replay.deal for record in results(place).values()]
             server.process.kill()
             server.process.wait()
 
@@ -76,12 +77,13 @@ def test_a_backup_taken_during_play_is_restored_and_played_to_the_end(tmp_path, 
     assert sorted(results(place)) == sorted(saved) == [1, 2, 3, 4]
 
     with started(tmp_path, "serve", "cup.toml", **here) as again:
-        assert again.wait_for_log("tournament resumed")["secret_hash"] == server.started["secret_hash"]
+        assert again.wait_for_log("tournament resumed")["secret_hash"] != server.started["secret_hash"]
         with group([*HUSTINGS, "bot", "random"], tmp_path, "ada", env=token):
             again.wait_for_log("tournament finished")
         assert json.loads(hustings("admin", "standings", "Cup", "--json", **here).stdout)["matches"] == MATCHES
     final = results(place)
     assert sorted(final) == list(range(1, MATCHES + 1))
     assert {number: final[number] for number in saved} == saved
+    assert not any(record.replay.deal in seen for number, record in final.items() if number not in saved)
     assert not any(seat.faults for record in final.values() for seat in record.seats)
     shell("hustings export Cup --out results; hustings audit results", tmp_path, **settings)

@@ -1,6 +1,7 @@
 """What a second start of the server remembers of the first."""
 
 import contextlib
+import shutil
 
 import pytest
 from structlog.contextvars import get_contextvars
@@ -9,9 +10,10 @@ from hustings_service.arena.table_queue import TableQueue
 from hustings_service.errors import SetupError
 from hustings_service.server.options import Address, Options
 from hustings_service.server.service import Service
+from hustings_tournament.records import Pairing
 from hustings_tournament.spec import parse_tournament
 from hustings_tournament.store import State
-from tests.service.rig import cup, until
+from tests.service.rig import cup, read_token_file, until
 
 BOTS = {"ada": {"remote": True}, "bob": {"remote": True}}
 
@@ -84,3 +86,22 @@ async def test_what_is_logged_while_seating_tables_names_no_match_that_happened_
     async with started(tmp_path, stays=False):
         await until(lambda: contexts)
     assert [it for it in contexts if "match" in it] == []
+
+
+async def test_after_a_restore_what_is_drawn_later_is_dealt_from_the_new_secret_too(tmp_path):
+    async with started(tmp_path, stays=True) as service:
+        ledger = service.roster.runs["Cup"].ledger
+        await until(lambda: ledger.pending)
+        old = ledger.secret
+    shutil.copytree(tmp_path / "data", tmp_path / "backup")
+    async with started(tmp_path, stays=True) as service:
+        assert service.roster.runs["Cup"].ledger.secret == old
+        await service.access.revoke("ada")
+    shutil.rmtree(tmp_path / "data")
+    (tmp_path / "backup").rename(tmp_path / "data")
+    revoked = read_token_file(tmp_path / "tokens/bot-ada.env")["HUSTINGS_TOKEN"]
+    async with started(tmp_path, stays=True) as service:
+        ledger = service.roster.runs["Cup"].ledger
+        await ledger.schedule([Pairing(ledger.latest.number + 1, ("ada", "bob"), deal=99)])
+        assert {ledger.secrets[it.period] for it in await ledger.pairings()} == {ledger.secret} != {old}
+        assert service.arena.tokens.owner([("authorization", f"Bearer {revoked}")]) is None

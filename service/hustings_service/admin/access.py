@@ -12,7 +12,7 @@ from hustings_service.arena.tokens import digest_of, new_token
 from hustings_service.errors import SetupError
 from hustings_service.schedule.store_thread import StoreThread
 from hustings_tournament.names import name_key
-from hustings_tournament.store import StoredToken, TokenKind
+from hustings_tournament.store import Store, StoredToken, TokenKind
 from hustings_tournament.tournament import Tournament
 
 
@@ -87,9 +87,11 @@ class Access:
         await self.admit(digest, owner)
         return token
 
-    async def admit(self, digest: str, owner: str | None, kind: TokenKind = TokenKind.ISSUED) -> None:
+    async def admit(
+        self, digest: str, owner: str | None, kind: TokenKind = TokenKind.ISSUED, *, preset: bool = False
+    ) -> None:
         """Store a token, and let it in."""
-        await self._store_thread.call(lambda store: store.add_token(digest, owner, kind))
+        await self._store_thread.call(lambda store: store.add_token(digest, owner, kind, preset=preset))
         self.let_in(StoredToken(digest, owner, kind))
 
     def let_in(self, token: StoredToken) -> None:
@@ -111,10 +113,27 @@ class Access:
     async def revoke(self, owner: str | None) -> int:
         """Stop all of an owner's tokens, and return how many there were."""
         count = await self._store_thread.call(lambda store: store.revoke_tokens(owner))
+        self._shut_out(owner)
+        return count
+
+    async def revoke_presets(self, owner: str | None, *, but: str) -> int:
+        """Stop an owner's other preset tokens, and return how many there were. If any, its streams must open again."""
+
+        def revoke(store: Store) -> tuple[int, list[StoredToken]]:
+            return store.revoke_presets(owner, but=but), store.tokens()
+
+        count, live = await self._store_thread.call(revoke)
+        if count:
+            self._shut_out(owner)
+            for token in live:
+                if token.bot == owner:
+                    self.let_in(token)
+        return count
+
+    def _shut_out(self, owner: str | None) -> None:
         if holder := self._arena.organiser if owner is None else self._lobby.peers.get(owner):
             self._arena.revoke(holder)
         if owner is not None:
             self.forget_reader(owner)
         self._has_token.discard(owner)
         self._teams = {digest: team for digest, team in self._teams.items() if team != owner}
-        return count

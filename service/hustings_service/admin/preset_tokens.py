@@ -1,6 +1,7 @@
 """Tokens that the organiser made beforehand, as a container's secrets are."""
 
-from collections.abc import Mapping, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 
 import structlog
@@ -10,7 +11,10 @@ from hustings_service.admin.access import Access
 from hustings_service.arena.tokens import digest_of, is_token
 from hustings_service.errors import SetupError
 from hustings_service.folders import token_file
-from hustings_tournament.store import RefusalError
+from hustings_tournament.store import RefusalError, StoreError
+
+LOOK_SECONDS = 2.0
+"""How soon a running server notices that a file has been replaced."""
 
 log = structlog.get_logger()
 
@@ -42,18 +46,40 @@ def read_presets(folder: Path) -> dict[str, str]:
 async def admit_presets(
     access: Access, owners: Sequence[str | None], presets: Mapping[str, str]
 ) -> dict[str | None, str]:
-    """Let these owners' tokens in, and return those that are live. One that was revoked stays so."""
-    by_stem = {token_file(Path(), owner).stem: owner for owner in owners}
+    """Let these owners' tokens in, in place of their earlier presets, and return those that are live.
+
+    One that was revoked stays so.
+    """
+    by_stem = {token_file(Path(), owner).stem: owner for owner in [*access.bots, *owners]}
     live = {}
     for stem, token in presets.items():
-        if stem not in by_stem:
-            log.warning(
-                "a preset token is for no remote bot of the files given, and is not added", file=f"{stem}.token"
-            )
-            continue
-        try:
-            await access.admit(digest_of(token), by_stem[stem])
-            live[by_stem[stem]] = token
-        except RefusalError:
-            log.warning("a preset token has been revoked, or is another's; make a new one", file=f"{stem}.token")
+        file, digest = f"{stem}.token", digest_of(token)
+        if stem in by_stem and by_stem[stem] in owners:
+            try:
+                await access.admit(digest, by_stem[stem], preset=True)
+                live[by_stem[stem]] = token
+            except RefusalError:
+                log.warning("a preset token has been revoked, or is another's; make a new one", file=file)
+        else:
+            log.warning("a preset token is for no remote bot of the files given, and is not added", file=file)
+        if stem in by_stem and await access.revoke_presets(by_stem[stem], but=digest):
+            log.warning("a preset token has been replaced, so the old one is revoked", file=file)
     return live
+
+
+async def watch_presets(
+    folder: Path, known: Mapping[str, str], renew: Callable[[Mapping[str, str]], Awaitable[None]]
+) -> None:
+    """Call `renew` with the tokens of the files that have changed, until cancelled."""
+    last_failure = ""
+    while True:
+        await asyncio.sleep(LOOK_SECONDS)
+        try:
+            found = await asyncio.to_thread(read_presets, folder)
+            if changed := {stem: token for stem, token in found.items() if known.get(stem) != token}:
+                await renew(changed)
+            known, last_failure = found, ""
+        except (SetupError, StoreError) as error:
+            if str(error) != last_failure:
+                log.warning("the preset tokens stay as they were until this is mended", cause=str(error))
+            last_failure = str(error)

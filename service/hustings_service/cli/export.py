@@ -49,6 +49,7 @@ def export(
         from hustings_tournament.spec import TournamentFileError
         from hustings_tournament.spec.format_keys import named_bots
 
+        opened.check(stored.id)
         folder = out or Path(f"{file_name(stored.name)}-{'site' if site else 'export'}")
         try:
             if site:

@@ -85,6 +85,7 @@ class ServerFlags(FlagGroup):
                 "store": self.store,
                 "tokens": self.tokens or tokens_folder(first),
                 "presets": read_presets(self.preset_tokens) if self.preset_tokens else {},
+                "preset_folder": self.preset_tokens,
                 "listen": self._address("--listen", self.listen),
                 "public_address": self._address("--public-address", self.public_address),
                 "http": self._address("--http", self.http) or Address(),

@@ -25,7 +25,7 @@ def main() -> None:
 
 def _answer(store: str, tournament: int, with_text: bool) -> dict[str, Any]:
     try:
-        with Store.open(store, create=False) as opened:
+        with Store.read(store, check=False) as opened:
             return rated(opened, tournament, with_text=with_text)
     except (StoreError, ValueError) as error:
         return {"error": str(error)}

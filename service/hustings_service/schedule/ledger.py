@@ -89,11 +89,13 @@ class Ledger:
         """Return the pairing to play in place of one that the referee failed at."""
         return self._redealt(pairing, await self._store_thread.insist(lambda store: store.next_attempt(self.id)))
 
-    async def schedule(self, pairings: Sequence[Pairing]) -> None:
-        """Commit to playing these."""
+    async def schedule(self, pairings: Sequence[Pairing]) -> list[Pairing]:
+        """Commit to playing these on the latest secret, and return them as they are stored."""
+        pairings = [it if it.period == self.period else dataclasses.replace(it, period=self.period) for it in pairings]
         await self._store_thread.insist(lambda store: store.add_pairings(self.id, pairings))
         self._note(pairings)
         self.pending.update((it.number, it) for it in pairings)
+        return pairings
 
     async def keep(self, record: MatchRecord) -> None:
         """Store a result."""

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import dataclasses
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -89,10 +88,10 @@ async def _draw_a_table(run: "TournamentRun", ladder: Ladder) -> bool:
     await ledger.reveal_past_secrets()
     available = _available(run) if ledger.state is State.RUNNING else []
     table = ladder_table(tournament, ladder, run.ratings.by_bot, available) if available else []
-    if pairings := [dataclasses.replace(pairing, period=ledger.period) for pairing in table]:
-        await run.schedule(pairings)
-        ladder.add(pairings)
-    return bool(pairings)
+    if table:
+        await run.schedule(table)
+        ladder.add(table)
+    return bool(table)
 
 
 def _available(run: "TournamentRun") -> list[str]:

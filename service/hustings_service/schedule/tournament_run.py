@@ -187,8 +187,7 @@ class TournamentRun:
 
     async def schedule(self, pairings: Sequence[Pairing]) -> None:
         """Store these, and have them played."""
-        await self.ledger.schedule(pairings)
-        self._scheduler.add(pairings)
+        self._scheduler.add(await self.ledger.schedule(pairings))
 
     def capacity(self, bot: Entrant) -> int:
         """Return how many matches a bot could play at once; none if it is offline or out."""

@@ -72,6 +72,8 @@ class Options:
     """The folder for the files that are handed to remote bots' owners."""
     presets: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Tokens that were made beforehand, by the stem of the file in which their owner's would be handed out."""
+    preset_folder: Path | None = None
+    """Where they were read, which is watched for new ones."""
     listen: Address | None = None
     """`None` for loopback, on the port of the last run if that is free."""
     public_address: Address | None = None

@@ -6,14 +6,16 @@ import socket
 import sys
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import Any
 
 import structlog
 
 import hustings
 from hustings_service.admin.access import Access
+from hustings_service.admin.preset_tokens import watch_presets
 from hustings_service.admin.servicer import AdminServicer
-from hustings_service.admin.token_files import hand_out
+from hustings_service.admin.token_files import hand_out, honour_presets
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.lobby import Lobby
@@ -23,7 +25,7 @@ from hustings_service.entrants.practice import Practice
 from hustings_service.entrants.servicer import OwnRecordsServicer, PublicArenaServicer
 from hustings_service.entrants.sign_ups import SignUps
 from hustings_service.errors import SetupError
-from hustings_service.folders import private_folder
+from hustings_service.folders import private_folder, set_aside
 from hustings_service.launch import system
 from hustings_service.launch.cores import count_cores
 from hustings_service.launch.socket_folder import socket_path
@@ -40,7 +42,7 @@ from hustings_service.server import prerequisites, whereabouts
 from hustings_service.server.options import Address, Options
 from hustings_service.server.roster import Roster
 from hustings_service.web.server import Pages
-from hustings_tournament.store import Store
+from hustings_tournament.store import Store, Witness
 from hustings_tournament.tournament import Tournament
 
 log = structlog.get_logger()
@@ -97,14 +99,18 @@ class Service:
             self.certificate = Certificate.self_signed(options.tokens) if options.self_signed else options.certificate
             private_folder(options.data, "--data")
             pool = await self._join_cluster(stack)
-            await self._listen(stack, stack.enter_context(Store.open(options.store_location)), pool)
+            own = [options.data, options.tokens] if needs_tokens else [options.data]
+            witness = Witness(own, [options.tokens, *set_aside(options.data)], log.warning)
+            # On a thread, since checking or upgrading a large store is slow, and the probes must answer meanwhile.
+            store = await asyncio.to_thread(Store.open, options.store_location, witness=witness, warn=log.warning)
+            await self._listen(stack, stack.enter_context(store), pool)
             await self._show_pages(stack, http)
             stack.push_async_callback(self._end_runs)
             stack.push_async_callback(self.practice.close)
             ledgers = [await self.roster.enter(tournament, new=False) for tournament in self._given]
             if needs_tokens and (self.stays or not ledgers[0].has_ended):
                 bots = [bot.name for it in ledgers for bot in it.tournament.bots if bot.kind == "remote"]
-                await hand_out(self.access, [None, *bots], options, self.address, self.certificate)
+                await self._hand_out_tokens(stack, [None, *bots])
             runs = [self.roster.launch(*each) for each in zip(ledgers, sandboxes, strict=True)]
             if self.stays:
                 await self.roster.restore()
@@ -179,6 +185,13 @@ class Service:
             lobby, time, self.metrics, self.rater, cores, options.data.resolve(), private, path, pool=pool
         )
         await self._servers.start()
+
+    async def _hand_out_tokens(self, stack: AsyncExitStack, everyone: Sequence[str | None]) -> None:
+        options = self.options
+        await hand_out(self.access, everyone, options, self.address, self.certificate)
+        if options.preset_folder is not None:
+            renew = partial(honour_presets, self.access, everyone, options.tokens)
+            stack.callback(asyncio.create_task(watch_presets(options.preset_folder, options.presets, renew)).cancel)
 
     async def _answer_probes(self, stack: AsyncExitStack) -> None:
         if (address := self.options.probes) is not None:

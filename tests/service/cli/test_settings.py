@@ -13,7 +13,7 @@ from hustings_service.cli import conduct
 from hustings_service.cli.app import app
 from hustings_service.server.options import Address
 from tests.service.command import hustings, started, write_cup
-from tests.service.rig import read_token_file, running
+from tests.service.rig import read_token_file, running, until
 
 ABOUT_ONE_RUN = {"--json", "--dry-run", "--edition"}
 URL = "postgresql://organiser@127.0.0.1/cup"
@@ -113,6 +113,24 @@ async def test_preset_tokens_are_honoured_and_one_that_was_revoked_stays_so(tmp_
         await rig.service.access.revoke("ada")
     async with running(tmp_path, ["ada", "bob"], options=options) as rig:
         assert owners(rig) == [rig.service.arena.organiser, None, None]
+
+
+async def test_a_preset_token_whose_file_is_replaced_stops_working_at_a_restart_or_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("hustings_service.admin.preset_tokens.LOOK_SECONDS", 0.01)
+    folder = tmp_path / "presets"
+    first = write_presets(folder, "organiser", "bot-ada")
+
+    def working(rig, *tokens):
+        return [bool(rig.service.arena.tokens.owner([("authorization", f"Bearer {it}")])) for it in tokens]
+
+    async with running(tmp_path, ["ada", "bob"], options={"presets": first}) as rig:
+        issued = await rig.service.access.issue("ada")
+    second = first | write_presets(folder, "bot-ada")
+    async with running(tmp_path, ["ada", "bob"], options={"presets": second, "preset_folder": folder}) as rig:
+        assert working(rig, first["bot-ada"], second["bot-ada"], issued) == [False, True, True]
+        third = write_presets(folder, "organiser")["organiser"]
+        await until(lambda: rig.token(None) == third)
+        assert working(rig, first["organiser"], third, second["bot-ada"]) == [False, True, True]
 
 
 @pytest.mark.tools

@@ -1,15 +1,18 @@
 """Ways to look into a store, and to make it fail."""
 
+import gzip
 from contextlib import contextmanager
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy import URL, Engine, MetaData, Table, create_engine, event
 from sqlalchemy.pool import NullPool
 
 import hustings
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Outage, Pairing, SeatRecord
 from hustings_tournament.secret import Secret
+from hustings_tournament.store import migrations
 
 SECRET = Secret.from_seed(1)
 
@@ -39,6 +42,34 @@ def engine_on(place):
     if isinstance(place, Path):
         return create_engine(URL.create("sqlite", database=str(place)), poolclass=NullPool)
     return create_engine(place.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool)
+
+
+def begun_at(place, version):
+    """Make an empty store as the Hustings of that version did."""
+    if isinstance(place, Path):
+        place.parent.mkdir()
+    with engine_on(place).begin() as connection:
+        migrations.run_steps(connection, version)
+
+
+def frozen_at(place, version):
+    """Put that format's fixture there."""
+    frozen = gzip.decompress((Path(__file__).with_name("fixtures") / f"format-{version}.db.gz").read_bytes())
+    if isinstance(place, Path):
+        place.parent.mkdir(exist_ok=True)
+        place.write_bytes(frozen)
+        return
+    begun_at(place, version)
+    with TemporaryDirectory() as folder, engine_on(place).begin() as target:
+        (file := Path(folder, "frozen.db")).write_bytes(frozen)
+        target.exec_driver_sql("SET timezone = 'UTC'")
+        with engine_on(file).connect() as source:
+            tables = MetaData()
+            tables.reflect(source)
+            for table in tables.sorted_tables:
+                rows = source.execute(table.select()).mappings().all()
+                if rows and table.name != "hustings_schema":
+                    target.execute(Table(table.name, MetaData(), autoload_with=target).insert(), rows)
 
 
 def sql(place, statement):

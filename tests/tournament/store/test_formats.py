@@ -1,4 +1,3 @@
-import gzip
 import json
 from pathlib import Path
 
@@ -25,15 +24,7 @@ from hustings_tournament.store import (
     schema,
 )
 from hustings_tournament.tournament import Tournament
-from tests.tournament.store.rig import engine_on, interrupted_at, sql
-
-
-def begun_at(place, version):
-    """Make an empty store as the Hustings of that version did."""
-    if isinstance(place, Path):
-        place.parent.mkdir()
-    with engine_on(place).begin() as connection:
-        migrations.run_steps(connection, version)
+from tests.tournament.store.rig import begun_at, engine_on, frozen_at, interrupted_at, sql
 
 
 @pytest.mark.parametrize("first", [None, "0001"], ids=["new", "upgraded"])
@@ -113,14 +104,14 @@ def test_every_word_that_a_store_may_hold_is_still_known(kind, stored):
     assert set(stored.split()) <= set(kind)
 
 
+@pytest.mark.parametrize("opening", [Store.read, Store.open], ids=["to read", "to write"])
 @pytest.mark.parametrize("version", migrations.VERSIONS)
-def test_a_store_of_each_format_opens_whole(version, tmp_path):
+def test_a_store_of_each_format_opens_whole(version, opening, place, tmp_path):
     """To make a new format's fixture, open the last one with the new code, add rows of any new kind, and gzip it."""
-    fixture = Path(__file__).with_name("fixtures") / f"format-{version}.db.gz"
-    path = tmp_path / "store.db"
-    path.write_bytes(gzip.decompress(fixture.read_bytes()))
-    assert sql(path, "SELECT version_num FROM hustings_schema") == [(version,)]
-    with Store.open(path) as store:
+    frozen_at(place, version)
+    before = contents(place)
+    assert before["hustings_schema"] == [(version,)]
+    with opening(place) as store:
         cup, ladder = store.tournaments()
         assert (cup.name, cup.state, cup.tournament.contenders) == ("Zoë's Cup", State.FINISHED, ["Zoë", "机器人", "c"])
         assert (ladder.state, ladder.withdrawn, ladder.ended) == (State.PAUSED, {"far"}, None)
@@ -128,7 +119,7 @@ def test_a_store_of_each_format_opens_whole(version, tmp_path):
         assert [fault.kind for fault in store.match(cup.id, 2).seats[0].faults] == ["illegal"] * 3
         assert [period.revealed for period in store.periods(ladder.id)] == [True, False]
         assert (len(store.pairings(ladder.id)), store.is_sealed(ladder.id, 4)) == (6, True)
-        assert (store.next_attempt(ladder.id), store.runs(cup.id)[0].facts["versions"]["hustings"]) == (1, "0.1.0")
+        assert (ladder.attempts, store.runs(cup.id)[0].facts["versions"]["hustings"]) == (1, "0.1.0")
         assert store.tokens()[:2] == [StoredToken("a" * 64, "far"), StoredToken("b" * 64, None)]
         assert store.setting("address") == "127.0.0.1:50051"
         if version >= "0002":
@@ -144,3 +135,51 @@ def test_a_store_of_each_format_opens_whole(version, tmp_path):
             assert changes(stored, stored.tournament) == []
             export(store, stored, tmp_path / str(stored.id))
             assert [failure for check in audit(tmp_path / str(stored.id), {}) for failure in check.examples] == []
+    assert (contents(place) == before) == (opening == Store.read or version == migrations.LATEST)
+
+
+def test_a_store_that_is_opened_to_read_cannot_be_changed(store, place):
+    with Store.read(place) as reader:
+        for change in (lambda: reader.add_token("1", "ada"), lambda: reader.claim("Cup")):
+            with pytest.raises(RefusalError, match="only to be read"):
+                change()
+
+
+@pytest.mark.parametrize("version", migrations.VERSIONS[:-1])
+def test_an_upgrade_keeps_the_store_as_it_was_and_says_where(place, version):
+    frozen_at(place, version)
+    before, said = contents(place), []
+    Store.open(place, warn=said.append).close()
+    Store.open(place, warn=said.append).close()
+    name = f"format_{int(version)}"
+    copy = Path(f"{place}.{name}") if isinstance(place, Path) else f"{place}_{name}"
+    (notice,) = said
+    assert notice.endswith(str(copy).rpartition("%3D")[2])
+    assert contents(copy) == before
+    with Store.open(copy) as gone_back:  # It takes new rows, so its counters came with it.
+        gone_back.add_token("e" * 64, "newcomer")
+
+
+def test_an_upgrade_replaces_no_earlier_copy_and_one_that_fails_leaves_none(path):
+    frozen_at(path, "0003")
+    earlier = Path(f"{path}.format_3")
+    earlier.write_text("earlier")
+    with interrupted_at("ALTER TABLE matches"), pytest.raises(StoreError):
+        Store.open(path)
+    with interrupted_at("VACUUM"), pytest.raises(StoreError, match="is not upgraded, since no copy can be kept"):
+        Store.open(path)
+    Store.open(path).close()
+    assert sorted(it.name for it in path.parent.glob("store.db.*")) == ["store.db.format_3", "store.db.format_3_2"]
+    assert earlier.read_text() == "earlier"
+
+
+@pytest.mark.tools
+def test_a_user_who_may_make_no_schema_is_told_which_one_an_upgrade_needs(postgres):
+    postgres.execute(f"CREATE USER guest PASSWORD '{postgres.password}'; CREATE SCHEMA AUTHORIZATION guest")
+    place = postgres.url().replace("organiser", "guest")
+    frozen_at(place, "0003")
+    with pytest.raises(RefusalError, match="is not upgraded") as caught:
+        Store.open(place)
+    postgres.execute(str(caught.value).partition("run: ")[2])
+    Store.open(place).close()
+    assert sql(place, "SELECT * FROM guest_format_3.hustings_schema") == [("0003",)]

@@ -221,3 +221,18 @@ def test_without_psycopg_the_message_says_what_to_install(monkeypatch):
         monkeypatch.delitem(sys.modules, f"hustings_tournament.store.{module}", raising=False)
     with pytest.raises(RefusalError, match=re.escape("pip install 'hustings[postgres]'")):
         Store.open("postgresql://127.0.0.1/cup")
+
+
+@pytest.mark.tools
+def test_a_server_that_is_too_old_is_told_so(postgres, monkeypatch):
+    monkeypatch.setattr("psycopg.ConnectionInfo.server_version", 130023)
+    with pytest.raises(StoreError, match="is PostgreSQL 13, which is too old; Hustings needs 14 or later"):
+        Store.open(postgres.new_store())
+
+
+@pytest.mark.tools
+def test_a_dump_that_was_restored_only_in_part_is_damaged(postgres):
+    Store.open(place := postgres.new_store()).close()
+    sql(place, "ALTER TABLE seats DROP CONSTRAINT fk_seats_match_id")
+    with pytest.raises(StoreError, match=r"is damaged \(part of the table seats is missing\)"):
+        Store.read(place)

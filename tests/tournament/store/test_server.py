@@ -1,6 +1,7 @@
 import pytest
 
 from hustings_tournament.store import RefusalError, StoredToken, StoreError
+from tests.tournament.store.rig import sql
 
 
 def test_revoking_ends_the_live_tokens_of_one_owner(store):
@@ -31,3 +32,19 @@ def test_a_setting_keeps_its_last_value(store):
     store.set_setting("address", "127.0.0.1:1")
     store.set_setting("address", "127.0.0.1:2")
     assert (store.setting("address"), store.setting("other")) == ("127.0.0.1:2", None)
+
+
+def test_a_preset_ends_only_the_presets_of_its_owner(store):
+    for digest, bot, preset in [("1", "ada", True), ("2", "ada", False), ("3", None, True), ("4", "ada", True)]:
+        store.add_token(digest, bot, preset=preset)
+    assert store.revoke_presets("ada", but="4") == 1
+    assert [token.digest for token in store.tokens()] == ["2", "3", "4"]
+
+
+def test_a_token_of_an_older_store_is_taken_for_a_preset_if_it_came_before_the_present_one(store, place):
+    for digest in "123":
+        store.add_token(digest, "ada")
+    sql(place, "UPDATE tokens SET preset = NULL")
+    store.add_token("2", "ada", preset=True)
+    store.revoke_presets("ada", but="2")
+    assert [token.digest for token in store.tokens()] == ["2", "3"]

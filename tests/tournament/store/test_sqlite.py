@@ -1,15 +1,19 @@
 import os
 import sqlite3
+import threading
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 from sqlalchemy.pool import Pool
 
 from hustings_tournament.store import (
     Store,
     StoreError,
+    sqlite,
 )
 from tests.tournament.samples import cup, walkover
 from tests.tournament.store.rig import SECRET, listening, sql
@@ -28,7 +32,7 @@ def pragma(setting):
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
 def test_only_its_owner_can_read_it_even_after_a_careless_copy(path):
     store = Store.open(path)
-    private = dict.fromkeys(["store.db", "store.db-wal", "store.db-shm"], 0o600)
+    private = dict.fromkeys(["store.db", "store.db-wal", "store.db-shm", "store.db-write.lock"], 0o600)
     assert {file.name: file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == private
     store.close()
     path.chmod(0o644)
@@ -46,6 +50,39 @@ def test_a_reader_does_not_hold_up_play(store, path, cup_id):
     with closing(sqlite3.connect(path)) as reader:
         reader.execute("BEGIN").execute("SELECT * FROM matches").fetchall()
         assert store.add_match(cup_id, walkover(1))
+
+
+def test_processes_that_open_a_new_store_at_once_all_write_to_it(tmp_path):
+    """Threads with a store each contend for the file just as processes do."""
+    together = threading.Barrier(4)
+
+    def write(path, name):
+        together.wait()
+        with Store.open(path) as store:
+            store.add_token(name, name)
+
+    with ThreadPoolExecutor(4) as threads:
+        for attempt in range(15):
+            path = tmp_path / f"{attempt}.db"
+            list(threads.map(write, [path] * 4, "abcd"))
+            assert sql(path, "SELECT count(*) FROM tokens") == [(4,)]
+
+
+def test_no_writer_begins_between_a_commit_and_the_checkpoint_after_it(store, path, monkeypatch):
+    """By then SQLite's own lock is free, and a write there is what its WAL-reset fault needs."""
+    commit = SQLiteDialect_pysqlite.do_commit
+
+    def commit_and_then_meet_a_rival(dialect, connection):
+        commit(dialect, connection)
+        monkeypatch.setattr(SQLiteDialect_pysqlite, "do_commit", commit)
+        with pytest.raises(StoreError, match="locked"):
+            rival.add_token("2", "bob")
+
+    with Store.open(path) as rival:
+        monkeypatch.setattr(sqlite, "_SECONDS_TO_WAIT_FOR_A_LOCK", 0)
+        monkeypatch.setattr(SQLiteDialect_pysqlite, "do_commit", commit_and_then_meet_a_rival)
+        store.add_token("1", "ada")
+        assert [token.bot for token in rival.tokens()] == ["ada"]
 
 
 def test_a_newer_store_is_refused_untouched(store, path):

@@ -1,6 +1,6 @@
 """Where tournaments, matches and tokens outlive the process. `docs/store.md` describes the tables."""
 
-from hustings_tournament.store.failures import ClaimLostError, NoSuchMatchError, RefusalError, StoreError
+from hustings_tournament.store.failures import ClaimLostError, DamageError, NoSuchMatchError, RefusalError, StoreError
 from hustings_tournament.store.opening import Store
 from hustings_tournament.store.settings import changes
 from hustings_tournament.store.values import (
@@ -14,9 +14,11 @@ from hustings_tournament.store.values import (
     TimedReplay,
     TokenKind,
 )
+from hustings_tournament.store.witness import Witness
 
 __all__ = [
     "ClaimLostError",
+    "DamageError",
     "NoSuchMatchError",
     "Period",
     "RefusalError",
@@ -30,5 +32,6 @@ __all__ = [
     "StoredTournament",
     "TimedReplay",
     "TokenKind",
+    "Witness",
     "changes",
 ]

@@ -6,16 +6,30 @@ from contextlib import AbstractContextManager
 
 from sqlalchemy import Connection, Table
 
+from hustings_tournament.store.failures import RefusalError
+
 
 class Database(ABC):
     """Any thread may use it. Every failure, within a transaction too, comes out as a `StoreError`."""
 
     source: str
     """Its name in messages, which holds no password."""
+    _may_write = True
 
     @abstractmethod
-    def prepare(self, *, create: bool) -> None:
-        """Makes the tables or brings them up to date. A database that is refused is left as it was."""
+    def prepare(self, *, create: bool) -> str | None:
+        """Makes the tables or brings them up to date. A database that is refused or damaged is left as it was.
+
+        After an upgrade it returns where the store is kept as it was before.
+        """
+
+    @abstractmethod
+    def prepare_to_read(self, *, check: bool) -> None:
+        """Changes nothing, now or later. Older tables are read as if they were up to date."""
+
+    @abstractmethod
+    def distrust(self) -> None:
+        """Damage has been found, so whoever opens it next must not rely on an earlier check. It never fails."""
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Connection]:
@@ -44,3 +58,7 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None:
         """Gives up every claim and connection."""
+
+    def _check_writable(self) -> None:
+        if not self._may_write:
+            raise RefusalError(f"{self.source}: was opened only to be read")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from sqlalchemy.exc import DBAPIError
 
+LOCKED = "is locked by another program; close that one"
 _FULL = "the disk is full; free some space"
 _READ_ONLY = "cannot be written: it or its folder is read-only; allow writing, or keep the store somewhere else"
 _NOT_A_FOLDER = "cannot be made, because part of its path is a file and not a folder"
@@ -14,12 +15,13 @@ _NOT_A_FOLDER = "cannot be made, because part of its path is a file and not a fo
 _SQLITE_CAUSES = {
     "SQLITE_FULL": _FULL,
     "SQLITE_READONLY": _READ_ONLY,
-    "SQLITE_NOTADB": "is not a database; move it, or keep the store somewhere else",
-    "SQLITE_CORRUPT": "is damaged; restore it from a backup",
+    "SQLITE_NOTADB": "is not a database, or is damaged at its start; restore it from a backup, or move it away",
     "SQLITE_CANTOPEN": "cannot be opened; it must be a file that you may write, in a folder that you may write",
-    "SQLITE_BUSY": "is locked by another program; close that one",
+    "SQLITE_BUSY": LOCKED,
     "SQLITE_IOERR": "the disk failed to read or write it; check that it is attached and has free space",
 }
+# These have no name of their own.
+_SIGNS_OF_DAMAGE = ("no such table", "no such column", "Could not decode to UTF-8", "unsupported file format")
 _SYSTEM_CAUSES: dict[int | None, str] = {
     errno.ENOSPC: _FULL,
     errno.EDQUOT: _FULL,
@@ -32,6 +34,16 @@ _SYSTEM_CAUSES: dict[int | None, str] = {
 
 class StoreError(Exception):
     """The store failed or refused. The message names it and the cause, and never holds a secret or a token."""
+
+
+class DamageError(StoreError):
+    """Some of what was stored is lost or changed, so none of it can be taken for the whole."""
+
+    def __init__(self, source: str, sign: str) -> None:
+        super().__init__(source, sign)
+
+    def __str__(self) -> str:
+        return "{}: is damaged ({}); restore it from a backup".format(*self.args)
 
 
 class RefusalError(StoreError):
@@ -53,6 +65,9 @@ def explained(source: str) -> Iterator[None]:
         yield
     except DBAPIError as error:
         name = getattr(error.orig, "sqlite_errorname", "")
+        if name.startswith("SQLITE_CORRUPT") or str(error.orig).startswith(_SIGNS_OF_DAMAGE):
+            # SQLite's own words may quote a row, and so a secret.
+            raise DamageError(source, "SQLite cannot make sense of part of it") from None
         causes = (cause for prefix, cause in _SQLITE_CAUSES.items() if name.startswith(prefix))
         raise StoreError(f"{source}: {next(causes, f'the database refused: {error.orig}')}") from error
     except OSError as error:

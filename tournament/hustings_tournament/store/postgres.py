@@ -13,12 +13,16 @@ from contextlib import contextmanager, suppress
 from sqlalchemy import Connection, Engine, Table, create_engine, delete, insert, select, text
 
 from hustings.errors import quote
-from hustings_tournament.store import migrations
+from hustings_tournament.store import damage, migrations
 from hustings_tournament.store.database import Database
-from hustings_tournament.store.failures import RefusalError, StoreError
+from hustings_tournament.store.failures import DamageError, RefusalError, StoreError
+from hustings_tournament.store.older_formats import stand_in_for_what_is_missing
+from hustings_tournament.store.postgres_copy import keep_copy
 from hustings_tournament.store.postgres_link import Link
 from hustings_tournament.store.schema import claims
 
+_MATCHES_TO_CHECK = 1000
+"""At each opening. The server looks after its own files, so the rest are checked only as they are read."""
 _END_OWN_OLD_SESSIONS = text(
     "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
     "WHERE application_name = :holder AND usename = session_user AND pid <> pg_backend_pid()"
@@ -39,17 +43,28 @@ class PostgreSQL(Database):
         self._claimed: set[str] = set()
         self._lost: set[str] = set()
 
-    def prepare(self, *, create: bool) -> None:
-        with self.reading() as connection:
-            self._schema, encoding = connection.execute(
-                text("SELECT current_schema(), current_setting('server_encoding')")
-            ).one()
-            if encoding not in ("UTF8", "SQL_ASCII"):
-                raise RefusalError(f"{self.source}: its encoding, {encoding}, cannot hold every name; make it UTF8")
-            behind = migrations.is_behind(connection, self.source, create=create)
-        if behind:
-            with self.writing() as connection:
-                migrations.upgrade(connection)
+    def prepare(self, *, create: bool) -> str | None:
+        if self._examine(create=create, check=True) == migrations.LATEST:
+            return None
+        with self.writing() as connection:
+            # Another process may have been quicker.
+            version = migrations.version_of(connection, self.source, create=create)
+            if version is None:
+                migrations.make_tables(connection)
+            elif version != migrations.LATEST:
+                copy = keep_copy(connection, self.source, self._schema, version)
+                migrations.run_steps(connection)
+                return f"the schema {copy}"
+        return None
+
+    def prepare_to_read(self, *, check: bool) -> None:
+        self._may_write = False
+        if self._examine(create=False, check=check) != migrations.LATEST:
+            with self._link.explained():
+                stand_in_for_what_is_missing(self._reader, self._schema)
+
+    def distrust(self) -> None:
+        """No check is remembered."""
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -103,6 +118,18 @@ class PostgreSQL(Database):
             self._writer.dispose()
             self._reader.dispose()
 
+    def _examine(self, *, create: bool, check: bool) -> str | None:
+        with self.reading() as connection:
+            self._schema, encoding = connection.execute(
+                text("SELECT current_schema(), current_setting('server_encoding')")
+            ).one()
+            if encoding not in ("UTF8", "SQL_ASCII"):
+                raise RefusalError(f"{self.source}: its encoding, {encoding}, cannot hold every name; make it UTF8")
+            version = migrations.version_of(connection, self.source, create=create)
+            if version and check and (sign := damage.in_tables(connection, version, latest=_MATCHES_TO_CHECK)):
+                raise DamageError(self.source, sign)
+        return version
+
     def _engine(self, application: str, isolation: str, **pool: int) -> Engine:
         return create_engine(
             "postgresql+psycopg://",
@@ -117,6 +144,7 @@ class PostgreSQL(Database):
     @contextmanager
     def _session(self) -> Iterator[Connection]:
         """A transaction on the writing connection, which holds the lock of each claim and no other."""
+        self._check_writable()
         with self._turn, self._link.explained(), self._writer.begin() as connection:
             if "locked" not in connection.info:
                 # The server may not have noticed that the last connection is dead, and would keep its locks.

@@ -11,10 +11,12 @@ from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy.exc import DBAPIError
 
-from hustings_tournament.store.failures import RefusalError, StoreError
+from hustings_tournament.store.failures import DamageError, RefusalError, StoreError
 
 _T = TypeVar("_T")
 
+OLDEST_SERVER = 14
+"""The first that can wait for a session to end, as taking a claim again needs."""
 STATEMENT_SECONDS = 30.0
 SILENCE_SECONDS = 35.0
 """For a server that does not even say that a statement has timed out."""
@@ -40,6 +42,11 @@ _CAUSES: dict[str | None, str] = {
     "53100": "the database server's disk is full; free some space",
     "25006": "cannot be written: the database is read-only",
     "57014": "the database took too long to answer; it may be overloaded, or locked by another program",
+}
+_SIGNS_OF_DAMAGE: dict[str | None, str] = {
+    "XX001": "the server finds its data corrupt",
+    "XX002": "the server finds an index corrupt",
+    "42P01": "a table is missing",
 }
 
 
@@ -67,6 +74,11 @@ class Link:
         parts: dict[str, Any] = {**_DEFAULTS, **self._parts, "client_encoding": "utf8", "application_name": application}
         connection = _Impatient.connect(**parts)
         try:
+            if (major := connection.info.server_version // 10_000) < OLDEST_SERVER:
+                raise RefusalError(
+                    f"{self.source}: the server is PostgreSQL {major}, which is too old; "
+                    f"Hustings needs {OLDEST_SERVER} or later, so upgrade it, or leave out --store to use SQLite"
+                )
             session = {**_SESSION, "statement_timeout": f"{STATEMENT_SECONDS * 1000:.0f}"}
             connection.execute(
                 "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS wanted (name, value)",
@@ -89,7 +101,10 @@ class Link:
             yield
         except (DBAPIError, psycopg.Error) as error:
             # The server's own details may quote a row, and so a secret.
-            raise StoreError(f"{self.source}: {_cause(getattr(error, 'orig', error))}") from None
+            cause = getattr(error, "orig", error)
+            if sign := _SIGNS_OF_DAMAGE.get(getattr(cause, "sqlstate", None)):
+                raise DamageError(self.source, sign) from None
+            raise StoreError(f"{self.source}: {_cause(cause)}") from None
 
 
 def _cause(error: BaseException) -> str:

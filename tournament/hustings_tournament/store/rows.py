@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from itertools import repeat
@@ -17,7 +17,7 @@ from hustings_tournament.store.values import TimedReplay
 
 def match_row(record: MatchRecord) -> dict[str, Any]:
     """For `matches`, less its keys."""
-    return {
+    row = {
         "number": record.pairing.number,
         "deal": record.pairing.deal,
         "attempt": record.pairing.attempt,
@@ -28,6 +28,7 @@ def match_row(record: MatchRecord) -> dict[str, Any]:
         "referee_lag": record.referee_lag,
         "node": record.node,
     }
+    return row | {"checksum": _checksum(row, ({"name": seat.bot, **seat_row(seat)} for seat in record.seats))}
 
 
 def seat_row(seat: SeatRecord) -> dict[str, Any]:
@@ -58,8 +59,17 @@ def replay_row(record: MatchRecord) -> dict[str, Any]:
     }
 
 
-def match_record(match: RowMapping, seat_rows: Iterable[RowMapping]) -> MatchRecord:
+def check_match(match: RowMapping, seat_rows: Sequence[RowMapping]) -> None:
+    """Raises `ValueError` unless these are the rows that were written. A match from before format 4 has no checksum."""
+    if not seat_rows or [row["seat"] for row in seat_rows] != list(range(len(seat_rows))):
+        raise ValueError("a seat is missing")
+    if match.get("checksum") not in (None, _checksum(match, seat_rows)):
+        raise ValueError("the checksum is wrong")
+
+
+def match_record(match: RowMapping, seat_rows: Sequence[RowMapping]) -> MatchRecord:
     """From a row of `matches` joined to `replays`, and its `seats` in order, joined to `bots`."""
+    check_match(match, seat_rows)
     notes = repeat(()) if match["notes"] is None else _unpacked(match["notes"])
     seats = tuple(map(_seat_record, seat_rows, notes))
     bots = tuple(seat.bot for seat in seats)
@@ -83,6 +93,17 @@ def timed_replay(replay: bytes, move_seconds: bytes) -> TimedReplay:
 def in_utc(moment: datetime) -> datetime:
     """A time from either database: SQLite keeps no zone, and PostgreSQL answers in the server's."""
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _checksum(match: Mapping[Any, Any], seat_rows: Iterable[Mapping[Any, Any]]) -> int:
+    """Stores hold it, so what it covers must never change. It leaves out floats, which a database may spell anew."""
+    numbers = [int(match[key]) for key in ("number", "deal", "attempt", "round", "period")]
+    table = [
+        [None if row[key] is None else int(row[key]) for key in ("rank", "score", "strikes", "forfeited")]
+        + [row[key] for key in ("name", "version", "clock", "params", "faults", "outages")]
+        for row in seat_rows
+    ]
+    return zlib.crc32(json.dumps([numbers, table]).encode())
 
 
 def _packed(value: object) -> bytes:

@@ -54,6 +54,13 @@ periods = Table(
     Column("revealed", DateTime(timezone=True)),
 )
 
+progress = Table(
+    "progress",
+    metadata,
+    Column("tournament_id", ForeignKey(tournaments.c.id), primary_key=True),
+    Column("steps", BigInteger, nullable=False),
+)
+
 runs = Table(
     "runs",
     metadata,
@@ -123,6 +130,7 @@ tokens = Table(
     Column("created", DateTime(timezone=True), nullable=False),
     Column("revoked", DateTime(timezone=True)),
     Column("kind", Text, nullable=False, server_default="issued"),
+    Column("preset", Boolean),
 )
 
 matches = Table(
@@ -139,6 +147,7 @@ matches = Table(
     Column("seconds", Double, nullable=False),
     Column("referee_lag", Double, nullable=False),
     Column("node", Text),
+    Column("checksum", BigInteger),
     Index(None, "tournament_id", "number", unique=True),
 )
 

@@ -40,7 +40,7 @@ def void(
 
     Example: hustings admin void cup.toml 12 --reason "The lab lost power"
     """
-    with where.reach(tournament) as (client, name):
+    with where.reach(tournament, to_write=True) as (client, name):
         _rule(client, "VoidMatch", name, as_json, match=match, reason=reason)
 
 
@@ -52,7 +52,7 @@ def rematch(
 
     Example: hustings admin rematch cup.toml 12 --reason "A backup slowed the machine"
     """
-    with where.reach(tournament) as (client, name):
+    with where.reach(tournament, to_write=True) as (client, name):
         _rule(client, "OrderRematch", name, as_json, match=match, reason=reason)
 
 
@@ -64,7 +64,7 @@ def disqualify(
 
     Example: hustings admin disqualify cup.toml mallory --reason "It read a rival's files"
     """
-    with where.reach(tournament) as (client, name):
+    with where.reach(tournament, to_write=True) as (client, name):
         _rule(client, "DisqualifyBot", name, as_json, bot=bot, reason=reason)
 
 
@@ -82,7 +82,7 @@ def reverse(
 
     Example: hustings admin reverse cup.toml 2 --reason "It was the wrong match"
     """
-    with where.reach(tournament) as (client, name):
+    with where.reach(tournament, to_write=True) as (client, name):
         _rule(client, "ReverseRuling", name, as_json, ruling=ruling, reason=reason)
 
 

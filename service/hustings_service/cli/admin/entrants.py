@@ -106,7 +106,7 @@ def issue_read_tokens(
     from hustings_tournament.spreadsheet import as_text
 
     saving.check_new("--out", out)
-    with where.reach(tournament) as (client, name), contextlib.ExitStack() as undo:
+    with where.reach(tournament, to_write=True) as (client, name), contextlib.ExitStack() as undo:
         try:
             # Opened first, since a token is shown only once.
             with open_privately(out, ENCODING) as file:

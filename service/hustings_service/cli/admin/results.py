@@ -90,7 +90,7 @@ def reveal(
     what = {field: value for field, value in given.items() if value}
     if len(what) > 1:
         fail("give only one of --match, --table-of, --round and --all")
-    with where.reach(tournament) as (client, name):
+    with where.reach(tournament, to_write=True) as (client, name):
         answer = client.call("RevealResults", tournament=name, **what)
     if as_json:
         print(to_json(answer))

@@ -42,7 +42,7 @@ class ServerOrStore(Server):
     store: Annotated[str | None, typer.Option(metavar="URL", help="Likewise, for a postgresql:// database.")] = None
 
     @contextmanager
-    def reach(self, wanted: str) -> "Iterator[tuple[Client, str]]":
+    def reach(self, wanted: str, *, to_write: bool = False) -> "Iterator[tuple[Client, str]]":
         """Yield the way to a tournament, and its name: by its server if one is running, and otherwise its store."""
         url = self.store
         if self.data or url:
@@ -56,7 +56,7 @@ class ServerOrStore(Server):
 
         from hustings_service.cli.admin.store_client import StoreClient
 
-        with lookup.stored_tournament(wanted, self.data, url) as (store, stored):
+        with lookup.stored_tournament(wanted, self.data, url, to_write=to_write) as (store, stored):
             yield StoreClient(store), stored.name
 
     def _server(self, wanted: str, *, has_store: bool) -> "ServerClient | None":
@@ -72,11 +72,6 @@ class ServerOrStore(Server):
 
 
 def _organiser_file(wanted: str) -> Path:
-    """Return where the server left the organiser's token: in `HUSTINGS_TOKENS`, by a tournament's file, or here."""
-    from hustings_service.folders import token_file, tokens_folder
+    from hustings_service.folders import token_file
 
-    if folder := os.environ.get("HUSTINGS_TOKENS"):
-        return token_file(Path(folder), None)
-    if lookup.is_file(wanted) and (beside := token_file(tokens_folder(Path(wanted)), None)).is_file():
-        return beside
-    return token_file(tokens_folder(Path("here")), None)
+    return token_file(lookup.default_tokens(wanted), None)

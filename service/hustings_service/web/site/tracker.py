@@ -75,7 +75,7 @@ class Tracker:
     @cached_property
     def store(self) -> Store:
         """It is only read."""
-        return Store.open(self._location, create=False)
+        return Store.read(self._location, check=False)
 
     async def directory(self) -> dict[str, StoredTournament]:
         """Return the tournaments by slug, oldest first, as they stood a moment ago."""

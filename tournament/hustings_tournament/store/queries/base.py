@@ -1,29 +1,35 @@
 """What every group of queries builds on."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, insert, select
+from sqlalchemy import Connection, Table, bindparam, insert, select, update
 
 from hustings.errors import quote
 from hustings_tournament.store.database import Database
-from hustings_tournament.store.failures import ClaimLostError, RefusalError
-from hustings_tournament.store.schema import bots, tournaments
+from hustings_tournament.store.failures import ClaimLostError, DamageError, RefusalError
+from hustings_tournament.store.rows import in_utc
+from hustings_tournament.store.schema import bots, progress, tournaments
+from hustings_tournament.store.witness import Witness
 
 # These are asked for every match, and it takes longer to build a statement than to run it.
 _TOURNAMENT_NAME = select(tournaments.c.name).filter_by(id=bindparam("id"))
 _BOT_ID = select(bots.c.id).filter_by(name=bindparam("name"))
+_STEPS = select(*tournaments.c["name", "created"], progress.c.steps).outerjoin(progress)
+_STEPS = _STEPS.where(tournaments.c.id == bindparam("id"))
+_STEP = update(progress).filter_by(tournament_id=bindparam("id")).values(steps=progress.c.steps + bindparam("more"))
 inserting = cache(insert)
 
 
 class Queries:
     """Holds the database."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, witness: Witness | None = None) -> None:
+        self._database, self._witness = database, witness
 
     @contextmanager
     def _changing(self, tournament_id: int) -> Iterator[Connection]:
@@ -34,6 +40,9 @@ class Queries:
                 raise self._refusal(f"has no tournament with the id {tournament_id}")
             self._check_claim(name)
             yield database
+            step = take_steps(database, tournament_id) if self._witness else None
+        if self._witness and step:
+            self._witness.note_steps(*step)
 
     def _check_claim(self, name: str) -> None:
         if self._database.has_lost(name):
@@ -41,8 +50,25 @@ class Queries:
                 f"{self._database.source}: another runner took {quote(name)} while this one was cut off from the store"
             )
 
+    def _damage(self, sign: str) -> DamageError:
+        self._database.distrust()
+        return DamageError(self._database.source, sign)
+
     def _refusal(self, reason: str) -> RefusalError:
         return RefusalError(f"{self._database.source}: {reason}")
+
+
+def steps_of(database: Connection, tournament_id: int) -> tuple[str, int]:
+    """What a witness calls a tournament, and how many changes to it have been witnessed."""
+    row = database.execute(_STEPS, {"id": tournament_id}).one()
+    return hashlib.sha256(f"{in_utc(row.created).isoformat()} {row.name}".encode()).hexdigest()[:16], row.steps or 0
+
+
+def take_steps(database: Connection, tournament_id: int, steps: int = 1) -> tuple[str, int]:
+    """Adds to a tournament's count, and returns what `steps_of` does."""
+    if not database.execute(_STEP, {"id": tournament_id, "more": steps}).rowcount:
+        database.execute(inserting(progress), {"tournament_id": tournament_id, "steps": steps})
+    return steps_of(database, tournament_id)
 
 
 def bot_id(database: Connection, name: str) -> int:

@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, selec
 from hustings.errors import ReplayError, quote
 from hustings_tournament.records import FaultKind, MatchRecord
 from hustings_tournament.store import rows
+from hustings_tournament.store.damage import UNREADABLE
 from hustings_tournament.store.failures import NoSuchMatchError
 from hustings_tournament.store.queries.base import Queries, bot_id, could_be_stored, insert_row, inserting
 from hustings_tournament.store.schema import bots, matches, pairings, periods, replays, seats
@@ -108,8 +109,10 @@ class MatchQueries(Queries):
         for match in match_rows:
             try:
                 found.append(rows.match_record(match, tables[match["id"]]))
-            except (zlib.error, ReplayError) as error:
+            except ReplayError as error:
                 raise self._refusal(f"the replay of match {match['number']} cannot be read: {error}") from error
+            except UNREADABLE as error:
+                raise self._damage(f"match {match['number']} is not as it was written") from error
         return found
 
     def is_sealed(self, tournament_id: int, number: int) -> bool:

@@ -1,4 +1,4 @@
-"""The processor time that each seat used."""
+"""Each seat's processor time, matches' checksums, which tokens are preset, and how far each tournament has come."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,3 +10,10 @@ down_revision = "0003"
 def upgrade() -> None:
     """Adds to the tables, and leaves every row as it is."""
     op.add_column("seats", sa.Column("cpu_seconds", sa.Double))
+    op.add_column("matches", sa.Column("checksum", sa.BigInteger))
+    op.add_column("tokens", sa.Column("preset", sa.Boolean))
+    op.create_table(
+        "progress",
+        sa.Column("tournament_id", sa.Integer, sa.ForeignKey("tournaments.id"), primary_key=True),
+        sa.Column("steps", sa.BigInteger, nullable=False),
+    )

@@ -1,0 +1,60 @@
+"""Locks on files, which end with their process. Two threads that each open the file exclude one another too."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+
+PRIVATE = 0o600
+_SECONDS_BETWEEN_TRIES = 0.001
+
+
+def open_private(path: Path) -> IO[bytes]:
+    """Opens a file to read and write with no buffer, and makes it if it is missing."""
+    return open(path, "r+b", 0, opener=lambda name, flags: os.open(name, flags | os.O_CREAT, PRIVATE))
+
+
+def lock(path: Path, *, seconds: float = 0) -> IO[bytes] | None:
+    """Returns the file, locked, or `None` if another still has it after so long.
+
+    Never remove the file, or else two processes could lock different files of the same name.
+    """
+    file, deadline = open_private(path), time.monotonic() + seconds
+    try:
+        while not _try_lock(file):
+            if time.monotonic() >= deadline:
+                file.close()
+                return None
+            time.sleep(_SECONDS_BETWEEN_TRIES)
+    except BaseException:
+        file.close()
+        raise
+    return file
+
+
+def unlock(file: IO[bytes]) -> None:
+    """Closes what `lock` gave. It never fails."""
+    with suppress(OSError), file:
+        if sys.platform == "win32":
+            file.seek(0)
+            msvcrt.locking(file.fileno(), msvcrt.LK_UNLCK, 1)
+        else:
+            fcntl.flock(file, fcntl.LOCK_UN)
+
+
+def _try_lock(file: IO[bytes]) -> bool:
+    try:
+        if sys.platform == "win32":
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
