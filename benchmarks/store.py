@@ -22,7 +22,7 @@ from hustings_tournament.formats import History, next_round
 from hustings_tournament.records import Clock, MatchRecord, Pairing, SeatRecord
 from hustings_tournament.secret import Secret
 from hustings_tournament.spec import Tournament, parse_tournament
-from hustings_tournament.store import State, Store
+from hustings_tournament.store import State, Store, Witness
 
 MATCHES_PER_DEAL = 30
 """Five bots make ten tables of three, and each plays three rotations."""
@@ -67,6 +67,7 @@ def measure_matches(store: Store, matches: int, folder: Path) -> None:
             store.page(key, after=len(schedule) // 2, limit=50, bot="bot 1")
     store.set_state(key, State.FINISHED)
     with timed(f"export {len(schedule):,} matches"):
+        store.check(key)
         export(store, store.tournaments()[-1], folder)
     with timed("audit them"):
         if any(check.failures for check in audit(folder, {1: secret.commitment})):
@@ -85,15 +86,32 @@ def measure_schedule(store: Store, count: int) -> None:
         store.pairings(key)
 
 
+def measure_opening(place: str | Path) -> None:
+    with timed("open it to read, unchecked", 5):
+        for _ in range(5):
+            Store.read(place, check=False).close()
+    with timed("open it to read", 5):
+        for _ in range(5):
+            Store.read(place).close()
+    if isinstance(place, Path):
+        place.touch()
+        with timed(f"the same, when something else has changed its {place.stat().st_size >> 20} MiB"):
+            Store.read(place).close()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--store")
     parser.add_argument("--matches", type=int, default=3000)
     parser.add_argument("--pairings", type=int, default=1_000_000)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Store.open(options.store or Path(folder, "store.db")) as store:
-        measure_matches(store, options.matches, Path(folder, "export"))
-        measure_schedule(store, options.pairings)
+    with tempfile.TemporaryDirectory() as folder:
+        place, witness = options.store or Path(folder, "store.db"), Witness([Path(folder)], [], print)
+        with Store.open(place, witness=witness) as store:
+            measure_matches(store, options.matches, Path(folder, "export"))
+        measure_opening(place)
+        with Store.open(place, witness=witness) as store:
+            measure_schedule(store, options.pairings)
 
 
 if __name__ == "__main__":

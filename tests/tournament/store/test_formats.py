@@ -183,3 +183,10 @@ def test_a_user_who_may_make_no_schema_is_told_which_one_an_upgrade_needs(postgr
     postgres.execute(str(caught.value).partition("run: ")[2])
     Store.open(place).close()
     assert sql(place, "SELECT * FROM guest_format_3.hustings_schema") == [("0003",)]
+
+
+def test_a_store_is_not_upgraded_under_an_older_runner(store, place, cup_id):
+    store.claim(store.tournaments()[0].name)
+    sql(place, "UPDATE hustings_schema SET version_num = '0003'")
+    with pytest.raises(RefusalError, match="is not upgraded, since an older Hustings is playing"):
+        Store.open(place)

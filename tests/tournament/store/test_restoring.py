@@ -1,13 +1,15 @@
 """A backup here is a store that is put back as it was, while its witness goes on."""
 
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 
 from hustings_tournament.records import Pairing
+from hustings_tournament.rulings import Ruling, RulingKind
 from hustings_tournament.store import RefusalError, State, Store, Witness
 from tests.tournament.samples import cup, walkover
-from tests.tournament.store.rig import SECRET
+from tests.tournament.store.rig import SECRET, frozen_at, sql
 
 
 class Machine:
@@ -102,3 +104,33 @@ def test_a_witness_that_cannot_write_says_so_once_and_loses_no_match(machine):
         assert [store.add_match(1, walkover(number)) for number in (2, 3)] == [True, True]
     (notice,) = machine.said
     assert notice.startswith(f"cannot write in {machine.tokens}")
+
+
+@pytest.mark.parametrize("went_on", [False, True])
+def test_a_store_that_an_older_release_left_beside_its_backup_is_witness_enough(tmp_path, went_on):
+    machine, set_aside = Machine(tmp_path), tmp_path / "data.old" / "store.db"
+    for path in (machine.data / "store.db", set_aside):
+        frozen_at(path, "0003")
+    if went_on:
+        sql(set_aside, "UPDATE tournaments SET attempts = attempts + 1")
+        sql(set_aside, "UPDATE tokens SET revoked = created")
+    with machine.open() as store:
+        ladder = store.tournaments()[1]
+        store.claim(ladder.name)
+        assert (len(store.periods(ladder.id)), bool(store.tokens())) == ((3, False) if went_on else (2, True))
+
+
+def test_a_rematch_that_was_ordered_on_the_same_cards_keeps_them(machine):
+    with machine.open() as store:
+        ruling = Ruling(
+            number=1,
+            kind=RulingKind.REMATCH,
+            made=datetime.now(UTC),
+            reason="a test",
+            after=3,
+            struck=(1,),
+            rematches=(4, 5),
+        )
+        store.add_ruling(1, ruling, [Pairing(4, ("a", "b"), deal=1), Pairing(5, ("a", "b"), deal=4)])
+    shutil.rmtree(machine.data / "witness")
+    assert machine.resume() == [1, 2, 2, 1, 2]

@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Table, exists, func, inspect, select
+from sqlalchemy import Column, ColumnElement, Connection, RowMapping, Table, exists, func, inspect, select
 
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import migrations, rows, schema
@@ -53,14 +53,10 @@ def _in_short_tables(database: Connection, present: _Present) -> str | None:
     for name, table in schema.metadata.tables.items():
         if name in present and table not in _LONG:
             try:
-                for row in database.execute(select(*_columns(table, present))).all():
-                    if table is periods:
-                        Secret.from_hex(row.secret)
-                    elif table is tournaments:
-                        json.loads(row.definition)
-                        State(row.state)
+                for row in database.execute(select(*_columns(table, present))).mappings().all():
+                    _check_row(table, row)
             except UNREADABLE:
-                return f"a row of the table {name} cannot be read"
+                return f"a row of the table {name} is not as it was written"
     has_secret = exists().where(periods.c.tournament_id == tournaments.c.id, periods.c.number == 1)
     has_owner = exists().where(periods.c.tournament_id == tournaments.c.id)
     if database.scalar(select(tournaments.c.id).where(~has_secret)) is not None:
@@ -68,6 +64,18 @@ def _in_short_tables(database: Connection, present: _Present) -> str | None:
     if database.scalar(select(periods.c.number).where(~has_owner)) is not None:
         return "a tournament is missing"
     return None
+
+
+def _check_row(table: Table, row: RowMapping) -> None:
+    if table is periods:
+        Secret.from_hex(text := row["secret"])
+    elif table is tournaments:
+        State(row["state"])
+        json.loads(text := row["definition"])
+    else:
+        return
+    if row.get("checksum") not in (None, schema.checksum(text)):
+        raise ValueError("the checksum is wrong")
 
 
 def _in_schedule(database: Connection) -> str | None:

@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Table, select
 
+from hustings.errors import quote
 from hustings_tournament.store.failures import RefusalError
+from hustings_tournament.store.schema import tournaments
 
 
 class Database(ABC):
@@ -62,3 +64,16 @@ class Database(ABC):
     def _check_writable(self) -> None:
         if not self._may_write:
             raise RefusalError(f"{self.source}: was opened only to be read")
+
+    def _check_unused(self, connection: Connection) -> None:
+        """Refuses to upgrade the tables under a runner of an older Hustings, which could then no longer read them."""
+        for name in connection.scalars(select(tournaments.c.name)).all():
+            if self._is_claimed(connection, name):
+                raise RefusalError(
+                    f"{self.source}: is not upgraded, since an older Hustings is playing {quote(name)} from it; "
+                    "stop that one first, or use it for this command"
+                )
+
+    @abstractmethod
+    def _is_claimed(self, connection: Connection, name: str) -> bool:
+        """Within `writing`: whether another process holds that claim."""

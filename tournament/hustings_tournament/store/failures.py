@@ -21,7 +21,13 @@ _SQLITE_CAUSES = {
     "SQLITE_IOERR": "the disk failed to read or write it; check that it is attached and has free space",
 }
 # These have no name of their own.
-_SIGNS_OF_DAMAGE = ("no such table", "no such column", "Could not decode to UTF-8", "unsupported file format")
+_SIGNS_OF_DAMAGE = (
+    "no such table",
+    "no such column",
+    "Could not decode to UTF-8",
+    "unsupported file format",
+    "string or blob too big",
+)
 _SYSTEM_CAUSES: dict[int | None, str] = {
     errno.ENOSPC: _FULL,
     errno.EDQUOT: _FULL,

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +12,7 @@ from hustings.errors import quote
 from hustings.phrases import counted
 from hustings_tournament.store import damage
 from hustings_tournament.store.database import Database
-from hustings_tournament.store.failures import RefusalError
+from hustings_tournament.store.failures import RefusalError, StoreError
 from hustings_tournament.store.queries.matches import MatchQueries
 from hustings_tournament.store.queries.restoring import RestoringQueries
 from hustings_tournament.store.queries.rulings import RulingQueries
@@ -60,6 +60,9 @@ class Store(TournamentQueries, ScheduleQueries, MatchQueries, RulingQueries, Ser
             on_failure.enter_context(store)
             if copy := store._database.prepare(create=create):
                 warn(f"{store.source} has been upgraded; for going back to the older Hustings, it is kept in {copy}")
+            for folder in witness.silent if witness else ():
+                with suppress(StoreError), cls.read(folder / Path(place).name, check=False) as set_aside:
+                    store._learn_from(set_aside)
             if revoked := store._revoke_again():
                 warn(f"{store.source} seems to be a backup; {counted(revoked, 'token')} revoked since will not work")
             on_failure.pop_all()

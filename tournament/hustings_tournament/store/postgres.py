@@ -52,6 +52,7 @@ class PostgreSQL(Database):
             if version is None:
                 migrations.make_tables(connection)
             elif version != migrations.LATEST:
+                self._check_unused(connection)
                 copy = keep_copy(connection, self.source, self._schema, version)
                 migrations.run_steps(connection)
                 return f"the schema {copy}"
@@ -117,6 +118,10 @@ class PostgreSQL(Database):
                     pass
             self._writer.dispose()
             self._reader.dispose()
+
+    def _is_claimed(self, connection: Connection, name: str) -> bool:
+        ask = text("SELECT pg_try_advisory_xact_lock(:key)")
+        return not connection.scalar(ask, {"key": self._key(f"claim {name}")})
 
     def _examine(self, *, create: bool, check: bool) -> str | None:
         with self.reading() as connection:

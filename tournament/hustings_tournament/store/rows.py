@@ -12,6 +12,7 @@ from sqlalchemy import RowMapping
 
 from hustings import Replay
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Note, Outage, Pairing, SeatRecord
+from hustings_tournament.store.schema import checksum
 from hustings_tournament.store.values import TimedReplay
 
 
@@ -103,7 +104,7 @@ def _checksum(match: Mapping[Any, Any], seat_rows: Iterable[Mapping[Any, Any]]) 
         + [row[key] for key in ("name", "version", "clock", "params", "faults", "outages")]
         for row in seat_rows
     ]
-    return zlib.crc32(json.dumps([numbers, table]).encode())
+    return checksum(json.dumps([numbers, table]))
 
 
 def _packed(value: object) -> bytes:

@@ -1,5 +1,7 @@
 """The tables as they are now. Any change here needs a migration, and must suit PostgreSQL as well as SQLite."""
 
+import zlib
+
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -18,6 +20,12 @@ from sqlalchemy import (
 
 VERSION_TABLE = "hustings_schema"
 """Alembic's, under a name that tells a store from another program's database."""
+
+
+def checksum(text: str) -> int:
+    """What the columns of that name hold. They are null in rows from before format 4."""
+    return zlib.crc32(text.encode())
+
 
 # A constraint needs a name before a migration can drop it.
 metadata = MetaData(
@@ -42,6 +50,7 @@ tournaments = Table(
     Column("created", DateTime(timezone=True), nullable=False),
     Column("ended", DateTime(timezone=True)),
     Column("revealed", JSON, nullable=False, server_default="[]"),
+    Column("checksum", BigInteger),
 )
 
 periods = Table(
@@ -52,6 +61,7 @@ periods = Table(
     Column("secret", Text, nullable=False),
     Column("began", DateTime(timezone=True), nullable=False),
     Column("revealed", DateTime(timezone=True)),
+    Column("checksum", BigInteger, default=lambda insert: checksum(insert.get_current_parameters()["secret"])),
 )
 
 progress = Table(

@@ -126,6 +126,11 @@ class SQLite(Database):
         for name in list(self._claims):
             self.release(name)
 
+    def _is_claimed(self, connection: Connection, name: str) -> bool:
+        is_free = self.claim(name)
+        self.release(name)
+        return not is_free
+
     def _beside(self, suffix: str) -> Path:
         return self._path.with_name(self._path.name + suffix)
 
@@ -198,6 +203,7 @@ class SQLite(Database):
                 if version is None:
                     migrations.make_tables(connection)
                     return None
+                self._check_unused(connection)
                 names = (self._beside(f".{name}") for name in migrations.names_for_a_copy(version))
                 copy = next(path for path in names if not path.exists())
                 on_failure.callback(copy.unlink, missing_ok=True)

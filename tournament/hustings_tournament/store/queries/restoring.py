@@ -1,10 +1,12 @@
 """Making good what a restored backup has forgotten: which tokens were revoked, and which cards were seen."""
 
+from operator import gt
+
 from sqlalchemy import bindparam, exists, func, insert, select, update
 
 from hustings_tournament.secret import Secret
 from hustings_tournament.store.queries.base import Queries, now, steps_of, take_steps
-from hustings_tournament.store.schema import matches, pairings, periods, rulings, tokens, tournaments
+from hustings_tournament.store.schema import matches, pairings, periods, progress, rulings, tokens, tournaments
 from hustings_tournament.store.values import Period
 
 _ROWS_AT_ONCE = 50_000
@@ -13,6 +15,27 @@ _ROWS_AT_ONCE = 50_000
 
 class RestoringQueries(Queries):
     """Part of `Store`."""
+
+    def _learn_from(self, other: "RestoringQueries") -> None:
+        """Tells the witness what it would have seen of a store that had none, and that this one may have replaced."""
+        assert self._witness is not None
+        with other._database.reading() as database:
+            self._witness.note_revoked(database.scalars(select(tokens.c.digest).where(tokens.c.revoked.is_not(None))))
+        theirs = other._unwitnessed()
+        for known_as, extent in self._unwitnessed().items() if theirs else ():
+            if any(map(gt, theirs.get(known_as, ()), extent)) and not self._witness.most_steps(known_as):
+                self._witness.note_steps(known_as, 1)
+
+    def _unwitnessed(self) -> dict[str, tuple[int, ...]]:
+        """For each tournament that has had no witness, some counts that only ever rise."""
+        counts = [
+            select(func.count(column)).where(column.table.c.tournament_id == tournaments.c.id).scalar_subquery()
+            for column in (matches.c.number, pairings.c.number, periods.c.revealed)
+        ]
+        query = select(tournaments.c.id, tournaments.c.attempts, *counts)
+        with self._database.reading() as database:
+            found = database.execute(query.where(tournaments.c.id.not_in(select(progress.c.tournament_id)))).all()
+            return {steps_of(database, row.id)[0]: tuple(row)[1:] for row in found}
 
     def _revoke_again(self) -> int:
         """The store and the witness each learn what only the other knew. Returns how many the store had as live."""

@@ -11,7 +11,7 @@ from hustings_tournament.json_values import to_json
 from hustings_tournament.secret import Secret
 from hustings_tournament.store.queries.base import Queries, could_be_stored, insert_row, now
 from hustings_tournament.store.rows import in_utc
-from hustings_tournament.store.schema import periods, runs, tournaments
+from hustings_tournament.store.schema import checksum, periods, runs, tournaments
 from hustings_tournament.store.settings import settings
 from hustings_tournament.store.values import State, StoredRun, StoredTournament
 from hustings_tournament.tournament import Tournament
@@ -103,7 +103,8 @@ class TournamentQueries(Queries):
 
 
 def _describe(tournament: Tournament) -> dict[str, Any]:
-    return {"definition": to_json(tournament), "settings": settings(tournament)}
+    definition = to_json(tournament)
+    return {"definition": definition, "settings": settings(tournament), "checksum": checksum(definition)}
 
 
 def _read(database: Connection, *conditions: ColumnElement[bool]) -> list[StoredTournament]:

@@ -1,4 +1,4 @@
-"""Each seat's processor time, matches' checksums, which tokens are preset, and how far each tournament has come."""
+"""Each seat's processor time, checksums, which tokens are preset, and how far each tournament has come."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,7 +10,8 @@ down_revision = "0003"
 def upgrade() -> None:
     """Adds to the tables, and leaves every row as it is."""
     op.add_column("seats", sa.Column("cpu_seconds", sa.Double))
-    op.add_column("matches", sa.Column("checksum", sa.BigInteger))
+    for table in ("tournaments", "periods", "matches"):
+        op.add_column(table, sa.Column("checksum", sa.BigInteger))
     op.add_column("tokens", sa.Column("preset", sa.Boolean))
     op.create_table(
         "progress",
