@@ -1,7 +1,7 @@
 """The small process that stands between the referee and one command, and ends all that the command started.
 
 It does so when the command ends, when it is over a limit, and when standard input closes, as it will however the
-referee dies. The first line of input is the job, as JSON, and each later one an order for the logs. It prints the
+referee dies. The first line of input is the job, as JSON, and each later one an order. It prints the
 command's process id, and at the end a report. It imports no gRPC, and takes the draining of output off the referee. In
 rated play it is stopped and pinned along with its bot, so whatever work the bot gives it is done in the bot's own time.
 """
@@ -181,6 +181,9 @@ class Keeper:
         self._released = not data
         *lines, self._unread = (self._unread + data).split(b"\n")
         for order, text in map(json.loads, lines):
+            if order == "stop":
+                self._released = True
+                continue
             if order == "open":
                 self._closing.discard(text)
                 self._output.open(text)

@@ -181,6 +181,7 @@ class Process:
         """Have the command ended. `exit` says when it has been. If it is paused, `at_once` gives it no more time."""
         if self._orders.closed:
             return
+        self._send(["stop", ""])  # Closing the pipe is not enough if a fork of this process holds it too.
         self._orders.close()
         if self._tree is not None:
             if at_once:

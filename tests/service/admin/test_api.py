@@ -12,7 +12,7 @@ from hustings_tournament.secret import Secret
 from tests.service.admin.client import administering, refusal
 from tests.service.command import stored_records
 from tests.service.raw_bot import RawBot
-from tests.service.rig import until
+from tests.service.rig import until, write_toml
 
 BUILT_INS = {"greedy": {"builtin": "greedy"}, "random": {"builtin": "random"}}
 
@@ -175,6 +175,26 @@ async def test_a_launched_bot_that_is_replaced_in_a_ladder_is_a_new_version_and_
         await admin.results_until("Cup", lambda matches: latest(matches) == replaced)
     async with administering(tmp_path) as admin:
         assert latest(await admin.results_until("Cup", len)) == replaced
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize(
+    ("broken", "why"),
+    [({"build": "false"}, "its build exited with status 1"), ({"command": "false"}, "it exited with")],
+)
+async def test_a_new_version_that_does_not_build_or_start_is_refused_and_the_old_one_plays_on(tmp_path, broken, why):
+    (tmp_path / "ada").mkdir()
+    sound, table = {"command": "python -m hustings_bots random"}, {"folder": "ada", "copied": True, "sandbox": "none"}
+    write_toml(tmp_path / "ada" / "bot.toml", sound)
+    async with administering(tmp_path, allow_commands=True) as admin:
+        await admin.create({"ada": table, "bob": {"builtin": "random"}}, format="ladder")
+        await admin.results_until("Cup", len)
+        write_toml(tmp_path / "ada" / "bot.toml", sound | broken)
+        _, said = await refusal(admin.add("Cup", name="ada", **table))
+        await admin.results_until("Cup", lambda matches: len(matches) > 6)
+    assert f"the new version of ada is refused, and the old one plays on: {why}" in said
+    seats = [seat for record in stored_records(tmp_path / "data") for seat in record.seats if seat.bot == "ada"]
+    assert len({(seat.content_hash, seat.version, seat.faults) for seat in seats}) == 1
 
 
 async def test_a_ladders_secret_is_renewed_each_period_and_revealed_once_its_matches_have_ended(tmp_path):

@@ -119,6 +119,15 @@ async def test_a_keeper_that_is_stuck_is_killed_and_takes_its_command_along(tmp_
     await until(lambda: not alive(pids))
 
 
+@linux_only
+async def test_a_command_is_ended_even_if_a_fork_of_the_referee_holds_its_keepers_pipe(tmp_path):
+    running = start(tmp_path, "time.sleep(100)")
+    [keeper] = keepers()
+    with open(f"/proc/{keeper.pid}/fd/0", "wb"):  # noqa: ASYNC230, PTH123
+        running.stop()
+        assert (await ending(running)).cause == "was stopped"
+
+
 async def test_a_command_that_is_stopped_before_it_has_begun_ends(tmp_path):
     running = start(tmp_path, "time.sleep(100)")
     running.stop()
