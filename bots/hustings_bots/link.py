@@ -5,17 +5,21 @@ import queue
 import random
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import grpc
 
 from hustings_api.channel import Endpoint, in_plain_words
-from hustings_api.v1.arena_pb2 import Hello, MatchEnd, PlayRequest, PlayResponse, Rejoin
+from hustings_api.v1.arena_pb2 import Hello, MatchEnd, PlayRequest, PlayResponse, Pong, Rejoin
 from hustings_api.v1.arena_pb2_grpc import ArenaStub
+from hustings_bots.watchdog import Watchdog
 
 FIRST_WAIT = 0.05
 LONGEST_WAIT = 5.0
+SLOWER_DIAL = 0.25
+"""Each failure allows the next attempt so many more seconds, so that a slow link connects in the end."""
 _REFUSALS = (
     grpc.StatusCode.UNAUTHENTICATED,
     grpc.StatusCode.PERMISSION_DENIED,
@@ -58,6 +62,8 @@ class Link:
         self._turn_id = 0
         self._events_seen = 0
         self._failures = 0
+        self._silence = 0.0
+        """From the latest `Welcome`."""
         self._last_contact = time.monotonic()
         self._thread = threading.Thread(target=self._keep_up, name="hustings link", daemon=True)
         self._thread.start()
@@ -92,6 +98,8 @@ class Link:
                     if self._listen():
                         return
                     self._back_off("the server ended the stream")
+                except TimeoutError as error:
+                    self._back_off(str(error))
                 except grpc.RpcError as error:
                     if error.code() in _REFUSALS:
                         raise ConnectionError(f"{self._endpoint.address} refused the bot: {error.details()}") from None
@@ -116,24 +124,33 @@ class Link:
         """Read one stream to its end, and return whether that was a Goodbye."""
         rejoin = Rejoin(handle=self._handle, events_seen=self._events_seen) if self._handle else None
         outbox: queue.SimpleQueue[PlayRequest | None] = queue.SimpleQueue()
-        outbox.put(PlayRequest(hello=Hello(version=self._hello.version, games=self._hello.games, rejoin=rejoin)))
+        hello = Hello(version=self._hello.version, games=self._hello.games, rejoin=rejoin, answers_pings=True)
+        outbox.put(PlayRequest(hello=hello))
         with self._lock:
             if self._closed.is_set():
                 return False
             self._outbox, self._asked = outbox, set()
             channel = self._channel = self._endpoint.open()
-        heard = False
+        heard, watchdog = False, Watchdog(channel.close)
         try:
             stub = ArenaStub(channel)  # type: ignore[no-untyped-call]
-            for message in stub.Play(iter(outbox.get, None), metadata=self._endpoint.metadata):
+            call = stub.Play(_stamped(outbox, watchdog), metadata=self._endpoint.metadata)
+            watchdog.allow(self._silence and self._silence + SLOWER_DIAL * self._failures)
+            for message in call:
                 heard, arrival = True, Arrival(message, time.monotonic())
                 with self._lock:
                     if self._is_news(message):
                         self.inbox.put(arrival)
                 if message.HasField("goodbye"):
                     return True
+                watchdog.allow(self._silence)
             return False
+        except grpc.RpcError:
+            if watchdog.has_barked:
+                raise TimeoutError("the link went silent") from None
+            raise
         finally:
+            watchdog.stop()
             if heard:
                 self._last_contact = time.monotonic()
             outbox.put(None)
@@ -155,12 +172,15 @@ class Link:
                     self._handle = message.match_start.handle
                 self._note_question(0)
                 return not repeated
+            case "ping":
+                self._outbox.put(PlayRequest(pong=Pong()))
+                return False
             case "match_end":
                 self._forget_match()
             case "welcome":
                 if self._failures:
                     log.warning("connected to %s", self._endpoint.address)
-                self._failures = 0
+                self._failures, self._silence = 0, message.welcome.silence_seconds
                 if self._handle and not message.welcome.rejoined:
                     lost = PlayResponse(match_end=MatchEnd(handle=self._handle, abandoned=True))
                     self.inbox.put(Arrival(lost, time.monotonic()))
@@ -178,3 +198,11 @@ class Link:
         self._handle, self._turn_id, self._events_seen = "", 0, 0
         self._replies.clear()
         self._asked.clear()
+
+
+def _stamped(outbox: queue.SimpleQueue[PlayRequest | None], watchdog: Watchdog) -> Iterator[PlayRequest]:
+    """Yield what is to be sent. It is stamped at the last moment, since the bot may hold up this thread too."""
+    for request in iter(outbox.get, None):
+        stamped = PlayRequest(busy_seconds=watchdog.take_busy_seconds() or None)
+        stamped.MergeFrom(request)  # A reply may be sent again on a later stream, so it is left as it is.
+        yield stamped

@@ -16,6 +16,9 @@ from hustings_bots.turn import Fault, Result, Turn
 
 log = logging.getLogger("hustings_bots")
 
+SENDING = 0.01
+"""Seconds of the grace that a bot is not offered, so that an answer given at its last moment is still in time."""
+
 
 class Player:
     """Plays one stream's matches. What a bot raises is logged, and costs it only that move."""
@@ -76,6 +79,7 @@ class Player:
         events, strikes = self._events, self._strikes
         self._events, self._strikes = [], []
         notes: list[str] = []
+        grace, bank = max(0.0, message.grace_seconds - SENDING), message.bank_seconds
         turn = Turn(
             game,
             tuple([game.moves[move] for move in message.legal_moves]),
@@ -83,11 +87,13 @@ class Player:
             lambda: codec.read_view(message.view),
             lambda: codec.read_events(events),
             self._bot.random,
-            seconds=max(0.0, message.move_seconds + message.bank_seconds - waited),
-            free_seconds=max(0.0, message.move_seconds - waited),
+            seconds=max(0.0, message.move_seconds + bank + grace - waited),
+            # The grace comes after the bank, so it is free only once that is empty.
+            free_seconds=max(0.0, message.move_seconds + (0.0 if bank else grace) - waited),
             round_trip=message.round_trip_seconds,
             strikes=tuple(strikes),
             _notes=notes,
+            grace=message.grace_seconds,
         )
         try:
             move = int(game.parse_move(self._bot.move(turn)))

@@ -35,7 +35,7 @@ class Turn:
     _read_events: Callable[[], tuple[Event, ...]] = field(repr=False)
     _random: Random = field(repr=False)
     seconds: float = math.inf
-    """How long until the move is late, the bank included, from when `move` was called."""
+    """How long until the move is late, the bank and the grace included, from when `move` was called."""
     free_seconds: float = math.inf
     """How much of that leaves the bank alone."""
     round_trip: float = 0.0
@@ -43,6 +43,8 @@ class Turn:
     strikes: tuple[Fault, ...] = ()
     """This bot's, since its last turn."""
     _notes: list[str] = field(default_factory=list, repr=False, compare=False)
+    grace: float = 0.0
+    """How far past its time the referee still takes an answer. `seconds` counts all but the last 10 ms of it."""
 
     @cached_property
     def view(self) -> Any:

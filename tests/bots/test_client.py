@@ -21,7 +21,7 @@ async def test_a_bot_gets_the_engines_own_views_its_params_and_a_new_instance_fo
             bots.append(self)
 
         def move(self, turn):
-            assert 0 < turn.free_seconds <= 20 < turn.seconds <= 25
+            assert 0 < turn.free_seconds <= 20 < turn.seconds <= 25.04
             self.views[turn.move_number] = turn.view
             return self.game.move_name(self.game.sample(turn.view).legal_moves()[-1])
 

@@ -2,12 +2,13 @@
 
 import queue
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from grpc import StatusCode
 
 from hustings_api.channel import Endpoint
-from hustings_api.v1.arena_pb2 import Fault, Hello, MatchEnd, Rejoin
+from hustings_api.v1.arena_pb2 import Fault, Hello, MatchEnd, Ping, Pong, Rejoin
 from hustings_bots import Bot
 from hustings_bots.link import Link
 from hustings_bots.player import Player
@@ -32,6 +33,8 @@ def referee(results):
         def move(self, turn):
             self.given = [a + b for a, b in zip(self.given, (1, len(turn.events), len(turn.strikes)), strict=True)]
             turn.note("\ud800" + "🂡" * 50_000 if turn.move_number else self.given)
+            if turn.grace:
+                results.put(turn)
             return turn.moves[0]
 
         def end(self, result):
@@ -66,6 +69,30 @@ def test_a_match_that_cannot_be_rejoined_is_ended_for_the_bot_and_forgotten(refe
     assert not referee.welcome().hello.HasField("rejoin")
     result = results.get(timeout=PATIENCE)
     assert (result.ranks, result.outcome) == ((), None)
+
+
+def test_it_answers_pings_and_redials_after_a_silence_even_if_the_first_redial_hangs(referee):
+    stream = referee.welcome(silence_seconds=PATIENCE)
+    assert stream.hello.answers_pings
+    assert stream.ask(ping=Ping()) == Pong()
+    stream.ask(match_start=match_start("a"))
+    stream.end(StatusCode.UNAVAILABLE)
+    referee.welcome(rejoined=True, silence_seconds=0.1)
+    referee.streams.get(timeout=PATIENCE)
+    assert referee.welcome(rejoined=True).hello.rejoin.handle == "a"
+
+
+@pytest.mark.parametrize(("bank", "seconds", "free_seconds"), [(10, 74.99, 60), (0, 64.99, 64.99)])
+def test_a_bots_time_includes_the_grace_which_is_free_once_the_bank_is_empty(
+    referee, results, monkeypatch, bank, seconds, free_seconds
+):
+    for module in ("link", "player"):
+        monkeypatch.setattr(f"hustings_bots.{module}.time", SimpleNamespace(monotonic=lambda: 0.0))
+    stream = referee.welcome()
+    stream.ask(match_start=match_start("a"))
+    stream.ask(turn=turn(1, bank_seconds=bank, grace_seconds=5))
+    given = results.get(timeout=PATIENCE)
+    assert (given.seconds, given.free_seconds, given.grace) == pytest.approx((seconds, free_seconds, 5))
 
 
 def test_a_bot_that_fails_to_start_loses_only_that_match_and_no_note_can_cost_it_one(referee):

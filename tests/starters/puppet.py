@@ -93,9 +93,9 @@ class Referee:
     def __exit__(self, *_):
         self._server.stop(None).wait()
 
-    def welcome(self, rejoined=False):
+    def welcome(self, **fields):
         stream = self.streams.get(timeout=PATIENCE)
-        stream.send(welcome=Welcome(rejoined=rejoined))
+        stream.send(welcome=Welcome(**fields))
         return stream
 
     def _play(self, requests, context):

@@ -1,20 +1,23 @@
 """Each language's plumbing, against a scripted referee.
 
 A probe is a strategy that notes how many turns and events it has been given. At move 101 it throws, at 102 it thinks
-for a second, at 103 it writes a huge note, and at 104 it notes how many moves the simulator scores.
+for a second, at 103 it writes a huge note, at 104 it notes how many moves the simulator scores, and at 105 it
+notes its seconds and its free seconds.
 """
 
 import asyncio
+import contextlib
 import re
 
 import pytest
 from grpc import StatusCode
 
-from hustings_api.v1.arena_pb2 import Fault, Goodbye, MatchEnd, Rejoin
+from hustings_api.v1.arena_pb2 import Fault, Goodbye, MatchEnd, Ping, Pong, Rejoin
 from hustings_api.v1.game_pb2 import Event
 from hustings_bots.starters import LANGUAGES
 from tests.service.command import started, wait_for
 from tests.service.proxy import Proxy
+from tests.service.rig import running, until
 from tests.starters.puppet import STATE, Referee, certificate, launched, match_start, turn
 from tests.starters.workshop import BUILD_SECONDS
 
@@ -88,6 +91,23 @@ def test_a_bot_that_falls_behind_skips_to_the_latest_turn_with_every_event(bot, 
     assert (latest.turn_id, latest.note) == (3, "2 7")
 
 
+def test_a_ping_is_answered_while_the_strategy_thinks(bot, referee):
+    stream = referee.welcome(silence_seconds=60)
+    assert stream.hello.answers_pings
+    stream.ask(match_start=match_start("a"))
+    stream.send(turn=turn(1, 102))
+    assert stream.ask(ping=Ping()) == Pong()
+    assert stream.hear().turn_id == 1
+
+
+def test_a_strategys_time_includes_the_grace_which_is_free_once_the_bank_is_empty(bot, referee):
+    stream = referee.welcome()
+    stream.ask(match_start=match_start("a"))
+    for turn_id, (bank, times) in enumerate([(1000, [1560, 60]), (0, [560, 560])], 1):
+        note = stream.ask(turn=turn(turn_id, 105, bank_seconds=bank, grace_seconds=500)).note
+        assert all(most - 30 < float(told) <= most for told, most in zip(note.split(), times, strict=True))
+
+
 def test_a_strategys_mistake_is_printed_and_costs_no_more_than_it_must(bot, referee):
     stream = referee.welcome()
     stream.ask(match_start=match_start("a", broken=1))
@@ -122,7 +142,30 @@ def test_a_strategy_can_call_the_simulator(probe, referee, tmp_path, tmp_path_fa
                 assert stream.ask(turn=turn(1, 104)).note == str(len(STATE.legal_moves()))
 
 
-async def test_a_connection_that_goes_silent_is_given_up(probe, tmp_path):
+async def test_all_six_redial_and_play_on_with_no_strike_when_their_links_go_silent(starter, tmp_path):
+    """The silence outlasts a redial, so that one hangs too. The old connections never recover."""
+    folders, clock = {name: starter(name) for name in ALL}, {"move": "2s", "reconnect": "25s"}
+    keys = {"game": "election", "players": 6, "matches_per_bot": 1, "clock": clock}
+    async with running(tmp_path, ALL, **keys) as rig, Proxy(rig.service.address.port) as proxy:
+        arena = rig.service.arena
+
+        def freeze_in_mid_match(stream, message):
+            if stream.last_turn_id == 3:
+                proxy.frozen, arena.tap = True, None
+
+        arena.tap = freeze_in_mid_match
+        with contextlib.ExitStack() as stack:
+            for name, folder in folders.items():
+                bot = stack.enter_context(launched(folder, tmp_path, address=proxy.address, token=rig.token(name)))
+            await until(lambda: proxy.connections >= 2 * len(ALL), seconds=60)
+            proxy.frozen = False
+            await until(lambda: rig.records, seconds=60)
+            assert "so trying again: the link went silent" in bot.stdout
+    assert [seat.faults for seat in rig.records[0].seats] == [()] * 6
+    assert all(any(outage.seconds > 2 for outage in seat.outages) for seat in rig.records[0].seats)
+
+
+async def test_a_silent_connection_to_a_referee_that_sends_no_pings_is_given_up_in_the_end(probe, tmp_path):
     """All at once, since it takes half a minute."""
 
     async def go_silent(folder):

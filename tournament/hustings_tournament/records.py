@@ -38,11 +38,11 @@ class Clock:
     increment: float = 0.0
     """Added to the bank after each move made in time."""
     grace: float = 0.05
-    """How far past its time an answer still counts. Bots are not told to use it."""
+    """How far past its time an answer still counts."""
     ready: float = 10.0
     """To get ready for the match."""
     reconnect: float = 2.0
-    """For the whole match: time spent without a connection that is not charged."""
+    """For the whole match: time spent without a connection, or with a silent one, that is not charged."""
 
 
 class FaultKind(StrEnum):
@@ -74,7 +74,7 @@ class Fault:
 
 @dataclass(frozen=True, slots=True)
 class Outage:
-    """A spell in which a seat had no connection."""
+    """A spell in which a seat had no connection, or one that was silent."""
 
     move_number: int
     """How many moves had been made when the connection was lost."""

@@ -48,7 +48,7 @@ class Arena:
         self.streams: set[Stream] = set()
         self.tap: Callable[[Stream, PlayRequest | PlayResponse], None] | None = None
         """Shown each message, as it is received or queued."""
-        self._silent: set[Stream] = set()
+        self._before_hello: set[Stream] = set()
         self._ended: OrderedDict[str, StreamSeat] = OrderedDict()
         self._shut = False
 
@@ -60,7 +60,7 @@ class Arena:
             raise RefusedError(StatusCode.UNAUTHENTICATED, detail)
         return owner
 
-    def admit(self, metadata: Iterable[tuple[str, str | bytes]] | None) -> Stream:
+    def admit(self, metadata: Iterable[tuple[str, str | bytes]] | None, *, may_ping: bool = True) -> Stream:
         """Return a new stream for the caller, or raise `RefusedError`. The caller must lower `peer.calls` again."""
         if self._shut:
             raise RefusedError(StatusCode.UNAVAILABLE, "the server is stopping")
@@ -68,24 +68,27 @@ class Arena:
         if not isinstance(peer, Peer):
             whose = "a read-only" if isinstance(peer, Reader) else "the organiser's"
             raise RefusedError(StatusCode.PERMISSION_DENIED, f"{whose} token cannot play; use a bot's")
+        # Left open, they would count against its limit, and hold seats whose handles it may never have been told.
+        for silent in list(peer.silent):
+            silent.close(StatusCode.UNAVAILABLE, "the link went silent, and the bot has connected again")
         if peer.calls >= peer.most_streams:
             raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, f"this token has its limit of {peer.calls} streams")
-        if len(self._silent) >= self.limits.streams_before_hello:
+        if len(self._before_hello) >= self.limits.streams_before_hello:
             raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, "too many streams have yet to say Hello; try again soon")
         peer.calls += 1
-        stream = Stream(self, peer)
+        stream = Stream(self, peer, may_ping=may_ping)
         self.streams.add(stream)
-        self._silent.add(stream)
+        self._before_hello.add(stream)
         return stream
 
     def greeted(self, stream: Stream) -> None:
         """A stream has said Hello."""
-        self._silent.discard(stream)
+        self._before_hello.discard(stream)
 
     def forget(self, stream: Stream) -> None:
         """A stream has closed."""
         self.streams.discard(stream)
-        self._silent.discard(stream)
+        self._before_hello.discard(stream)
 
     def remember(self, seat: StreamSeat) -> None:
         """Keep an ended seat for a while, in case its bot has missed the end."""

@@ -27,6 +27,7 @@ def match_start(start: Start, handle: str) -> arena_pb2.PlayResponse:
                 increment_seconds=clock.increment,
                 ready_seconds=clock.ready,
                 reconnect_seconds=clock.reconnect,
+                grace_seconds=clock.grace,
             ),
         )
     )

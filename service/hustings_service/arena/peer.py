@@ -19,6 +19,8 @@ class Peer:
         """Streams that gRPC still holds, from before Hello until their last word has gone."""
         self.streams: set[Stream] = set()
         """Those that have said Hello and are not closed."""
+        self.silent: set[Stream] = set()
+        """Those whose links seem dead. One that has no seat is left out of `streams` until it is heard again."""
         self.idle: list[Stream] = []
         """The newest last, which is the least likely to have died unnoticed."""
         self.seats: dict[str, StreamSeat] = {}
@@ -34,7 +36,7 @@ class Peer:
         self.on_change()
 
     def remove(self, stream: "Stream") -> None:
-        """Forget a stream that has closed."""
+        """Forget a stream that has closed, or is silent and has no seat."""
         self.streams.discard(stream)
         if stream in self.idle:
             self.idle.remove(stream)

@@ -68,9 +68,12 @@ class StreamSeat:
         self._start, self._listener, self._turns = start, listener, messages.Turns(start.game)
         if self._failure is not None:
             listener.failed(*self._failure)
+        listener.probe_with(self._probe)
         if self._stream is None:
             listener.dropped()
         else:
+            if self._stream.is_silent:
+                listener.fell_silent(self._stream.unheard)
             self._stream.begin(messages.match_start(start, self.handle))
 
     def ask(self, turn: Turn) -> None:
@@ -114,11 +117,21 @@ class StreamSeat:
         elif self._listener is not None and self._turn is not None and self._listener.is_waiting():
             self._send_turn()
 
-    def lose_stream(self) -> None:
-        """The stream has closed."""
+    def lose_stream(self, unheard: float) -> None:
+        """The stream has closed, on a link that may have been dead for so many seconds."""
         self._stream = None
         if self._listener is not None:
-            self._listener.dropped()
+            self._listener.dropped(unheard)
+
+    def on_silence(self, unheard: float) -> None:
+        """The stream is open, but has been silent for so many seconds."""
+        if self._listener is not None:
+            self._listener.fell_silent(unheard)
+
+    def on_heard(self, *, was_busy: bool) -> None:
+        """The bot has spoken after a silence, or after a probe."""
+        if self._listener is not None:
+            self._listener.heard(was_busy=was_busy)
 
     def fail(self, kind: FaultKind, detail: str) -> None:
         """The bot cannot go on."""
@@ -138,6 +151,12 @@ class StreamSeat:
         if self._listener is not None:
             self._listener.answer(turn_id - self._id_before, move, note)
 
+    def _probe(self) -> bool:
+        if self._stream is None or self._stream.heartbeat is None or self._stream.is_silent:
+            return False
+        self._stream.heartbeat.probe()
+        return True
+
     def _send_turn(self) -> None:
         stream, turn = self._stream, self._turn
         if stream is None or turn is None or self._turns is None or self._listener is None:
@@ -148,7 +167,7 @@ class StreamSeat:
         message = response.turn
         self._turns.write(message, turn, events, strikes)
         message.turn_id = stream.last_turn_id = self._id_before + turn.number
-        message.move_seconds, message.bank_seconds = self._listener.time_left()
+        message.move_seconds, message.bank_seconds, message.grace_seconds = self._listener.time_left()
         message.round_trip_seconds = stream.round_trip
         stream.ask(response)
 
@@ -159,5 +178,4 @@ class StreamSeat:
         stream.seat = None
         if self._start is not None:
             stream.send(messages.match_end(self._start.game, self._end, self.handle, self._events[self._events_sent :]))
-        if stream.is_open:
-            self.peer.offer(stream)
+        stream.offer()

@@ -43,7 +43,8 @@ class PrivateServer:
         # A launched bot's death is seen directly, and one that is thinking, or paused, could not answer a ping.
         no_pings = [("grpc.keepalive_permit_without_calls", 1), ("grpc.keepalive_time_ms", 2**31 - 1)]
         self._server = grpc.aio.server(options=_options(arena.limits) + no_pings)
-        arena_pb2_grpc.add_ArenaServicer_to_server(PlayServicer(arena), self._server)  # type: ignore[no-untyped-call]
+        play = PlayServicer(arena, may_ping=False)
+        arena_pb2_grpc.add_ArenaServicer_to_server(play, self._server)  # type: ignore[no-untyped-call]
 
     def listen(self, socket: Path | None) -> str:
         """Bind a unix socket, or loopback if there is none, and return its address."""

@@ -24,12 +24,12 @@ Context = grpc.aio.ServicerContext[PlayRequest, PlayResponse]
 class PlayServicer(ArenaServicer):
     """One reader and one writer for each stream, so that a bot that will not read can hold up only its own writer."""
 
-    def __init__(self, arena: Arena) -> None:
-        self._arena = arena
+    def __init__(self, arena: Arena, *, may_ping: bool = True) -> None:
+        self._arena, self._may_ping = arena, may_ping
 
     async def Play(self, requests: Any, context: Context) -> None:  # noqa: N802 - named by the protocol
         try:
-            stream = self._arena.admit(context.invocation_metadata())
+            stream = self._arena.admit(context.invocation_metadata(), may_ping=self._may_ping)
         except RefusedError as refusal:
             await context.abort(refusal.code, refusal.detail)
         # Until gRPC lets go, a stream whose bot will not even read its status still counts against that bot.

@@ -10,7 +10,8 @@ from grpc import StatusCode
 import hustings
 from hustings.errors import listing
 from hustings_api.limits import NOTE_LENGTH
-from hustings_api.v1.arena_pb2 import Goodbye, Hello, Move, PlayRequest, PlayResponse, Ready, Welcome
+from hustings_api.v1.arena_pb2 import Goodbye, Hello, Move, Ping, PlayRequest, PlayResponse, Ready, Welcome
+from hustings_service.arena.heartbeat import SILENCE, Heartbeat
 from hustings_service.arena.peer import Peer
 from hustings_tournament.records import FaultKind
 
@@ -25,8 +26,10 @@ _BREACHES = (StatusCode.FAILED_PRECONDITION, StatusCode.INVALID_ARGUMENT, Status
 class Stream:
     """Takes a bot's messages through `receive`, and leaves the referee's in `outbox`."""
 
-    def __init__(self, arena: "Arena", peer: Peer) -> None:
+    def __init__(self, arena: "Arena", peer: Peer, *, may_ping: bool) -> None:
         self.peer = peer
+        self.heartbeat: Heartbeat | None = None
+        """Only if the bot answers pings."""
         self.version = ""
         self.seat: StreamSeat | None = None
         self.last_turn_id = 0
@@ -37,7 +40,7 @@ class Stream:
         """Set when the outbox gains a message, and when the stream closes."""
         self.status: asyncio.Future[tuple[StatusCode, str]] = asyncio.get_running_loop().create_future()
         """How the stream ends, once it has closed."""
-        self._arena, self._limits = arena, arena.limits
+        self._arena, self._limits, self._may_ping = arena, arena.limits, may_ping
         self._greeted = False
         self._games: frozenset[str] = frozenset()
         self._spare = self._limits.spare_messages
@@ -52,6 +55,16 @@ class Stream:
         trips = sorted(self._round_trips)
         return trips[len(trips) // 2 if self._reports_thinking else 0] if trips else 0.0
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether a ping has gone unanswered, and nothing has been heard since."""
+        return self in self.peer.silent
+
+    @property
+    def unheard(self) -> float:
+        """For how many seconds its link may already have been dead."""
+        return 0.0 if self.heartbeat is None else self.heartbeat.unheard
+
     def plays(self, game: str) -> bool:
         """Return whether its Hello allows that game."""
         return not self._games or game in self._games
@@ -64,6 +77,8 @@ class Stream:
             self._arena.tap(self, request)
         self._spare -= 1
         kind = request.WhichOneof("message")
+        if self.heartbeat is not None:
+            self.heartbeat.hear(is_pong=kind == "pong", busy=request.busy_seconds)
         if self._spare < 0:
             self.close(StatusCode.RESOURCE_EXHAUSTED, "sent too many messages; answer each Turn and MatchStart once")
         elif request.ByteSize() > self._limits.message_bytes:
@@ -103,6 +118,14 @@ class Stream:
         self._asked_at = time.monotonic()
         self.send(message)
 
+    def offer(self) -> None:
+        """Wait for a match. A silent stream, like a closed one, is given none."""
+        if self.is_silent:
+            self.peer.remove(self)
+        elif self.is_open:
+            self.peer.streams.add(self)
+            self.peer.offer(self)
+
     def say_goodbye(self, reason: str) -> None:
         """End the stream for good."""
         self.send(PlayResponse(goodbye=Goodbye(reason=reason)))
@@ -115,13 +138,40 @@ class Stream:
         self.is_open = False
         self.status.set_result((code, detail))
         self.has_news.set()
+        if self.heartbeat is not None:
+            self.heartbeat.stop()
         self._arena.forget(self)
+        self.peer.silent.discard(self)
         self.peer.remove(self)
         seat, self.seat = self.seat, None
         if seat is not None:
             if code in _BREACHES:
                 seat.fail(FaultKind.PROTOCOL, f"was cut off: {detail}")
-            seat.lose_stream()
+            seat.lose_stream(self.unheard)
+
+    # The `Link` that its heartbeat calls.
+
+    @property
+    def is_asked(self) -> bool:
+        return self._asked_at is not None and self.seat is not None
+
+    def ping(self) -> None:
+        self._spare += 1
+        self.send(PlayResponse(ping=Ping()))
+
+    def on_silence(self) -> None:
+        self.peer.silent.add(self)
+        if self.seat is None:
+            self.peer.remove(self)
+        else:
+            self.seat.on_silence(self.unheard)
+
+    def on_heard(self, *, was_silent: bool, was_busy: bool) -> None:
+        self.peer.silent.discard(self)
+        if self.seat is not None:
+            self.seat.on_heard(was_busy=was_busy)
+        elif was_silent:
+            self.offer()
 
     def _on_hello(self, hello: Hello) -> None:
         games = self._arena.games
@@ -139,7 +189,11 @@ class Stream:
         self.peer.streams.add(self)
         seat = self._arena.find_seat(self.peer, hello.rejoin.handle)
         welcome = Welcome(bot=self.peer.bot, server_version=hustings.__version__, rejoined=seat is not None)
+        if hello.answers_pings and self._may_ping:
+            self.heartbeat, welcome.silence_seconds = Heartbeat(self), SILENCE
         self.send(PlayResponse(welcome=welcome))
+        if self.heartbeat is not None:
+            self.heartbeat.start()
         if seat is None:
             self.peer.offer(self)
         else:

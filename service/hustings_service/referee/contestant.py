@@ -15,6 +15,7 @@ from hustings_tournament.records import Fault, FaultKind, Note, Outage, SeatReco
 from hustings_tournament.tournament import Entrant
 
 MAX_OUTAGES = 100
+"""Of each kind in a match. One more closed connection is a forfeit, and further silences are simply charged."""
 MAX_NOTES = 2000
 REREAD = 0.05
 """After a stall, the time to read what piled up during it, before anyone is called late."""
@@ -55,6 +56,14 @@ class Contestant:
         self._outages: list[Outage] = []
         self._notes: list[Note] = []
         self._dropped_at: float | None = None
+        self._closures = 0
+        self._silences = 0
+        self._late_if_busy: dict[int, Fault] = {}
+        """By their places among the faults, what this outage's strikes were if it turns out to have been none."""
+        self._probe: Callable[[], bool] = lambda: False
+        self._is_probing = False
+        self._is_overdue = False
+        """Whether the open turn's time has run out, so that no answer counts unless an outage gives some back."""
         self._ready = False
         self._turns = 0
         self._turn_open = False
@@ -82,16 +91,20 @@ class Contestant:
         events, strikes = state.events(place, self._moves_told), self._faults[self._faults_told :]
         self._moves_told, self._faults_told = state.move_number, len(self._faults)
         allowed = self._clock.allowed
-        self._turn_open, lag = True, self._time.lag()
+        self._turn_open, self._is_overdue, lag = True, False, self._time.lag()
         self._seat.ask(Turn(self._turns, state.move_number, state.view(place), events, strikes, legal))
         self._clock.start(self._time.now())
-        answered = await self._wait(lambda: not self._turn_open, self._clock.until_late, lag)
+        while not (answered := await self._wait(lambda: not self._turn_open, self._clock.until_late, lag)):
+            if not await self._wins_time_back():
+                break
         self.lag += self._time.lag() - lag
         if not answered:
             self._close_turn(None, in_time=False)
+            late = f"gave no answer within {format_duration(round(allowed, 3))}"
             if self._dropped_at is None:
-                self._strike(FaultKind.LATE, f"gave no answer within {format_duration(round(allowed, 3))}")
-            else:
+                self._strike(FaultKind.LATE, late)
+            elif not self.forfeited:
+                self._late_if_busy[len(self._faults)] = Fault(FaultKind.LATE, state.move_number, late)
                 self._strike(FaultKind.MISSING, "had no connection when its time ran out")
         elif self._move is None:
             self._strike(FaultKind.MISSING, "answered without a move")
@@ -138,27 +151,49 @@ class Contestant:
         self._alarm.ring()
 
     def answer(self, turn: int, move: int | None, note: str = "") -> None:
-        if self._turn_open and turn == self._turns:
+        if self._turn_open and turn == self._turns and not self._is_overdue:
             self._close_turn(move, in_time=True)
             if note and len(self._notes) < MAX_NOTES:
                 line = "".join(char if char.isprintable() else " " for char in note)
                 self._notes.append(Note(self._state.move_number, line.strip()))
             self._alarm.ring()
 
-    def dropped(self) -> None:
+    def dropped(self, unheard: float = 0.0) -> None:
+        self._end_probe()
         if self._dropped_at is None and not self.forfeited:
-            self._dropped_at = self._time.clock()
-            self._clock.set_connected(False, self._time.now())
-            self._outages.append(Outage(self._state.move_number, None))
-            if len(self._outages) > MAX_OUTAGES:
+            self._begin_outage(unheard)
+            self._closures += 1
+            if self._closures > MAX_OUTAGES:
                 self.failed(FaultKind.PROTOCOL, f"lost its connection more than {MAX_OUTAGES} times in one match")
 
     def rejoined(self) -> None:
         if self._dropped_at is not None:
             self._outages[-1] = Outage(self._outages[-1].move_number, self._time.clock() - self._dropped_at)
             self._dropped_at = None
-            self._clock.set_connected(True, self._time.now())
+            self._clock.connect(self._time.now())
             self._alarm.ring()
+
+    def fell_silent(self, unheard: float) -> None:
+        self._end_probe()
+        if self._dropped_at is None and not self.forfeited and self._silences < MAX_OUTAGES:
+            self._begin_outage(unheard)
+            self._silences += 1
+
+    def heard(self, *, was_busy: bool) -> None:
+        self._end_probe()
+        if self._dropped_at is None or not was_busy:
+            self.rejoined()
+            return
+        self._dropped_at = None
+        self._outages.pop()
+        self._silences -= 1
+        for place, fault in self._late_if_busy.items():
+            self._faults[place] = fault
+        self._clock.connect(self._time.now(), was_never_lost=True)
+        self._is_overdue = self._clock.until_late(self._time.now()) <= 0
+
+    def probe_with(self, probe: Callable[[], bool]) -> None:
+        self._probe = probe
 
     def failed(self, kind: FaultKind, detail: str) -> None:
         if not self.forfeited and not self._over:
@@ -167,7 +202,7 @@ class Contestant:
     def is_waiting(self) -> bool:
         return self._turn_open
 
-    def time_left(self) -> tuple[float, float]:
+    def time_left(self) -> tuple[float, float, float]:
         return self._clock.left(self._time.now())
 
     async def _wait(self, is_done: Callable[[], bool], until_late: Callable[[float], float], lag: float) -> bool:
@@ -184,6 +219,26 @@ class Contestant:
                     return False
             await self._alarm.wait(remaining)
         return True
+
+    async def _wins_time_back(self) -> bool:
+        """Return whether a bot whose time has run out has more after all, because its link proves to be dead."""
+        if self.forfeited or self._is_overdue or self._dropped_at is not None:
+            return False
+        self._is_overdue = self._is_probing = True
+        if self._probe():
+            await self._wait(lambda: not self._is_probing, lambda now: 1.0, self._time.lag())
+        return not self._is_overdue
+
+    def _end_probe(self) -> None:
+        self._is_probing = False
+        self._alarm.ring()
+
+    def _begin_outage(self, unheard: float) -> None:
+        now = self._time.now()
+        self._dropped_at, self._late_if_busy = self._time.clock() - unheard, {}
+        self._outages.append(Outage(self._state.move_number, None))
+        self._clock.disconnect(now, unheard)
+        self._is_overdue = self._is_overdue and not any(self._clock.left(now))
 
     def _close_turn(self, move: int | None, *, in_time: bool) -> None:
         self._turn_open, self._move = False, move

@@ -1,6 +1,6 @@
 """What the referee says to a seat, and what it can hear back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -54,11 +54,20 @@ class Listener(Protocol):
     def answer(self, turn: int, move: int | None, note: str = "") -> None:
         """The bot answered the turn with that number, perhaps with a note for its owner."""
 
-    def dropped(self) -> None:
-        """The bot has no connection."""
+    def dropped(self, unheard: float = 0.0) -> None:
+        """The bot has no connection, and has had none for so many seconds."""
 
     def rejoined(self) -> None:
         """It has one again."""
+
+    def fell_silent(self, unheard: float) -> None:
+        """Its connection is open, but has seemed dead for so many seconds."""
+
+    def heard(self, *, was_busy: bool) -> None:
+        """It has spoken after a silence or a probe. If it says that it was busy, its connection was never dead."""
+
+    def probe_with(self, probe: Callable[[], bool]) -> None:
+        """Take a way to test the link. If it returns true, then `heard`, `fell_silent` or `dropped` soon follows."""
 
     def failed(self, kind: FaultKind, detail: str) -> None:
         """The bot cannot go on, and so forfeits."""
@@ -66,8 +75,8 @@ class Listener(Protocol):
     def is_waiting(self) -> bool:
         """Return whether the latest turn is still open."""
 
-    def time_left(self) -> tuple[float, float]:
-        """Return the free seconds left for the open turn, and those in the bank."""
+    def time_left(self) -> tuple[float, float, float]:
+        """Return the free seconds left for the open turn, those in the bank, and those of the grace."""
 
 
 class Seat(Protocol):

@@ -13,6 +13,8 @@ class SeatClock:
         self._running = False
         self._connected = True
         self._used = 0.0
+        self._forgiven = 0.0
+        """Of this move, since the connection was last lost."""
         self._read_at = 0.0
 
     @property
@@ -22,18 +24,28 @@ class SeatClock:
 
     def start(self, now: float) -> None:
         """A move is asked for."""
-        self._running, self._used, self._read_at = True, 0.0, now
+        self._running, self._used, self._forgiven, self._read_at = True, 0.0, 0.0, now
 
-    def set_connected(self, connected: bool, now: float) -> None:
-        """Without a connection, time comes out of the match's allowance first."""
+    def disconnect(self, now: float, ago: float) -> None:
+        """The connection was lost so long ago. From then, in this move, time comes out of the allowance first."""
         self._read(now)
-        self._connected = connected
+        self._connected, self._forgiven = False, 0.0
+        self._forgive(min(ago, self._used))
 
-    def left(self, now: float) -> tuple[float, float]:
-        """Return what a bot is told: this move's free seconds, and the bank."""
+    def connect(self, now: float, *, was_never_lost: bool = False) -> None:
+        """There is a connection again. If it was never lost, this move is charged for the time after all."""
         self._read(now)
-        over = self._used - self._clock.move
-        return (0.0, max(0.0, self._bank - over)) if over >= 0 else (-over, self._bank)
+        self._connected = True
+        if was_never_lost and self._running:
+            self._forgive(-self._forgiven)
+
+    def left(self, now: float) -> tuple[float, float, float]:
+        """Return what a bot is told: this move's free seconds, the bank, and the grace."""
+        self._read(now)
+        over, bank, grace = self._used - self._clock.move, self._bank, self._clock.grace
+        if over < 0:
+            return -over, bank, grace
+        return (0.0, bank - over, grace) if over < bank else (0.0, 0.0, max(0.0, bank + grace - over))
 
     def until_late(self, now: float) -> float:
         """Return the seconds until a strike, if the connection stays as it is."""
@@ -43,7 +55,7 @@ class SeatClock:
 
     def stop(self, now: float, *, in_time: bool) -> float:
         """The move is over. Return the seconds charged, to the microsecond. More digits would only fill the store."""
-        _, bank = self.left(now)
+        _, bank, _ = self.left(now)
         self._bank = bank + self._clock.increment * in_time
         charged, self._used, self._running = self._used, 0.0, False
         return round(charged, 6)
@@ -51,9 +63,13 @@ class SeatClock:
     def _read(self, now: float) -> None:
         if self._running:
             passed = now - self._read_at
-            if not self._connected:
-                forgiven = min(passed, self._allowance)
-                self._allowance -= forgiven
-                passed -= forgiven
             self._used += passed
             self._read_at = now
+            if not self._connected:
+                self._forgive(passed)
+
+    def _forgive(self, seconds: float) -> None:
+        seconds = min(seconds, self._allowance)
+        self._allowance -= seconds
+        self._forgiven += seconds
+        self._used -= seconds

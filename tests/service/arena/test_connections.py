@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import sys
 import threading
 import time
 from types import SimpleNamespace
@@ -11,6 +12,11 @@ from grpc import StatusCode
 from hustings_api.games import codec_for, load_game
 from hustings_api.v1.arena_pb2 import Hello, Move, Ready, Rejoin
 from hustings_bots import Bot
+from hustings_service.arena.arena import Arena
+from hustings_service.arena.limits import Limits
+from hustings_service.arena.peer import Peer
+from hustings_service.arena.server import PrivateServer
+from hustings_service.arena.tokens import new_token
 from hustings_tournament.records import FaultKind
 from tests.service.proxy import Proxy
 from tests.service.raw_bot import RawBot
@@ -181,6 +187,49 @@ async def test_a_bot_that_blocks_keeps_its_connection_and_its_other_stream_plays
         release.set()
         await rig.finish()
     assert [(seat.faults, seat.outages) for seat in rig.seats("ada")] == [((), ())] * 6
+
+
+HOLDS_THE_LOCK = """
+import ctypes, sys
+import hustings_bots
+
+naps = [[1], [3_500_000], [400_000] * 4]
+
+class Compiled(hustings_bots.Bot):
+    def move(self, turn):
+        for microseconds in naps.pop(0) if naps else []:
+            ctypes.PyDLL(None).usleep(microseconds)
+        return turn.moves[0]
+
+hustings_bots.run(Compiled, address=sys.argv[1], token=sys.argv[2], patience=0)
+"""
+
+
+@pytest.mark.tools
+@pytest.mark.skipif(sys.platform == "win32", reason="it calls usleep")
+async def test_a_python_bot_whose_thinking_stops_its_other_threads_keeps_its_connection_and_is_charged(tmp_path):
+    async with running(tmp_path, ["ada", "bob"]) as rig:
+        rig.connect("bob")
+        ada = await asyncio.create_subprocess_exec(sys.executable, "-c", HOLDS_THE_LOCK, rig.address, rig.token("ada"))
+        records = await rig.finish()
+    assert await ada.wait() == 0
+    assert [seat.outages for seat in rig.seats("ada")] == [(), ()]
+    assert sum(sum(filter(None, it.move_seconds)) + it.referee_lag for it in records) > 5
+
+
+async def test_a_launched_bot_is_never_pinged_or_told_to_mind_a_silence():
+    arena, (token, digest) = Arena(["london"], Limits()), new_token()
+    arena.tokens.add(digest, Peer("ada", 1, lambda: None))
+    server = PrivateServer(arena)
+    address = server.listen(None)
+    await server.start()
+    try:
+        async with RawBot(address, token) as ada:
+            assert (await ada.hello(answers_pings=True)).silence_seconds == 0
+            arena.shut(goodbye="done")
+            await ada.expect("goodbye")
+    finally:
+        await server.stop()
 
 
 @pytest.mark.parametrize(

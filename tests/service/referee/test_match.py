@@ -108,7 +108,7 @@ async def test_a_bot_is_asked_for_a_move_that_only_its_hidden_cards_force_and_no
 async def test_the_bank_pays_for_long_moves_until_it_is_empty():
     ada = Scripted(2.5, 0.2, 1.4, 1.2, bank=2)
     record = await play(ada, Scripted())
-    assert [bank for _, bank in ada.times_left[:5]] == pytest.approx([2, 0.5, 0.5, 0.1, 0], abs=0.002)
+    assert [bank for _, bank, _ in ada.times_left[:5]] == pytest.approx([2, 0.5, 0.5, 0.1, 0], abs=0.002)
     assert [(fault.kind, fault.move_number) for fault in record.seats[0].faults] == [
         (FaultKind.LATE, ada.turns[3].move_number)
     ]
@@ -120,7 +120,7 @@ async def test_the_bank_pays_for_long_moves_until_it_is_empty():
 async def test_the_increment_is_earned_only_by_a_move_in_time():
     ada = Scripted(0.1, 0.1, 9, 0.1, increment=0.5)
     await play(ada, Scripted())
-    assert [bank for _, bank in ada.times_left[:5]] == pytest.approx([0, 0.5, 1, 0, 0.5])
+    assert [bank for _, bank, _ in ada.times_left[:5]] == pytest.approx([0, 0.5, 1, 0, 0.5])
 
 
 @pytest.mark.parametrize(("seconds", "faults"), [(1.09, []), (1.11, [FaultKind.LATE])])
@@ -128,7 +128,7 @@ async def test_the_increment_is_earned_only_by_a_move_in_time():
 async def test_an_answer_within_the_grace_counts(seconds, faults):
     ada = Scripted(seconds, grace=0.1)
     assert kinds(await play(ada, Scripted())) == faults
-    assert ada.times_left[0] == (1, 0)
+    assert ada.times_left[0] == (1, 0, 0.1)
 
 
 @in_virtual_time

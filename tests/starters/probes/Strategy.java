@@ -31,6 +31,7 @@ final class Strategy {
         var request = ScoreRequest.newBuilder().setRoot(turn.root()).setPlayouts(1).build();
         note = "" + Plumbing.simulator().score(request).getMovesCount();
       }
+      case 105 -> note = turn.seconds() + " " + turn.freeSeconds();
       default -> {}
     }
     return new Plumbing.Choice(turn.moves().get(0), note);

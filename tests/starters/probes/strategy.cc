@@ -24,6 +24,7 @@ struct Probe : Strategy {
       request.set_playouts(1);
       note = std::to_string(simulator::Score(request).moves_size());
     }
+    if (turn.number == 105) note = std::to_string(turn.seconds) + " " + std::to_string(turn.free_seconds);
     return {turn.moves[0], note};
   }
 

@@ -37,6 +37,8 @@ func (s *Strategy) Choose(turn *Turn) (*pb.MoveInfo, string) {
 			panic(err)
 		}
 		note = fmt.Sprint(len(scores.Moves))
+	case 105:
+		note = fmt.Sprint(turn.Seconds, turn.FreeSeconds)
 	}
 	return turn.Moves[0], note
 }

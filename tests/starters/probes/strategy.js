@@ -19,6 +19,7 @@ export class Strategy {
     }
     if (turn.number === 103) note = "a" + "🂡".repeat(9000);
     if (turn.number === 104) note = (await simulator().score({ root: turn.root, playouts: 1 })).moves.length;
+    if (turn.number === 105) note = `${turn.seconds} ${turn.freeSeconds}`;
     return { move: turn.moves[0], note };
   }
 

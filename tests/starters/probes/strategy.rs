@@ -24,6 +24,7 @@ impl Strategy {
                 let request = pb::ScoreRequest { root: Some(turn.root()), playouts: 1, ..Default::default() };
                 note = Simulator::connect().unwrap().score(request).unwrap().moves.len().to_string();
             }
+            105 => note = format!("{} {}", turn.seconds, turn.free_seconds),
             _ => {}
         }
         (turn.moves[0], note)

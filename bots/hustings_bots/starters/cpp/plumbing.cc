@@ -4,6 +4,7 @@
 
 #include <grpcpp/grpcpp.h>
 
+#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <condition_variable>
@@ -12,6 +13,7 @@
 #include <deque>
 #include <fstream>
 #include <functional>
+#include <future>
 #include <iostream>
 #include <mutex>
 #include <set>
@@ -129,15 +131,53 @@ Server FindServer() {
 
 // The connection, which a thread of its own keeps up while the strategy thinks.
 
+// Cancels a call that has been silent for too long. It has no thread until it is first given a limit.
+class Watchdog {
+ public:
+  explicit Watchdog(grpc::ClientContext& context) : context_(context) {}
+
+  ~Watchdog() {
+    stopped_.set_value();
+    if (thread_.joinable()) thread_.join();
+  }
+
+  // Counts from now, up to so many seconds, or for ever if that is 0.
+  void Allow(double seconds) {
+    auto limit = std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+    deadline_ = seconds > 0 ? Clock::now() + limit : Clock::time_point::max();
+    if (seconds > 0 && !thread_.joinable()) thread_ = std::thread(&Watchdog::Watch, this, stopped_.get_future());
+  }
+
+  bool HasBarked() const { return barked_; }
+
+ private:
+  void Watch(std::future<void> stopped) {
+    while (Clock::now() < deadline_.load()) {
+      if (stopped.wait_for(std::chrono::milliseconds(250)) == std::future_status::ready) return;
+    }
+    barked_ = true;
+    context_.TryCancel();
+  }
+
+  grpc::ClientContext& context_;
+  std::atomic<Clock::time_point> deadline_;
+  std::atomic<bool> barked_ = false;
+  std::promise<void> stopped_;
+  std::thread thread_;
+};
+
 class Stream {
  public:
-  explicit Stream(const Server& server)
+  Stream(const Server& server, double seconds_to_dial)
       : stub_(grpc::CreateCustomChannel(server.address, server.credentials, server.arguments)) {
     context_.AddMetadata("authorization", "Bearer " + server.token);
+    watchdog_.Allow(seconds_to_dial);
     call_ = stub_.Play(&context_);
   }
 
   bool Read(pb::PlayResponse& response) { return call_->Read(&response); }
+
+  void AllowSilence(double seconds) { watchdog_.Allow(seconds); }
 
   // If the stream has broken, the link finds out why, and the next one asks again.
   void Send(const pb::PlayRequest& request) {
@@ -148,13 +188,15 @@ class Stream {
   grpc::Status Finish() {
     std::lock_guard lock(mutex_);
     finished_ = true;
-    return call_->Finish();
+    grpc::Status status = call_->Finish();
+    return watchdog_.HasBarked() ? grpc::Status(grpc::UNAVAILABLE, "the link went silent") : status;
   }
 
  private:
   pb::Arena::Stub stub_;
   grpc::ClientContext context_;
   std::unique_ptr<grpc::ClientReaderWriter<pb::PlayRequest, pb::PlayResponse>> call_;
+  Watchdog watchdog_{context_};
   std::mutex mutex_;
   bool finished_ = false;
 };
@@ -207,14 +249,21 @@ class Link {
  private:
   // Reads one stream to its end, and returns its status unless that was a Goodbye.
   std::optional<grpc::Status> Listen() {
-    auto stream = std::make_shared<Stream>(server_);
+    // Each failure allows a little longer, so that a slow link connects in the end.
+    auto stream = std::make_shared<Stream>(server_, silence_ > 0 ? silence_ + 0.25 * failures_ : 0);
     pb::PlayRequest hello;
     hello.mutable_hello()->set_version(kVersion);
+    hello.mutable_hello()->set_answers_pings(true);
     if (rejoin_) *hello.mutable_hello()->mutable_rejoin() = *rejoin_;
     stream->Send(hello);
     bool heard = false;
-    for (pb::PlayResponse message; stream->Read(message);) {
+    for (pb::PlayResponse message; stream->Read(message); stream->AllowSilence(silence_)) {
       heard = true;
+      if (message.has_ping()) {
+        pb::PlayRequest pong;
+        pong.mutable_pong();
+        stream->Send(pong);
+      }
       if (!IsForTheStrategy(message)) continue;
       std::lock_guard lock(mutex_);
       inbox_.push_back({std::move(message), Clock::now(), stream});
@@ -229,6 +278,7 @@ class Link {
     if (message.has_welcome()) {
       if (failures_ > 0) Say("connected to " + server_.address);
       failures_ = 0;
+      silence_ = message.welcome().silence_seconds();
       if (!message.welcome().rejoined()) rejoin_.reset();
       return false;
     }
@@ -247,6 +297,7 @@ class Link {
 
   Server server_;
   std::optional<pb::Rejoin> rejoin_;  // empty between matches
+  double silence_ = 0;                // from the latest Welcome
   int failures_ = 0;
   Clock::time_point last_contact_ = Clock::now();
   std::mutex mutex_;

@@ -153,6 +153,9 @@ struct Turn {
         seconds(message.move_seconds() + message.bank_seconds()),
         free_seconds(message.move_seconds()),
         round_trip(message.round_trip_seconds()) {
+    double grace = std::max(0.0, message.grace_seconds() - 0.01);  // the rest is for sending the answer
+    seconds += grace;
+    if (message.bank_seconds() == 0) free_seconds += grace;  // it comes after the bank
     const pb::MatchStart& start = match.start;
     const pb::View& view = message.view();
     if (view.has_london()) {
@@ -171,7 +174,7 @@ struct Turn {
   std::optional<Election> election;                             // empty in any other game
   const google::protobuf::RepeatedPtrField<pb::Event>& events;  // what you saw happen since you last chose
   uint32_t number;                                              // how many moves have been made
-  double seconds;                                               // until the move is late, the bank included
+  double seconds;                                               // until the move is late, with the bank and the grace
   double free_seconds;                                          // how much of that leaves the bank alone
   double round_trip;  // the network's share of a move's time; leave room for it
   pb::Root root;      // this position, for the simulator

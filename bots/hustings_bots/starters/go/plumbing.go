@@ -49,7 +49,7 @@ type Turn struct {
 	Election    *Election      // nil in any other game
 	Events      []*pb.Event    // what you saw happen since you last chose
 	Number      uint32         // how many moves have been made
-	Seconds     float64        // until the move is late, the bank included
+	Seconds     float64        // until the move is late, the bank and the grace included
 	FreeSeconds float64        // how much of that leaves the bank alone
 	RoundTrip   float64        // the network's share of a move's time; leave room for it
 	Root        *pb.Root       // this position, for the Simulator
@@ -147,14 +147,18 @@ func NewMatch(start *pb.MatchStart) *Match {
 
 // NewTurn is also for your unit tests.
 func NewTurn(match *Match, message *pb.Turn) *Turn {
+	grace := max(0, message.GraceSeconds-0.01) // the rest is for sending the answer
 	turn := &Turn{
 		Moves:       pick(match.Moves, message.LegalMoves),
 		Events:      message.Events,
 		Number:      message.MoveNumber,
-		Seconds:     message.MoveSeconds + message.BankSeconds,
+		Seconds:     message.MoveSeconds + message.BankSeconds + grace,
 		FreeSeconds: message.MoveSeconds,
 		RoundTrip:   message.RoundTripSeconds,
 		Root:        &pb.Root{Game: match.Game, Players: match.Players, EditionJson: match.Edition.GetJson(), View: message.View},
+	}
+	if message.BankSeconds == 0 {
+		turn.FreeSeconds += grace // it comes after the bank
 	}
 	if view := message.View.GetLondon(); view != nil {
 		turn.London = &London{view, match.Edition.GetLondon(), view.Players[match.Seat]}
@@ -339,19 +343,17 @@ const patience = time.Hour
 
 type arrival struct {
 	*pb.PlayResponse
-	time   time.Time
-	stream pb.Arena_PlayClient
+	time  time.Time
+	reply func(*pb.PlayRequest)
 }
 
 func (a arrival) age() float64 { return time.Since(a.time).Seconds() }
-
-// If the stream has broken, the link finds out why, and the next one asks again.
-func (a arrival) reply(request *pb.PlayRequest) { _ = a.stream.Send(request) }
 
 type link struct {
 	server
 	inbox       chan<- arrival
 	rejoin      *pb.Rejoin // nil between matches
+	silence     float64    // from the latest Welcome
 	failures    int
 	lastContact time.Time
 }
@@ -382,20 +384,39 @@ func (l *link) keepUp() error {
 }
 
 // listen reads one stream to its end.
-func (l *link) listen() error {
+func (l *link) listen() (err error) {
 	connection, err := grpc.NewClient(target(l.address), l.options...)
 	if err != nil {
 		return err
 	}
 	defer connection.Close()
-	call := metadata.AppendToOutgoingContext(context.Background(), "authorization", "Bearer "+l.token)
+	call, hangUp := context.WithCancel(metadata.AppendToOutgoingContext(context.Background(), "authorization", "Bearer "+l.token))
+	watchdog := time.AfterFunc(math.MaxInt64, hangUp)
+	allowSilence := func(extra float64) {
+		if watchdog.Stop(); l.silence > 0 {
+			watchdog.Reset(time.Duration((l.silence + extra) * float64(time.Second)))
+		}
+	}
+	defer func() {
+		if watchdog.Stop(); err != nil && call.Err() != nil {
+			err = errors.New("the link went silent")
+		}
+		hangUp()
+	}()
+	allowSilence(0.25 * float64(l.failures)) // so that a slow link connects in the end
 	stream, err := pb.NewArenaClient(connection).Play(call)
 	if err != nil {
 		return err
 	}
-	_ = stream.Send(&pb.PlayRequest{Message: &pb.PlayRequest_Hello{Hello: &pb.Hello{Version: Version, Rejoin: l.rejoin}}})
-	heard := false
-	for {
+	var sending sync.Mutex
+	send := func(request *pb.PlayRequest) {
+		sending.Lock()
+		defer sending.Unlock()
+		_ = stream.Send(request) // if the stream has broken, Recv finds out why, and the next one asks again
+	}
+	hello := &pb.Hello{Version: Version, Rejoin: l.rejoin, AnswersPings: true}
+	send(&pb.PlayRequest{Message: &pb.PlayRequest_Hello{Hello: hello}})
+	for heard := false; ; allowSilence(0) {
 		response, err := stream.Recv()
 		if heard = heard || err == nil; heard {
 			l.lastContact = time.Now()
@@ -410,7 +431,7 @@ func (l *link) listen() error {
 			if l.failures > 0 {
 				log.Print("connected to ", l.address)
 			}
-			l.failures = 0
+			l.failures, l.silence = 0, message.Welcome.SilenceSeconds
 			if !message.Welcome.Rejoined {
 				l.rejoin = nil
 			}
@@ -426,12 +447,15 @@ func (l *link) listen() error {
 				continue
 			}
 			l.rejoin = nil
+		case *pb.PlayResponse_Ping:
+			send(&pb.PlayRequest{Message: &pb.PlayRequest_Pong{Pong: &pb.Pong{}}})
+			continue
 		case *pb.PlayResponse_Goodbye:
 			return nil
 		default:
 			continue
 		}
-		l.inbox <- arrival{response, l.lastContact, stream}
+		l.inbox <- arrival{response, l.lastContact, send}
 	}
 }
 

@@ -25,6 +25,7 @@ export class Match {
 export class Turn {
   constructor(match, message) {
     const { view } = message;
+    const grace = Math.max(0, (message.graceSeconds ?? 0) - 0.01); // the rest is for sending the answer
     /** The legal ones, each with its `text`, `verb` and `targets`. */
     this.moves = message.legalMoves.map((id) => match.moves[id]);
     this.london = view.london ? new London(view.london, match.edition.london, match.seat) : undefined;
@@ -33,10 +34,10 @@ export class Turn {
     this.events = message.events;
     /** How many moves have been made. */
     this.number = message.moveNumber;
-    /** Until the move is late, the bank included. */
-    this.seconds = message.moveSeconds + message.bankSeconds;
+    /** Until the move is late, the bank and the grace included. */
+    this.seconds = message.moveSeconds + message.bankSeconds + grace;
     /** How much of that leaves the bank alone. */
-    this.freeSeconds = message.moveSeconds;
+    this.freeSeconds = message.moveSeconds + (message.bankSeconds ? 0 : grace);
     /** The network's share of a move's time. Leave room for it. */
     this.roundTrip = message.roundTripSeconds;
     /** This position, for the simulator. */
@@ -300,18 +301,21 @@ async function keepUp({ link, server, version }) {
     : grpc.credentials.createInsecure();
   const metadata = new grpc.Metadata();
   metadata.set("authorization", `Bearer ${server.token}`);
-  let call, rejoin;
-  let [stream, failures, lastContact] = [0, 0, now()];
+  let call, rejoin, watchdog;
+  let [stream, failures, silence, lastContact] = [0, 0, 0, now()];
   // A reply to a stream that has broken is dropped, and the next one asks again.
   link.on("message", (reply) => reply.stream === stream && call.write(reply));
 
   const hear = (response) => {
     lastContact = now();
-    const { welcome, matchStart, turn, matchEnd, goodbye } = response;
+    const { welcome, matchStart, turn, matchEnd, ping, goodbye } = response;
     if (welcome) {
       if (failures) link.postMessage({ news: `connected to ${address}` });
-      failures = 0;
+      [failures, silence] = [0, welcome.silenceSeconds];
       if (!welcome.rejoined) rejoin = undefined;
+      return;
+    } else if (ping) {
+      call.write({ pong: {} });
       return;
     } else if (matchStart) {
       if (rejoin?.handle !== matchStart.handle) rejoin = { handle: matchStart.handle, eventsSeen: 0 };
@@ -323,12 +327,22 @@ async function keepUp({ link, server, version }) {
 
   for (;;) {
     const client = new api.Arena(address, credentials, server.options);
-    let [heard, done] = [false, false];
+    let [heard, done, silent] = [false, false, false];
+    const hangUp = () => {
+      silent = true;
+      call.cancel();
+    };
+    const allowSilence = (extra) => {
+      clearTimeout(watchdog);
+      if (silence) watchdog = setTimeout(hangUp, (silence + extra) * 1000);
+    };
+    allowSilence(0.25 * failures); // so that a slow link connects in the end
     call = client.play(metadata);
-    call.write({ hello: { version, rejoin } });
+    call.write({ hello: { version, rejoin, answersPings: true } });
     call.on("data", (response) => {
       [heard, done] = [true, Boolean(response.goodbye)];
       hear(response);
+      allowSilence(0);
     });
     call.on("error", () => {}); // the status says the same
     const [{ code, details }] = await Promise.all([
@@ -336,11 +350,12 @@ async function keepUp({ link, server, version }) {
       new Promise((resolve) => call.on("end", resolve).on("error", resolve)),
     ]);
     stream++;
+    clearTimeout(watchdog);
     call.destroy();
     client.close();
     if (done) return;
     if (heard) lastContact = now();
-    const cause = details || "the server ended the stream";
+    const cause = silent ? "the link went silent" : details || "the server ended the stream";
     if (REFUSALS.includes(grpc.status[code]))
       return link.postMessage({ error: `${address} refused the bot: ${cause}` });
     if (now() - lastContact > PATIENCE) return link.postMessage({ error: `gave up on ${address}: ${cause}` });

@@ -28,8 +28,8 @@ EXIT = "At Goodbye, exit at once with status 0, and do not connect again."
 
 BY_FAULT = {
     FaultKind.LATE: (
-        "Answer every Turn with a Move that has its turn_id, within move_seconds + bank_seconds less "
-        "round_trip_seconds. If the event's clock is longer than this one, give it with --clock."
+        "Answer every Turn with a Move that has its turn_id, within move_seconds + bank_seconds + grace_seconds "
+        "less round_trip_seconds. If the event's clock is longer than this one, give it with --clock."
     ),
     FaultKind.ILLEGAL: "Move.move must be one of the ids in Turn.legal_moves, and not a place in that list.",
     FaultKind.MISSING: (

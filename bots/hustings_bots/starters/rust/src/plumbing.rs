@@ -58,7 +58,7 @@ pub struct Turn<'a> {
     pub events: &'a [pb::Event],
     /// How many moves have been made.
     pub number: u32,
-    /// Until the move is late, the bank included.
+    /// Until the move is late, the bank and the grace included.
     pub seconds: f64,
     /// How much of that leaves the bank alone.
     pub free_seconds: f64,
@@ -91,13 +91,14 @@ impl<'a> Turn<'a> {
             (Some(View::Json(json)), _) => Game::Other(json),
             _ => Game::Other("{}"),
         };
+        let grace = (message.grace_seconds - 0.01).max(0.0); // the rest is for sending the answer
         Self {
             moves: pick(&start.moves, &message.legal_moves),
             game,
             events: &message.events,
             number: message.move_number,
-            seconds: message.move_seconds + message.bank_seconds,
-            free_seconds: message.move_seconds,
+            seconds: message.move_seconds + message.bank_seconds + grace,
+            free_seconds: message.move_seconds + if message.bank_seconds > 0.0 { 0.0 } else { grace },
             round_trip: message.round_trip_seconds,
             start,
             view,
@@ -424,7 +425,7 @@ struct Arrival {
 /// If the stream has broken, the link finds out why, and the next one asks again.
 fn send(stream: &UnboundedSender<pb::PlayRequest>, request: Request) {
     let message = Some(request);
-    let _ = stream.send(pb::PlayRequest { message });
+    let _ = stream.send(pb::PlayRequest { message, ..Default::default() });
 }
 
 struct Link {
@@ -432,13 +433,15 @@ struct Link {
     inbox: mpsc::Sender<Arrival>,
     /// `None` between matches.
     rejoin: Option<pb::Rejoin>,
+    /// From the latest Welcome.
+    silence: Option<Duration>,
     failures: i32,
     last_contact: Instant,
 }
 
 impl Link {
     fn new(server: Server, inbox: mpsc::Sender<Arrival>) -> Self {
-        Self { server, inbox, rejoin: None, failures: 0, last_contact: Instant::now() }
+        Self { server, inbox, rejoin: None, silence: None, failures: 0, last_contact: Instant::now() }
     }
 
     /// Returns at Goodbye.
@@ -465,20 +468,21 @@ impl Link {
 
     /// Reads one stream to its end.
     async fn listen(&mut self) -> tonic::Result<()> {
-        let channel = tokio::time::timeout(LONGEST_SILENCE, self.server.endpoint.connect())
-            .await
-            .map_err(|_| Status::unavailable("the server does not answer"))?
+        // Each failure allows a little longer, so that a slow link connects in the end.
+        let to_dial = self.silence.map(|it| it + Duration::from_millis(250) * self.failures as u32);
+        let channel = within(to_dial.or(Some(LONGEST_SILENCE)), self.server.endpoint.connect())
+            .await?
             .map_err(|error| Status::unavailable(explain(&error)))?;
         let (stream, requests) = unbounded_channel();
-        let hello = pb::Hello { version: strategy::VERSION.into(), rejoin: self.rejoin.clone(), ..Default::default() };
-        send(&stream, Request::Hello(hello));
+        let (version, rejoin) = (strategy::VERSION.into(), self.rejoin.clone());
+        send(&stream, Request::Hello(pb::Hello { version, rejoin, answers_pings: true, ..Default::default() }));
         let mut call = tonic::Request::new(UnboundedReceiverStream::new(requests));
         let token = self.server.authorization.clone();
         call.metadata_mut().insert("authorization", token);
         let mut arena = pb::arena_client::ArenaClient::new(channel).max_decoding_message_size(usize::MAX);
-        let mut responses = arena.play(call).await?.into_inner();
+        let mut responses = within(to_dial, arena.play(call)).await??.into_inner();
         loop {
-            let response = responses.message().await;
+            let response = within(self.silence, responses.message()).await?;
             self.last_contact = Instant::now();
             let response = response?.ok_or_else(|| Status::unavailable("the server ended the stream"))?;
             let Some(message) = response.message else {
@@ -491,6 +495,11 @@ impl Link {
                         eprintln!("connected to {}", self.server.address);
                     }
                     rejoin.take_if(|_| !welcome.rejoined);
+                    self.silence = Duration::try_from_secs_f64(welcome.silence_seconds).ok().filter(|it| !it.is_zero());
+                    continue;
+                }
+                (Response::Ping(_), _) => {
+                    send(&stream, Request::Pong(pb::Pong {}));
                     continue;
                 }
                 (Response::MatchStart(start), Some(rejoin)) if rejoin.handle == start.handle => {}
@@ -505,6 +514,13 @@ impl Link {
             let (time, stream) = (self.last_contact, stream.clone());
             let _ = self.inbox.send(Arrival { message, time, stream });
         }
+    }
+}
+
+async fn within<T>(limit: Option<Duration>, wait: impl Future<Output = T>) -> tonic::Result<T> {
+    match limit {
+        Some(limit) => tokio::time::timeout(limit, wait).await.map_err(|_| Status::unavailable("the link went silent")),
+        None => Ok(wait.await),
     }
 }
 

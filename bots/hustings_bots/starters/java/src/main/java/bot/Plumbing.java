@@ -22,6 +22,7 @@ import hustings.api.v1.Move;
 import hustings.api.v1.MoveInfo;
 import hustings.api.v1.PlayRequest;
 import hustings.api.v1.PlayResponse;
+import hustings.api.v1.Pong;
 import hustings.api.v1.Ready;
 import hustings.api.v1.Rejoin;
 import hustings.api.v1.Root;
@@ -62,8 +63,10 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 
 /**
@@ -96,7 +99,7 @@ public final class Plumbing {
    * @param election null in any other game
    * @param events what you saw happen since you last chose
    * @param number how many moves have been made
-   * @param seconds until the move is late, the bank included
+   * @param seconds until the move is late, the bank and the grace included
    * @param freeSeconds how much of that leaves the bank alone
    * @param roundTrip the network's share of a move's time; leave room for it
    * @param root this position, for the {@link #simulator}
@@ -121,6 +124,9 @@ public final class Plumbing {
       var edition = start.getEdition();
       var view = message.getView();
       var root = Root.newBuilder().setGame(start.getGame()).setPlayers(start.getPlayers());
+      double bank = message.getBankSeconds();
+      // The rest of the grace is for sending the answer.
+      double grace = Math.max(0, message.getGraceSeconds() - 0.01);
       return new Turn(
           pick(start.getMovesList(), message.getLegalMovesList()),
           view.hasLondon()
@@ -131,8 +137,8 @@ public final class Plumbing {
               : null,
           events,
           message.getMoveNumber(),
-          Math.max(0, message.getMoveSeconds() + message.getBankSeconds() - waited),
-          Math.max(0, message.getMoveSeconds() - waited),
+          Math.max(0, message.getMoveSeconds() + bank + grace - waited),
+          Math.max(0, message.getMoveSeconds() + (bank > 0 ? 0 : grace) - waited),
           message.getRoundTripSeconds(),
           root.setEditionJson(edition.getJson()).setView(view).build());
     }
@@ -494,7 +500,8 @@ public final class Plumbing {
     private CompletableFuture<Status> ending; // with null at Goodbye
     private Rejoin.Builder rejoin; // null between matches
     private int failures;
-    private long lastContact = System.nanoTime();
+    private volatile long silence; // from the latest Welcome, in nanoseconds
+    private volatile long lastContact = System.nanoTime();
 
     Link(Server server, BlockingQueue<Arrival> inbox) {
       this.server = server;
@@ -531,29 +538,47 @@ public final class Plumbing {
     }
 
     /** Reads one stream to its end. */
-    private Status listen() {
+    private Status listen() throws InterruptedException {
       var headers = new Metadata();
       headers.put(
           Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER),
           "Bearer " + server.token());
-      var hello = Hello.newBuilder().setVersion(Strategy.VERSION);
+      var hello = Hello.newBuilder().setVersion(Strategy.VERSION).setAnswersPings(true);
       if (rejoin != null) {
         hello.setRejoin(rejoin);
       }
       ManagedChannel channel = server.open();
       long before = lastContact;
+      // Each failure allows a little longer, so that a slow link connects in the end.
+      long dialled = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(250L * failures);
       ending = new CompletableFuture<>();
       stream =
           ArenaGrpc.newStub(channel)
               .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers))
               .play(this);
       send(stream, PlayRequest.newBuilder().setHello(hello));
-      Status status = ending.join();
+      boolean silent = false;
+      while (!silent && !endsSoon()) {
+        long since = lastContact == before ? dialled : lastContact;
+        silent = silence > 0 && System.nanoTime() - since > silence;
+      }
       channel.shutdownNow();
+      Status status = ending.join();
       if (lastContact != before) {
         lastContact = System.nanoTime();
       }
-      return status;
+      return silent && status != null
+          ? Status.UNAVAILABLE.withDescription("the link went silent")
+          : status;
+    }
+
+    private boolean endsSoon() throws InterruptedException {
+      try {
+        ending.get(250, TimeUnit.MILLISECONDS);
+        return true;
+      } catch (TimeoutException | ExecutionException stillOpen) {
+        return ending.isDone();
+      }
     }
 
     @Override
@@ -565,6 +590,10 @@ public final class Plumbing {
         }
         failures = 0;
         rejoin = message.getWelcome().getRejoined() ? rejoin : null;
+        silence = (long) (message.getWelcome().getSilenceSeconds() * 1e9);
+        return;
+      } else if (message.hasPing()) {
+        send(stream, PlayRequest.newBuilder().setPong(Pong.getDefaultInstance()));
         return;
       } else if (message.hasMatchStart()) {
         String handle = message.getMatchStart().getHandle();
