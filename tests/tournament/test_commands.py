@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hustings_tournament.spec import TournamentFileError, read_bot_file, split_command
+from hustings_tournament.spec.commands import command
 
 
 @pytest.mark.parametrize(
@@ -83,3 +84,9 @@ def test_a_likely_slip_in_a_bot_file_is_refused_with_the_fix(tmp_path, text, com
     (tmp_path / "bot.toml").write_text(text)
     with pytest.raises(TournamentFileError, match=complaint):
         read_bot_file(tmp_path)
+
+
+def test_a_command_of_more_words_than_a_sandbox_could_be_given_is_refused_even_if_they_are_empty():
+    assert len(command(["bot", *[""] * 999])) == 1000
+    with pytest.raises(ValueError, match="more than the limit of 1,000 words"):
+        command(["bot", *[""] * 1000])

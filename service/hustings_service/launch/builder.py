@@ -5,7 +5,8 @@ import contextlib
 import platform
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -25,6 +26,7 @@ from hustings_service.launch.output import printable
 from hustings_service.launch.process import Exit, Job, Process
 from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.durations import format_duration
+from hustings_tournament.names import shown
 from hustings_tournament.tournament import DID_NOT_BUILD, USUAL_INDEX, Entrant
 
 Stage: TypeAlias = Literal["copied", "built", "started"]
@@ -134,7 +136,7 @@ class Builder:
         self._log_file(first).unlink(missing_ok=True)
         await to_the_end(lambda: python_packages.make_python(python))
         log.info("building", bot=first.name)
-        ending = await self._run(self._jobs.build(first), Core())
+        ending = await self._run(self._jobs.build(first), Core(), self._deadline())
         return await asyncio.to_thread(self._conclude, group, self._log_file(first), ending)
 
     async def _build_copy(self, group: Sequence[Entrant]) -> str | None:
@@ -153,29 +155,30 @@ class Builder:
                     raise
                 has_failed = ending is not None and ending.code != 0
                 await to_the_end(lambda: cache.clear(place) if has_failed else cache.seal(place))
+            elif self._is_for_nobody(first) and place.stat().st_uid != NOBODY:  # It was built with no sandbox.
+                await to_the_end(lambda: cache.give_away(place, NOBODY))
             return await asyncio.to_thread(self._conclude, group, output, ending)
 
     async def _make(self, bot: Entrant, place: Path, output: Path) -> Exit | None:
         """Install a copy's packages and run its build. Return how the last of those ended, if it has either."""
         try:
-            requirements = await to_the_end(lambda: self._lay_out(bot, place))
+            requirements = await to_the_end(lambda: self._lay_out(bot, place, output))
         except SubmissionError as error:
             return Exit(None, str(error), "")
         if not requirements and not bot.build:
             return None
         log.info("building", bot=bot.name, routine=True)
         async with self._borrow_core() as core:
+            deadline = self._deadline()
             if requirements:
-                ending = await self._install(bot, requirements, core)
+                async with _adding_to(output):
+                    ending = await self._install(bot, requirements, core, deadline)
                 if ending.code != 0 or not bot.build:
                     return ending
-            installed = await asyncio.to_thread(_read, output)
-            ending = await self._run(self._jobs.build(bot), core)
-            if installed:
-                await asyncio.to_thread(lambda: output.write_bytes(installed + _read(output).removeprefix(installed)))
-        return ending
+            async with _adding_to(output):
+                return await self._run(self._jobs.build(bot), core, deadline)
 
-    def _lay_out(self, bot: Entrant, place: Path) -> list[str]:
+    def _lay_out(self, bot: Entrant, place: Path, output: Path) -> list[str]:
         """Return its requirements."""
         assert bot.content_hash is not None
         if not self._cache.lay_out(bot.content_hash, place):
@@ -185,21 +188,30 @@ class Builder:
                     f"the disk of {self._jobs.data} does not keep the files of {quote(bot.name)} as they are"
                 )
         requirements = python_packages.read_requirements(place) if self._installs else []
+        if not self._sources(bot):
+            requirements, notes = python_packages.with_what_is_installed(requirements)
+            output.write_text("".join(f"[hustings] {shown(note)}\n" for note in notes), encoding="utf-8")
         if (requirements or bot.build) and (python := self._jobs.python_of(bot)):
             python_packages.make_python(python)
-        if self._tournament.confines(bot) and linux.is_root():
+        if self._is_for_nobody(bot):
             self._cache.give_away(place, NOBODY)
         return requirements
+
+    def _is_for_nobody(self, bot: Entrant) -> bool:
+        return self._tournament.confines(bot) and linux.is_root()
+
+    def _deadline(self) -> float:
+        return time.monotonic() + self._limits.time
 
     def _sources(self, bot: Entrant) -> tuple[str, ...]:
         """A build that has the network could fetch anything, so it may as well have its requirements."""
         has_network = bot.network or self._limits.network
         return self._limits.packages or ((USUAL_INDEX,) if has_network else ())
 
-    async def _install(self, bot: Entrant, requirements: Sequence[str], core: Core) -> Exit:
+    async def _install(self, bot: Entrant, requirements: Sequence[str], core: Core, deadline: float) -> Exit:
         sources = self._sources(bot)
         job = self._jobs.install(bot, requirements, sources)
-        ending = await self._run(job, core)
+        ending = await self._run(job, core, deadline)
         if ending.code in (0, None):
             return ending
         printed = printable(await asyncio.to_thread(_read, job.logs / f"{BUILD_LOG}.log"))
@@ -210,11 +222,11 @@ class Builder:
         otherwise = f"its {python_packages.REQUIREMENTS} cannot be installed: {printed.rpartition('ERROR: ')[2]}"
         return replace(ending, cause=python_packages.why_not_installed(printed, sources) or otherwise)
 
-    async def _run(self, job: Job, core: Core) -> Exit:
+    async def _run(self, job: Job, core: Core, deadline: float) -> Exit:
         """Return how a build ended, with a code of 0 only if all was well, or raise the machine's fault."""
         process = Process(job, core.cpu)
         try:
-            in_time, _ = await asyncio.wait([process.exit], timeout=self._limits.time)
+            in_time, _ = await asyncio.wait([process.exit], timeout=deadline - time.monotonic())
         finally:
             process.stop()
             await asyncio.wait([process.exit])
@@ -270,6 +282,14 @@ class Builder:
 
 def _read(log_file: Path) -> bytes:
     return log_file.read_bytes() if log_file.is_file() else b""
+
+
+@contextlib.asynccontextmanager
+async def _adding_to(log_file: Path) -> AsyncIterator[None]:
+    """A keeper begins its log afresh, if its command prints anything."""
+    earlier = await asyncio.to_thread(_read, log_file)
+    yield
+    await asyncio.to_thread(lambda: log_file.write_bytes(earlier + _read(log_file).removeprefix(earlier)))
 
 
 @contextlib.contextmanager

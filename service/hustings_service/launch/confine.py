@@ -63,6 +63,7 @@ def _rules(for_shared_memory: int, *, takes_turns: bool) -> Iterator[_Rule]:
     if takes_turns:
         # It stays in the process group that the referee stops, and has no way to be sent SIGCONT.
         yield from ((_IGNORED, call, []) for call in ("setsid", "setpgid"))
+        yield _IGNORED, "kill", [(0, _INT, 0)]  # `timeout` and its like take the group for one that they have made.
         places = {"kill": 1, "tkill": 1, "tgkill": 2, "rt_sigqueueinfo": 1, "rt_tgsigqueueinfo": 2}
         yield from ((_IGNORED, call, [(place, _INT, _CONTINUE)]) for call, place in places.items())
         yield _ABSENT, "timer_create", []

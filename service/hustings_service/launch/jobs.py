@@ -110,7 +110,5 @@ class Jobs:
                 raise RuntimeError(f"{bot.name} is to be confined, and there is no sandbox")
             confined, command = command[0], self.sandbox.wrap(command, replace(cell, python=self._own_python(bot)))
         wrapper = [word.replace("{folder}", str(folder)).replace("{socket}", socket) for word in bot.wrapper]
-        logs = self.log_folder(bot)
-        return Job(
-            [*wrapper, *command], folder, variables, None, logs, log, processes=cell.processes, confined=confined
-        )
+        job = Job([*wrapper, *command], folder, variables, None, self.log_folder(bot), log)
+        return replace(job, processes=cell.processes, confined=confined, bot=bot.name)

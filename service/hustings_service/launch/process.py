@@ -46,6 +46,7 @@ class Job:
     processes: int | None = None
     confined: str | None = None
     """If the command is the sandbox's, the program that is run in there."""
+    bot: str = "a bot"
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,7 +220,7 @@ class Process:
             cause = f"lost its keeper, which {system.describe_exit(code)}"
             fault = self._machines_fault(said)
             if "pid" not in said or self.job.confined:  # The command cannot have done it.
-                fault = fault or PlayError(f"a bot {cause}")
+                fault = fault or PlayError(f"{self.job.bot} {cause}")
             ending = Exit(None, cause, "", machines_fault=fault)
         with contextlib.suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(self._finish, ending)
@@ -231,7 +232,7 @@ class Process:
             job.processes, on_disk, self._killings
         )
         if fault is None and said.get("has_no_sandbox"):
-            return PlayError(f"a bot's sandbox could not be made: {said['last_words'] or said['cause']}")
+            return PlayError(f"the sandbox of {job.bot} could not be made: {said['last_words'] or said['cause']}")
         return fault
 
     def _finish(self, ending: Exit) -> None:

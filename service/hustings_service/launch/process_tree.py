@@ -100,7 +100,8 @@ class ProcessTree:
         if (newest := read_proc("loadavg").rpartition(b" ")[2]) != self._newest:
             found = threads_below(self._root)
             self._newest, self._threads = newest, [(pid, tid) for pid in found for tid in found[pid]]
-            self._groups = list(dict.fromkeys(int(fields[2]) for pid in found if (fields := _status(str(pid)))))
+            groups = (int(fields[2]) for pid in found if (fields := _status(str(pid))))
+            self._groups = [group for group in dict.fromkeys(groups) if group > 0]  # One that is being reaped has -1.
 
     def _states(self) -> Iterator[tuple[int, int, str]]:
         for pid, tid in self._threads:

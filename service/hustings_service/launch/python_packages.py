@@ -1,6 +1,7 @@
 """A bot's own Python: a virtual environment that sees Hustings' packages, and has what is installed for the bot."""
 
 import hashlib
+import importlib.metadata
 import os
 import re
 import site
@@ -23,8 +24,9 @@ REQUIREMENTS = "requirements.txt"
 LARGEST_FILE, LONGEST_LINE, MOST_REQUIREMENTS = 256 << 10, 300, 300
 
 _IGNORED = re.compile(r"(^|\s)#.*|\s--hash[= ]\S+")
-_SOURCE = re.compile(r"(-[if]|--(extra-)?index-url|--find-links|--trusted-host|--no-index|--pre\w*|--\w+-binary)\b")
-_OURS = re.compile(r"-e\s.*\bhustings\b", re.IGNORECASE)
+_SOURCE = re.compile(
+    r"(-[ife]|--editable|--(extra-)?index-url|--find-links|--trusted-host|--no-index|--pre\w*|--\w+-binary)\b"
+)
 _ARCHIVE = re.compile(r"\.(whl|zip|tar|t?[glx]z|tbz|bz2|lzma)$", re.IGNORECASE)
 """pip would take such a name for a file of the bot's, and run its code."""
 _NOT_FOUND = re.compile(r"^ERROR: No matching distribution found for (.+)", re.MULTILINE)
@@ -67,6 +69,23 @@ def read_requirements(folder: Path) -> list[str]:
     return list(dict.fromkeys(wanted for line in lines for wanted in _requirement(line)))
 
 
+def with_what_is_installed(wanted: Sequence[str]) -> tuple[list[str], list[str]]:
+    """For an event that allows no packages: return those that Hustings' Python cannot stand in for, and notes.
+
+    `pip freeze` pins the entrant's own version of each, which would otherwise cost a sound bot its mark.
+    """
+    left, notes = [], []
+    for each in map(Requirement, wanted):
+        try:
+            version = importlib.metadata.version(each.name)
+        except importlib.metadata.PackageNotFoundError:
+            left.append(str(each))
+        else:
+            if not each.specifier.contains(version, prereleases=True):
+                notes.append(f"it asks for {each}, and has this event's {each.name} {version} instead")
+    return left, notes
+
+
 def has_index(sources: Sequence[str]) -> bool:
     """Return whether any of `Builds.packages` is on the network."""
     return not all(map(os.path.isabs, sources))
@@ -102,7 +121,7 @@ def _requirement(line: str) -> Iterator[str]:
     """Where a package comes from is for the organiser to say. `pip freeze` lists Hustings too, which is there."""
     if len(line) > LONGEST_LINE:
         raise SubmissionError(f"{REQUIREMENTS} has a line of over {LONGEST_LINE} characters: {quote(line)}")
-    if _SOURCE.match(line) or _OURS.match(line):
+    if _SOURCE.match(line):
         return
     try:
         wanted = Requirement(line)

@@ -29,6 +29,7 @@ _CACHE_SECRETS = ("credentials", "credentials.toml", "settings-security.xml", "s
 """Cargo, Maven and Gradle keep passwords in these, beside their packages."""
 _PLACES = ("CARGO_HOME", "RUSTUP_HOME", "GOPATH", "GOMODCACHE", "GOCACHE", "XDG_CACHE_HOME")
 """Unless they lead into `mounts`, these are unset, so that each tool looks in the sandbox's own home."""
+_CPUS = Path("/sys/devices/system/cpu/online")
 _NPM_CACHE = ".npm/_cacache"
 _LEND_NPM_CACHE = """
 own=$npm_config_cache/_cacache
@@ -97,7 +98,7 @@ class Sandbox:
             private=(*private, *map(_real, secrets)),
             folders=tuple(bot.cwd for bot in tournament.bots if bot.cwd and not bot.original),
             npm_cache=next((cache for cache in npm_caches if cache and os.path.isdir(cache)), None),  # noqa: PTH112
-            unset=tuple(name for name in _PLACES if not _is_within(os.environ.get(name), mounts)),
+            unset=tuple(name for name in _PLACES if not _overlaps(os.environ.get(name), mounts)),
         )
         sandbox._check_folders(list(filter(tournament.confines, tournament.bots)), set(real.values()))
         with tempfile.TemporaryDirectory() as folder:
@@ -150,6 +151,10 @@ class Sandbox:
                 read_only.append(str(path))
             else:
                 words += ["--ro-bind", os.devnull, str(path)]
+        if not _overlaps("/var/tmp", mounts):
+            words += ["--dir", "/var", "--symlink", "/tmp", "/var/tmp"]
+        if not cell.is_build:  # So that a pool of workers is sized for its one core, and not for the machine.
+            words += ["--dir", str(_CPUS.parent), "--ro-bind", str(Path(__file__).with_name("one_cpu.txt")), str(_CPUS)]
         if cell.socket is not None:
             words += ["--ro-bind", str(cell.socket), str(SOCKET)]
         for path_name in read_only:
@@ -225,7 +230,7 @@ def _not_for_all() -> Iterator[Path]:
                     waiting.append((entry.path, depth - 1))
 
 
-def _is_within(path: str | None, mounts: Collection[Path]) -> bool:
+def _overlaps(path: str | None, mounts: Collection[Path]) -> bool:
     """Whether it lies in one of them, or one of them in it."""
     return bool(path) and any(it.is_relative_to(str(path)) or Path(str(path)).is_relative_to(it) for it in mounts)
 

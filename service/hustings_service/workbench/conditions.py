@@ -1,12 +1,14 @@
 """An event's conditions, for an entrant to try a bot under."""
 
 import os
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from hustings import Game
 from hustings_service.launch.named_bots import tournament_of
+from hustings_tournament.names import shown
 from hustings_tournament.spec.disk import locate, read_file
 from hustings_tournament.spec.mistakes import validate
 from hustings_tournament.spec.tables import TournamentFile
@@ -26,12 +28,17 @@ def read_conditions(path: Path) -> dict[str, Any]:
     content, _ = read_file(path)
     file = validate(TournamentFile, content, str(path))
 
-    def here(places: tuple[str, ...]) -> list[str]:
+    def here(places: tuple[str, ...]) -> Iterator[str]:
         found = (it if it == USUAL_INDEX or "://" in it else str(locate(path.parent, it)) for it in places)
-        return [it for it in found if not os.path.isabs(it) or os.path.isdir(it)]  # noqa: PTH112, PTH117
+        for place in found:
+            if not os.path.isabs(place) or os.path.isdir(place):  # noqa: PTH112, PTH117
+                yield place
+            else:
+                print(f"note: the event also has the folder {shown(place)}, which is not here", file=sys.stderr)
 
     keys = {**DEFAULTS, **{key: content[key] for key in (*_TABLE, *_LIMITS) if key in content}}
-    keys |= {"mounts": here(file.mounts), "builds": {**keys.get("builds", {}), "packages": here(file.builds.packages)}}
+    keys["mounts"] = [*here(file.mounts)]
+    keys["builds"] = {**keys.get("builds", {}), "packages": [*here(file.builds.packages)]}
     return keys | ({"edition": locate(path.parent, file.edition)} if file.edition else {})
 
 

@@ -39,7 +39,8 @@ async def test_a_failed_build_is_reported_with_its_output_and_all_who_share_it_a
 async def test_a_bot_that_has_been_withdrawn_is_neither_built_nor_started_on_resuming(tmp_path):
     (tmp_path / "ada").mkdir()
     note = ["sh", "-c", "echo $$ >> ran"]
-    write_toml(tmp_path / "ada" / "bot.toml", {"build": note, "command": note})
+    play = ["sh", "-c", "echo $$ >> ran; exec python -m hustings_bots random"]
+    write_toml(tmp_path / "ada" / "bot.toml", {"build": note, "command": play})
     bots = {"ada": {"folder": "ada"}, "bob": REMOTE, "cy": REMOTE}
     async with running(tmp_path, bots) as rig:
         await until(lambda: rig.run.ledger.drawn)

@@ -107,11 +107,12 @@ async def test_each_submission_has_its_own_packages_and_one_that_cannot_be_had_i
 
 @pytest.mark.tools
 async def test_with_no_source_allowed_a_submission_has_just_what_is_installed(tmp_path, class_of):
-    asking(tmp_path, "ada", "numpy")
+    asking(tmp_path, "ada", "numpy==0.1\n-e /home/ada/course\nscipy")
     asking(tmp_path, "bob", "openings")
     async with running(tmp_path, {"cy": RANDOM}, **class_of) as rig:
         await rig.finish()
     assert kinds(rig, "ada") == [[], []]
+    assert log_of(tmp_path, "ada", "build").startswith("[hustings] it asks for numpy==0.1, and has this event's numpy ")
     assert rig.run.ledger.tournament.unbuilt == {
         "bob": "its requirements.txt needs the package openings, but this event allows none (builds.packages)"
     }

@@ -100,7 +100,7 @@ async def test_a_bot_sees_no_other_process_and_so_no_other_token(tmp_path, confi
 async def test_a_bot_can_write_only_to_scratch_folders_which_its_next_process_finds_empty(tmp_path, confined):
     look = f"""
     scratch = ["/tmp", "/dev/shm", os.environ["HOME"], "."]
-    others = ["/", "/dev", "/run/hustings", "/var/tmp", sys.prefix, {str(Path(hustings.__file__).parent)!r}]
+    others = ["/", "/dev", "/run/hustings", "/var", sys.prefix, {str(Path(hustings.__file__).parent)!r}]
     found = [str(path) for folder in scratch for path in Path(folder).glob("mark-*")]
     print(json.dumps([found, all(map(write, scratch)), list(filter(write, others))]))
     """
@@ -277,6 +277,32 @@ async def test_a_bot_writes_beside_itself_and_its_next_process_finds_the_folder_
     assert seen == [[["book/old.txt", "gone.txt"], "as handed in", True]] * 2
     assert kinds(rig, "ada") == [[], []]
     assert first.pairing.deal == second.pairing.deal
+
+
+@pytest.mark.tools
+async def test_a_bot_sees_one_processor_and_can_time_a_child_out(tmp_path, class_of):
+    look = (
+        "print(json.dumps([os.cpu_count(), subprocess.call(['timeout', '0.1', 'sleep', '9']), os.listdir('/var/tmp')]))"
+    )
+    submission(tmp_path, "ada", before=f"Path('/tmp/mark').touch(); {look}")
+    async with running(tmp_path, {"bob": RANDOM}, **class_of) as rig:
+        await rig.finish()
+    processors, status, temporary = seen_by(tmp_path, "ada")
+    assert (processors, status, "mark" in temporary) == (1, 124, True)
+
+
+@pytest.mark.tools
+async def test_a_tournament_that_began_with_no_sandbox_goes_on_in_one_with_the_same_builds(tmp_path, class_of):
+    note = "print(os.getuid(), file=open('book/log', 'a')); print(json.dumps(os.path.exists('/var/lib')))"
+    submission(tmp_path, "ada", before=note, files={"book/log": ""})
+    keys = class_of | {"deals": 3, "seed": None, "fresh_process": True}
+    async with running(tmp_path, {"bob": RANDOM}, sandbox="none", **keys) as rig:
+        rig.run.on_match = lambda _: rig.service.stop(at_once=True)
+        await rig.finish()
+    assert seen_by(tmp_path, "ada") is True
+    async with running(tmp_path, {"bob": RANDOM}, **keys) as rig:
+        assert await rig.finish()
+    assert (seen_by(tmp_path, "ada"), rig.faults("ada"), rig.run.ledger.tournament.duplicate) == (False, [], False)
 
 
 @pytest.mark.tools

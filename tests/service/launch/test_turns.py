@@ -9,6 +9,7 @@ import textwrap
 import psutil
 import pytest
 
+from hustings_service.launch import linux, process_tree
 from tests.service.command import started, wait_for, write_cup
 from tests.service.launch.scripts import RANDOM, alive, counted, kinds, script, submission
 from tests.service.rig import running
@@ -35,7 +36,8 @@ HOGS = {
 }
 CHEATS = {
     "another core": "child('os.sched_setaffinity(0, range(os.cpu_count()))')",
-    "waking each other": "[child(loop='os.kill(0, signal.SIGCONT)') for _ in range(2)]",
+    "waking each other": "[child(loop='os.kill(-1, signal.SIGCONT)') for _ in range(2)]",
+    "forking without end": "child(loop='os.wait() if os.fork() else os._exit(0)')",
     "a timer": """
         event, timer = (ctypes.c_int * 16)(0, 0, signal.SIGCONT), ctypes.c_void_p()
         if not libc.timer_create(1, event, ctypes.byref(timer)):
@@ -99,6 +101,14 @@ async def test_a_bot_that_is_kept_does_not_run_during_the_matches_of_others(tmp_
     looks = [json.loads(line) for line in (tmp_path / "watcher" / "seen").read_text().splitlines()]
     assert {ran for _, ran, _ in looks} == {0}
     assert min(threads for threads, _, _ in looks) > 1
+
+
+def test_a_process_that_is_being_reaped_has_no_group_to_signal(monkeypatch):
+    signalled = []
+    monkeypatch.setattr(process_tree, "_status", lambda name: [b"X", b"0", b"-1"])
+    monkeypatch.setattr(linux, "signal_groups", lambda groups, stop: signalled.append(list(groups)))
+    process_tree.ProcessTree(os.getpid()).stop()
+    assert signalled == [[]]
 
 
 async def test_each_seats_processor_time_is_its_own_and_its_childrens_in_that_match_alone(tmp_path, class_of):

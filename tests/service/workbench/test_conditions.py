@@ -37,6 +37,7 @@ def test_a_bot_that_passes_check_alone_can_fail_it_under_an_events_conditions(tm
     limited = hustings("check", "in/ada", "--event", event, cwd=tmp_path)
     assert (limited.returncode, "over its limit of 128 MiB" in limited.stdout) == (1, True)
     assert "at 7s a move" in limited.stderr
+    assert f"the event also has the folder {tmp_path / 'tools'}, which is not here" in limited.stderr
 
 
 def test_the_sandbox_tells_an_entrant_of_a_package_that_the_event_would_not_have(tmp_path, event):

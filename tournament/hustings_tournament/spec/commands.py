@@ -7,7 +7,7 @@ import shlex
 
 from hustings.errors import quote
 
-LONGEST_COMMAND = 8000
+LONGEST_COMMAND, MOST_WORDS = 8000, 1000
 
 _TOO_LONG = f"is longer than the limit of {LONGEST_COMMAND:,} characters; put it in a script"
 _POSIX_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*["]""")
@@ -35,6 +35,8 @@ def command(value: object) -> tuple[str, ...]:
         raise ValueError(f"has the control character {code} in its program's name, {quote(words[0])}; remove it")
     if sum(map(len, words)) > LONGEST_COMMAND:
         raise ValueError(_TOO_LONG)
+    if len(words) > MOST_WORDS:
+        raise ValueError(f"has more than the limit of {MOST_WORDS:,} words; put it in a script")
     return tuple(words)
 
 

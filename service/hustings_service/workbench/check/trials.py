@@ -113,7 +113,8 @@ class Trials:
         if problem := self._entrant.failure:
             did_build = self._entrant.did_build
             raise _FailedError(
-                problem.removeprefix("it ") + self._refusal(), advice.START if did_build else advice.BUILD
+                problem.removeprefix("it ") + self._refusal(),
+                advice.START if did_build else advice.BUILD * problem.startswith("its build"),
             )
         hello = self._hello
         self._found.remarks += [f"version {quote(hello.version)}"] * bool(hello.version)
