@@ -1,6 +1,7 @@
 """Measures the statistics.
 
 python -m benchmarks.ratings cover [--runs N]    how often intervals hold the truth
+python -m benchmarks.ratings versions [--runs N] what new labels gain in a ladder, and how soon a true gain shows
 python -m benchmarks.ratings sprt [--runs N]     how often the sequential test errs
 python -m benchmarks.ratings speed [--bots N] [--matches N]    time and memory on a large field, and beside choix
 """
@@ -19,6 +20,7 @@ from multiprocessing import get_context
 import numpy as np
 
 from benchmarks.fields import Field
+from benchmarks.ladders import SCHEMES, SimulatedLadder
 from hustings_tournament.elo import ELO_PER_UNIT, TAIL, Anchor
 from hustings_tournament.ratings import Rating, Result, SeatAdvantage, rate
 from hustings_tournament.sprt import Sprt, Verdict
@@ -53,6 +55,7 @@ DUELS = {
     "6 seats, cards settle 70% of deals": Field(2, 6, 0, luck=0.7),
 }
 PEER_FIELD = Field(200, 2, 200_000)
+LADDER_MATCHES, GAIN = 400, 300
 
 
 def cover(runs: int) -> None:
@@ -83,6 +86,25 @@ def _not_misled(level: Field, seed: int) -> list[bool]:
     pairs = rate(replace(level, seeded=0).play(seed), bots=level.names).pairs
     chances = [pairs.chance_better(*two) for two in itertools.pairwise(level.names)]
     return [TAIL < chance < 1 - TAIL for chance in chances if chance is not None]
+
+
+def versions(runs: int) -> None:
+    """Prints how often the weakest of eight bots tops a ladder by its labels, and how soon a true gain shows."""
+    print(f"{'The weakest changes its label':44}{'First':>8}{'Elo gained':>12}")
+    for title, scheme in SCHEMES.items():
+        ends = [SimulatedLadder(seed, scheme).play(LADDER_MATCHES).weakest() for seed in range(runs)]
+        first, gained = np.mean([end.place == 1 for end in ends]), np.mean([end.error for end in ends])
+        print(f"{title:44}{first:8.1%}{gained:+12.0f}", flush=True)
+    print(f"\n{f'Matches after a gain of {GAIN} Elo':44}{'Shown':>8}{'Over half':>12}{'Cover':>8}")
+    ladders = [SimulatedLadder(seed).play(LADDER_MATCHES) for seed in range(runs)]
+    for ladder in ladders:
+        ladder.improve(GAIN)
+    for matches in (10, 20, 30, 60):
+        ends = [ladder.play_until_version_has(matches).weakest() for ladder in ladders]
+        # The gain lifts the average, from which Elo is measured, by an eighth of itself.
+        shown = np.array([GAIN + end.error * 8 / 7 for end in ends])
+        held = np.mean([end.is_covered for end in ends])
+        print(f"{matches:<44}{np.median(shown):+8.0f}{np.mean(shown > GAIN / 2):12.1%}{held:8.1%}", flush=True)
 
 
 def errors(runs: int) -> None:
@@ -165,13 +187,15 @@ def _beside_choix(field: Field) -> None:
 def main() -> None:
     """Runs the measurement that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=["cover", "sprt", "speed"], nargs="?", default="speed")
+    parser.add_argument("measure", choices=["cover", "versions", "sprt", "speed"], nargs="?", default="speed")
     parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--bots", type=int, default=1000)
     parser.add_argument("--matches", type=int, default=1_000_000)
     options = parser.parse_args()
     if options.measure == "cover":
         cover(options.runs)
+    elif options.measure == "versions":
+        versions(options.runs)
     elif options.measure == "sprt":
         errors(options.runs)
     else:

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from rich.cells import cell_len
@@ -37,9 +38,15 @@ def words(lines):
 
 def test_a_format_with_rounds_is_in_its_own_order_and_not_in_that_of_elo(shown):
     placings = [Placing(1, "b", "won the final", False), Placing(2, "a", "lost in the final", False)]
-    lines = words(shown([("ab", (1, 2))] * 3 + [("ab", (2, 1))] + [("ac", (1, 2))], placings=placings))
+    lines = words(shown([("ab", (1, 2))] * 3 + [("ab", (2, 1))] + [("ac", (1, 2))], placings=placings, is_by_elo=False))
     assert [line[:3] for line in lines if line[:2] in ("1 ", "2 ", "- ")][:3] == ["1 b", "2 a", "- c"]
     assert {"# Bot Result Elo 95% interval Matches Wins Faults", "1 b - 25% -"} <= set(lines)
+
+
+def test_groups_that_never_met_have_a_ranking_each_and_equals_share_a_place(shown):
+    lines = words(shown([("ab", (1, 2))] * 3 + [("ab", (2, 1)), ("cd", (1, 2)), ("cd", (2, 1))]))
+    heads = [" ".join(line.split()[:2]) for line in lines if re.match(r"Group \d|\d[ab]? [a-d] ", line)]
+    assert heads == ["Group 1", "1 a", "2 b", "1 a", "2 b", "Group 2", "1 c", "1 d", "1a c", "1b d"]
 
 
 def test_a_small_field_shows_the_ranking_head_to_head_and_seats(shown):

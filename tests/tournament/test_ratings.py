@@ -246,7 +246,7 @@ class TestPairs:
     def test_bots_that_no_matches_link_have_no_chance_either_way(self):
         ratings = rate(wins("a", "b", 9) + wins("b", "a") + even("cd", 5), bots=["idle"])
         assert [ratings.pairs.chance_better("a", other) for other in ("c", "idle", "a")] == [None] * 3
-        assert list(ratings.by_bot) == ["a", "c", "d", "b", "idle"]
+        assert list(ratings.by_bot) == ["a", "b", "c", "d", "idle"]
         assert ratings.by_bot["a"].better_than_next == ratings.pairs.chance_better("a", "b")
 
     def test_head_to_head_counts_every_pair_at_every_size_of_table(self):

@@ -71,7 +71,8 @@ def test_the_json_object_has_the_count_and_a_line_for_each_bot():
     assert printed["standings"][-1] == {
         "bot": "c",
         **dict.fromkeys(["elo", "low", "high", "better_than_next", "edge", "bounded", "group"]),
-        **dict.fromkeys(["matches", "wins", "strikes", "forfeits", "deals"], 0),
+        **dict.fromkeys(["matches", "wins", "strikes", "forfeits", "deals", "absences"], 0),
+        "stayed_away": False,
         "provisional": True,
         "status": "did not play",
         "failure": None,

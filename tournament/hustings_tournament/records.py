@@ -1,10 +1,10 @@
 """What goes into a match and what comes out of it: a pairing, and the record that settles any dispute."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeAlias
 
 from hustings import Replay
 
@@ -60,6 +60,10 @@ class FaultKind(StrEnum):
     def is_strike(self) -> bool:
         """Whether the referee only moves for the seat, and lets it play on."""
         return self in (FaultKind.LATE, FaultKind.ILLEGAL, FaultKind.MISSING)
+
+
+NoShows: TypeAlias = tuple[FaultKind | None, ...]
+"""By seat, the fault by which it forfeited before any move was made; empty if no seat did."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,5 +144,20 @@ class MatchRecord:
 
     @property
     def rated(self) -> bool:
-        """Whether the match says anything about strength, which it does not if every bot forfeited."""
-        return not all(seat.forfeited for seat in self.seats)
+        """Whether the match says anything about strength."""
+        faults = (((fault.kind, fault.move_number) for fault in seat.faults) for seat in self.seats)
+        return bool(rated_seats(self.pairing.bots, [seat.forfeited for seat in self.seats], no_shows(faults)))
+
+
+def no_shows(faults: Iterable[Iterable[tuple[FaultKind, int]]]) -> NoShows:
+    """From the kind and the move number of each seat's faults."""
+    found = tuple(next((kind for kind, move in own if move == 0 and not kind.is_strike), None) for own in faults)
+    return found if any(found) else ()
+
+
+def rated_seats(bots: Sequence[str], forfeits: Sequence[bool], missed: NoShows) -> Sequence[int]:
+    """The seats whose bots sat down, so long as two bots did and one of them did not forfeit."""
+    if FaultKind.ABSENT not in missed:
+        return () if all(forfeits) else range(len(bots))
+    seats = [seat for seat, kind in enumerate(missed) if kind is not FaultKind.ABSENT]
+    return seats if len({bots[seat] for seat in seats}) > 1 and not all(forfeits) else ()

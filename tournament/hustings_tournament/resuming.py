@@ -9,11 +9,11 @@ LATE = "it came after the draw"
 
 
 def with_copies(earlier: Tournament, now: Tournament) -> Tournament:
-    """`now`, with what `earlier` knew of each bot that is in both: its copy, and whether it built."""
+    """`now`, with the scoring of `earlier`, and what that knew of each bot in both: its copy, and whether it built."""
     # A newcomer can change which of two clashing names gets a number, so a submission is known by its path.
     before = {(bot.submission, bot.submission or bot.name): bot for bot in earlier.bots}
     bots = (_carried(before.get((bot.submission, bot.submission or bot.name)), bot) for bot in now.bots)
-    return replace(now, bots=tuple(bots))
+    return replace(now, bots=tuple(bots), scoring=earlier.scoring)
 
 
 def as_drawn(earlier: Tournament, now: Tournament) -> Tournament:

@@ -1,13 +1,12 @@
 """The organiser's rulings on appeals, and what a log of them leaves of the results. `docs/appeals.md` is the guide."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from operator import attrgetter
 
 from hustings.errors import listing
-from hustings.outcome import rank
 from hustings_tournament.names import shown
 from hustings_tournament.summary import MatchSummary
 
@@ -85,18 +84,14 @@ class Verdict:
     def what_counts(self, match: MatchSummary) -> MatchSummary | None:
         """The match with just those seats, ranked in the order in which they finished."""
         seats = self.seats_that_count(match)
-        if len(seats) == len(match.bots):
-            return match
-        if not seats:
-            return None
-        return replace(
-            match,
-            bots=tuple(match.bots[seat] for seat in seats),
-            ranks=rank([(-match.ranks[seat],) for seat in seats]),
-            strikes=tuple(match.strikes[seat] for seat in seats),
-            forfeits=tuple(match.forfeits[seat] for seat in seats),
-            versions=match.versions and tuple(match.versions[seat] for seat in seats),
-        )
+        return match.only(seats) if seats else None
+
+    def rated_ranks(self, match: MatchSummary, *, old_scoring: bool) -> dict[int, int]:
+        """For each seat that counts and is rated, its rank among those."""
+        if (counted := self.what_counts(match)) is None:
+            return {}
+        seats, rated = self.seats_that_count(match), counted.rated_seats(old_scoring=old_scoring)
+        return {seats[at]: rank for at, rank in zip(rated, counted.only(rated).ranks, strict=True)}
 
     def counted(self, matches: Iterable[MatchSummary]) -> Iterator[MatchSummary]:
         """What counts of each match of which anything does."""

@@ -1,9 +1,11 @@
 """A match, cut down to what the table needs."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
-from hustings_tournament.records import MatchRecord
+from hustings.outcome import rank
+from hustings_tournament.records import MatchRecord, NoShows, no_shows, rated_seats
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -18,6 +20,7 @@ class MatchSummary:
     strikes: tuple[int, ...]
     forfeits: tuple[bool, ...]
     versions: tuple[str, ...] = ()
+    no_shows: NoShows = ()
 
     @classmethod
     def of(cls, record: MatchRecord) -> Self:
@@ -30,9 +33,23 @@ class MatchSummary:
             strikes=tuple(seat.strikes for seat in record.seats),
             forfeits=tuple(seat.forfeited for seat in record.seats),
             versions=tuple(seat.version for seat in record.seats),
+            no_shows=no_shows(((it.kind, it.move_number) for it in seat.faults) for seat in record.seats),
         )
 
-    @property
-    def rated(self) -> bool:
-        """Whether anyone played the match to its end."""
-        return not all(self.forfeits)
+    def rated_seats(self, *, old_scoring: bool = False) -> Sequence[int]:
+        """The seats that are evidence of strength. The old scoring took a bot that never sat down to have lost."""
+        return rated_seats(self.bots, self.forfeits, () if old_scoring else self.no_shows)
+
+    def only(self, seats: Sequence[int]) -> Self:
+        """The match with just those seats, ranked in the order in which they finished."""
+        if len(seats) == len(self.bots):
+            return self
+        return replace(
+            self,
+            bots=tuple(self.bots[seat] for seat in seats),
+            ranks=rank([(-self.ranks[seat],) for seat in seats]),
+            strikes=tuple(self.strikes[seat] for seat in seats),
+            forfeits=tuple(self.forfeits[seat] for seat in seats),
+            versions=self.versions and tuple(self.versions[seat] for seat in seats),
+            no_shows=self.no_shows and tuple(self.no_shows[seat] for seat in seats),
+        )

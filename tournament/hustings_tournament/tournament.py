@@ -1,6 +1,6 @@
 """A tournament with every default filled in and every check passed. `spec` makes one from a file."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -26,6 +26,8 @@ ONE_ROUND_FORMATS: tuple[Format, ...] = ("round-robin", "gauntlet")
 """Those whose every match is drawn at the start."""
 OPEN_FORMATS: tuple[Format, ...] = ("ladder", "swiss")
 """Those that a bot may join after the start."""
+SCORING = 2
+"""The version of the rules by which results become ratings, points and places. `docs/ratings.md` has what differs."""
 DID_NOT_BUILD = "did not build"
 DID_NOT_START = "did not start"
 
@@ -199,6 +201,8 @@ class Tournament:
     shared: Shared = field(default_factory=Shared)
     duplicate_while_safe: bool = False
     """Whether play is duplicate only because no bot could remember a deal, which a late entrant may change."""
+    scoring: int = 1
+    """The `SCORING` with which it began, and which it keeps. A definition that was stored without one has the first."""
     source: str = field(default="", repr=False, compare=False)
     """The file's text, or JSON if it came as a mapping. It shows `seed`, and lacks the bots that joined later."""
 
@@ -206,6 +210,26 @@ class Tournament:
     def contenders(self) -> list[str]:
         """The names of all the bots but `fill`."""
         return [bot.name for bot in self.bots if bot.name != self.fill]
+
+    @property
+    def old_scoring(self) -> bool:
+        """Whether it is scored as release 0.1.0 did."""
+        return self.scoring == 1
+
+    @property
+    def in_draw_order(self) -> "Tournament":
+        """With its submissions in the order of their copies' hashes, so that no draw goes by their names."""
+        hashes = {bot.name: bot.content_hash or "" for bot in self.bots if bot.submission}
+        if self.old_scoring or not hashes:
+            return self
+
+        def reordered(names: Collection[str]) -> list[str]:
+            by_hash = iter(sorted((name for name in names if name in hashes), key=hashes.__getitem__))
+            return [next(by_hash) if name in hashes else name for name in names]
+
+        bots = {bot.name: bot for bot in self.bots}
+        challengers = tuple(reordered(self.challengers))
+        return replace(self, bots=tuple(bots[name] for name in reordered(bots)), challengers=challengers)
 
     @property
     def unbuilt(self) -> dict[str, str]:
@@ -216,7 +240,7 @@ class Tournament:
     def fielded(self) -> "Tournament":
         """The tournament as it is drawn, which is as if the `unbuilt` bots had never been entered."""
         if not (unbuilt := self.unbuilt):
-            return self
+            return self.in_draw_order
         seeds = tuple(bot for bot in self.seeds if bot not in unbuilt)
         return replace(
             self,
@@ -224,7 +248,7 @@ class Tournament:
             challengers=tuple(bot for bot in self.challengers if bot not in unbuilt),
             seeds=seeds,
             qualifiers=self.qualifiers and len(seeds),
-        )
+        ).in_draw_order
 
     @property
     def matches_per_table(self) -> int:

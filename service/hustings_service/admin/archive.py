@@ -80,7 +80,8 @@ def explain_match(store: Store, request: pb.ExplainMatchRequest) -> pb.ExplainMa
     stored, number = find(store, request.tournament), request.match
     record, sealed = record_of(store, stored, number), store.is_sealed(stored.id, number)
     try:
-        explanation = explain(record, store.rulings(stored.id), sealed=sealed, owner=request.bot or None)
+        rulings, old = store.rulings(stored.id), stored.tournament.old_scoring
+        explanation = explain(record, rulings, sealed=sealed, owner=request.bot or None, old_scoring=old)
     except ValueError as error:
         raise RefusedError(StatusCode.NOT_FOUND, str(error)) from None
     return pb.ExplainMatchResponse(text=tell(explanation), json=json.dumps(explanation.to_dict()))

@@ -40,6 +40,7 @@ def rate(
     Example: hustings rate results.csv --anchor greedy=1000
     """
     from hustings_service.monitor.table import print_table
+    from hustings_tournament.formats.leaderboard import placings_by_elo
     from hustings_tournament.results import ResultsFileError, read_results
     from hustings_tournament.standings import standings_of_results
 
@@ -52,7 +53,8 @@ def rate(
         print(f"note: {file}: {note}", file=sys.stderr)
     table = standings_of_results(found.results, prior=not no_prior, anchor=fixed, seats=found.seated)
     if as_json:
-        print(json.dumps(table.to_dict(head_to_head=head_to_head)))
+        placings = [{"bot": it.bot, "place": it.place, "group": it.group} for it in placings_by_elo(table)]
+        print(json.dumps(table.to_dict(head_to_head=head_to_head) | {"placings": placings}))
         for note in table.notes:
             print(f"warning: {note}", file=sys.stderr)
     else:

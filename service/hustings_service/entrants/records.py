@@ -64,7 +64,8 @@ def get_match(store: Store, bot: str, request: pb.GetOwnMatchRequest) -> pb.GetO
     """Answer `GetOwnMatch`."""
     stored = own_tournament(store, bot, request.tournament)
     record, sealed = own_match(store, stored, bot, request.match)
-    explanation = tell(explain(record, public_rulings(store, stored), sealed=sealed, owner=bot))
+    rulings, old = public_rulings(store, stored), stored.tournament.old_scoring
+    explanation = tell(explain(record, rulings, sealed=sealed, owner=bot, old_scoring=old))
     if sealed:
         return pb.GetOwnMatchResponse(explanation=explanation, sealed=True)
     replay = "" if record.replay is None else record.replay.to_json()

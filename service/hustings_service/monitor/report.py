@@ -41,7 +41,7 @@ class Report(Leaderboard):
         if self.state not in (State.FINISHED, State.REOPENED) and planned is not None:
             count = f"{self.played:,} of {planned + len(Verdict(self.rulings).rematches):,}"
         title = f"{tournament.name}: {tournament.game} for {tournament.players}, {count} matches"
-        print_table(title, self.standings, placings=self.placings if has_rounds(tournament) else ())
+        print_table(title, self.standings, placings=self.placings, is_by_elo=not has_rounds(tournament))
         if self.logs and tournament.unbuilt:
             print(f"Each build's output is in {build_log(self.logs, 'BOT')}.")
         if tournament.passed_over:

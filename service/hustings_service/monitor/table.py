@@ -1,5 +1,6 @@
 """The standings, for people. Names go through `Text`, so that none is taken for markup."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,24 +22,33 @@ _LONGEST_LABEL = 24
 
 
 def print_table(
-    title: str, standings: "Standings", *, placings: "Sequence[Placing]" = (), head_to_head: bool = False
+    title: str,
+    standings: "Standings",
+    *,
+    placings: "Sequence[Placing] | None" = None,
+    is_by_elo: bool = True,
+    head_to_head: bool = False,
 ) -> None:
     """Print the ranking, the head-to-head scores of a small field or if asked, the seats and the notes.
 
-    The ranking is by Elo, unless a Swiss's or a knockout's `placings` are given.
+    Without `placings`, places go by Elo. Groups that never met then have a ranking and a grid each.
     """
+    from hustings_tournament.formats.leaderboard import placings_by_elo
+
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = _UNLIMITED
-    lines = _lines(standings, placings)
-    console.print(Text(f"\n{title}\n", "bold"))
-    console.print(_ranking(standings, lines, is_by_elo=not placings))
-    if (head_to_head or standings.small) and any(row.elo is not None for row in standings.rows):
-        console.out("", *_head_to_head(standings, lines, console.width), sep="\n")
+    lines = _lines(standings, list(placings_by_elo(standings)) if placings is None else placings, is_by_elo=is_by_elo)
+    console.print(Text(f"\n{title}", "bold"))
+    for heading, part in _parts(standings, lines) if is_by_elo else [("", lines)]:
+        console.print(Text(f"\n{heading}" if heading else "", "bold"))
+        console.print(_ranking(standings, part, is_by_elo=is_by_elo))
+        if (head_to_head or standings.small) and any(line.row.elo is not None for line in part):
+            console.out("", *_head_to_head(standings, part, console.width), sep="\n")
     if any(seat.elo is not None for seat in standings.seats):
         console.out("", *_seats(standings.seats), sep="\n")
     console.line()
-    for note in _notes(standings, is_by_elo=not placings):
+    for note in _notes(standings, is_by_elo=is_by_elo):
         console.print(Text(note))
 
 
@@ -48,12 +58,19 @@ class _Line(NamedTuple):
     result: str = ""
 
 
-def _lines(standings: "Standings", placings: "Sequence[Placing]") -> list[_Line]:
-    if not placings:
-        return [_Line("-" if row.elo is None else str(place), row) for place, row in enumerate(standings.rows, 1)]
+def _lines(standings: "Standings", placings: "Sequence[Placing]", *, is_by_elo: bool) -> list[_Line]:
+    """`fill` has no placing, and comes where its Elo puts it, or else last."""
     rows = {row.bot: row for row in standings.rows}
-    placed = [_Line(str(it.place or "-"), rows.pop(it.bot), it.note) for it in placings]
-    return [*placed, *(_Line("-", row) for row in rows.values())]
+    placed = {it.bot: _Line(str(it.place or "-"), rows[it.bot], it.note) for it in placings}
+    return [placed.get(bot) or _Line("-", rows[bot]) for bot in (rows if is_by_elo else placed | rows)]
+
+
+def _parts(standings: "Standings", lines: list[_Line]) -> list[tuple[str, list[_Line]]]:
+    """Each with its heading."""
+    if not standings.groups_stand_apart:
+        return [("", lines)]
+    groups = groupby(lines, key=lambda line: line.row.group)
+    return [("Not rated" if group is None else f"Group {group}", list(members)) for group, members in groups]
 
 
 def _ranking(standings: "Standings", lines: Sequence[_Line], *, is_by_elo: bool) -> Table:
@@ -104,8 +121,9 @@ def _chance(chance: float | None) -> str:
 
 def _head_to_head(standings: "Standings", lines: Sequence[_Line], width: int) -> Iterator[str]:
     """Plain lines, since a large field has a million cells. Columns that do not fit go in a further grid below."""
-    rated = [(place, row.bot) for place, row, _ in lines if row.elo is not None]
-    labels = [f"{place:>{len(str(len(rated))) + 1}}  {bot}" for place, bot in rated]
+    rated = list(_labelled([line for line in lines if line.row.elo is not None]))
+    widest = max(len(place) for place, _ in rated)
+    labels = [f"{place:>{widest + 1}}  {bot}" for place, bot in rated]
     margin = min(max(map(cell_len, labels)), _LONGEST_LABEL)
     across = max((width - margin) // _CELL, 1)
     yield "Head to head: each row's score against each column, with a tie as a half"
@@ -116,6 +134,18 @@ def _head_to_head(standings: "Standings", lines: Sequence[_Line], width: int) ->
             scores = (standings.pairs.record(bot, other).score for _, other in columns)
             cells = ("-" if score is None else f"{score:.0%}" for score in scores)
             yield set_cell_size(label, margin) + "".join(f"{cell:>{_CELL}}" for cell in cells)
+
+
+def _labelled(lines: Sequence[_Line]) -> Iterator[tuple[str, str]]:
+    """Each bot after its place. Those that share one are told apart as 1a, 1b and so on."""
+    sharing, seen = Counter(line.place for line in lines), Counter[str]()
+    for place, row, _ in lines:
+        seen[place] += 1
+        yield place + _letters(seen[place] if sharing[place] > 1 else 0), row.bot
+
+
+def _letters(number: int) -> str:
+    return _letters((number - 1) // 26) + chr(ord("a") + (number - 1) % 26) if number else ""
 
 
 def _seats(seats: "tuple[SeatAdvantage, ...]") -> Iterator[str]:
@@ -135,5 +165,7 @@ def _notes(standings: "Standings", *, is_by_elo: bool) -> Iterator[str]:
         yield '"> next" is the chance that a bot is truly stronger than the next one down.'
     if any(row.elo is not None and row.provisional for row in standings.rows):
         yield "? marks a provisional rating, from few deals."
+    if is_by_elo and standings.holds_back_provisional:
+        yield "A provisional rating takes no place ahead of a settled one."
     yield from standings.notes
     yield from (f"{row.bot} {row.status}: {row.failure}" for row in standings.rows if row.failure is not None)

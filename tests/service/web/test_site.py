@@ -26,7 +26,7 @@ from hustings_tournament.export.writer import FolderTakenError
 from hustings_tournament.formats import History, next_round
 from hustings_tournament.names import name_key
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Note, SeatRecord
-from hustings_tournament.store import Store
+from hustings_tournament.store import State, Store
 from tests.service.web.events import HOSTILE, enter, play, record_of
 
 BOTS = ["ada", "bob", "cy", "dee"]
@@ -132,7 +132,7 @@ def test_a_bot_has_the_same_number_head_to_head_as_in_the_standings_and_a_round_
     board = board_of(store)
     page = pages.standings(Snapshot(board), Links())
     numbered = re.findall(r'<span class="soft">(\d)</span><a class="name"[^>]*>(\w+)', page)
-    assert numbered == [("3", "cy"), ("4", "dee"), ("5", "eve"), ("6", "fay")]
+    assert numbered == [("1", "cy"), ("1", "dee"), ("5", "eve"), ("5", "fay")]
     assert [it.title for it in board.rounds] == ["Round 1", "Semi-finals", "Final"]
     assert [it.note for it in board.lines] == ["in the semi-finals"] * 4 + ["lost in round 1"] * 2
 
@@ -151,7 +151,30 @@ def test_a_bracket_says_when_a_tie_break_decided(store, ranks, is_said):
 def test_a_large_field_is_set_head_to_head_in_bands_that_are_named_by_their_places(store):
     play(store, enter(store, [f"bot{n}" for n in range(17)], format="swiss", rounds=2))
     (bands,) = board_of(store).heat_maps
-    assert [wording.places(group) for group in bands.groups] == [*(f"{n}–{n + 1}" for n in range(1, 17, 2)), "17"]
+    assert [len(group) for group in bands.groups] == [2] * 8 + [1]
+    assert [wording.places(group) for group in (bands.groups[0], [bands.groups[0][0], bands.groups[2][0]])] == [
+        "1",
+        "1–5",
+    ]
+
+
+@pytest.mark.parametrize("is_split", [False, True], ids=["all level", "two groups"])
+def test_no_one_bot_is_shown_as_first_among_equals_or_across_groups(store, is_split):
+    stored = enter(store, BOTS, deals=1)
+    store.add_pairings(stored.id, pairings := next_round(stored.tournament, History()))
+    for pairing in pairings:
+        if not is_split or set(pairing.bots) in (set(BOTS[:2]), set(BOTS[2:])):
+            record = record_of(stored, stored.tournament.load_game(), pairing)
+            store.add_match(stored.id, replace(record, seats=tuple(replace(it, rank=1) for it in record.seats)))
+    store.set_state(stored.id, State.FINISHED)
+    page = pages.standings(Snapshot(board_of(store)), Links())
+    shown = (
+        "First place, shared" in page,
+        "First place" in page,
+        page.count("medal-1"),
+        re.findall(r">Group (\d)<", page),
+    )
+    assert shown == ((False, False, 0, ["1", "2"]) if is_split else (True, True, 4, []))
 
 
 def test_time_left_follows_the_pace_so_far(store):

@@ -15,7 +15,7 @@ def _original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("original")
     with Store.open(folder / "store.db") as store:
         tournament = short_cup(bots=builtins("Zoë", "=1+1", "机器人"), seed=987654321)
-        export(store, play(store, tournament, mishaps=MISHAPS), folder / "export")
+        export(store, play(store, tournament, mishaps=MISHAPS), folder / "export", private=True)
     return folder / "export"
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from contextlib import contextmanager
 from dataclasses import replace
@@ -41,6 +42,15 @@ def test_an_honest_export_passes_with_nothing_unchecked(folder):
     assert [(check.examples, check.unchecked) for check in checks.values()] == [([], "")] * 9
     assert checks["deals"].passed.startswith("10 matches")
     assert checks["schedule"].passed.startswith("12 matches")
+
+
+def test_other_words_for_the_same_figures_pass(folder):
+    with edited(folder / "standings.json") as table:
+        table["notes"] = ["Another release would have put it like this."]
+        table["placings"][0]["note"] = "the best"
+    sheet = folder / "standings.csv"
+    sheet.write_bytes(re.sub(rb"[^,]+ Elo", b"the best", sheet.read_bytes(), count=1))
+    assert failed(folder) == {}
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def test_rating_its_results_gives_its_table(folder):
         row["bot"]: pytest.approx((row["elo"], row["low"], row["high"]))
         for row in load(folder / "standings.json")["standings"]
     }
-    assert (len(read.results), read.seated, read.notes) == (11, True, ())
+    assert (len(read.results), read.seated, read.notes) == (10, True, ())
 
 
 @pytest.mark.parametrize("name", ["standings.csv", "results.csv", "schedule.csv", "moves.csv"])
@@ -116,7 +116,7 @@ def test_a_running_tournament_gives_nothing_away_until_it_ends(store, tmp_path):
     stored = play(store, read_tournament(tmp_path / "cup.toml"), stop_after=3, mishaps={3: {"strikes": 1}})
     store.add_token("digest-of-a-token", "a")
     early, late = tmp_path / "early", tmp_path / "late"
-    assert export(store, stored, early).sealed == 1
+    assert export(store, stored, early, private=True).sealed == 1
     text = everything_in(early)
     for private in ("987654321", "987_654_321", stored.secret.reveal(), "digest-of", PRIVATE_WORDS, tmp_path.name):
         assert private not in text
@@ -127,7 +127,7 @@ def test_a_running_tournament_gives_nothing_away_until_it_ends(store, tmp_path):
     assert tomllib.loads((early / "tournament.toml").read_text()) | {"seed": 987654321} == tomllib.loads(FILE)
 
     store.set_state(stored.id, State.CANCELLED)
-    export(store, store.find_tournament("Cup"), late)
+    export(store, store.find_tournament("Cup"), late, private=True)
     assert (replays_in(late), (late / "tournament.toml").read_text()) == ([1, 2, 3], FILE)
     assert failures(early) == failures(late) == []
 
@@ -160,7 +160,7 @@ def test_the_event_can_be_run_again_from_its_files_with_its_own_cards(store, tmp
     content = hustings.load("london").edition.content | {"edition": "mine"}
     (tmp_path / "edition.toml").write_text(to_toml(content), encoding="utf-8")
     tournament = cup(tmp_path, edition="edition.toml", deals=1, bots=builtins("a", "b"))
-    export(store, play(store, tournament), tmp_path / "out")
+    export(store, play(store, tournament), tmp_path / "out", private=True)
     assert read_tournament(tmp_path / "out/tournament.toml") == tournament
     assert failures(tmp_path / "out") == []
 

@@ -1,19 +1,23 @@
 import csv
 import json
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
-from hustings_tournament.export.writer import export
+from hustings_tournament.export import gradebook, writer
 from hustings_tournament.formats import History, next_round
+from hustings_tournament.formats.leaderboard import leaderboard_of
 from hustings_tournament.formats.standings import standings_of
 from hustings_tournament.secret import Secret
 from tests.tournament.export.test_audit import edited, failed
-from tests.tournament.formats.events import ranking
+from tests.tournament.formats.events import event, ranking
+from tests.tournament.formats.test_standings import duels
 from tests.tournament.played import bench, play, play_match, short_cup
 from tests.tournament.samples import builtins
 
 BOTS = ("=cmd|x", "house", "broken", "Zoë")
+export = partial(writer.export, private=True)
 
 
 def course(**keys):
@@ -40,11 +44,10 @@ def test_each_entrant_has_a_row_against_each_baseline(store, tmp_path):
             [row.elo, row.low, row.high], abs=0.05
         )
         assert float(mark["chance better than house"]) == pytest.approx(chance, abs=0.0005)
-        assert mark["beat house"] == str(row.elo > next(it.elo for it in table.rows if it.bot == "house")).lower()
+        assert (0.025 < chance < 0.975, mark["beat house"]) == (True, "")
     assert {key: cell for key, cell in rows["broken"].items() if cell not in ("", "0")} == {
         "bot": "broken",
         "status": "did not build",
-        "beat house": "false",
         "failure": "'-1 is no command",
     }
 
@@ -59,7 +62,7 @@ def test_baselines_can_be_chosen_afterwards_and_one_that_never_played_settles_no
 def test_a_bot_that_did_not_build_comes_last_seeds_nothing_and_passes_the_audit(store, tmp_path, keys):
     stored = play(store, course(**keys))
     export(store, stored, tmp_path / "out")
-    assert [row["rank"] for row in marks(tmp_path / "out").values()] == ["1", "2", "3", ""]
+    assert [bool(row["rank"]) for row in marks(tmp_path / "out").values()] == [True, True, True, False]
     last = json.loads((tmp_path / "out/standings.json").read_text())["placings"][-1]
     assert (last["bot"], last["place"]) == ("broken", None)
     assert "broken" not in ranking(stored.tournament, History(store.pairings(stored.id), store.summaries(stored.id)))
@@ -75,6 +78,22 @@ def test_a_bot_that_built_and_never_started_is_not_drawn_and_says_so(store, tmp_
     assert [row["status"] for row in rows.values()] == ["played"] * 3 + ["did not start"]
     assert (rows["broken"]["matches"], rows["broken"]["failure"]) == ("0", "'-1 is no command")
     assert "broken" not in ranking(stored.tournament, History(store.pairings(stored.id), store.summaries(stored.id)))
+
+
+def test_it_says_beat_or_did_not_only_on_decisive_evidence_and_equals_share_a_rank():
+    won = {"b2": 20, "b3": 12, "b4": 12, "b5": 0}
+    history = duels(*[(bot, "b1") if n < wins else ("b1", bot) for bot, wins in won.items() for n in range(20)])
+    tournament = event("gauntlet", 6, 2, challengers=["b1"], baselines=["b1"])
+    table = leaderboard_of(tournament, history).to_dict()
+    rows = gradebook.rows(tournament, table, gradebook.ProcessorTimes(history.verdict))
+    sheet = [dict(zip(gradebook.header(tournament), row, strict=True)) for row in rows]
+    assert [(row["rank"], row["beat b1"]) for row in sheet] == [
+        ("1", "true"),
+        ("2", ""),
+        ("2", ""),
+        ("4", "false"),
+        ("", ""),
+    ]
 
 
 def timed(store, seconds):
@@ -114,7 +133,7 @@ def test_the_audit_finds_a_changed_mark_a_changed_chance_and_another_copy(store,
     out = tmp_path / "out"
     export(store, play(store, course(baselines=["house"])), out)
     sheet = out / "gradebook.csv"
-    sheet.write_bytes(sheet.read_bytes().replace(b"0,false,,", b"0,true,,"))
+    sheet.write_bytes(sheet.read_bytes().replace(b"0,,,", b"0,true,,"))
     assert failed(out)["files"].startswith("gradebook.csv, line 4")
     with edited(out / "standings.json") as table:
         table["baselines"]["house"]["Zoë"] += 0.01

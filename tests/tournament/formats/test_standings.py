@@ -31,7 +31,8 @@ def test_a_ladder_shows_only_the_latest_version_and_rivals_keep_their_results():
     table = standings_of(event("ladder", 4, 2), IMPROVED)
     assert records(table) == {"b1": (4, 3), "b2": (12, 8), "b3": (2, 1), "b4": (0, 0)}
     first, second, third, unrated = table.rows
-    assert (first.bot, unrated.elo) == ("b1", None)
+    assert (first.bot, unrated.elo) == ("b2", None)
+    assert next(row.deals for row in table.rows if row.bot == "b1") == 10
     assert first.elo + second.elo + third.elo == pytest.approx(0, abs=1e-6)
     assert first.low < first.elo < first.high
     assert (first.better_than_next > 0.5, third.better_than_next) == (True, None)
@@ -63,9 +64,9 @@ def test_going_back_to_a_version_brings_back_its_results():
 
 
 def test_a_new_version_for_every_match_adds_a_bounded_number_of_ratings():
-    summaries, earlier = by_version(duels(*[(f"b1@{n}", "b2") for n in range(1000)]).summaries, ["b1", "b2"])
-    assert {bot for summary in summaries for bot in summary.bots} == {"b1", "b2", *earlier}
-    assert len(earlier) == KEPT_APART + 1
+    summaries, versions = by_version(duels(*[(f"b1@{n}", "b2") for n in range(1000)]).summaries, ["b1", "b2"])
+    assert {bot for summary in summaries for bot in summary.bots} == {"b2", *versions}
+    assert len(versions) == KEPT_APART + 1
 
 
 def test_a_bot_named_like_an_earlier_version_is_not_taken_for_it():
@@ -82,12 +83,14 @@ def test_fill_is_rated_only_once_it_has_played_and_is_never_placed():
     assert ranking(tournament, history) == ["b1", "b2"]
 
 
-@pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
-def test_every_format_places_its_bots_but_only_once_there_is_a_result(format):
+@pytest.mark.parametrize(
+    ("format", "places"), [("round-robin", [1, 2, 3, 4]), ("swiss", [1, 2, 2, 4]), ("knockout", [1, 2, 3, 3])]
+)
+def test_every_format_places_its_bots_but_only_once_there_is_a_result(format, places):
     tournament = event(format, 4, 2)
     assert [it.place for it in placings(tournament, History())] == [None] * 4
     placed = placings(tournament, play(tournament))
-    assert ([it.place for it in placed], placed[0].bot) == ([1, 2, 3, 4], "b1")
+    assert ([it.place for it in placed], placed[0].bot) == (places, "b1")
     assert placed[0].points == (tournament.rounds if format == "swiss" else None)
 
 

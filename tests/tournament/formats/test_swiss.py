@@ -96,7 +96,7 @@ def test_a_withdrawn_bot_keeps_its_points_gains_none_and_is_not_paired_or_seeded
     tournament = event("swiss", 6, 2, rounds=3)
     history = play(tournament, replace(play(tournament, rounds=1), withdrawn={"b1"}))
     assert matches_of(history.pairings)["b1"] == 2
-    assert notes(tournament, history)["b1"] == "1 point"
+    assert notes(tournament, history)["b1"] == "1 point, behind on rivals' points"
     assert sorted(ranking(tournament, history)) == names(6)[1:]
 
 

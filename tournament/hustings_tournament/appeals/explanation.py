@@ -61,6 +61,8 @@ class ToldSeat:
     forfeited: bool
     counts: bool
     """Whether the rulings leave it in the table."""
+    rated: bool
+    """Whether it is also evidence of strength, which it is not if its bot never sat down."""
     clock: Clock
     timing: Timing | None
     """`None` if it was asked for no move, or the times are withheld."""
@@ -103,7 +105,12 @@ class Explanation:
 
 
 def explain(
-    record: MatchRecord, rulings: Sequence[Ruling] = (), *, sealed: bool, owner: str | None = None
+    record: MatchRecord,
+    rulings: Sequence[Ruling] = (),
+    *,
+    sealed: bool,
+    owner: str | None = None,
+    old_scoring: bool = False,
 ) -> Explanation:
     """`rulings` is the tournament's log, and `sealed` is whether the match's deal is still to be played again.
 
@@ -116,7 +123,8 @@ def explain(
         raise ValueError(f"{quote(owner)} did not play in match {pairing.number}; {hint(owner, pairing.bots)}")
     withheld = sealed and owner is not None
     visible = replace(record, replay=None, move_seconds=()) if withheld else record
-    movers, counting, counted = _movers(visible), verdict.seats_that_count(summary), verdict.what_counts(summary)
+    movers, counting = _movers(visible), verdict.seats_that_count(summary)
+    rated = verdict.rated_ranks(summary, old_scoring=old_scoring)
     seats = []
     for place, seat in enumerate(record.seats):
         asked = [(move, visible.move_seconds[move]) for move, mover in enumerate(movers) if mover == place]
@@ -132,6 +140,7 @@ def explain(
                 score=seat.score,
                 forfeited=seat.forfeited,
                 counts=place in counting,
+                rated=place in rated,
                 clock=seat.clock,
                 timing=_timing(tuple(timed.values())),
                 cpu_seconds=None if withheld else seat.cpu_seconds,
@@ -154,7 +163,7 @@ def explain(
         sealed=sealed,
         owner=owner,
         seats=tuple(seats),
-        rated=counted is not None and counted.rated,
+        rated=bool(rated),
         struck_by=verdict.struck.get(pairing.number),
         replaces=verdict.rematches.get(pairing.number),
         rulings=tuple(_bearing_on(summary, rulings)),

@@ -145,9 +145,13 @@ def _standing(it: Explanation) -> str:
     if not any(seat.counts for seat in it.seats):
         return "It counts for nothing, since a disqualification leaves it no two bots."
     if not it.rated:
-        return "It is not rated, since every bot that counts forfeited."
+        if all(seat.forfeited for seat in it.seats if seat.counts):
+            return "It is not rated, since every bot that counts forfeited."
+        return "It is not rated, since only one bot that counts sat down."
     if left_out := dict.fromkeys(seat.bot for seat in it.seats if not seat.counts):
         return f"It counts without the disqualified ({', '.join(left_out)}), and the others keep their order."
+    if absent := dict.fromkeys(seat.bot for seat in it.seats if not seat.rated):
+        return f"The result stands, and is rated without those that never sat down ({', '.join(absent)})."
     return "The result stands."
 
 

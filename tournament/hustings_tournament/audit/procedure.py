@@ -39,7 +39,7 @@ class _Audit:
     def run(self) -> list[Check]:
         folder, checks = self._folder, self._checks
         rulings = read_rulings(folder, checks)
-        verdict = Verdict(rulings)
+        verdict, old_scoring = Verdict(rulings), self._manifest.tournament.old_scoring
         times = gradebook.ProcessorTimes(verdict)
         ledger = Ledger(self._manifest, self._schedule(), rulings, checks.schedule)
         names = layout.RESULTS_CSV, layout.STRUCK_CSV, layout.MOVES_CSV
@@ -50,7 +50,7 @@ class _Audit:
                 continue
             ledger.add(result)
             times.add(result)
-            results.expect(sheets.result_rows(result, verdict), result.number)
+            results.expect(sheets.result_rows(result, verdict, old_scoring=old_scoring), result.number)
             struck.expect(sheets.struck_rows(result, verdict), result.number)
             check_mark(result, verdict, checks.rulings)
             self._check_match(result, moves)

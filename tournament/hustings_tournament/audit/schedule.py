@@ -145,7 +145,7 @@ def _lineup(manifest: Manifest) -> Lineup | None:
     tournament = manifest.tournament
     lineup = Lineup(tournament.players, tuple(tournament.contenders[2:]))
     is_comparison = tournament.contenders[:2] == [NEW, OLD] and tournament.challengers == lineup.sides
-    return lineup if is_comparison and TOURNAMENT not in manifest.files else None
+    return lineup if is_comparison and not (manifest.had_file or TOURNAMENT in manifest.files) else None
 
 
 def _difference(found: Pairing, due: Pairing) -> str | None:

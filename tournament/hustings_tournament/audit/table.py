@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hustings.errors import quote
 from hustings.phrases import counted
+from hustings_tournament.audit import version_1
 from hustings_tournament.audit.findings import Checks
 from hustings_tournament.audit.folder import Folder, Sheet
 from hustings_tournament.export import gradebook, layout, sheets
@@ -14,6 +15,8 @@ from hustings_tournament.json_values import to_json
 
 TOLERANCE = 0.001
 """Another machine's arithmetic may differ in the last places."""
+_WORDING = ("note", "notes")
+"""The keys whose words are for people, and may differ from one release to the next."""
 
 
 def check_table(folder: Folder, history: History, times: gradebook.ProcessorTimes, checks: Checks) -> None:
@@ -28,17 +31,25 @@ def check_table(folder: Folder, history: History, times: gradebook.ProcessorTime
     except (ValueError, LookupError, ArithmeticError) as error:
         checks.table.fail(f"no table can be made from these results: {error}")
         return
-    for difference in _differences(given, true, layout.STANDINGS):
+    manifest, tournament = folder.manifest, folder.manifest.tournament
+    for difference in _differences(
+        given, version_1.cut_down(true) if manifest.version == 1 else true, layout.STANDINGS
+    ):
         checks.table.fail(difference)
     checks.table.passed = f"{counted(len(true['standings']), 'bot')} rated and placed as the results give"
-    if not checks.table.failures:
-        sheet = Sheet(folder, layout.STANDINGS_CSV, checks.files)
-        sheet.expect(sheets.standings_rows(given))
-        sheet.expect_end()
-        tournament = folder.manifest.tournament
-        header = gradebook.header(tournament, folder.manifest.version)
+    checks.table.passed += ", by the rules of release 0.1.0" * tournament.old_scoring
+    if checks.table.failures:
+        return
+    sheet = Sheet(folder, layout.STANDINGS_CSV, checks.files)
+    sheet.expect(sheets.standings_rows(given))
+    sheet.expect_end()
+    if manifest.version == 1:
+        header, rows = gradebook.first_columns(tournament), version_1.gradebook_rows(tournament, given)
+    else:
+        header, rows = gradebook.header(tournament), gradebook.rows(tournament, given, times)
+    if manifest.private or folder.digest(layout.GRADEBOOK_CSV):
         sheet = Sheet(folder, layout.GRADEBOOK_CSV, checks.files, header)
-        sheet.expect(row[: len(header)] for row in gradebook.rows(tournament, given, times))
+        sheet.expect(rows)
         sheet.expect_end()
 
 
@@ -49,6 +60,9 @@ def _differences(given: object, true: object, where: str) -> Iterator[str]:
             return
         row = f" ({quote(true['bot'])})" if isinstance(true.get("bot"), str) else ""
         for key in true:
+            # A bot may be called "note" too, and then the key holds a figure or an object.
+            if key in _WORDING and isinstance(true[key], str | list) and type(given[key]) is type(true[key]):
+                continue
             yield from _differences(given[key], true[key], f"{where}{row}: {key if key.isalnum() else quote(key)}")
     elif isinstance(given, list) and isinstance(true, list):
         if len(given) != len(true):

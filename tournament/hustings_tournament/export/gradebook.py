@@ -1,15 +1,21 @@
 """`gradebook.csv`: a row for each entrant, whatever became of it. Like the other sheets, it follows from the JSON."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby
 from typing import Any
 
-from hustings_tournament.export.layout import VERSION, MatchResult
+from hustings_tournament.elo import TAIL
+from hustings_tournament.export.layout import MatchResult
+from hustings_tournament.export.privacy import aliases_of
 from hustings_tournament.export.sheets import Cells, cells, rounded
+from hustings_tournament.formats.scoring import shared_places
 from hustings_tournament.rulings import Verdict
-from hustings_tournament.tournament import Tournament
+from hustings_tournament.standings import PLAYED
+from hustings_tournament.tournament import Entrant, Tournament
 
-_FIGURES = ("elo", "low", "high", "matches", "wins", "strikes", "forfeits")
+FIGURES = ("elo", "low", "high", "matches", "wins", "strikes", "forfeits")
 
 
 class ProcessorTimes:
@@ -33,31 +39,65 @@ class ProcessorTimes:
         return round(self._seconds[bot] / self._seats[bot], 3) if self._seats[bot] else None
 
 
-def header(tournament: Tournament, version: int = VERSION) -> Cells:
-    """Each baseline has two columns. An export of an earlier `version` lacks those at the end."""
+def header(tournament: Tournament) -> Cells:
+    """Each baseline has two columns."""
+    return [*first_columns(tournament), "mean_cpu_seconds", "provisional", "group", "tie_break", "alias"]
+
+
+def first_columns(tournament: Tournament) -> Cells:
+    """Those that an export of version 1 has too."""
     against = [title for bot in tournament.baselines for title in (f"beat {bot}", f"chance better than {bot}")]
-    added = ["mean_cpu_seconds"] if version >= 2 else []
-    return ["bot", "rank", "status", *_FIGURES, *against, "failure", "submission", "content_hash", *added]
+    return ["bot", "rank", "status", *FIGURES, *against, "failure", "submission", "content_hash"]
 
 
-def rows(tournament: Tournament, table: Mapping[str, Any], times: ProcessorTimes) -> Iterator[Cells]:
-    """In the format's own order, from `standings.json`. The baselines and `fill` are no entrants, and take no rank."""
+@dataclass(frozen=True, slots=True)
+class Line:
+    """An entrant, with what `standings.json` has of it. A disqualified one has an empty `row` and `placing`."""
+
+    bot: Entrant
+    row: Mapping[str, Any]
+    placing: Mapping[str, Any]
+    chances: list[float | None]
+    """That it is better than each baseline."""
+
+    @property
+    def status(self) -> str:
+        """As its row has it, unless it is out of the tournament."""
+        is_withdrawn = self.bot.failure is None and self.placing.get("withdrawn")
+        return "withdrawn" if is_withdrawn else self.row.get("status", "disqualified")
+
+    def cells(self, rank: int | None, beat: Sequence[bool | None]) -> Cells:
+        """Those of the `first_columns`."""
+        bot, figures = self.bot, (rounded(self.row, column) for column in FIGURES)
+        chances = (None if chance is None else round(chance, 3) for chance in self.chances)
+        against = chain.from_iterable(zip(beat, chances, strict=True))
+        return cells(bot.name, rank, self.status, *figures, *against, bot.failure, bot.submission, bot.content_hash)
+
+
+def lines(tournament: Tournament, table: Mapping[str, Any]) -> Iterator[Line]:
+    """In the format's own order. The baselines and `fill` are no entrants."""
     rated = {row["bot"]: row for row in table["standings"]}
     placed = {placing["bot"]: placing for placing in table["placings"]}
     entrants = {bot.name: bot for bot in tournament.bots if bot.name not in (*tournament.baselines, tournament.fill)}
-    rank = 0
     for name in (name for name in placed | entrants if name in entrants):
-        bot, row = entrants[name], rated.get(name, {})
-        status = row.get("status", "disqualified")
-        if bot.failure is None and placed.get(name, {}).get("withdrawn"):
-            status = "withdrawn"
-        is_ranked = status in ("played", "withdrawn") and row["matches"] > 0
-        rank += is_ranked
-        against: list[object] = []
-        for baseline in tournament.baselines:
-            chance = table["baselines"].get(baseline, {}).get(name)
-            # With no link between two bots that both played, the results do not say.
-            against += [None if is_ranked else False, None] if chance is None else [chance > 0.5, round(chance, 3)]
-        figures = (*(rounded(row, column) for column in _FIGURES), *against)
-        build = bot.failure, bot.submission, bot.content_hash
-        yield cells(name, rank if is_ranked else None, status, *figures, *build, times.mean(name))
+        chances = [table["baselines"].get(baseline, {}).get(name) for baseline in tournament.baselines]
+        yield Line(entrants[name], rated.get(name, {}), placed.get(name, {}), chances)
+
+
+def rows(tournament: Tournament, table: Mapping[str, Any], times: ProcessorTimes) -> Iterator[Cells]:
+    """From `standings.json`. Ranks close up over the baselines, and are shared and kept in groups as places are."""
+    aliases = aliases_of(tournament)
+    for group, members in groupby(lines(tournament, table), key=lambda line: line.placing.get("group")):
+        own = list(members)
+        ranked = [line for line in own if line.placing.get("place") and line.row["status"] == PLAYED]
+        places = shared_places(line.placing["place"] for line in ranked)
+        ranks = {line.bot.name: rank for line, rank in zip(ranked, places, strict=True)}
+        for line in own:
+            name, provisional = line.bot.name, None if line.row.get("elo") is None else line.row["provisional"]
+            last = times.mean(name), provisional, group, line.placing.get("tie_break"), aliases.get(name)
+            yield line.cells(ranks.get(name), [*map(_beat, line.chances)]) + cells(*last)
+
+
+def _beat(chance: float | None) -> bool | None:
+    """`None` unless the 95% interval of the gap leaves out zero."""
+    return None if chance is None or TAIL < chance < 1 - TAIL else chance > 0.5

@@ -6,13 +6,13 @@ from datetime import datetime
 from typing import Any, Literal, Self
 
 from hustings_tournament.formats import History
-from hustings_tournament.records import Clock, FaultKind, MatchRecord, Outage, Pairing
+from hustings_tournament.records import Clock, FaultKind, MatchRecord, Outage, Pairing, no_shows
 from hustings_tournament.summary import MatchSummary
 from hustings_tournament.tournament import Tournament
 
 FORMAT = "hustings-export"
 VERSION = 2
-"""Version 1 has no processor times."""
+"""Version 1 is always private, and has no processor times."""
 
 MANIFEST = "export.json"
 TOURNAMENT = "tournament.toml"
@@ -62,6 +62,10 @@ class Manifest:
     files: Mapping[str, str]
     """The SHA-256 of each file that does not follow from the others."""
     tournament: Tournament
+    private: bool = True
+    """Whether it is the organiser's own copy, with the gradebook, the tournament file, commands and params."""
+    had_file: bool = False
+    """Whether the tournament came from a file that is left out."""
 
     @property
     def has_ended(self) -> bool:
@@ -164,7 +168,9 @@ class MatchResult:
     def summary(self) -> MatchSummary:
         """What the table needs."""
         columns = ("bot", "rank", "strikes", "forfeited", "version")
-        return MatchSummary(self.number, self.deal, *(tuple(getattr(it, key) for it in self.seats) for key in columns))
+        bots, ranks, strikes, forfeits, versions = (tuple(getattr(it, key) for it in self.seats) for key in columns)
+        missed = no_shows(((it.kind, it.move_number) for it in seat.faults) for seat in self.seats)
+        return MatchSummary(self.number, self.deal, bots, ranks, strikes, forfeits, versions, missed)
 
 
 def replay_file(number: int) -> str:

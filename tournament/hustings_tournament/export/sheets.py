@@ -56,12 +56,10 @@ def schedule_rows(pairing: Pairing) -> Iterator[Cells]:
         yield cells(pairing.number, pairing.round, pairing.period, pairing.deal, seat, bot)
 
 
-def result_rows(result: MatchResult, verdict: Verdict) -> Iterator[Cells]:
-    """One for each seat that counts. A match that is not rated has none, or `hustings rate` would take it for a tie."""
-    summary = result.summary
-    if (counted := verdict.what_counts(summary)) and counted.rated:
-        for place, rank in zip(verdict.seats_that_count(summary), counted.ranks, strict=True):
-            yield _seat_row(result, place, rank)
+def result_rows(result: MatchResult, verdict: Verdict, *, old_scoring: bool) -> Iterator[Cells]:
+    """One for each seat that counts and is rated, so that `hustings rate` gives the table's figures."""
+    for place, rank in verdict.rated_ranks(result.summary, old_scoring=old_scoring).items():
+        yield _seat_row(result, place, rank)
 
 
 def struck_rows(result: MatchResult, verdict: Verdict) -> Iterator[Cells]:

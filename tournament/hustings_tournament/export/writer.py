@@ -7,17 +7,19 @@ import json
 import os
 import shutil
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
+from hustings import Replay
 from hustings.errors import ReplayError
 from hustings.toml_text import to_toml
 from hustings_tournament import provenance
-from hustings_tournament.export import gradebook, layout, sheets
+from hustings_tournament.export import gradebook, layout, privacy, sheets
 from hustings_tournament.export.layout import Manifest, MatchResult, PublicPeriod
 from hustings_tournament.formats import History
 from hustings_tournament.formats.leaderboard import leaderboard_of
@@ -46,15 +48,37 @@ class Exported:
     manifest: Manifest
     sealed: int
     """How many replays were left out."""
+    gradebook: list[sheets.Cells]
+    """With its header. It has the real names, and is in the folder only if that is private."""
+    aliased: int
+    """How many bots go by an alias."""
 
 
-def export(store: Store, stored: StoredTournament, folder: Path, baselines: tuple[str, ...] = ()) -> Exported:
+def export(
+    store: Store,
+    stored: StoredTournament,
+    folder: Path,
+    baselines: tuple[str, ...] = (),
+    *,
+    private: bool = False,
+    names: bool = False,
+) -> Exported:
     """Writes a tournament, which may be running, into a new or empty folder. Raises `ExportError` or `StoreError`.
 
-    `baselines` stand in for the tournament's own.
+    `baselines` stand in for the tournament's own. Unless it is `private`, the folder has no gradebook, tournament file,
+    commands or params, and unless it is that or has `names`, a class's bots go by aliases.
     """
     with new_folder(folder) as files:
-        return _write(store, stored, files, baselines)
+        return _write(store, stored, files, baselines, private=private, names=names)
+
+
+def write_gradebook(rows: Iterable[sheets.Cells], path: Path) -> None:
+    """To a new file, which only its owner may read. Raises `ExportError`."""
+    try:
+        with open(path, "x", encoding=sheets.ENCODING, newline="", opener=partial(os.open, mode=0o600)) as file:
+            csv.writer(file).writerows(rows)
+    except OSError as error:
+        raise ExportError(f"cannot write the gradebook {path}: {error.strerror}") from None
 
 
 @contextmanager
@@ -118,7 +142,9 @@ class Files:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def _write(store: Store, stored: StoredTournament, files: Files, baselines: tuple[str, ...]) -> Exported:
+def _write(
+    store: Store, stored: StoredTournament, files: Files, baselines: tuple[str, ...], *, private: bool, names: bool
+) -> Exported:
     # Play may go on meanwhile. In this order, each part covers all that those before it refer to.
     ended = stored.ended is not None
     pairings = store.pairings(stored.id)
@@ -133,23 +159,33 @@ def _write(store: Store, stored: StoredTournament, files: Files, baselines: tupl
     state = State.REOPENED if ended and any(period.secret is None for period in periods) else stored.state
     if pairings or not ended:
         summaries = [summary for summary in summaries if summary.number <= last]
-    history, tournament = History(pairings, summaries, latest.withdrawn, rulings), latest.tournament
-    tournament = replace(tournament, baselines=baselines or tournament.baselines)
+    true_history = History(pairings, summaries, latest.withdrawn, rulings)
+    true = replace(latest.tournament, baselines=baselines or latest.tournament.baselines)
+    true_table = leaderboard_of(true, true_history).to_dict()
 
-    table = leaderboard_of(tournament, history).to_dict()
-    files.write(layout.STANDINGS, to_json(table, indent=2) + "\n")
-    with ExitStack() as stack:
-        files.sheet(stack, layout.STANDINGS_CSV)(sheets.standings_rows(table))
-        files.sheet(stack, layout.SCHEDULE_CSV)(row for pairing in pairings for row in sheets.schedule_rows(pairing))
-        stack.enter_context(files.open(layout.SCHEDULE)).writelines(to_json(pairing) + "\n" for pairing in pairings)
-        files.sheet(stack, layout.RULINGS_CSV)(map(sheets.ruling_row, rulings))
-        stack.enter_context(files.open(layout.RULINGS)).writelines(to_json(ruling) + "\n" for ruling in rulings)
-    records = _records(store, stored.id, [summary.number for summary in summaries])
-    times = gradebook.ProcessorTimes(history.verdict)
-    sealed = _write_matches(files, records, layout.open_deals(history, periods), history.verdict, times)
-    with ExitStack() as stack:
-        files.sheet(stack, layout.GRADEBOOK_CSV, gradebook.header(tournament))(gradebook.rows(tournament, table, times))
-    sources = dict(_sources(tournament, ended=ended))
+    aliases = {} if private or names else privacy.aliases_of(true)
+    redactor = privacy.Redactor(aliases, true_history)
+    tournament, history = true if private else redactor.tournament(true), redactor.history()
+    is_same = private or not (aliases or true.unbuilt)
+    table = true_table if is_same else leaderboard_of(tournament, history).to_dict()
+    _write_tables(files, table, history)
+
+    times = gradebook.ProcessorTimes(true_history.verdict)
+    sealed_deals = layout.open_deals(history, periods)
+
+    def published(record: MatchRecord) -> MatchResult:
+        struck_by = struck.get(record.pairing.number)
+        times.add(result := MatchResult.of(record, sealed=record.pairing.deal in sealed_deals, struck_by=struck_by))
+        return result if private else redactor.result(result)
+
+    struck, records = history.verdict.struck, _records(store, stored.id, [summary.number for summary in summaries])
+    matches = ((published(record), record.replay) for record in records)
+    sealed = _write_matches(files, matches, history.verdict, old_scoring=true.old_scoring)
+    marks = [gradebook.header(true), *gradebook.rows(true, true_table, times)]
+    if private:
+        with ExitStack() as stack:
+            files.sheet(stack, layout.GRADEBOOK_CSV, marks[0])(marks[1:])
+    sources = {name: text for name, text in _sources(true, ended=ended) if private or name != layout.TOURNAMENT}
     for name, text in sources.items():
         files.write(name, text)
 
@@ -162,26 +198,31 @@ def _write(store: Store, stored: StoredTournament, files: Files, baselines: tupl
         rules_version=latest.settings["rules_version"],
         edition_hash=latest.settings["edition_hash"],
         periods=periods,
-        withdrawn=tuple(sorted(latest.withdrawn)),
+        withdrawn=tuple(sorted(history.withdrawn)),
         disqualified=tuple(sorted(history.verdict.disqualified)),
-        bot_versions=layout.bot_versions(summaries),
+        bot_versions=layout.bot_versions(history.summaries),
         rating=RATING_METHOD,
         runs=tuple(run.facts for run in store.runs(stored.id)),
         exporter=provenance.facts(),
         files={name: hashlib.sha256(text.encode()).hexdigest() for name, text in sources.items()},
-        tournament=replace(
-            tournament,
-            seed=tournament.seed if ended else None,
-            source="",
-            bots=tuple(replace(bot, cwd=None, original=None) for bot in tournament.bots),
-            folders=(),
-            passed_over=(),
-            mounts=(),
-            builds=replace(tournament.builds, packages=()),
-        ),
+        tournament=replace(privacy.without_paths(tournament), seed=tournament.seed if ended else None),
+        private=private,
+        had_file=bool(true.source) and not private,
     )
     files.write(layout.MANIFEST, to_json(manifest, indent=2) + "\n")
-    return Exported(manifest, sealed)
+    return Exported(manifest, sealed, marks, len(aliases))
+
+
+def _write_tables(files: Files, table: Mapping[str, Any], history: History) -> None:
+    """The standings, the schedule and the rulings."""
+    pairings, rulings = history.pairings, history.rulings
+    files.write(layout.STANDINGS, to_json(table, indent=2) + "\n")
+    with ExitStack() as stack:
+        files.sheet(stack, layout.STANDINGS_CSV)(sheets.standings_rows(table))
+        files.sheet(stack, layout.SCHEDULE_CSV)(row for pairing in pairings for row in sheets.schedule_rows(pairing))
+        stack.enter_context(files.open(layout.SCHEDULE)).writelines(to_json(pairing) + "\n" for pairing in pairings)
+        files.sheet(stack, layout.RULINGS_CSV)(map(sheets.ruling_row, rulings))
+        stack.enter_context(files.open(layout.RULINGS)).writelines(to_json(ruling) + "\n" for ruling in rulings)
 
 
 def _records(store: Store, tournament_id: int, numbers: list[int]) -> Iterator[MatchRecord]:
@@ -192,31 +233,24 @@ def _records(store: Store, tournament_id: int, numbers: list[int]) -> Iterator[M
 
 
 def _write_matches(
-    files: Files,
-    records: Iterable[MatchRecord],
-    sealed_deals: set[int],
-    verdict: Verdict,
-    times: gradebook.ProcessorTimes,
+    files: Files, matches: Iterable[tuple[MatchResult, Replay | None]], verdict: Verdict, *, old_scoring: bool
 ) -> int:
-    """Adds each to `times` too, and returns how many replays are sealed."""
+    """Returns how many replays are sealed."""
     sealed = 0
     with ExitStack() as stack:
         results = stack.enter_context(files.open(layout.RESULTS))
         add_results, add_moves = files.sheet(stack, layout.RESULTS_CSV), files.sheet(stack, layout.MOVES_CSV)
         add_struck = files.sheet(stack, layout.STRUCK_CSV)
-        for record in records:
-            struck_by = verdict.struck.get(record.pairing.number)
-            result = MatchResult.of(record, sealed=record.pairing.deal in sealed_deals, struck_by=struck_by)
+        for result, replay in matches:
             results.write(to_json(result) + "\n")
-            add_results(sheets.result_rows(result, verdict))
+            add_results(sheets.result_rows(result, verdict, old_scoring=old_scoring))
             add_struck(sheets.struck_rows(result, verdict))
-            times.add(result)
             sealed += result.replay == "sealed"
-            if record.replay is not None and result.replay == "included":
-                files.write(layout.replay_file(result.number), record.replay.to_json() + "\n")
+            if replay is not None and result.replay == "included":
+                files.write(layout.replay_file(result.number), replay.to_json() + "\n")
                 # A replay that breaks the rules is published all the same, for an audit to find.
                 with suppress(ReplayError):
-                    add_moves(sheets.move_rows(result, record.replay))
+                    add_moves(sheets.move_rows(result, replay))
     return sealed
 
 

@@ -2,21 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain
 
 from hustings_tournament.formats.bracket import Bracket
 from hustings_tournament.formats.history import History
-from hustings_tournament.formats.scoring import Placing, TableResults, results_by_round
+from hustings_tournament.formats.scoring import Placing, TableResults, first_difference, results_by_round, shared_places
 from hustings_tournament.formats.seating import Table, filled, shuffled
 from hustings_tournament.tournament import Tournament
+
+_LOST = "lost in"
+_TIE_BREAKS = ("head-to-head", "first places", "forfeits", "strikes", "seeding")
 
 
 def knockout_tables(tournament: Tournament, history: History) -> list[Table]:
     """The next round's tables, from the top of the bracket down."""
     if not tournament.seeds:
         raise ValueError(f"{tournament.name} takes its seeds from {tournament.seeds_from}; call `seeded` first")
-    progress = _Progress(tournament, history, results_by_round(history, as_drawn=True))
+    progress = _Progress(tournament, history, results_by_round(tournament, history, as_drawn=True))
     return shuffled(progress.next_tables(), progress.played)
 
 
@@ -33,7 +37,7 @@ def knockout_round_name(number: int, tables: Sequence[int]) -> str:
 
 def knockout_placings(tournament: Tournament, history: History) -> list[Placing]:
     """By how far each bot got. A table counts once all its matches have ended. A disqualified bot has no place."""
-    rounds = results_by_round(history, as_drawn=True)
+    rounds = results_by_round(tournament, history, as_drawn=True)
     name = partial(knockout_round_name, tables=[*map(len, rounds), *knockout_plan(tournament)[len(rounds) :]])
     playing = rounds.pop() if rounds and not all(table.ended for table in rounds[-1]) else []
     progress = _Progress(tournament, history, rounds)
@@ -49,7 +53,9 @@ def knockout_placings(tournament: Tournament, history: History) -> list[Placing]
         notes = still_in([*byes, *results[-1][0]], progress.played + 2)
         notes |= still_in([bot for table in playing if not table.ended for bot in table.bots], progress.played + 1)
     elif progress.final:
-        notes = dict.fromkeys(progress.final, "lost in the final") | {progress.final[0]: "won the final"}
+        notes = dict.fromkeys(progress.final, f"{_LOST} the final")
+        if progress.final[0] not in progress.forfeited:
+            notes[progress.final[0]] = "won the final"
     elif not rounds:
         notes = still_in(progress.alive, 1)
     elif coming := progress.next_tables():
@@ -61,12 +67,38 @@ def knockout_placings(tournament: Tournament, history: History) -> list[Placing]
         for bot in through:
             notes.setdefault(bot, f"went through {name(number)}")
         for bot in losers:
-            notes.setdefault(bot, f"lost in {name(number)}")
+            notes.setdefault(bot, f"{_LOST} {name(number)}")
     for bot in progress.seeds:
         notes.setdefault(bot, "finished no round")
     for bot in history.verdict.disqualified:
         notes.pop(bot, None)
-    return [Placing(place, bot, note, bot in history.withdrawn) for place, (bot, note) in enumerate(notes.items(), 1)]
+    last_tables = {bot: table for tables in (*rounds, playing) for table in tables for bot in table.bots}
+    return _placings(notes, last_tables, progress.seeds, history)
+
+
+def _placings(
+    notes: Mapping[str, str], last_tables: Mapping[str, TableResults], seeds: Mapping[str, int], history: History
+) -> list[Placing]:
+    """Bots that got as far share a place, unless they lost with another place at their tables or another score."""
+    records: list[object] = []
+    unplaced = []
+    for bot, reached in notes.items():
+        table = last_tables[bot] if reached.startswith(_LOST) else None
+        note, tie_break = reached, None
+        if table is None:
+            records.append(note)
+        elif table.is_forfeited_by(bot):
+            records.append(note := reached.replace(_LOST, "forfeited", 1))
+        else:
+            order = _finish(table, seeds)
+            records.append((reached, at := order.index(bot), table.score(bot)))
+            if at and table.score(above := order[at - 1]) == table.score(bot):
+                tie_break = first_difference(_TIE_BREAKS, *(_tie_breaks(table, seeds, it) for it in (bot, above)))
+                note = f"{reached}, on {tie_break}"
+        unplaced.append(Placing(None, bot, note, bot in history.withdrawn, tie_break=tie_break))
+    # Where all those that got furthest forfeited, no one is first.
+    best = 2 if unplaced and unplaced[0].note.startswith("forfeited") else 1
+    return [replace(it, place=max(place, best)) for it, place in zip(unplaced, shared_places(records), strict=True)]
 
 
 def knockout_order(tournament: Tournament, table: TableResults) -> list[str]:
@@ -79,21 +111,13 @@ def _seeds(tournament: Tournament) -> dict[str, int]:
 
 
 def _finish(table: TableResults, seeds: Mapping[str, int]) -> list[str]:
-    order = []
-    by_score = sorted(seeds.keys() & table.bots, key=table.score, reverse=True)
-    for _, equals in groupby(by_score, key=table.score):
-        level = list(equals)
-        order += sorted(
-            level,
-            key=lambda bot: (
-                -table.taken(bot, level),
-                -table.firsts[bot],
-                table.forfeits[bot],
-                table.strikes[bot],
-                seeds[bot],
-            ),
-        )
-    return order
+    return sorted(seeds.keys() & table.bots, key=lambda bot: (-table.score(bot), _tie_breaks(table, seeds, bot)))
+
+
+def _tie_breaks(table: TableResults, seeds: Mapping[str, int], bot: str) -> tuple[int, ...]:
+    """As `_TIE_BREAKS` names them. Less is better."""
+    level = [rival for rival in table.bots if rival in seeds and table.score(rival) == table.score(bot)]
+    return -table.taken(bot, level), -table.firsts[bot], table.forfeits[bot], table.strikes[bot], seeds[bot]
 
 
 def _bracket(tournament: Tournament) -> Bracket:
@@ -118,6 +142,8 @@ class _Progress:
         """For each round, those that went through and those that lost, best first."""
         self.final: list[str] = []
         """In order of finish, once it has been played."""
+        self.forfeited: set[str] = set()
+        """Those that forfeited a whole table's matches, and do not come back."""
         for tables in rounds:
             self._play(tables)
 
@@ -126,7 +152,8 @@ class _Progress:
         if self.final or len(self.alive) < (2 if self.played else 1):
             return []
         losers = dict.fromkeys(bot for _, losers in reversed(self.results) for bot in losers if bot not in self.alive)
-        bots = self.alive + self._history.remaining(losers)[: self._bracket.recalled(len(self.alive))]
+        could_return = self._history.remaining(bot for bot in losers if bot not in self.forfeited)
+        bots = self.alive + could_return[: self._bracket.recalled(len(self.alive))]
         if len(bots) <= self._bracket.seats:
             return filled(self._tournament, bots)
         count = self._bracket.tables(len(bots))
@@ -146,7 +173,8 @@ class _Progress:
 
     def outcome(self, tables: Sequence[TableResults]) -> tuple[list[str], list[str]]:
         """Those that go through from these tables, and those that lose there, best first."""
-        orders = [_finish(table, self.seeds) for table in tables]
+        forfeited = [bot for table in tables for bot in _finish(table, self.seeds) if table.is_forfeited_by(bot)]
+        orders = [[bot for bot in _finish(table, self.seeds) if not table.is_forfeited_by(bot)] for table in tables]
         # Those that go through take over the best places in the bracket that their table held.
         advance = self._bracket.advance
         through = [
@@ -157,7 +185,7 @@ class _Progress:
             for table, order in zip(tables, orders, strict=True)
             for place, bot in enumerate(order[advance:])
         )
-        return through, [bot for *_, bot in losers]
+        return through, [*(bot for *_, bot in losers), *forfeited]
 
     def _play(self, tables: Sequence[TableResults]) -> None:
         orders = [_finish(table, self.seeds) for table in tables]
@@ -167,4 +195,5 @@ class _Progress:
         through, losers = self.outcome(tables)
         self.alive = byes + self._history.remaining(through)
         self.results.append((through, losers))
+        self.forfeited.update(bot for table in tables for bot in table.bots if table.is_forfeited_by(bot))
         self._met.update((bot, rival) for order in orders for bot in order for rival in order)

@@ -1,15 +1,16 @@
 """How each table of a Swiss or a knockout went."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import permutations
+from itertools import groupby, permutations
 from operator import attrgetter
 
 from hustings_tournament.formats.history import History
 from hustings_tournament.formats.seating import Table
 from hustings_tournament.summary import MatchSummary
+from hustings_tournament.tournament import Tournament
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,13 +18,31 @@ class Placing:
     """One bot's line in a format's own order."""
 
     place: int | None
-    """Counts from 1. `None` if it did not build, or no result gives it one yet."""
+    """Counts from 1, and equals share one. `None` if it did not build or start, or no result gives it one yet."""
     bot: str
     note: str
     """A few words for people, such as "lost in round 2"."""
     withdrawn: bool
     points: float | None = None
     """Only a Swiss has them."""
+    tie_break: str | None = None
+    """What put it behind a bot with the same points in a Swiss, or the same score at its last table in a knockout."""
+    group: int | None = None
+    """Where places go by Elo, the group within which this one counts."""
+
+
+def shared_places(records: Iterable[object]) -> Iterator[int]:
+    """The place of each of some records that are in order, with ties as in 1, 1, 3."""
+    place = 1
+    for _, equals in groupby(records):
+        count = len(list(equals))
+        yield from [place] * count
+        place += count
+
+
+def first_difference(names: Sequence[str], mine: Sequence[object], theirs: Sequence[object]) -> str | None:
+    """The name of the first tie-break that tells two bots apart."""
+    return next((name for name, own, other in zip(names, mine, theirs, strict=True) if own != other), None)
 
 
 @dataclass(slots=True)
@@ -32,6 +51,8 @@ class TableResults:
 
     bots: Table
     """Without any that are disqualified."""
+    forfeits_score: bool
+    """Whether bots that forfeit a match finish it level, as they did by the old scoring."""
     ended: bool = True
     matches: int = 0
     halves: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -43,12 +64,18 @@ class TableResults:
     def add(self, match: MatchSummary) -> None:
         """Counts a match that has ended."""
         self.matches += 1
-        for (bot, rank), (rival, other) in permutations(zip(match.bots, match.ranks, strict=True), 2):
-            self.halves[bot, rival] += (rank < other) + (rank <= other)
+        seats = zip(match.bots, match.ranks, match.forfeits, strict=True)
+        for (bot, rank, forfeit), (rival, other, _) in permutations(seats, 2):
+            if self.forfeits_score or not forfeit:
+                self.halves[bot, rival] += (rank < other) + (rank <= other)
         for bot, rank, forfeit, strikes in zip(match.bots, match.ranks, match.forfeits, match.strikes, strict=True):
             self.firsts[bot] += rank == 1 and not forfeit
             self.forfeits[bot] += forfeit
             self.strikes[bot] += strikes
+
+    def is_forfeited_by(self, bot: str) -> bool:
+        """Whether a bot forfeited every match here, so that it gets no point and cannot go through."""
+        return not self.forfeits_score and self.forfeits[bot] == self.matches * self.bots.count(bot) > 0
 
     def taken(self, bot: str, rivals: Sequence[str]) -> int:
         """The halves that a bot took from those."""
@@ -60,7 +87,7 @@ class TableResults:
         return Fraction(self.taken(bot, self.bots), most) if most else Fraction(1, 2)
 
 
-def results_by_round(history: History, *, as_drawn: bool = False) -> list[list[TableResults]]:
+def results_by_round(tournament: Tournament, history: History, *, as_drawn: bool = False) -> list[list[TableResults]]:
     """Each round's tables, in the order in which they were scheduled, without what the rulings strike out.
 
     With `as_drawn`, a round stays as it stood when the next was drawn from it, whatever has been ruled since.
@@ -77,7 +104,8 @@ def results_by_round(history: History, *, as_drawn: bool = False) -> list[list[T
     for pairing in ordered:
         tables, verdict, bots = rounds[pairing.round - 1], verdicts[pairing.round - 1], frozenset(pairing.bots)
         if bots not in tables:
-            tables[bots] = TableResults(tuple(bot for bot in pairing.bots if bot not in verdict.disqualified))
+            seated = tuple(bot for bot in pairing.bots if bot not in verdict.disqualified)
+            tables[bots] = TableResults(seated, forfeits_score=tournament.old_scoring)
         if summary := summaries.get(pairing.number):
             if counted := verdict.what_counts(summary):
                 tables[bots].add(counted)

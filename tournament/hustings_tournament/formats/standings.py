@@ -1,16 +1,23 @@
 """A tournament's ratings, by its rulings and its format. This loads scipy, so keep it off a referee's event loop."""
 
-import math
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from statistics import fmean
 
+from hustings.errors import listing
 from hustings_tournament.formats.history import History
+from hustings_tournament.formats.old_scoring import by_elo_alone
 from hustings_tournament.formats.versions import by_version
+from hustings_tournament.ratings.values import PROVISIONAL_BELOW, Version
 from hustings_tournament.rulings import name_matches
-from hustings_tournament.standings import Row, Standings, standings
-from hustings_tournament.tournament import Tournament
+from hustings_tournament.standings import Standings, standings
+from hustings_tournament.tournament import ONE_ROUND_FORMATS, Tournament
+
+MAY_MISS = 0.1
+"""The share of a fixed schedule from which a bot may be absent, and still be placed among the rest.
+
+It may always miss one match.
+"""
+_VERSIONS = "Each bot is shown as its latest version. Matches against earlier versions still count for their rivals."
 
 
 def standings_of(tournament: Tournament, history: History) -> Standings:
@@ -24,15 +31,38 @@ def standings_of(tournament: Tournament, history: History) -> Standings:
         bots.append(anchor.bot)
     if anchor and anchor.bot not in bots:  # It did not qualify, or is disqualified.
         anchor = None
-    summaries, earlier = list(verdict.counted(history.summaries)), set[str]()
+    summaries, versions, old = list(verdict.counted(history.summaries)), dict[str, Version](), tournament.old_scoring
     if tournament.format == "ladder":
-        summaries, earlier = by_version(summaries, bots)
-    table = standings(summaries, bots, anchor=anchor, players=tournament.players)
-    table = _without(table, earlier) if earlier else table
+        summaries, versions = by_version(summaries, bots, old_scoring=old)
+    linked = {} if old else versions
+    table = standings(summaries, bots, anchor=anchor, players=tournament.players, versions=linked, old_scoring=old)
+    if old:
+        table = by_elo_alone(table, {name for name, version in versions.items() if name != version.bot})
+    elif tournament.format in ONE_ROUND_FORMATS:
+        table = _on_a_fixed_schedule(table)
     failed = {bot.name: (bot.failure, status) for bot in tournament.bots if (status := bot.failure_status)}
     rows = (replace(row, failure=it[0], status=it[1]) if (it := failed.get(row.bot)) else row for row in table.rows)
     ordered = tuple(sorted(rows, key=lambda row: row.failure is not None and row.elo is None))
-    return replace(table, rows=ordered, notes=(*table.notes, *_ruling_notes(tournament, history)))
+    return replace(
+        table, rows=ordered, notes=(*table.notes, *[_VERSIONS] * bool(versions), *_ruling_notes(tournament, history))
+    )
+
+
+def _on_a_fixed_schedule(table: Standings) -> Standings:
+    """The format chooses how many deals each bot has, so ratings settle together. Only staying away sets one back."""
+    rated = [row for row in table.rows if row.elo is not None]
+    away = {row.bot: row for row in rated if row.absences > max(MAY_MISS * row.matches, 1)}
+    settled = {not row.provisional for row in rated if row.bot not in away}
+    notes = []
+    if len(settled) > 1:
+        notes.append(f"Every rating is provisional until all the bots that turn up have {PROVISIONAL_BELOW} deals.")
+    if away:
+        notes.append(f"Absent from over {MAY_MISS:.0%} of their matches, and so placed last: {listing(away)}.")
+    rows = tuple(
+        replace(row, provisional=row.provisional or row.bot in away or not all(settled), stayed_away=row.bot in away)
+        for row in table.rows
+    )
+    return replace(table, rows=rows, notes=(*table.notes, *notes)).in_order() if notes else table
 
 
 def _ruling_notes(tournament: Tournament, history: History) -> Iterator[str]:
@@ -44,21 +74,3 @@ def _ruling_notes(tournament: Tournament, history: History) -> Iterator[str]:
     for bot, ruling in verdict.disqualified.items():
         anchored = " It was the anchor, so Elo averages 0." * bool(tournament.anchor and tournament.anchor.bot == bot)
         yield f"Disqualified by ruling {ruling}, with no rank and no part in the others' ratings: {bot}.{anchored}"
-
-
-def _without(table: Standings, hidden: set[str]) -> Standings:
-    groups: defaultdict[int | None, list[Row]] = defaultdict(list)
-    for row in table.rows:
-        if row.bot not in hidden:
-            groups[row.group].append(row)
-    rows = groups.pop(None, [])
-    for group in groups.values():
-        anchored = table.anchor is not None and any(row.bot == table.anchor.bot for row in group)
-        mean = 0.0 if anchored else fmean(row.elo or 0.0 for row in group)
-        for row, below in zip(group, [*group[1:], None], strict=True):
-            elo, low, high = ((figure or 0.0) - mean for figure in (row.elo, row.low, row.high))
-            chance = None if below is None else table.pairs.chance_better(row.bot, below.bot)
-            rows.append(replace(row, elo=elo, low=low, high=high, better_than_next=chance))
-    rows.sort(key=lambda row: math.inf if row.elo is None else -round(row.elo, 4))
-    note = "Each bot is shown as its latest version. Matches against earlier versions still count for their rivals."
-    return replace(table, rows=tuple(rows), notes=(*table.notes, note))

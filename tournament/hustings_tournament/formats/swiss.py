@@ -9,13 +9,14 @@ from itertools import groupby
 from hustings.phrases import counted
 from hustings_tournament.formats.history import History
 from hustings_tournament.formats.meetings import Meetings
-from hustings_tournament.formats.scoring import Placing, TableResults, results_by_round
+from hustings_tournament.formats.scoring import Placing, TableResults, first_difference, results_by_round, shared_places
 from hustings_tournament.formats.seating import Table, filled, shuffled
 from hustings_tournament.formats.swiss_seating import seat_strangers
 from hustings_tournament.tournament import Tournament
 
 BYE = Fraction(1, 2)
 """The points for a round that a bot sits out, or that came before it joined: those of an average result."""
+_TIE_BREAKS = ("rivals' points", "scores", "forfeits", "strikes")
 
 
 @dataclass(slots=True)
@@ -27,11 +28,13 @@ class _Record:
     """By round, from 0."""
     byes: int = 0
     points: Fraction = Fraction()
+    tie_breaks: tuple[Fraction | int, ...] = ()
+    """As `_TIE_BREAKS` names them. More is better."""
 
 
 def swiss_tables(tournament: Tournament, history: History) -> list[Table]:
     """The next round's tables, from the top down."""
-    rounds = results_by_round(history)
+    rounds = results_by_round(tournament, history)
     if len(rounds) >= (tournament.rounds or 0):
         return []
     records = [record for record in _ranked(tournament, history, rounds) if record.bot not in history.withdrawn]
@@ -59,10 +62,23 @@ def swiss_plan(tournament: Tournament) -> list[int]:
 
 def swiss_placings(tournament: Tournament, history: History) -> list[Placing]:
     """By points, and then the tie-breaks. A table counts once all its matches have ended."""
-    return [
-        Placing(place, record.bot, _note(record), record.bot in history.withdrawn, float(record.points))
-        for place, record in enumerate(_ranked(tournament, history, results_by_round(history)), start=1)
-    ]
+    records = _ranked(tournament, history, results_by_round(tournament, history))
+    places = shared_places((record.points, record.tie_breaks) for record in records)
+    placings: list[Placing] = []
+    for place, record, above in zip(places, records, [None, *records], strict=False):
+        tie_break = None
+        if above and above.points == record.points:
+            is_level = above.tie_breaks == record.tie_breaks
+            tie_break = (
+                placings[-1].tie_break
+                if is_level
+                else first_difference(_TIE_BREAKS, record.tie_breaks, above.tie_breaks)
+            )
+        note = _note(record) + (f", behind on {tie_break}" if tie_break else "")
+        placings.append(
+            Placing(place, record.bot, note, record.bot in history.withdrawn, float(record.points), tie_break)
+        )
+    return placings
 
 
 def _note(record: _Record) -> str:
@@ -85,7 +101,7 @@ def _ranked(tournament: Tournament, history: History, rounds: Sequence[Sequence[
             points_at(table, record.bot) for table in record.tables.values() if table.ended
         )
 
-    def merit(record: _Record) -> tuple[Fraction | int, ...]:
+    for record in records.values():
         ended = [table for table in record.tables.values() if table.ended]
         opposition = record.byes * record.points
         for table in ended:
@@ -93,19 +109,19 @@ def _ranked(tournament: Tournament, history: History, rounds: Sequence[Sequence[
                 record.points
             ]
             opposition += sum(rivals, Fraction()) / len(rivals)
-        return (
-            record.points,
+        record.tie_breaks = (
             opposition,
             record.byes * BYE + sum(table.score(record.bot) for table in ended),
             -sum(table.forfeits[record.bot] for table in ended),
             -sum(table.strikes[record.bot] for table in ended),
         )
-
-    return sorted(records.values(), key=merit, reverse=True)
+    return sorted(records.values(), key=lambda record: (record.points, record.tie_breaks), reverse=True)
 
 
 def points_at(table: TableResults, bot: str) -> Fraction:
     """1 for the best score at the table and 0 for the worst, in even steps; equal scores share theirs."""
+    if table.is_forfeited_by(bot):
+        return Fraction()
     mine = table.score(bot)
     others = [table.score(rival) for rival in table.bots if rival != bot]
     return Fraction(sum((mine > other) + (mine >= other) for other in others), 2 * len(others))

@@ -27,23 +27,22 @@ def laplacian(by_pair: Floats) -> Floats:
     return np.diag(totals) - by_pair
 
 
-def hessian(by_pair: Floats, precision: float) -> Floats:
+def hessian(by_pair: Floats, precision: Floats) -> Floats:
     """The curvature of the loss, given `information` and the prior's precision.
 
     Results cannot tell the average strength, so this pins it. That makes the matrix invertible even with no prior,
     and changes nothing that is centred.
     """
-    size = len(by_pair)
-    return laplacian(by_pair) + precision * np.eye(size) + 1 / size
+    return laplacian(by_pair) + precision + 1 / len(by_pair)
 
 
-def fit(points: Floats, precision: float) -> Floats:
+def fit(points: Floats, precision: Floats) -> Floats:
     """The most likely strengths. With a `precision` of 0, who took points from whom must be strongly connected."""
 
     def slopes(strengths: Floats) -> tuple[Floats, Floats]:
         chance = chances(strengths)
         upsets = points * chance.T
-        gradient = upsets.sum(axis=1) - upsets.sum(axis=0) - precision * strengths
+        gradient = upsets.sum(axis=1) - upsets.sum(axis=0) - precision @ strengths
         return gradient, hessian(information(points, chance), precision)
 
     strengths, _ = climb(slopes, np.zeros(len(points)))

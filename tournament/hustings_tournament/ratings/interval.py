@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from hustings_tournament.elo import TAIL
-from hustings_tournament.ratings.arrays import Floats
+from hustings_tournament.ratings.arrays import Flags, Floats
 from hustings_tournament.ratings.fit import chances, hessian, information, laplacian
 
 UNSEEN_DEALS = 3
@@ -21,20 +21,27 @@ class Errors:
     """By bot, measured from the group's average."""
     of_gaps: Floats
     """By two bots."""
+    pull: Floats
+    """By bot, how far the results alone would move it from where the prior holds it, to a first order."""
 
 
-def errors(points: Floats, strengths: Floats, precision: float, scatter: Floats, shared: Floats, deals: int) -> Errors:
-    """`scatter` and `shared` are the group's part of the tallies, and `deals` is how many it played on."""
+def errors(
+    points: Floats, strengths: Floats, prior: Floats, scatter: Floats, shared: Floats, *, deals: int, averaged: Flags
+) -> Errors:
+    """`scatter` and `shared` are the group's part of the tallies, and `deals` is how many it played on.
+
+    `prior` is the prior's precision, and strengths are measured from the mean of those that are `averaged`.
+    """
     by_pair = information(points, chances(strengths))
-    inverse = np.linalg.inv(hessian(by_pair, precision))
-    centred = inverse - inverse.mean(axis=0)
-    prior = precision * np.eye(len(points))
-    seen = scatter * small_sample_factor(deals, shared.trace() - deals, fitted=len(points) - 1)
+    inverse = np.linalg.inv(hessian(by_pair, prior))
+    centred = inverse - inverse[averaged].mean(axis=0)
+    seen = scatter * small_sample_factor(deals, shared.trace() - deals, fitted=int(averaged.sum()) - 1)
     unseen = _unseen_scatter(points, by_pair, centred, np.maximum(shared, 1))
     covariances = [centred @ (each + prior) @ centred.T for each in (seen, unseen)]
     return Errors(
         np.sqrt(np.maximum(*(each.diagonal() for each in covariances))),
         np.sqrt(np.maximum(*map(_gap_variances, covariances))),
+        centred @ (prior @ strengths),
     )
 
 

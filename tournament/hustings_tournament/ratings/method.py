@@ -10,5 +10,7 @@ RATING_METHOD = {
     "interval": "a sandwich estimate clustered by deal, with Student's t",
     "confidence": 1 - 2 * TAIL,
     "forfeits": "a forfeit ranks last, and a match that every bot forfeited is not rated",
+    "absences": "from scoring 2, a seat whose bot never sat down is not rated, and the table's others keep their order",
+    "versions": "from scoring 2, a new version in a ladder has a normal prior round the version that played before it",
     "rulings": "a match that is struck out is not rated; without a disqualified bot, a table's others keep their order",
 }

@@ -18,10 +18,15 @@ LARGEST_TABLE = 12
 _PRECISION = PRIOR_SD**-2
 # A figure that owes more of its certainty than this to the prior is not shown.
 _MOST_FROM_PRIOR = 0.5
+# Among bots that are far apart only upsets tell of a seat, and so few of them cannot also give their own scatter.
+_FEW_UPSETS = 5
 
 
-def seat_advantages(matches: Matches, strengths: Floats) -> Iterator[SeatAdvantage]:
-    """For each seat at each size of table. `strengths` are where the search starts."""
+def seat_advantages(matches: Matches, strengths: Floats, *, by_upsets: bool) -> Iterator[SeatAdvantage]:
+    """For each seat at each size of table. `strengths` are where the search starts.
+
+    With `by_upsets`, an interval that rests on few upsets is no narrower than the model's own.
+    """
     model = _Model(matches)
     if not model.blocks:
         return
@@ -37,7 +42,10 @@ def seat_advantages(matches: Matches, strengths: Floats) -> Iterator[SeatAdvanta
     for players, seats in model.seats.items():
         played, deals = model.count(players)
         # As for bots: deals that all agree with the fit, such as draws, do not show that none could differ.
-        unseen = (by_model - by_prior) * played / deals * min(UNSEEN_DEALS / deals, 1)
+        share = min(UNSEEN_DEALS / deals, 1) * played / deals
+        if by_upsets:
+            share = max(share, min(_FEW_UPSETS / float(curvature.diagonal()[seats].mean()), 1))
+        unseen = (by_model - by_prior) * share
         half = np.minimum(half_widths(np.sqrt(np.maximum(seen, unseen) + by_prior), np.array(deals)), PRIOR_REACH)
         for seat, column in enumerate((seats - model.bots).tolist()):
             if by_prior[column] > _MOST_FROM_PRIOR * by_model[column]:

@@ -85,6 +85,15 @@ def deals_by_group(matches: Matches, labels: Indices) -> Indices:
     return _count_deals(matches, bearers, int(labels.max()) + 1)
 
 
+def deals_by_label(matches: Matches, labels: Indices) -> Indices:
+    """The same, though slower, for labels that differ within a table."""
+
+    def bearers(batch: Batch) -> tuple[Indices, Flags]:
+        return labels[batch.bots], np.broadcast_to(_contested(batch), batch.bots.shape)
+
+    return _count_deals(matches, bearers, int(labels.max()) + 1)
+
+
 def deals_swept(matches: Matches, labels: Indices, *, won: bool) -> Indices:
     """For each label that bots bear, on how many deals one of them beat, or else lost to, a bot with another."""
 

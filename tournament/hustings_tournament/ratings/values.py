@@ -32,6 +32,18 @@ class Played(Protocol):
     def deal(self) -> Hashable: ...
 
 
+@dataclass(frozen=True, slots=True)
+class Version:
+    """What ties one version of a bot, which the results give a name of its own, to the others."""
+
+    bot: str
+    """The name of the bot's latest version."""
+    parent: str | None
+    """The name of the version that it starts from; `None` for the first."""
+    step: float
+    """The standard deviation of the change from that version, in Elo, before any result."""
+
+
 class Edge(StrEnum):
     """Why the results alone give a bot no finite rating, so that its Elo comes from the prior.
 

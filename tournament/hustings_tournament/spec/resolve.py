@@ -19,7 +19,7 @@ from hustings_tournament.spec.format_keys import check_length, default_deals, na
 from hustings_tournament.spec.mistakes import validate, within
 from hustings_tournament.spec.submissions import find_submissions
 from hustings_tournament.spec.tables import BuildsTable, TournamentFile
-from hustings_tournament.tournament import OPEN_FORMATS, USUAL_INDEX, Builds, Tournament, TournamentFileError
+from hustings_tournament.tournament import OPEN_FORMATS, SCORING, USUAL_INDEX, Builds, Tournament, TournamentFileError
 
 
 def read_tournament(path: str | os.PathLike[str], *, edition: Path | None = None) -> Tournament:
@@ -84,6 +84,7 @@ def parse_tournament(
             max_strikes=file.max_strikes,
             cores=file.cores,
             bots=tuple(bots),
+            scoring=SCORING,
             sandbox=file.sandbox,
             mounts=tuple(_mount(folder, written) for written in file.mounts),
             builds=_builds(file.builds, folder),

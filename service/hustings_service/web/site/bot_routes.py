@@ -118,7 +118,11 @@ class BotRoutes:
                 "result": result,
                 "is_sealed": is_sealed,
                 "has_replay": not is_sealed and record.replay is not None,
-                "explanation": tell(explain(record, board.rulings, sealed=is_sealed, owner=bot)),
+                "explanation": tell(
+                    explain(
+                        record, board.rulings, sealed=is_sealed, owner=bot, old_scoring=board.tournament.old_scoring
+                    )
+                ),
                 "notes": [] if is_sealed else records.own_notes(record, bot),
                 "logs": {"What it printed": self._log(snapshot, bot, str(number))},
             }

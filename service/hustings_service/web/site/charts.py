@@ -4,8 +4,8 @@ import bisect
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, groupby, islice
 from statistics import quantiles
 from typing import TYPE_CHECKING, Self
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MOST_ACROSS = 16
 """Of a heat map that has every bot."""
 BANDS = 12
+MOST_GROUPS = 4
 MOST_LINES = 8
 _LABEL_HEIGHT = 8.5
 _TIME_EDGES = tuple(step * 10.0**power for power in range(-4, 5) for step in (1, 2, 5))
@@ -125,11 +126,19 @@ class HeatMap:
 
     groups: Sequence[Sequence[Line]]
     cells: "Sequence[Sequence[Record | None]]"
+    group: int | None = None
+    """Where the field is in groups that never met, the number of the one that it shows."""
 
 
-def heat_maps(lines: Sequence[Line], pairs: "Pairs") -> list[HeatMap]:
-    """Return that of the whole field. A large one is in bands of neighbours, and its leaders have their own."""
+def heat_maps(lines: Sequence[Line], pairs: "Pairs", *, by_group: bool = False) -> list[HeatMap]:
+    """Return that of the whole field, or of each of its largest groups.
+
+    A large one is in bands of neighbours, and its leaders have their own.
+    """
     rated = [line for line in lines if line.row and line.row.elo is not None]
+    if by_group:
+        groups = islice(groupby(rated, key=lambda line: line.row and line.row.group), MOST_GROUPS)
+        return [replace(heat_maps(list(members), pairs)[-1], group=group) for group, members in groups]
     if not rated:
         return []
     if len(rated) <= MOST_ACROSS:

@@ -85,6 +85,9 @@ def standings(snapshot: Snapshot, links: Links, number: int = 1, find: str = "")
     board, tournament = snapshot.board, snapshot.board.tournament
     lines = [it for it in board.lines if name_key(find) in name_key(it.bot)][:BOTS_A_PAGE] if find else board.lines
     shown = list_page(lines, number, BOTS_A_PAGE, links.standings)
+    # Two groups' curves on one axis would seem to compare them.
+    rows = [line.row for line in shown.items if line.row]
+    charted = [row.bot for row in rows if not board.is_in_groups or row.group == rows[0].group]
     drawn = [it for it in board.rounds if it.is_drawn]
     return page(
         "standings",
@@ -94,7 +97,7 @@ def standings(snapshot: Snapshot, links: Links, number: int = 1, find: str = "")
         find=find,
         remote={bot.name for bot in tournament.bots if bot.kind == "remote"},
         scale=charts.elo_scale(shown.items),
-        chart=charts.elo_chart(board, [line.bot for line in shown.items]),
+        chart=charts.elo_chart(board, charted),
         most_lines=charts.MOST_LINES,
         heat_maps=board.heat_maps,
         bracket=bracket(tournament, board.rounds) if tournament.format == "knockout" else [],

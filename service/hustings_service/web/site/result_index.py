@@ -37,7 +37,7 @@ class ResultIndex:
     _ids: dict[str, int] = field(default_factory=dict)
     _columns: _Columns | None = None
 
-    def extended(self, more: Sequence[StoredResult], verdict: Verdict) -> "ResultIndex":
+    def extended(self, more: Sequence[StoredResult], verdict: Verdict, *, old_scoring: bool) -> "ResultIndex":
         """Return it with further results, counted by the same rulings as the others."""
         if not more:
             return self
@@ -45,7 +45,7 @@ class ResultIndex:
         new = _Columns(
             np.array([it.summary.number for it in more], np.int32),
             _by_seat([[ids.setdefault(bot, len(ids)) for bot in it.summary.bots] for it in more], np.int16),
-            _by_seat([_counted_ranks(it, verdict) for it in more], np.int8),
+            _by_seat([_counted_ranks(it, verdict, old_scoring=old_scoring) for it in more], np.int8),
             _by_seat([_gaps(it) for it in more], np.float32),
             _by_seat([it.summary.strikes for it in more], bool) | _by_seat([it.summary.forfeits for it in more], bool),
         )
@@ -116,14 +116,11 @@ def _winners(ranks: Array) -> Array:
     return winners
 
 
-def _counted_ranks(result: StoredResult, verdict: Verdict) -> Sequence[int]:
+def _counted_ranks(result: StoredResult, verdict: Verdict, *, old_scoring: bool) -> Sequence[int]:
     match = result.summary
-    counted = verdict.what_counts(match) if verdict.in_force else match
-    if counted is None or not counted.rated:
-        return [0] * len(match.bots)
-    if counted is match:
+    if not (verdict.in_force or any(match.forfeits)):
         return match.ranks
-    by_seat = dict(zip(verdict.seats_that_count(match), counted.ranks, strict=True))
+    by_seat = verdict.rated_ranks(match, old_scoring=old_scoring)
     return [by_seat.get(seat, 0) for seat in range(len(match.bots))]
 
 

@@ -65,7 +65,7 @@ def rounds_of(tournament: Tournament, public: History, played: Sequence[StoredRe
     numbers: dict[int, dict[frozenset[str], list[int]]] = {}
     for pairing in public.pairings:
         numbers.setdefault(pairing.round, {}).setdefault(frozenset(pairing.bots), []).append(pairing.number)
-    drawn = results_by_round(public, as_drawn=is_knockout)
+    drawn = results_by_round(tournament, public, as_drawn=is_knockout)
     to_come = plan(tournament)[len(drawn) :]
     seeds = {bot: seed for seed, bot in enumerate(tournament.seeds, 1)}
     rounds = []
@@ -101,7 +101,7 @@ def _seated(tournament: Tournament, table: TableResults, seeds: dict[str, int], 
             seeds.get(bot),
             float(table.score(bot)) if table.matches else None,
             float(points_at(table, bot)) if has_points else None,
-            table.ended and place < through and bot != tournament.fill,
+            table.ended and place < through and bot != tournament.fill and not table.is_forfeited_by(bot),
         )
         for place, bot in enumerate(order)
     ]

@@ -26,8 +26,9 @@ class Line:
     row: "Row | None"
     """`None` if it is disqualified."""
     note: str = ""
-    """As in its `Placing`, like `points`."""
+    """As in its `Placing`, like `points` and `tie_break`."""
     points: float | None = None
+    tie_break: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +81,16 @@ class Scoreboard:
     def is_decided(self) -> bool:
         """Whether it has been played out, and all of it is public."""
         return self.stored.state == "finished" and not self.progress.held
+
+    @property
+    def is_in_groups(self) -> bool:
+        """Whether each group of bots has places of its own, so that nothing may be shown as first of all."""
+        return not self.rounds and self.table.groups_stand_apart
+
+    @property
+    def winners(self) -> list[Line]:
+        """Those that have or share the first place, once it is decided."""
+        return [line for line in self.lines if line.place == 1] if self.is_decided and not self.is_in_groups else []
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,9 +63,11 @@ class ScoreboardReader:
         public = [it for it in self._results if hold.shows(it.summary.number)] if hold.is_on else self._results
         verdict = Verdict(rulings)
         if before is not None and (before.stored.hold, before.rulings) == (hold, rulings):
-            index = before.index.extended(public[len(before.index.results) :], verdict)
+            index = before.index.extended(
+                public[len(before.index.results) :], verdict, old_scoring=tournament.old_scoring
+            )
         else:
-            index = ResultIndex().extended(public, verdict)
+            index = ResultIndex().extended(public, verdict, old_scoring=tournament.old_scoring)
             self._moments.clear()
         if before is not None and before.tournament.anchor != tournament.anchor:
             self._moments.clear()
@@ -83,7 +85,7 @@ class ScoreboardReader:
             table=table,
             lines=lines,
             by_slug={slug(line.bot): line for line in lines},
-            heat_maps=heat_maps(lines, table.pairs),
+            heat_maps=heat_maps(lines, table.pairs, by_group=table.groups_stand_apart and not has_rounds(tournament)),
             rounds=rounds_of(tournament, history, self._results) if has_rounds(tournament) else (),
             rulings=rulings,
             verdict=verdict,
@@ -137,6 +139,6 @@ def _lines(tournament: Tournament, leaders: Leaderboard) -> Iterator[Line]:
     rows, placings = {it.bot: it for it in leaders.standings.rows}, {it.bot: it for it in leaders.placings}
     for bot in (*(placings | rows if has_rounds(tournament) else rows), *leaders.disqualified):
         if placing := placings.get(bot):
-            yield Line(bot, placing.place, rows.get(bot), placing.note, placing.points)
+            yield Line(bot, placing.place, rows.get(bot), placing.note, placing.points, placing.tie_break)
         else:
             yield Line(bot, None, rows.get(bot))

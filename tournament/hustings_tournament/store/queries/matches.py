@@ -1,17 +1,18 @@
 """Matches that have ended: keeping them, and reading them whole or in brief."""
 
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, select
 
 from hustings.errors import ReplayError, quote
-from hustings_tournament.records import FaultKind, MatchRecord
+from hustings_tournament.records import FaultKind, MatchRecord, no_shows
 from hustings_tournament.store import rows
 from hustings_tournament.store.damage import UNREADABLE
 from hustings_tournament.store.failures import NoSuchMatchError
@@ -22,6 +23,8 @@ from hustings_tournament.summary import MatchSummary
 
 _LARGEST_NUMBER = 2**31 - 1
 _MATCHES_AT_ONCE = 10_000
+# Only a forfeit's faults bear on the table, and to parse every seat's would be slow.
+_SEAT = (bots.c.name, *seats.c["rank", "strikes", "forfeited", "version"], case((seats.c.forfeited, seats.c.faults)))
 _MATCH_ID = select(matches.c.id).filter_by(tournament_id=bindparam("tournament"), number=bindparam("number"))
 
 
@@ -170,24 +173,31 @@ def _page(
         .subquery()
     )
     query = (
-        select(chosen.c.number, chosen.c.deal, bots.c.name, *seats.c["rank", "strikes", "forfeited", "version"])
+        select(chosen.c.number, chosen.c.deal, *_SEAT)
         .select_from(chosen.join(seats, seats.c.match_id == chosen.c.id).join(bots))
         .order_by(chosen.c.number, seats.c.seat)
     )
     # One string for each bot and version, and not for each seat, keeps a long list small in memory and in a pickle.
     shared = cache(str)
     for (number, deal), table in groupby(database.execute(query).all(), key=itemgetter(0, 1)):
-        _, _, names, ranks, strikes, forfeits, versions = zip(*table, strict=True)
-        yield MatchSummary(
-            number, deal, tuple(map(shared, names)), ranks, strikes, forfeits, tuple(map(shared, versions))
-        )
+        yield _summary(number, deal, table, shared)
+
+
+def _summary(number: int, deal: int, table: Iterable[Sequence[Any]], shared: Callable[[str], str]) -> MatchSummary:
+    """From a row for each seat, which has two columns before those of `_SEAT`."""
+    _, _, names, ranks, strikes, forfeits, versions, faults = zip(*table, strict=True)
+    kinds = (((FaultKind(fault["kind"]), fault["move"]) for fault in own or ()) for own in faults)
+    missed = no_shows(kinds) if any(forfeits) else ()
+    return MatchSummary(
+        number, deal, tuple(map(shared, names)), ranks, strikes, forfeits, tuple(map(shared, versions)), missed
+    )
 
 
 def _results(database: Connection, tournament_id: int, first: int, last: int) -> Iterator[StoredResult]:
     # The sum keeps a database off the index of the tournament, which would have it pass over every match each time.
     wanted = matches.c.id.between(first, last), matches.c.tournament_id + 0 == tournament_id
     heads = select(*matches.c["id", "number", "deal", "round", "started", "seconds"]).where(*wanted)
-    places = select(seats.c.match_id, bots.c.name, *seats.c["rank", "strikes", "forfeited", "version", "score"])
+    places = select(seats.c.match_id, seats.c.score, *_SEAT)
     places = places.select_from(matches.join(seats).join(bots)).where(*wanted).order_by(matches.c.id, seats.c.seat)
     faulty = select(*seats.c["match_id", "seat", "faults"]).select_from(matches.join(seats))
     faulty = faulty.where(*wanted, seats.c.forfeited | (seats.c.strikes > 0)).order_by(matches.c.id, seats.c.seat)
@@ -197,9 +207,7 @@ def _results(database: Connection, tournament_id: int, first: int, last: int) ->
     by_id, shared = {row[0]: row for row in database.execute(heads).all()}, cache(str)
     for key, table in groupby(database.execute(places).all(), key=itemgetter(0)):
         _, number, deal, round_, started, seconds = by_id[key]
-        _, names, ranks, strikes, forfeits, versions, scores = zip(*table, strict=True)
-        summary = MatchSummary(
-            number, deal, tuple(map(shared, names)), ranks, strikes, forfeits, tuple(map(shared, versions))
-        )
+        seated = list(table)
+        summary, scores = _summary(number, deal, seated, shared), tuple(row[1] for row in seated)
         ended = rows.in_utc(started) + timedelta(seconds=seconds)
         yield StoredResult(summary, round_, scores, tuple(faults.get(key, ())), ended)
