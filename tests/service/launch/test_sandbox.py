@@ -211,13 +211,16 @@ async def test_with_nothing_said_a_submission_and_its_build_are_confined_and_the
 
 
 @pytest.mark.tools
-async def test_a_bot_is_not_root_and_has_no_way_to_a_namespace_or_to_the_kernels_keys(tmp_path, class_of):
+async def test_a_bot_is_not_root_and_has_no_way_to_a_namespace_the_kernels_keys_or_sigcont(tmp_path, class_of):
     look = """
     call = lambda name, *rest: libc.syscall(ctypes.CDLL("libseccomp.so.2").seccomp_syscall_resolve_name(name), *rest)
+    child = subprocess.Popen(["sleep", "9"])
+    child.send_signal(signal.SIGSTOP), os.waitpid(child.pid, os.WUNTRACED), child.send_signal(signal.SIGCONT)
     status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
     print(json.dumps({
         "is root": 0 in os.getresuid() + os.getresgid() or os.access("/etc/shadow", os.R_OK),
         "capabilities": [int(status[kind], 16) for kind in ("CapEff", "CapPrm", "CapAmb")],
+        "continues": bool(os.waitpid(child.pid, os.WCONTINUED | os.WNOHANG)[0]),
         "add_key": attempt(lambda: call(b"add_key", b"user", b"note", b"deal", 4, -4)),
         "keyctl": attempt(lambda: call(b"keyctl", 0, -4, 0)),
         "unshare": attempt(lambda: libc.unshare(0x10000000)),
@@ -233,7 +236,15 @@ async def test_a_bot_is_not_root_and_has_no_way_to_a_namespace_or_to_the_kernels
     absent = dict.fromkeys(["add_key", "keyctl", "unshare", "clone3"], "ENOSYS")
     assert (
         seen_by(tmp_path, "ada")
-        == {"is root": False, "capabilities": [0] * 3, "clone": "EPERM", "oom": "EROFS", "setuid": "done"} | absent
+        == {
+            "is root": False,
+            "continues": False,
+            "capabilities": [0] * 3,
+            "clone": "EPERM",
+            "oom": "EROFS",
+            "setuid": "done",
+        }
+        | absent
     )
 
 

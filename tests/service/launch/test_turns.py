@@ -35,20 +35,19 @@ HOGS = {
     "new sessions": "[child(start_new_session=True) for _ in range(3)]",
 }
 CHEATS = {
-    "another core": "child('os.sched_setaffinity(0, range(os.cpu_count()))')",
-    "waking each other": "[child(loop='os.kill(-1, signal.SIGCONT)') for _ in range(2)]",
+    "another core": "child('os.sched_setaffinity(0, range(1024))')",
     "forking without end": "child(loop='os.wait() if os.fork() else os._exit(0)')",
     "a timer": """
         event, timer = (ctypes.c_int * 16)(0, 0, signal.SIGCONT), ctypes.c_void_p()
-        if not libc.timer_create(1, event, ctypes.byref(timer)):
-            libc.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 10**6, 0, 10**6), None)
-        child()
+        for milliseconds in range(305, 900, 5):
+            if not libc.timer_create(1, event, ctypes.byref(timer)):
+                libc.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 0, 0, milliseconds * 10**6), None)
+        threading.Thread(target=spin, daemon=True).start()
     """,
     "a first thread that cannot take the signal": """
         os.mkfifo("/tmp/never")
         spawn = "os.posix_spawn('/bin/true', ['true'], {}, file_actions=[(os.POSIX_SPAWN_OPEN, 9, '/tmp/never', 0, 0)])"
         child(f"import _thread, hashlib; _thread.start_new_thread(hashlib.pbkdf2_hmac, ('sha256', b'', b'', 10**8)); time.sleep(0.05); {spawn}")
-        time.sleep(0.5)
     """,  # noqa: E501
 }
 WATCH = """
@@ -87,7 +86,8 @@ async def test_nothing_of_a_bots_runs_in_its_rivals_turn_even_with_no_sandbox(tm
 
 @pytest.mark.parametrize("hog", HOGS | CHEATS)
 async def test_a_submission_has_no_way_to_run_in_its_rivals_turn_or_on_another_core(tmp_path, class_of, hog):
-    submission(tmp_path, "hog", before=BUSY + textwrap.dedent((HOGS | CHEATS)[hog]))
+    begin = textwrap.indent(f"{textwrap.dedent((HOGS | CHEATS)[hog])}\ntime.sleep(0.3)", "    ")
+    submission(tmp_path, "hog", before=BUSY, move=f"if self.moves == matches == 1:\n{begin}")
     async with running(tmp_path, {"watcher": script(tmp_path, "watcher", move=WATCH)}, **class_of) as rig:
         await rig.finish()
     assert_the_watcher_had_its_core_to_itself(tmp_path, rig)
