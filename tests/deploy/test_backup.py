@@ -42,7 +42,7 @@ def write_event(folder):
     script(folder / "submissions", "bob", move="if self.moves == 1:" + gates)
     (folder / "submissions/bob/bot.toml").write_text('command = "python bot.py"\n')
     keys = {"deals": MATCHES // 2, "cores": 1, "folders": "submissions/*", "clock": {"move": "2m"}}
-    write_toml(folder / "cup.toml", cup(folder, ["ada"], **keys))
+    write_toml(folder / "cup.toml", cup(folder, ["ada"], sandbox="none", **keys))
 
 
 def results(place):

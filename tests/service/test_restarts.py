@@ -7,6 +7,7 @@ import pytest
 from structlog.contextvars import get_contextvars
 
 from hustings_service.arena.table_queue import TableQueue
+from hustings_service.arena.tokens import new_token
 from hustings_service.errors import SetupError
 from hustings_service.server.options import Address, Options
 from hustings_service.server.service import Service
@@ -105,3 +106,11 @@ async def test_after_a_restore_what_is_drawn_later_is_dealt_from_the_new_secret_
         await ledger.schedule([Pairing(ledger.latest.number + 1, ("ada", "bob"), deal=99)])
         assert {ledger.secrets[it.period] for it in await ledger.pairings()} == {ledger.secret} != {old}
         assert service.arena.tokens.owner([("authorization", f"Bearer {revoked}")]) is None
+
+
+async def test_a_replaced_preset_is_stopped_even_by_a_run_that_hands_out_no_tokens(tmp_path):
+    old, new = new_token()[0], new_token()[0]
+    await address_of(tmp_path, stays=True, bots=None, presets={"organiser": old})
+    bots = {name: {"builtin": "random"} for name in "ab"}
+    async with started(tmp_path, stays=False, bots=bots, presets={"organiser": new}) as service:
+        assert service.arena.tokens.owner([("authorization", f"Bearer {old}")]) is None

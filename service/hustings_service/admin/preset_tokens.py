@@ -50,21 +50,28 @@ async def admit_presets(
 
     One that was revoked stays so.
     """
-    by_stem = {token_file(Path(), owner).stem: owner for owner in [*access.bots, *owners]}
+    by_stem = _by_stem(owners)
     live = {}
     for stem, token in presets.items():
-        file, digest = f"{stem}.token", digest_of(token)
-        if stem in by_stem and by_stem[stem] in owners:
-            try:
-                await access.admit(digest, by_stem[stem], preset=True)
-                live[by_stem[stem]] = token
-            except RefusalError:
-                log.warning("a preset token has been revoked, or is another's; make a new one", file=file)
-        else:
-            log.warning("a preset token is for no remote bot of the files given, and is not added", file=file)
-        if stem in by_stem and await access.revoke_presets(by_stem[stem], but=digest):
-            log.warning("a preset token has been replaced, so the old one is revoked", file=file)
+        if stem not in by_stem:
+            log.warning(
+                "a preset token is for no remote bot of the files given, and is not added", file=f"{stem}.token"
+            )
+            continue
+        try:
+            await access.admit(digest_of(token), by_stem[stem], preset=True)
+            live[by_stem[stem]] = token
+        except RefusalError:
+            log.warning("a preset token has been revoked, or is another's; make a new one", file=f"{stem}.token")
+    await revoke_replaced(access, presets)
     return live
+
+
+async def revoke_replaced(access: Access, presets: Mapping[str, str]) -> None:
+    """Stop what each file held before, whether or not its new token is let in."""
+    for stem, owner in _by_stem([None, *access.bots]).items():
+        if stem in presets and await access.revoke_presets(owner, but=digest_of(presets[stem])):
+            log.warning("a preset token has been replaced, so the old one is revoked", file=f"{stem}.token")
 
 
 async def watch_presets(
@@ -83,3 +90,7 @@ async def watch_presets(
             if str(error) != last_failure:
                 log.warning("the preset tokens stay as they were until this is mended", cause=str(error))
             last_failure = str(error)
+
+
+def _by_stem(owners: Sequence[str | None]) -> dict[str, str | None]:
+    return {token_file(Path(), owner).stem: owner for owner in owners}

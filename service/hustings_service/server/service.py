@@ -13,7 +13,7 @@ import structlog
 
 import hustings
 from hustings_service.admin.access import Access
-from hustings_service.admin.preset_tokens import watch_presets
+from hustings_service.admin.preset_tokens import revoke_replaced, watch_presets
 from hustings_service.admin.servicer import AdminServicer
 from hustings_service.admin.token_files import hand_out, honour_presets
 from hustings_service.arena.arena import Arena
@@ -165,6 +165,7 @@ class Service:
         self.store_thread = stack.enter_context(StoreThread(store, self.metrics.store_failed, hold_play))
         self.rater = stack.enter_context(Rater(options.store_location))
         self.access = Access(lobby, self.store_thread, store.tokens())
+        await revoke_replaced(self.access, options.presets)
         self.sign_ups, self.practice = SignUps(self, store), Practice(self)
         self._servers = Servers(arena, PublicArenaServicer(self), OwnRecordsServicer(self), AdminServicer(self))
         stack.push_async_callback(self._stop_servers)

@@ -35,8 +35,8 @@ class ServerQueries(Queries):
         Before format 4 a store did not say which were preset, so any from then that came before this one may have been.
         """
         own = tokens.alias()
-        no_later = ~exists().where(own.c.digest == but, own.c.id < tokens.c.id)
-        may_be_preset = tokens.c.preset.is_(None) & (tokens.c.kind == TokenKind.ISSUED.value) & no_later
+        earlier = exists().where(own.c.digest == but, own.c.id > tokens.c.id)
+        may_be_preset = tokens.c.preset.is_(None) & (tokens.c.kind == TokenKind.ISSUED.value) & earlier
         with self._database.writing() as database:
             return self._revoke(database, _owned_by(bot), tokens.c.digest != but, tokens.c.preset | may_be_preset)
 
