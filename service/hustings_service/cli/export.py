@@ -91,6 +91,8 @@ def export(
         print("It has names, marks, commands and params. For a copy to hand out, export without --private.")
     elif written.aliased:
         print(f"Bots under an alias: {written.aliased:,}. The gradebook says whose each is; --names keeps real names.")
+        if manifest.tournament.old_scoring:
+            print("Release 0.1.0 drew submissions in alphabetical order, so anyone with the roll can undo the aliases.")
     if not (private or gradebook):
         print("The gradebook is not in it. To get that too, add --gradebook FILE.")
     if hidden := sum(period.secret is None for period in manifest.periods):
