@@ -98,7 +98,7 @@ def test_a_real_run_with_a_bot_that_never_starts_passes_its_audit(tmp_path, keys
     bots = {name: {"builtin": "random"} for name in "abc"} | {"broken": {"command": [sys.executable, "-c", "pass"]}}
     file = command.write_cup(tmp_path, bots, players=3, deals=1, **keys)
     ran = command.hustings("run", file, "--json")
-    assert hustings("export", file, "--out", tmp_path / "out").exit_code == 0
+    assert hustings("export", file, "--out", tmp_path / "out", "--private").exit_code == 0
     audited = hustings("audit", tmp_path / "out")
     assert audited.exit_code == 0, audited.stdout
     assert (

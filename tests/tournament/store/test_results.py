@@ -25,6 +25,19 @@ def test_results_come_in_the_order_kept_and_each_only_once(store):
     assert store.results(cup.id, since=since) == ([], since)
 
 
+def test_a_summary_tells_a_bot_that_never_sat_down_from_one_that_crashed(store):
+    cup = enter(store, ["ada", "bob"], deals=2)
+    play(store, cup, 1)
+    faults = [Fault(FaultKind.ABSENT, 0, ""), Fault(FaultKind.CRASHED, 0, ""), Fault(FaultKind.CRASHED, 7, "")]
+    for pairing, fault in zip(store.pairings(cup.id)[1:], faults, strict=True):
+        record = record_of(cup, cup.tournament.load_game(), pairing)
+        seats = replace(record.seats[0], faults=(fault,), forfeited=True), record.seats[1]
+        store.add_match(cup.id, replace(record, seats=seats))
+    summaries = store.summaries(cup.id)
+    assert [it.no_shows for it in summaries] == [(), (FaultKind.ABSENT, None), (FaultKind.CRASHED, None), ()]
+    assert [it.summary for it in store.results(cup.id)[0]] == summaries
+
+
 def test_what_is_revealed_only_grows_and_counts_only_under_a_hold(store):
     cup = enter(store, ["ada", "bob"], hold=True)
     assert not cup.hold.shows(1)
