@@ -12,6 +12,7 @@ from hustings_tournament.formats.standings import standings_of
 from hustings_tournament.secret import Secret
 from tests.tournament.export.test_audit import edited, failed
 from tests.tournament.formats.events import event, ranking
+from tests.tournament.formats.test_places import play_without
 from tests.tournament.formats.test_standings import duels
 from tests.tournament.played import bench, play, play_match, short_cup
 from tests.tournament.samples import builtins
@@ -94,6 +95,15 @@ def test_it_says_beat_or_did_not_only_on_decisive_evidence_and_equals_share_a_ra
         ("4", "false"),
         ("", ""),
     ]
+
+
+def test_a_bot_that_stopped_while_it_was_ahead_is_not_said_to_have_beaten_a_baseline():
+    tournament = event("round-robin", 2, 2, deals=20, baselines=["b2"])
+    history = play_without(tournament, ["b1"], after=24)
+    table = leaderboard_of(tournament, history).to_dict()
+    (row,) = gradebook.rows(tournament, table, gradebook.ProcessorTimes(history.verdict))
+    mark = dict(zip(gradebook.header(tournament), row, strict=True))
+    assert (float(mark["chance better than b2"]) > 0.975, mark["beat b2"]) == (True, "")
 
 
 def timed(store, seconds):

@@ -95,7 +95,9 @@ def rows(tournament: Tournament, table: Mapping[str, Any], times: ProcessorTimes
         for line in own:
             name, provisional = line.bot.name, None if line.row.get("elo") is None else line.row["provisional"]
             last = times.mean(name), provisional, group, line.placing.get("tie_break"), aliases.get(name)
-            yield line.cells(ranks.get(name), [*map(_beat, line.chances)]) + cells(*last)
+            # One that chose when to play could have stopped just as the evidence looked decisive.
+            beat = [None if line.row.get("stayed_away") else _beat(chance) for chance in line.chances]
+            yield line.cells(ranks.get(name), beat) + cells(*last)
 
 
 def _beat(chance: float | None) -> bool | None:
