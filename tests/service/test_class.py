@@ -58,16 +58,17 @@ def test_the_guide_marks_a_class(tmp_path, tool):
     assert set(re.findall(r"\n +- +(\S+) +- +did not build", run)) == unbuilt
     assert "16 matches played once each, as scheduled\r" in audit
 
-    with (tmp_path / "results" / "gradebook.csv").open(encoding="utf-8-sig") as sheet:
+    with (tmp_path / "gradebook.csv").open(encoding="utf-8-sig") as sheet:
         marks = {row["bot"]: row for row in csv.DictReader(sheet)}
     sound = dict.fromkeys(("student-000", "student-001", "student-002"), "played")
     statuses = sound | {"crash": "did not start"} | dict.fromkeys(unbuilt, "did not build")
     assert {bot: row["status"] for bot, row in marks.items()} == statuses
     assert [(marks[bot]["forfeits"], float(marks[bot]["mean_cpu_seconds"]) >= 0) for bot in sound] == [("0", True)] * 3
-    assert {row["beat greedy"] for row in marks.values()} <= {"true", "false"}
+    assert {row["beat greedy"] for row in marks.values()} <= {"true", "false", ""}
     results = map(json.loads, (tmp_path / "results" / "results.jsonl").read_text().splitlines())
     copies = {(seat["bot"], seat["content_hash"]) for it in results for seat in it["seats"] if seat["content_hash"]}
-    assert copies == {(bot, row["content_hash"]) for bot, row in marks.items() if row["rank"]}
+    assert copies == {(row["alias"], row["content_hash"]) for row in marks.values() if row["rank"]}
+    assert not any(b"student-0" in file.read_bytes() for file in (tmp_path / "results").glob("*.*"))
     assert str(tmp_path) not in (tmp_path / "results" / "export.json").read_text()
     assert not list(tmp_path.rglob("planted"))
 

@@ -16,6 +16,8 @@ SandboxKind: TypeAlias = Literal["bubblewrap", "none"]
 
 DEFAULT_START = 30.0
 DEFAULT_ABSENT = 300.0
+LADDER_ABSENT = 3600.0
+"""A ladder goes on without a bot that is away. If its matches did not wait long, it could stay away from a bad seat."""
 DEFAULT_MAX_CRASHES = 3
 CONFINED_MEMORY = 1 << 30
 CONFINED_PROCESSES = 64

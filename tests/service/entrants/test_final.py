@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from hustings_bots import Bot
 from hustings_service.errors import SetupError
 from hustings_service.schedule import claims
 from hustings_service.server.options import Options
@@ -22,6 +23,11 @@ CONTENT = {"name": "L" * 64, "game": "election", "format": "ladder", "max_strike
 LADDER = parse_tournament(
     CONTENT | {"seed": 1, "clock": {"move": "3s", "absent": "48h"}, "bots": BOTS}, folder=Path(), source="ladder"
 )
+
+
+class Raising(Bot):
+    def move(self, turn):
+        raise ValueError
 
 
 def test_a_final_has_the_ladders_bots_and_settings_but_for_those_that_are_given():
@@ -96,6 +102,17 @@ async def test_a_bot_can_be_left_out_of_the_final_once_it_is_too_late_to_withdra
         assert "--without" in (await refusal(admin.WithdrawBot(tournament="Cup", bot=best)))[1]
         assert "did you mean 'green'" in (await refusal(admin.StartFinal(tournament="Cup", without=["gren"])))[1]
         assert (await admin.StartFinal(tournament="Cup", without=[best])).seeds == rest
+
+
+async def test_a_bot_that_has_never_finished_a_match_does_not_qualify(tmp_path):
+    away = {"remote": True, "clock": {"absent": "0s"}}
+    async with administering(tmp_path) as admin:
+        await admin.create({"red": {"remote": True}, "blue": {"remote": True}, "away": away, "wrong": {"remote": True}})
+        admin.connect("red")
+        admin.connect("blue")
+        admin.connect("wrong", Raising)
+        await admin.all_results("Cup")
+        assert sorted((await admin.StartFinal(tournament="Cup")).seeds) == ["blue", "red"]
 
 
 def test_a_file_on_the_command_line_allows_the_commands_of_its_finals_and_of_no_other_knockout(tmp_path):

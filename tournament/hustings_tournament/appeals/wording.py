@@ -129,7 +129,10 @@ def _closing(it: Explanation) -> Iterator[str]:
         yield f"The referee was held up for {_time(it.referee_lag)} while a clock ran. No bot was charged for that."
     else:
         yield "The referee was not held up while a clock ran."
-    yield f"Result: {'; '.join(map(_result, sorted(it.seats, key=lambda seat: seat.rank)))}."
+    if all(seat.forfeited for seat in it.seats):
+        yield "Result: every bot forfeited, and none is first."
+    else:
+        yield f"Result: {'; '.join(map(_result, sorted(it.seats, key=lambda seat: seat.rank)))}."
     yield _standing(it)
     yield from map(str, it.rulings)
 

@@ -26,6 +26,7 @@ class Ledger:
         self._scheduled: dict[int, Pairing] = {}
         self._played: dict[int, MatchSummary] = {}
         self._attempts: dict[int, int] = {}
+        self._periods: dict[int, int] = {}
         self._redealt = 0
         tournament = manifest.tournament
         entrants = {bot.name for bot in tournament.bots}
@@ -69,7 +70,9 @@ class Ledger:
         first = self._attempts.setdefault(played.deal, played.attempt)
         if self._manifest.tournament.duplicate and played.attempt != first:
             self._check.fail(f"it was played on other cards than the rest of deal {played.deal}", number)
-        self._redealt += played.attempt != due.attempt
+        # A restored backup deals what is left from a new secret, even in the middle of a duplicate deal.
+        is_split = self._periods.setdefault(played.deal, played.period) != played.period
+        self._redealt += played.attempt != due.attempt or is_split
 
     def close(self) -> None:
         """Checks what can be known only when every result is in."""

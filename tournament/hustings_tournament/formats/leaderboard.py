@@ -13,7 +13,7 @@ from hustings_tournament.formats.schedule import has_rounds
 from hustings_tournament.formats.scoring import Placing, shared_places
 from hustings_tournament.formats.standings import standings_of
 from hustings_tournament.formats.swiss import swiss_placings
-from hustings_tournament.standings import Standings
+from hustings_tournament.standings import PLAYED, Standings
 from hustings_tournament.tournament import Tournament
 
 
@@ -64,7 +64,7 @@ def leaderboard_of(tournament: Tournament, history: History) -> Leaderboard:
             for baseline in tournament.baselines
             if baseline in bots
         },
-        ranking=_ranking(tournament, table, order),
+        ranking=_ranking(tournament, table, order, history),
     )
 
 
@@ -90,15 +90,26 @@ def placings_by_elo(table: Standings, withdrawn: Collection[str] = (), *, fill: 
                 yield Placing(place, row.bot, f"{round(row.elo)} Elo", row.bot in withdrawn, group=group)
 
 
-def _ranking(tournament: Tournament, table: Standings, placings: Sequence[Placing]) -> list[str]:
+def _ranking(tournament: Tournament, table: Standings, placings: Sequence[Placing], history: History) -> list[str]:
     """Seeds cannot be shared, so groups take turns, and equals go by more deals and then the order of the draw."""
     rows, drawn = (
         {row.bot: row for row in table.rows},
         {bot: at for at, bot in enumerate(tournament.fielded.contenders)},
     )
     able = [it for it in placings if not it.withdrawn and rows[it.bot].failure is None]
+    if not tournament.old_scoring:
+        unproven = _never_finished({it.bot for it in able if rows[it.bot].forfeits}, history)
+        able = [it for it in able if rows[it.bot].status == PLAYED and it.bot not in unproven]
     if not (has_rounds(tournament) or tournament.old_scoring):
         able.sort(
             key=lambda it: (not it.place, rows[it.bot].doubt, it.place or 0, -rows[it.bot].deals, drawn.get(it.bot, 0))
         )
     return [it.bot for it in able]
+
+
+def _never_finished(bots: set[str], history: History) -> set[str]:
+    """Those of these bots that have forfeited every match in which they had a rival."""
+    for match in history.summaries:
+        if not bots.isdisjoint(match.bots):
+            bots = bots - {match.bots[seat] for seat in match.rated_seats() if not match.forfeits[seat]}
+    return bots

@@ -40,6 +40,9 @@ def standings_of(tournament: Tournament, history: History) -> Standings:
         table = by_elo_alone(table, {name for name, version in versions.items() if name != version.bot})
     elif tournament.format in ONE_ROUND_FORMATS:
         table = _on_a_fixed_schedule(table)
+    elif tournament.format == "ladder":  # A bot may stop at any time, and owes nothing for what was drawn just then.
+        sat = (replace(it, matches=it.matches - it.absences, forfeits=it.forfeits - it.absences) for it in table.rows)
+        table = replace(table, rows=tuple(sat))
     failed = {bot.name: (bot.failure, status) for bot in tournament.bots if (status := bot.failure_status)}
     rows = (replace(row, failure=it[0], status=it[1]) if (it := failed.get(row.bot)) else row for row in table.rows)
     ordered = tuple(sorted(rows, key=lambda row: row.failure is not None and row.elo is None))

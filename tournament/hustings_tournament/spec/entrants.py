@@ -13,13 +13,13 @@ from hustings_tournament.spec.disk import existing_folder, read_bot_file
 from hustings_tournament.spec.mistakes import within
 from hustings_tournament.spec.submissions import Submission
 from hustings_tournament.spec.tables import MOST_BOTS, BotTable, ClockTable, TournamentFile
-from hustings_tournament.tournament import Entrant, Shared, TournamentFileError
+from hustings_tournament.tournament import LADDER_ABSENT, Entrant, Shared, TournamentFileError
 
 
 def shared_by(file: TournamentFile) -> Shared:
     """What the top of the file gives every bot."""
     shared = Shared(memory=file.memory, processes=file.processes, wrapper=file.wrapper or (), simulator=file.simulator)
-    return _with_times(shared, file.clock)
+    return _with_times(replace(shared, absent=LADDER_ABSENT) if file.format == "ladder" else shared, file.clock)
 
 
 def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Path) -> Entrant:
