@@ -29,7 +29,7 @@ class Sleeper(Bot):
 
 run(Sleeper)
 """
-CASES = ((0.0, 1, 6), (0.01, 6, 6))
+CASES = ((0.0, 1, 6), (0.01, 2, 3))
 """The seconds of a move, the tables, and the deals."""
 
 
@@ -65,7 +65,7 @@ def measure() -> None:
         (folder / "bot").mkdir()
         (folder / "bot" / "bot.py").write_text(_BOT)
         for node in ("first", "second"):
-            cluster.start(node, cpus=3, RAY_worker_niceness="0")
+            cluster.start(node, cpus=1, RAY_worker_niceness="0")
         for sleep, tables, deals in CASES:
             local, _ = play(folder, sleep, tables, deals, None)
             spread, memory = play(folder, sleep, tables, deals, cluster.address)

@@ -14,13 +14,16 @@ from typing import TypeAlias
 import psutil
 import structlog
 
-from hustings_service.launch import linux, system
+from hustings_service.launch import linux, shortage, system
 from hustings_service.launch.cgroups import quota_cores
 
 CPUS = Path("/sys/devices/system/cpu")
 """Its folders serve as the locks: every user can open them, no bot can see them, and none has to be made or removed."""
 _PAUSE = 0.01
 _LONG_WAIT = 20.0
+
+_held: set[Path] = set()
+"""The locks that this process has."""
 
 log = structlog.get_logger()
 
@@ -47,7 +50,11 @@ def count_cores() -> int:
 async def borrow_core() -> AsyncIterator[Core]:
     """Wait for a core that no other table or build has, and hold it. A process that is killed gives its own back."""
     with contextlib.ExitStack() as loan:
-        yield Core(await _take(loan) if sys.platform == "linux" else None)
+        try:
+            cpu = await _take(loan) if sys.platform == "linux" else None
+        except OSError as error:
+            raise shortage.from_error(error.errno) or error from None
+        yield Core(cpu)
 
 
 def any_core() -> contextlib.AbstractAsyncContextManager[Core]:
@@ -74,13 +81,18 @@ async def _take(loan: contextlib.ExitStack) -> int:
 
 
 def _lock(folder: Path, stack: contextlib.ExitStack) -> bool:
-    handle = os.open(folder, os.O_RDONLY)
-    if not system.try_lock(handle):
-        os.close(handle)
+    if folder in _held:
         return False
-    stack.callback(os.close, handle)
-    # A fork of this process would hold the lock for as long as it lived.
-    stack.callback(linux.unlock, handle)
+    with contextlib.suppress(FileNotFoundError, PermissionError):  # Some containers show no such folder.
+        handle = os.open(folder, os.O_RDONLY)
+        if not system.try_lock(handle):
+            os.close(handle)
+            return False
+        stack.callback(os.close, handle)
+        # A fork of this process would hold the lock for as long as it lived.
+        stack.callback(linux.unlock, handle)
+    _held.add(folder)
+    stack.callback(_held.discard, folder)
     return True
 
 
@@ -91,5 +103,7 @@ def _usable() -> dict[int, Path]:
 
 @functools.cache
 def _folder_of(cpus: Path, cpu: int) -> Path:
-    siblings = (cpus / f"cpu{cpu}" / "topology" / "thread_siblings_list").read_text()
-    return cpus / f"cpu{int(siblings.replace('-', ',').partition(',')[0])}"
+    with contextlib.suppress(FileNotFoundError, PermissionError, ValueError):
+        siblings = (cpus / f"cpu{cpu}" / "topology" / "thread_siblings_list").read_text()
+        cpu = int(siblings.replace("-", ",").partition(",")[0])
+    return cpus / f"cpu{cpu}"

@@ -14,6 +14,9 @@ if sys.platform == "linux":
     import resource
     import select
 
+    _TGKILL = {"x86_64": 234, "aarch64": 131}
+    """The call's number, since neither musl nor the glibc of many a cluster has a function for it."""
+
     def allowed_cpus() -> list[int]:
         """Return the processors that this process may run on."""
         return sorted(os.sched_getaffinity(0))
@@ -31,6 +34,8 @@ if sys.platform == "linux":
 
     def stop_thread(pid: int, thread: int) -> bool:
         """Send SIGSTOP to one thread. Return false if it has ended, or is another user's."""
+        if number := _TGKILL.get(os.uname().machine):
+            return not _libc().syscall(*map(ctypes.c_long, (number, pid, thread, signal.SIGSTOP)))
         return not _libc().tgkill(pid, thread, signal.SIGSTOP)
 
     def unlock(handle: int) -> None:

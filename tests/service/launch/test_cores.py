@@ -85,6 +85,16 @@ def test_the_two_threads_of_a_core_count_as_one(tmp_path, monkeypatch, siblings,
     assert cores.count_cores() == count
 
 
+async def test_a_machine_that_shows_nothing_of_its_processors_still_lends_each_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(cores, "CPUS", tmp_path)
+    monkeypatch.setattr(linux, "allowed_cpus", lambda: [0, 1])
+    async with cores.borrow_core() as one, cores.borrow_core() as other:
+        assert {one.cpu, other.cpu} == {0, 1}
+        with pytest.raises(TimeoutError):
+            async with asyncio.timeout(0.05), cores.borrow_core():
+                pass
+
+
 async def test_a_process_is_kept_from_match_to_match(tmp_path):
     async with running(tmp_path, {"ada": script(tmp_path, "ada"), "bob": RANDOM}, cores=1, deals=2) as rig:
         await rig.finish()
