@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import structlog
 
+from hustings_service.errors import SetupError
 from hustings_service.launch.launcher import Launcher
 from hustings_service.schedule.ledger import Ledger
 from hustings_tournament.tournament import OPEN_FORMATS, Entrant, Tournament
@@ -29,7 +30,17 @@ async def prepare(ledger: Ledger, launcher: Launcher, field_lock: asyncio.Lock) 
                 await ledger.set_field(replace(tournament, bots=field), ledger.withdrawn)
             stored.update(ready)
 
-    await launcher.prepare([_with_another_chance(ledger, bot) for bot in stored.values()], keep)
+    prepared = await launcher.prepare([_with_another_chance(ledger, bot) for bot in stored.values()], keep)
+    _check_machine(ledger, [bot for bot in prepared if bot.command and as_kept(ledger, bot).failure is None])
+
+
+def _check_machine(ledger: Ledger, drawn: Sequence[Entrant]) -> None:
+    """One bot's failure is its own, or it could halt the event. If all fail at once, the machine has changed."""
+    if len(drawn) > 1 and all(bot.failure for bot in drawn):
+        raise SetupError(
+            f"none of the launched bots of {ledger.tournament.name} starts now, though they did before "
+            f"({drawn[0].name}: {drawn[0].failure}); nothing is forfeited, so mend the cause and go on"
+        )
 
 
 def with_prepared(ledger: Ledger, tournament: Tournament, bot: Entrant) -> Tournament:

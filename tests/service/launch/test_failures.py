@@ -1,6 +1,9 @@
+from contextlib import nullcontext
+
 import psutil
 import pytest
 
+from hustings_service.errors import SetupError
 from hustings_service.library import final_report
 from tests.service.launch.scripts import RANDOM, alive, counted, events, keepers, kinds, log_of, script
 from tests.service.rig import running, until
@@ -137,3 +140,18 @@ async def test_stopping_at_any_stage_blames_no_one_and_leaves_no_process(tmp_pat
         (tmp_path / "ada" / "free").touch()
     assert not alive(counted(tmp_path / "ada" / "stuck"))
     assert events(logs, "bot failed") == []
+
+
+@pytest.mark.parametrize("broken", [["ada"], ["ada", "bob"]])
+async def test_resuming_stops_if_no_bot_starts_any_more_but_one_bot_cannot_halt_it(tmp_path, broken):
+    bots = {name: script(tmp_path, name, before="if os.path.exists('broken'): os._exit(1)") for name in ("ada", "bob")}
+    settings = {"cores": 1, "deals": 30, "max_crashes": 1}
+    async with running(tmp_path, bots, **settings) as rig:
+        await until(lambda: rig.run.ledger.drawn)
+    for name in broken:
+        (tmp_path / name / "broken").touch()
+    stops = len(broken) > 1
+    with pytest.raises(SetupError, match="none of the launched bots of Cup starts now") if stops else nullcontext():
+        async with running(tmp_path, bots, **settings) as rig:
+            await rig.finish()
+    assert (["absent"] in kinds(rig, "ada"), rig.run.ledger.has_ended) == (not stops, not stops)
