@@ -107,7 +107,8 @@ async def test_a_bot_can_be_left_out_of_the_final_once_it_is_too_late_to_withdra
 async def test_a_bot_that_has_never_finished_a_match_does_not_qualify(tmp_path):
     away = {"remote": True, "clock": {"absent": "0s"}}
     async with administering(tmp_path) as admin:
-        await admin.create({"red": {"remote": True}, "blue": {"remote": True}, "away": away, "wrong": {"remote": True}})
+        bots = {"red": {"remote": True}, "blue": {"remote": True}, "away": away, "wrong": {"remote": True}}
+        await admin.create(bots, max_strikes=1)  # a short match may end before a bot has had more turns
         admin.connect("red")
         admin.connect("blue")
         admin.connect("wrong", Raising)

@@ -149,3 +149,11 @@ def test_a_tournament_that_is_resumed_keeps_the_scoring_that_it_began_with():
     tournament = event("knockout", 4, 2)
     resumed = as_drawn(replace(tournament, scoring=1), tournament)
     assert max(it.round for it in play_without(resumed, resumed.contenders).pairings) == 2
+
+
+def test_a_ladders_bot_whose_latest_version_finishes_no_match_is_not_seeded():
+    history = duels(*[("b1@old", "b2"), ("b2", "b3"), ("b3", "b2")] * 9, *[("b2", "b1@new")] * 3)
+    broken = [replace(match, forfeits=(False, True)) for match in history.summaries[-3:]]
+    tournament = event("ladder", 3, 2)
+    assert "b1" in ranking(tournament, history)
+    assert sorted(ranking(tournament, replace(history, summaries=[*history.summaries[:-3], *broken]))) == ["b2", "b3"]

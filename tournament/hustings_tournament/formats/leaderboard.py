@@ -99,6 +99,8 @@ def _ranking(tournament: Tournament, table: Standings, placings: Sequence[Placin
     able = [it for it in placings if not it.withdrawn and rows[it.bot].failure is None]
     if not tournament.old_scoring:
         unproven = _never_finished({it.bot for it in able if rows[it.bot].forfeits}, history)
+        # A ladder's row counts only the latest version, which is the one that would play.
+        unproven |= {bot for bot, row in rows.items() if 0 < row.matches == row.forfeits}
         able = [it for it in able if rows[it.bot].status == PLAYED and it.bot not in unproven]
     if not (has_rounds(tournament) or tournament.old_scoring):
         able.sort(
