@@ -1,5 +1,6 @@
 """A backup here is a store that is put back as it was, while its witness goes on."""
 
+import os
 import shutil
 from datetime import UTC, datetime
 
@@ -134,3 +135,11 @@ def test_a_rematch_that_was_ordered_on_the_same_cards_keeps_them(machine):
         store.add_ruling(1, ruling, [Pairing(4, ("a", "b"), deal=1), Pairing(5, ("a", "b"), deal=4)])
     shutil.rmtree(machine.data / "witness")
     assert machine.resume() == [1, 2, 2, 1, 2]
+
+
+def test_a_folder_beside_the_data_that_may_not_be_read_is_passed_over(tmp_path):
+    closed = tmp_path / "data.bak"
+    closed.mkdir(mode=0)
+    # Root may read it all the same, and finds no notes there.
+    assert Witness([], [closed], print).silent == [closed] * (os.geteuid() == 0)
+    closed.chmod(0o700)

@@ -23,7 +23,7 @@ class Witness:
     def __init__(self, folders: Sequence[Path], others: Sequence[Path], warn: Callable[[str], object]) -> None:
         self._own = [folder / FOLDER for folder in dict.fromkeys(folders)]
         self._all = [*self._own, *(folder / FOLDER for folder in others)]
-        self.silent = [folder for folder in others if not (folder / FOLDER).exists()]
+        self.silent = [it for it in others if os.access(it, os.X_OK) and not (it / FOLDER).exists()]
         """Those of the others that hold no notes, as a release before format 4 kept none."""
         self._warn = warn
         self._failed: set[Path] = set()
