@@ -188,6 +188,8 @@ class Tournament:
     """Of a Swiss."""
     seeds: tuple[str, ...] = ()
     """A knockout's bots, best first; empty until `formats.seeded` gives those of `seeds_from`."""
+    seeded_by_draw: bool = field(default=False, compare=False)
+    """Whether the file gave no seeds, so that they follow `in_draw_order`."""
     seeds_from: str | None = None
     """The name of the tournament whose ranking seeds this one."""
     bots_from: str | None = None
@@ -231,7 +233,8 @@ class Tournament:
 
         bots = {bot.name: bot for bot in self.bots}
         challengers = tuple(reordered(self.challengers))
-        return replace(self, bots=tuple(bots[name] for name in reordered(bots)), challengers=challengers)
+        seeds = tuple(reordered(self.seeds)) if self.seeded_by_draw else self.seeds
+        return replace(self, bots=tuple(bots[name] for name in reordered(bots)), challengers=challengers, seeds=seeds)
 
     @property
     def unbuilt(self) -> dict[str, str]:

@@ -33,7 +33,7 @@ def export(
     private: Annotated[
         bool, typer.Option("--private", help="Your own copy, with names, the gradebook, the file, commands and params.")
     ] = False,
-    site: Annotated[bool, typer.Option("--site", help="Write the public pages instead, for any web host.")] = False,
+    site: Annotated[bool, typer.Option("--site", help="Write the public pages instead, with real names.")] = False,
     replays: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="With --site, only the latest so many.  [default: all]")
     ] = None,
@@ -55,6 +55,8 @@ def export(
         fail(f"{'--baseline' if baselines else '--gradebook'} is for the gradebook, which a site lacks")
     if site and private:
         fail("--private does not go with --site, whose pages are public")
+    if site and names:
+        fail("--names does not go with --site, whose pages always show real names")
     if replays is not None and not site:
         fail("--replays goes only with --site")
     with stored_tournament(tournament, data, store) as (opened, stored):
@@ -118,6 +120,7 @@ def _write_site(store: "Store", stored: "StoredTournament", folder: Path, replay
     from rich.progress import track
 
     from hustings_service.web.site.export import write_site
+    from hustings_tournament.export.privacy import aliases_of
 
     console = Console(stderr=True)
     shown = partial(track, description="Replays", console=console, transient=True, disable=not console.is_terminal)
@@ -128,4 +131,6 @@ def _write_site(store: "Store", stored: "StoredTournament", folder: Path, replay
         print(
             f"Left out for now: results that are held, {site.board.progress.held:,}; sealed replays, {site.sealed:,}."
         )
+    if aliases_of(stored.tournament):
+        print("These pages show real names. For a copy under aliases, export without --site.")
     print(f"Put the folder on any web host, or try it with: python -m http.server -b 127.0.0.1 -d {quote(str(folder))}")

@@ -78,6 +78,11 @@ def test_the_schedule_does_not_give_away_the_alphabetical_order():
     assert [min(pairing.bots) for pairing in first] == ["Brunhild", "Dorothea", "Adalind"]
 
 
+def test_a_knockouts_seeds_go_by_the_draw_unless_they_are_given():
+    assert course(format="knockout").fielded.seeds == ("Brunhild", "Dorothea", "Adalind", "house")
+    assert course(format="knockout", seeds=list(STUDENTS)).fielded.seeds == ("Adalind", "Brunhild", "Dorothea", "house")
+
+
 def test_the_organiser_chooses_what_more_to_have(empty_store, tmp_path, monkeypatch):
     with Store.open(shutil.copy(empty_store, store_file(tmp_path))) as store:
         played.play(store, course())
@@ -91,6 +96,8 @@ def test_the_organiser_chooses_what_more_to_have(empty_store, tmp_path, monkeypa
     assert run("class", "--gradebook", "marks.csv").exit_code == 0
     with (tmp_path / "marks.csv").open(encoding="utf-8-sig") as sheet:
         assert {row["bot"] for row in csv.DictReader(sheet)} == set(STUDENTS)
+    assert "These pages show real names" in run("pages", "--site").output
+    assert "--names does not go with --site" in run("named", "--site", "--names").output
     assert "already exists" in run("again", "--gradebook", "marks.csv").output
     assert (run("contest", "--names").exit_code, run("own", "--private").exit_code) == (0, 0)
     for name, expected in {"class": (False, False), "contest": (True, False), "own": (True, True)}.items():

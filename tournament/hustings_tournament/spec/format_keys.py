@@ -129,7 +129,7 @@ def _knockout(tournament: Tournament, file: TournamentFile) -> Tournament:
     tournament = replace(tournament, advance=file.advance or seats // 2, qualifiers=file.qualifiers)
     if not isinstance(file.seeds, str):
         listed = named_bots("seeds", file.seeds or (), tournament.contenders)
-        return seeded(tournament, [*listed, *tournament.contenders])
+        return seeded(replace(tournament, seeded_by_draw=not listed), [*listed, *tournament.contenders])
     if name_key(file.seeds) == name_key(file.name):
         raise TournamentFileError("seeds is this tournament's own name; give an earlier one's, or a list of bots")
     return replace(tournament, seeds_from=file.seeds)

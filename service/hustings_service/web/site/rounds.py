@@ -67,7 +67,7 @@ def rounds_of(tournament: Tournament, public: History, played: Sequence[StoredRe
         numbers.setdefault(pairing.round, {}).setdefault(frozenset(pairing.bots), []).append(pairing.number)
     drawn = results_by_round(tournament, public, as_drawn=is_knockout)
     to_come = plan(tournament)[len(drawn) :]
-    seeds = {bot: seed for seed, bot in enumerate(tournament.seeds, 1)}
+    seeds = {bot: seed for seed, bot in enumerate(tournament.fielded.seeds, 1)}
     rounds = []
     for number, tables in enumerate(drawn, 1):
         through = (1 if len(tables) == 1 and not to_come else tournament.advance or 1) * is_knockout
