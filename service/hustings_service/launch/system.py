@@ -108,6 +108,7 @@ else:
         """
 
         def depend() -> None:
+            signal.signal(signal.SIGHUP, signal.SIG_DFL)  # `nohup` would have passed on its SIG_IGN
             ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
             with contextlib.suppress(OSError):
                 Path("/proc/self/oom_score_adj").write_bytes(b"1000")

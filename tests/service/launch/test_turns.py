@@ -127,8 +127,10 @@ async def test_each_seats_processor_time_is_its_own_and_its_childrens_in_that_ma
 
 @pytest.mark.parametrize("victims", ["the runner", "the keepers too"])
 @pytest.mark.parametrize("sandbox", ["none", "bubblewrap"])
-def test_after_kill_9_nothing_is_left_stopped(tmp_path, tool, sandbox, victims):
+def test_after_kill_9_nothing_is_left_stopped(tmp_path, tool, request, sandbox, victims):
     tool("bwrap")
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)  # as under `nohup`
+    request.addfinalizer(lambda: signal.signal(signal.SIGHUP, before))
     script(tmp_path, "ada", before="subprocess.Popen(['sleep', '100'])")
     ada = {"command": ["sh", "-c", "python bot.py; true"], "cwd": "ada", "sandbox": sandbox}
     bob = script(tmp_path, "bob", move="count('thinking'); time.sleep(100)")
