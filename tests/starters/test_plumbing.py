@@ -215,7 +215,7 @@ def test_it_refuses_a_certificate_with_the_wrong(starter, language, tmp_path, se
         join(tmp_path, secure.address, pem if settings else certificate(tmp_path / "other")[1])
         with launched(folder, tmp_path, **settings) as bot:
             bot.said(f"no connection to {secure.address} (TLS on)")
-            assert re.search("certificat|signature|name|handshake", bot.stdout, re.IGNORECASE)
+            wait_for(lambda: re.search("certificat|signature|name|handshake", bot.stdout, re.IGNORECASE))
             assert secure.streams.empty()
 
 

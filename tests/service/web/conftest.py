@@ -106,10 +106,14 @@ class _QuietFiles(http.server.SimpleHTTPRequestHandler):
         pass
 
 
+class _FileHost(http.server.ThreadingHTTPServer):
+    request_queue_size = 128  # a page asks for its modules all at once
+
+
 @pytest.fixture
 def web_host(tmp_path):
     """The address at which a plain file server, which knows nothing of Hustings, has `tmp_path`."""
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_QuietFiles, directory=tmp_path)) as host:
+    with _FileHost(("127.0.0.1", 0), functools.partial(_QuietFiles, directory=tmp_path)) as host:
         thread = threading.Thread(target=host.serve_forever, args=(0.02,))
         thread.start()
         yield f"http://127.0.0.1:{host.server_port}/"
