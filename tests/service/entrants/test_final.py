@@ -30,6 +30,12 @@ class Raising(Bot):
         raise ValueError
 
 
+def elos_of(bots, table):
+    """Equals are seeded in the order of the draw and listed by name, so seeds are compared by their ratings."""
+    elos = {row.bot: round(row.elo, 3) for row in table.standings if row.HasField("elo")}
+    return [elos[bot] for bot in bots]
+
+
 def test_a_final_has_the_ladders_bots_and_settings_but_for_those_that_are_given():
     final = final_of(LADDER, {"ada", "bob", "greedy"}, {"deals": 3, "clock": {"bank": "9s", "absent": "1m"}})
     assert (final.name[-8:], len(final.name), final.format, final.seeds_from) == (
@@ -85,7 +91,7 @@ async def test_one_call_ends_the_ladder_and_seeds_the_final_but_a_mistake_leaves
 
         answer = await admin.StartFinal(tournament="Cup", keys_json=json.dumps({"qualifiers": 2, "deals": 1}))
         table = await admin.GetStandings(tournament="Cup")
-        assert answer.seeds == [row.bot for row in table.standings[:2]]
+        assert elos_of(answer.seeds, table) == [round(row.elo, 3) for row in table.standings[:2]]
         assert (await admin.described("Cup")).periods[0].secret
         played = await admin.all_results("Cup Final")
         assert {seat.bot for match in played for seat in match.seats if not seat.forfeited} == set(answer.seeds)
@@ -98,10 +104,12 @@ async def test_a_bot_can_be_left_out_of_the_final_once_it_is_too_late_to_withdra
         for name in admin.tokens:
             admin.connect(name)
         await admin.all_results("Cup")
-        best, *rest = [row.bot for row in (await admin.GetStandings(tournament="Cup")).standings]
+        table = await admin.GetStandings(tournament="Cup")
+        best, *rest = [row.bot for row in table.standings]
         assert "--without" in (await refusal(admin.WithdrawBot(tournament="Cup", bot=best)))[1]
         assert "did you mean 'green'" in (await refusal(admin.StartFinal(tournament="Cup", without=["gren"])))[1]
-        assert (await admin.StartFinal(tournament="Cup", without=[best])).seeds == rest
+        seeds = (await admin.StartFinal(tournament="Cup", without=[best])).seeds
+        assert (set(seeds), elos_of(seeds, table)) == (set(rest), elos_of(rest, table))
 
 
 async def test_a_bot_that_has_never_finished_a_match_does_not_qualify(tmp_path):
