@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from hustings import Chance, Replay
 from hustings.outcome import rank
-from hustings_tournament.appeals.bench import Bench
+from hustings_tournament.appeals.decisions import RulingMaker
 from hustings_tournament.formats import History, Ladder, ladder_table, next_round
 from hustings_tournament.provenance import facts
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, SeatRecord
@@ -80,8 +80,8 @@ def _next_batch(store, key, tournament):
     return [replace(pairing, period=period) for pairing in table]
 
 
-def bench(store, name="Cup", reason="an appeal"):
-    return Bench(store, store.find_tournament(name), reason)
+def ruling_maker(store, name="Cup", reason="an appeal"):
+    return RulingMaker(store, store.find_tournament(name), reason)
 
 
 def play_on(store, name="Cup", *, rounds=None):

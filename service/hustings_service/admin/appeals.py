@@ -10,7 +10,7 @@ import structlog
 
 from hustings_service.admin import archive
 from hustings_service.errors import SetupError
-from hustings_tournament.appeals.bench import Decision
+from hustings_tournament.appeals.decisions import Decision
 from hustings_tournament.store import State, StoredTournament, StoreError
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_service.admin import messages
 from hustings_service.admin.paging import read_page
 from hustings_service.arena.arena import RefusedError
-from hustings_tournament.appeals.bench import Bench, Decision, close_if_settled, record_of
+from hustings_tournament.appeals.decisions import Decision, RulingMaker, close_if_settled, record_of
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.rulings import Ruling, Verdict
@@ -100,16 +100,16 @@ def list_rulings(store: Store, request: pb.ListRulingsRequest) -> pb.ListRulings
 
 def rule(store: Store, request: RulingRequest) -> Decision:
     """Make a ruling on a tournament that the caller has claimed."""
-    bench = Bench(store, find(store, request.tournament), request.reason)
+    maker = RulingMaker(store, find(store, request.tournament), request.reason)
     match request:
         case pb.VoidMatchRequest():
-            return bench.void(request.match)
+            return maker.void(request.match)
         case pb.OrderRematchRequest():
-            return bench.rematch(request.match)
+            return maker.rematch(request.match)
         case pb.DisqualifyBotRequest():
-            return bench.disqualify(request.bot)
+            return maker.disqualify(request.bot)
         case pb.ReverseRulingRequest():
-            return bench.reverse(request.ruling)
+            return maker.reverse(request.ruling)
 
 
 def rule_unattended(store: Store, request: RulingRequest) -> Decision:

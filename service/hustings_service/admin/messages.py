@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_service.monitor.rater import Rated
-from hustings_tournament.appeals.bench import Decision
+from hustings_tournament.appeals.decisions import Decision
 from hustings_tournament.formats import count_matches
 from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.store import State, Store, StoredTournament

@@ -10,7 +10,7 @@ from grpc import StatusCode
 
 from hustings_service.arena.arena import RefusedError
 from hustings_service.errors import NameTakenError, SetupError
-from hustings_tournament.appeals.bench import NoSuchSubjectError, ReasonError, RulingError
+from hustings_tournament.appeals.decisions import NoSuchSubjectError, ReasonError, RulingError
 from hustings_tournament.spec import TournamentFileError
 from hustings_tournament.store import NoSuchMatchError, RefusalError, StoreError
 

@@ -23,7 +23,7 @@ from hustings_service.schedule.live_ratings import LiveRatings
 from hustings_service.schedule.plans import Plan, plan_for
 from hustings_service.schedule.scheduler import Scheduler
 from hustings_service.schedule.status import status
-from hustings_tournament.appeals.bench import Decision
+from hustings_tournament.appeals.decisions import Decision
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import MatchRecord, Pairing
 from hustings_tournament.store import State, Store

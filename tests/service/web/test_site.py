@@ -20,7 +20,7 @@ from hustings_service.web.site.links import Links, slug
 from hustings_service.web.site.match_filter import MatchFilter
 from hustings_service.web.site.pages import Snapshot
 from hustings_service.web.site.scoreboard_reader import ScoreboardReader
-from hustings_tournament.appeals.bench import Bench
+from hustings_tournament.appeals.decisions import RulingMaker
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.export.writer import FolderTakenError
 from hustings_tournament.formats import History, next_round
@@ -63,8 +63,8 @@ def test_a_bots_figures_agree_with_the_table_through_play_and_rulings(store):
     assert board_of(store, reader) is first
     play(store, stored, luck=30)
     boards = [board_of(store, reader)]
-    Bench(store, store.find_tournament("Cup"), "why").void(2)
-    Bench(store, store.find_tournament("Cup"), "why").disqualify("bob")
+    RulingMaker(store, store.find_tournament("Cup"), "why").void(2)
+    RulingMaker(store, store.find_tournament("Cup"), "why").disqualify("bob")
     boards.append(board_of(store, reader))
 
     assert [(line.bot, line.place) for line in boards[1].lines][-1] == ("bob", None)
@@ -212,7 +212,7 @@ def test_a_site_is_the_same_whatever_the_results_that_are_held(tmp_path, keys):
             play(store, stored, 2)
             play(store, stored, luck=luck)
             if luck < 0:
-                Bench(store, store.find_tournament("Cup"), "lost the last round unfairly").void(6)
+                RulingMaker(store, store.find_tournament("Cup"), "lost the last round unfairly").void(6)
             store.reveal(stored.id, [1, 2])
             site = site_of(store, tmp_path / f"site{luck}")
             sites.append({name: re.sub(rb"<time.*?</time>", b"", content) for name, content in site.items()})
@@ -265,7 +265,7 @@ def test_the_standings_give_the_hash_of_each_secret_that_deals_came_from(store, 
     stored = enter(store, BOTS)
     play(store, stored)
     assert f"hash is <code>{stored.secret.commitment}" in site_of(store, tmp_path / "before")["index.html"].decode()
-    Bench(store, store.find_tournament("Cup"), "why").rematch(1)
+    RulingMaker(store, store.find_tournament("Cup"), "why").rematch(1)
     shown = re.findall(r"<code>(\d)=(\w+)", site_of(store, tmp_path / "after")["index.html"].decode())
     assert shown == [("1", stored.secret.commitment), ("2", store.periods(stored.id)[1].secret.commitment)]
 

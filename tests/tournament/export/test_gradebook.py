@@ -14,7 +14,7 @@ from tests.tournament.export.test_audit import edited, failed
 from tests.tournament.formats.events import event, ranking
 from tests.tournament.formats.test_places import play_without
 from tests.tournament.formats.test_standings import duels
-from tests.tournament.played import bench, play, play_match, short_cup
+from tests.tournament.played import play, play_match, ruling_maker, short_cup
 from tests.tournament.samples import builtins
 
 BOTS = ("=cmd|x", "house", "broken", "Zoë")
@@ -120,7 +120,7 @@ def timed(store, seconds):
 
 def test_the_mean_processor_time_leaves_out_what_is_unmeasured_struck_out_or_sealed(store, tmp_path):
     stored, out = timed(store, [{"ada": 1.25}, {"ada": 0.0}, {}, {"ada": 40.0}, {"ada": 9.0}]), tmp_path / "out"
-    bench(store).void(4)
+    ruling_maker(store).void(4)
     export(store, stored, out)
     assert {bot: row["mean_cpu_seconds"] for bot, row in marks(out).items()} == {"ada": "0.625", "bob": ""}
     results = map(json.loads, (out / "results.jsonl").read_text().splitlines())

@@ -61,7 +61,7 @@ def _seats_as_the_referee_records_them(monkeypatch):
 )
 def test_by_default_it_has_no_name_mark_command_or_params_and_passes_its_audit(store, tmp_path, keys):
     stored, out = played.play(store, course(**keys)), tmp_path / "out"
-    played.bench(store, reason="Dorothea copied from Adalind").disqualify("Dorothea")
+    played.ruling_maker(store, reason="Dorothea copied from Adalind").disqualify("Dorothea")
     header, *marks = export(store, stored, out).gradebook
     text = everything_in(out)
     assert [word for word in (*STUDENTS, "PRIVATE") if word in text] == []

@@ -14,7 +14,7 @@ from hustings_tournament.rulings import Ruling, RulingKind
 from hustings_tournament.standings import standings_of_results
 from hustings_tournament.store import State, Store
 from tests.tournament.export.test_audit import edited, failed, unchecked
-from tests.tournament.played import STARTED, bench, play, play_on, short_cup
+from tests.tournament.played import STARTED, play, play_on, short_cup
 from tests.tournament.samples import builtins
 
 
@@ -33,13 +33,13 @@ def _ruled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ruled")
     with Store.open(folder / "store.db") as store:
         play(store, short_cup(players=3, deals=1, bots=builtins(*"abcd"), duplicate=False, seed=5), stop_after=8)
-        bench(store, reason="=1+1").void(1)
-        bench(store).rematch(2)
-        bench(store).disqualify("d")
+        ruling_maker(store, reason="=1+1").void(1)
+        ruling_maker(store).rematch(2)
+        ruling_maker(store).disqualify("d")
         play_on(store)
-        bench(store).void(3)
-        bench(store).reverse(4)
-        bench(store).rematch(13)
+        ruling_maker(store).void(3)
+        ruling_maker(store).reverse(4)
+        ruling_maker(store).rematch(13)
         play_on(store)
         return exported(store, folder / "export")
 
@@ -121,7 +121,7 @@ def test_tampering_is_found(ruled, name, tamper, checks, words):
 def test_a_table_that_ignores_a_ruling_is_found(store, tmp_path):
     play(store, short_cup(deals=1))
     before = exported(store, tmp_path / "before")
-    bench(store).void(1)
+    ruling_maker(store).void(1)
     after = exported(store, tmp_path / "after")
     shutil.copy(before / "standings.json", after)
     assert list(failed(after)) == ["table"]
@@ -130,15 +130,15 @@ def test_a_table_that_ignores_a_ruling_is_found(store, tmp_path):
 @pytest.mark.parametrize("keys", [{"format": "swiss", "rounds": 3}, {"format": "knockout"}], ids=str)
 def test_each_round_is_drawn_again_from_the_rulings_that_had_been_made_by_then(store, tmp_path, keys):
     play(store, short_cup(deals=1, bots=builtins(*"abcdefgh"), seed=3, **keys), stop_after=8)
-    bench(store).void(1)
-    bench(store).rematch(3)
-    bench(store).disqualify("a")
+    ruling_maker(store).void(1)
+    ruling_maker(store).rematch(3)
+    ruling_maker(store).disqualify("a")
     play_on(store, rounds=1)
-    bench(store).void(5)
-    bench(store).reverse(1)
-    bench(store).disqualify("b")
+    ruling_maker(store).void(5)
+    ruling_maker(store).reverse(1)
+    ruling_maker(store).disqualify("b")
     play_on(store)
-    bench(store).disqualify("c")
+    ruling_maker(store).disqualify("c")
     folder = exported(store, tmp_path / "out")
     assert (failed(folder), list(unchecked(folder))) == ({}, ["secrets"])
 
@@ -153,7 +153,7 @@ def test_a_knockout_match_that_was_played_again_after_the_next_draw_is_found(sto
 def test_a_reopened_tournament_hides_only_its_new_secret_and_deal(store, tmp_path):
     key = play(store, short_cup(duplicate=True), stop_after=3).id
     store.set_state(key, State.CANCELLED)
-    bench(store).rematch(1)
+    ruling_maker(store).rematch(1)
     manifest = json.loads((exported(store, tmp_path / "waiting") / "export.json").read_text())
     assert (manifest["state"], [bool(it["secret"]) for it in manifest["periods"]]) == ("reopened", [True, False])
     assert (failed(tmp_path / "waiting"), list(unchecked(tmp_path / "waiting"))) == ({}, ["secrets"])

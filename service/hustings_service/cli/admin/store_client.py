@@ -14,7 +14,7 @@ from hustings_service.cli.admin.client import Client
 from hustings_service.cli.calls import request_for
 from hustings_service.cli.exits import fail
 from hustings_service.monitor.rater import Rated
-from hustings_tournament.appeals.bench import RulingError
+from hustings_tournament.appeals.decisions import RulingError
 from hustings_tournament.store import Store
 
 

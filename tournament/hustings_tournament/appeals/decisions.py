@@ -42,7 +42,7 @@ class Decision:
     """For rematches still to be played after the end, their new secret's, as `audit` takes it: PERIOD=HASH."""
 
 
-class Bench:
+class RulingMaker:
     """Makes one ruling. The caller holds the tournament's claim, and schedules nothing meanwhile.
 
     Each method raises `RulingError`, or `StoreError`, after which it is safe to ask again.
