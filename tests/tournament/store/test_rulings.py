@@ -104,7 +104,7 @@ def test_a_ruling_that_fails_half_way_leaves_nothing(store):
 
 def test_a_ruling_that_was_worked_out_before_another_or_before_the_end_is_refused(store):
     key = play(store, short_cup(deals=1), stop_after=6).id
-    first, second = ruling_maker(store), bench(store)
+    first, second = ruling_maker(store), ruling_maker(store)
     first.void(1)
     with pytest.raises(RefusalError, match="changed while"):
         second.void(2)
