@@ -67,11 +67,11 @@ def fill(path: Path, bots: int, matches: int) -> None:
     numbers = [(number,) for number in range(2, matches + 1)]
     with contextlib.closing(sqlite3.connect(path)) as database, database:
         database.executemany("INSERT INTO bots (name) VALUES (?)", [(bot["name"],) for bot in field[3:]])
-        same = "attempt, round, period, started, seconds, referee_lag, node FROM matches WHERE id = 1"
+        same = "attempt, round, period, started, seconds, referee_lag, node, NULL FROM matches WHERE id = 1"
         database.executemany(f"INSERT INTO matches SELECT ?1, 1, ?1, ?1, {same}", numbers)
         same = "replay, move_seconds, notes FROM replays WHERE match_id = 1"
         database.executemany(f"INSERT INTO replays SELECT ?, {same}", numbers)
-        same = "strikes, forfeited, version, clock, params, faults, outages, content_hash FROM seats"
+        same = "strikes, forfeited, version, clock, params, faults, outages, content_hash, cpu_seconds FROM seats"
         database.executemany(f"INSERT INTO seats SELECT ?, ?, ?, ?, ?, {same} WHERE match_id = 1 AND seat = 0", seats)
 
 
