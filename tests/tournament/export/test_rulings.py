@@ -14,7 +14,7 @@ from hustings_tournament.rulings import Ruling, RulingKind
 from hustings_tournament.standings import standings_of_results
 from hustings_tournament.store import State, Store
 from tests.tournament.export.test_audit import edited, failed, unchecked
-from tests.tournament.played import STARTED, play, play_on, short_cup
+from tests.tournament.played import STARTED, play, play_on, ruling_maker, short_cup
 from tests.tournament.samples import builtins
 
 
