@@ -28,7 +28,7 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Route
 
 from benchmarks.store import played
-from hustings_service.server.options import Address
+from hustings_service.options import Address
 from hustings_service.web.site.routes import FRAMES_A_PART
 from hustings_tournament.records import Pairing
 from hustings_tournament.secret import Secret

@@ -9,8 +9,8 @@ import signal
 
 from benchmarks.measures import take
 from benchmarks.referee import crowd, rate, soak
+from hustings_service.concurrency import new_loop
 from hustings_service.launch.system import raise_file_limit
-from hustings_service.server.loop import new_loop
 
 
 def main() -> None:

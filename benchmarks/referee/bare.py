@@ -11,7 +11,7 @@ import grpc
 
 from hustings_api.v1.arena_pb2 import PlayRequest, PlayResponse
 from hustings_api.v1.arena_pb2_grpc import ArenaServicer, add_ArenaServicer_to_server
-from hustings_service.server.loop import new_loop
+from hustings_service.concurrency import new_loop
 
 
 class PingPong(ArenaServicer):

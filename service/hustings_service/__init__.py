@@ -7,17 +7,17 @@ from hustings_service.errors import PlayError, SetupError
 
 # Each is imported when it is first asked for, since `hustings --help` and each bot's keeper need none of them.
 _HOMES = {
-    "BrokenBotError": "hustings_service.comparison.call",
+    "BrokenBotError": "hustings_service.workbench.compare",
     "Comparison": "hustings_tournament.comparison",
-    "Report": "hustings_service.monitor.report",
-    "compare": "hustings_service.comparison.call",
+    "Report": "hustings_service.ratings.report",
+    "compare": "hustings_service.workbench.compare",
     "run_tournament": "hustings_service.library",
 }
 
 if TYPE_CHECKING:
-    from hustings_service.comparison.call import BrokenBotError, compare
     from hustings_service.library import run_tournament
-    from hustings_service.monitor.report import Report
+    from hustings_service.ratings.report import Report
+    from hustings_service.workbench.compare import BrokenBotError, compare
     from hustings_tournament.comparison import Comparison
 else:
 

@@ -11,18 +11,18 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hustings_service.concurrency import new_loop
 from hustings_service.folders import data_folder, logs_folder, tokens_folder
 from hustings_service.monitor.logs import log_through_the_standard_library
-from hustings_service.schedule.tournament_run import TournamentRun
-from hustings_service.server.loop import new_loop
-from hustings_service.server.options import Options
-from hustings_service.server.service import Service
+from hustings_service.options import Options
+from hustings_service.schedule.run import TournamentRun
+from hustings_service.server import Service
 from hustings_tournament.records import MatchRecord
 from hustings_tournament.spec import parse_tournament, read_tournament
 from hustings_tournament.store import Store
 
 if TYPE_CHECKING:
-    from hustings_service.monitor.report import Report
+    from hustings_service.ratings.report import Report
 
 
 def run_tournament(
@@ -54,7 +54,7 @@ def run_tournament(
 def final_report(options: Options, tournament_id: int) -> "Report":
     """Return a tournament's table, once its service has stopped."""
     # scipy is slow to load and large, so the referee does without it until play is over.
-    from hustings_service.monitor.report import read_report
+    from hustings_service.ratings.report import read_report
 
     with Store.read(options.store_location, check=False) as store:
         report = read_report(store, tournament_id)

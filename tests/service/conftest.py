@@ -6,7 +6,7 @@ import structlog
 from structlog.testing import capture_logs
 
 from hustings_service.launch import launcher
-from hustings_service.schedule import live_ratings
+from hustings_service.schedule import run
 from hustings_tournament.store import sqlite
 
 
@@ -25,7 +25,7 @@ def _nothing_is_waited_for_that_cannot_happen(monkeypatch):
 @pytest.fixture(autouse=True)
 def _ratings_are_fitted_only_when_asked_for(monkeypatch):
     """Or whether a test had the rater's process beside it would depend on how long it took."""
-    monkeypatch.setattr(live_ratings, "LOOK_SECONDS", 3600)
+    monkeypatch.setattr(run, "LOOK_SECONDS", 3600)
 
 
 @pytest.fixture(autouse=True)

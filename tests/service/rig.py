@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 import hustings
 import hustings_bots
 from hustings_service.arena.limits import Limits
-from hustings_service.schedule.tournament_run import TournamentRun
-from hustings_service.server.options import Options
-from hustings_service.server.service import Service
+from hustings_service.options import Options
+from hustings_service.schedule.run import TournamentRun
+from hustings_service.server import Service
 from hustings_tournament.spec import parse_tournament
 
 PATIENT = {"move": "20s", "bank": "0s", "ready": "30s", "start": "60s"}

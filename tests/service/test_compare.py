@@ -16,8 +16,8 @@ from hustings_service import BrokenBotError, SetupError, compare
 from hustings_service.cli import compare as command
 from hustings_service.cli.app import app
 from hustings_service.errors import PlayError
-from hustings_service.launch.named_bots import bot_keys
-from hustings_service.schedule.tournament_run import TournamentRun
+from hustings_service.schedule.run import TournamentRun
+from hustings_service.workbench.lineup import bot_keys
 from hustings_tournament.store import Store
 from tests.service.command import stored_records
 from tests.service.rig import PATIENT, short_edition, write_toml

@@ -6,11 +6,11 @@ import shutil
 import pytest
 from structlog.contextvars import get_contextvars
 
-from hustings_service.arena.table_queue import TableQueue
+from hustings_service.arena.lobby import TableQueue
 from hustings_service.arena.tokens import new_token
 from hustings_service.errors import SetupError
-from hustings_service.server.options import Address, Options
-from hustings_service.server.service import Service
+from hustings_service.options import Address, Options
+from hustings_service.server import Service
 from hustings_tournament.records import Pairing
 from hustings_tournament.spec import parse_tournament
 from hustings_tournament.store import State

@@ -104,7 +104,7 @@ def test_after_kill_9_no_process_is_left_and_the_next_run_resumes_and_tidies_up(
     with event.run():
         children = psutil.Process(event.runner.pid).children
         event.processes += wait_for(
-            lambda: [it for it in children() if "hustings_service.monitor.rater_process" in it.cmdline()]
+            lambda: [it for it in children() if "hustings_service.ratings.worker" in it.cmdline()]
         )
         event.runner.kill()
         wait_for(lambda: not alive(event.processes))

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from benchmarks.fields import Field
-from hustings_service.monitor import table
+from hustings_service.ratings import table
 from hustings_tournament.formats.scoring import Placing
 from hustings_tournament.standings import Anchor, MatchSummary, standings
 

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from hustings_service.referee.seat_clock import SeatClock
+from hustings_service.referee.clocks import SeatClock
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.records import Clock, Fault, FaultKind, Note, Outage, Pairing

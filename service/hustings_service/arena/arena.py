@@ -9,9 +9,7 @@ from grpc import StatusCode
 
 from hustings_api.v1.arena_pb2 import PlayRequest, PlayResponse
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.peer import Peer
-from hustings_service.arena.seat import StreamSeat
-from hustings_service.arena.stream import Stream
+from hustings_service.arena.stream import Peer, Stream, StreamSeat
 from hustings_service.arena.tokens import Tokens
 
 

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import grpc
+import structlog
+from google.protobuf.message import DecodeError
+from grpc import StatusCode
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
@@ -19,11 +22,19 @@ from hustings_api.v1 import (
     tournaments_pb2,
     tournaments_pb2_grpc,
 )
-from hustings_service.arena.arena import Arena
+from hustings_api.v1.arena_pb2 import PlayRequest, PlayResponse
+from hustings_api.v1.arena_pb2_grpc import ArenaServicer
+from hustings_service.arena.arena import Arena, RefusedError
 from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.servicer import LAST_WORDS, PlayServicer
+from hustings_service.arena.stream import Stream
 from hustings_service.errors import SetupError
+
+LAST_WORDS = 1.0
+"""Seconds to get the queued messages out before a stream's status."""
+
+
+Context = grpc.aio.ServicerContext[PlayRequest, PlayResponse]
 
 SERVICES = (
     arena_pb2.DESCRIPTOR.services_by_name["Arena"].full_name,
@@ -34,6 +45,74 @@ LIVENESS = "liveness"
 """The name in the health service that is SERVING for as long as anything answers."""
 _SHORTEST_PING_MS = 5000
 """Half of what clients are told that they may use, so that jitter never costs one its connection."""
+
+log = structlog.get_logger()
+
+
+class PlayServicer(ArenaServicer):
+    """One reader and one writer for each stream, so that a bot that will not read can hold up only its own writer."""
+
+    def __init__(self, arena: Arena, *, may_ping: bool = True) -> None:
+        self._arena, self._may_ping = arena, may_ping
+
+    async def Play(self, requests: Any, context: Context) -> None:  # noqa: N802 - named by the protocol
+        try:
+            stream = self._arena.admit(context.invocation_metadata(), may_ping=self._may_ping)
+        except RefusedError as refusal:
+            await context.abort(refusal.code, refusal.detail)
+        # Until gRPC lets go, a stream whose bot will not even read its status still counts against that bot.
+        context.add_done_callback(lambda _: _let_go(stream))  # type: ignore[arg-type]
+        reader = asyncio.create_task(self._read(stream, context))
+        writer = asyncio.create_task(_write(stream, context))
+        try:
+            code, detail = await asyncio.shield(stream.status)
+            await asyncio.wait([writer], timeout=LAST_WORDS)
+        finally:
+            stream.close(StatusCode.UNAVAILABLE, "the connection was lost")
+            reader.cancel()
+            writer.cancel()
+        if code is not StatusCode.OK:
+            if code is not StatusCode.UNAVAILABLE:
+                log.warning("stream cut off", bot=stream.peer.bot, status=code.name, detail=detail)
+            await context.abort(code, detail)
+
+    async def _read(self, stream: Stream, context: Context) -> None:
+        limit = self._arena.limits.hello
+        try:
+            try:
+                async with asyncio.timeout(limit):
+                    request = await context.read()
+            except TimeoutError:
+                stream.close(StatusCode.DEADLINE_EXCEEDED, f"sent no Hello within {limit:g} seconds")
+                return
+            while isinstance(request, PlayRequest):
+                stream.receive(request)
+                if not stream.is_open:
+                    return
+                request = await context.read()
+        except DecodeError:
+            stream.close(StatusCode.INVALID_ARGUMENT, "sent bytes that are not a PlayRequest")
+        except grpc.aio.BaseError:
+            pass
+        except Exception:
+            log.exception("a message could not be handled", bot=stream.peer.bot)
+        stream.close(StatusCode.UNAVAILABLE, "the bot ended the stream")
+
+
+async def _write(stream: Stream, context: Context) -> None:
+    try:
+        while stream.is_open or stream.outbox:
+            if stream.outbox:
+                await context.write(stream.outbox.popleft())
+            else:
+                stream.has_news.clear()
+                await stream.has_news.wait()
+    except grpc.aio.BaseError:
+        stream.close(StatusCode.UNAVAILABLE, "the connection was lost")
+
+
+def _let_go(stream: Stream) -> None:
+    stream.peer.calls -= 1
 
 
 class PrivateServer:

@@ -8,29 +8,8 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import (
-    admin,
-    audit,
-    bot,
-    check,
-    compare,
-    demo,
-    export,
-    helping,
-    join,
-    match,
-    my,
-    new,
-    playthroughs,
-    practice,
-    rate,
-    replay,
-    rules,
-    run,
-    serve,
-    simulator,
-)
-from hustings_service.cli.secret_files import load_secret_files
+from hustings_service.cli import admin, check, compare, entrant, helping, match, results, run, tools
+from hustings_service.cli.arguments import load_secret_files
 
 app = helping.group(
     "hustings",
@@ -45,18 +24,18 @@ app = helping.group(
       hustings run --help
     """,
     {
-        "Run an event": (demo.demo, run.run, serve.serve, admin.app),
+        "Run an event": (run.demo, run.run, run.serve, admin.app),
         "Write a bot": (
-            new.new,
-            rules.rules,
+            tools.new,
+            tools.rules,
             match.match,
             check.check,
             compare.compare,
-            simulator.simulator,
-            playthroughs.playthroughs,
+            tools.simulator,
+            tools.playthroughs,
         ),
-        "Enter an event": (join.join, bot.bot, practice.practice, my.app),
-        "Read results": (replay.replay, rate.rate, export.export, audit.audit),
+        "Enter an event": (entrant.join, entrant.bot, entrant.practice, entrant.app),
+        "Read results": (results.replay, results.rate, results.export, results.audit),
     },
 )
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hustings_service.cli import flags, reading
-from hustings_service.cli.exits import FAILED, fail
+from hustings_service.cli import arguments, flags
+from hustings_service.cli.arguments import FAILED, fail
 
 if TYPE_CHECKING:
     from hustings import Game
-    from hustings_service.workbench.check.trials import Point
+    from hustings_service.workbench.check import Point
 
 _MARGIN = " " * 8
 
@@ -43,11 +43,9 @@ def check(
     """
     from hustings_service.cli.workbench import read_event, work
     from hustings_service.errors import SetupError
-    from hustings_service.launch.named_bots import bot_table
-    from hustings_service.workbench.check.trials import Trials
-    from hustings_service.workbench.conditions import tournament_under
-    from hustings_service.workbench.hall import open_hall
-    from hustings_service.workbench.lineup import label_of
+    from hustings_service.workbench.check import Trials
+    from hustings_service.workbench.lineup import bot_table, open_hall, tournament_under
+    from hustings_service.workbench.match import label_of
     from hustings_tournament.durations import format_duration
 
     conditions = read_event(event, game, sandbox=sandbox)
@@ -55,8 +53,8 @@ def check(
         game or conditions.get("game"), players or conditions.get("players"), edition or conditions.get("edition")
     )
     try:
-        table = bot_table("bot", bot, reading.read_keys("--param", param), games[0])
-        tournament = tournament_under(conditions, "check", games[0], [table], reading.read_clock(clock))
+        table = bot_table("bot", bot, arguments.read_keys("--param", param), games[0])
+        tournament = tournament_under(conditions, "check", games[0], [table], arguments.read_clock(clock))
     except SetupError as error:
         fail(str(error).removeprefix("bot: ").removeprefix("bot 'bot': "))
     (entrant,) = tournament.bots
@@ -88,17 +86,17 @@ def _games(name: str | None, players: int | None, edition: Path | None) -> "list
     if name is None and edition is not None:
         fail("an edition is of one game; say which with --game")
     if name is not None and players is not None:
-        return [reading.load_game(name, players, edition)]
-    kinds = [reading.load_game(each, None, edition) for each in ([name] if name else hustings.games())]
+        return [arguments.load_game(name, players, edition)]
+    kinds = [arguments.load_game(each, None, edition) for each in ([name] if name else hustings.games())]
     sizes = range(2, LARGEST_TABLE + 1) if players is None else [players]
-    games = [reading.load_game(it.name, size, edition) for it in kinds for size in sizes if size in it.player_counts]
+    games = [arguments.load_game(it.name, size, edition) for it in kinds for size in sizes if size in it.player_counts]
     if not games:
         fail(f"no game is for {players} players")
     return games
 
 
 def _lines(point: "Point") -> Iterator[str]:
-    from hustings_service.workbench.last_output import quoted
+    from hustings_service.launch.output import quoted
 
     times = [str(point.times)] if point.times else []
     facts = [*times, *point.remarks] if point.passed else [*point.remarks, *times]

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hustings_service.cli import flags, reading, saving
-from hustings_service.cli.exits import FAILED, fail
+from hustings_service.cli import arguments, flags
+from hustings_service.cli.arguments import FAILED, fail
 from hustings_service.errors import SetupError
 
 if TYPE_CHECKING:
-    from hustings_service.comparison.duel import Duel
+    from hustings_service.workbench.compare import Duel
 
 _STATUSES = {"stronger": 0, "broken": FAILED, "not-stronger": 3, "undecided": 4}
 
@@ -54,16 +54,14 @@ def compare(
 
     Example: hustings compare london greedy greedy --old-param mistakes=0.1
     """
-    from hustings_service.comparison.display import summary
-    from hustings_service.comparison.duel import Duel
-    from hustings_service.comparison.request import Request
+    from hustings_service.workbench.compare import Duel, Request, summary
 
-    saving.check_new("--save", save)
+    arguments.check_new("--save", save)
     request = Request(
         game=game, new=new, old=old, players=players, field=field or (),
-        new_params=reading.read_keys("--new-param", new_param),
-        old_params=reading.read_keys("--old-param", old_param), elo0=elo0, elo1=elo1, alpha=alpha, beta=beta,
-        deals=deals, max_deals=max_deals, clock=reading.read_clock(clock), seed=seed, cores=cores, edition=edition,
+        new_params=arguments.read_keys("--new-param", new_param),
+        old_params=arguments.read_keys("--old-param", old_param), elo0=elo0, elo1=elo1, alpha=alpha, beta=beta,
+        deals=deals, max_deals=max_deals, clock=arguments.read_clock(clock), seed=seed, cores=cores, edition=edition,
     )  # fmt: skip
     try:
         duel = Duel(request)
@@ -79,7 +77,7 @@ def compare(
 
 def _leads(duel: "Duel", data: Path | None, save: Path | None) -> Iterator[str]:
     """Save what was asked for, and yield where to look next."""
-    from hustings_service.comparison.display import first_faults
+    from hustings_service.workbench.compare import first_faults
 
     yield from first_faults(duel.evidence)
     if data is not None:
@@ -89,14 +87,14 @@ def _leads(duel: "Duel", data: Path | None, save: Path | None) -> Iterator[str]:
     if (loss := duel.evidence.loss) is None:
         yield f"NEW lost no match, so {save} was not written."
         return
-    saving.save_replay(loss.replay.to_json(), save)
+    arguments.save_replay(loss.replay.to_json(), save)
     yield f"NEW's heaviest loss was by {loss.deficit:,}. To see why: hustings replay {save} --review --seat {loss.seat}"
 
 
 def _play(duel: "Duel", data: Path | None, ray: str | None) -> int:
     """Return the signal, if one came."""
-    from hustings_service.cli.conduct import conduct
-    from hustings_service.comparison.display import log_progress, progress_bar
+    from hustings_service.cli.terminal import conduct
+    from hustings_service.workbench.compare import log_progress, progress_bar
 
     duel.on_deal = log_progress
     with duel.service(data, ray) as service:

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from hustings_service.cli import flags, reading, saving
-from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
+from hustings_service.cli import arguments, flags
+from hustings_service.cli.arguments import FAILED, fail, quietly_if_unread
 
 if TYPE_CHECKING:
     from hustings import Game, Replay
     from hustings_service.referee.match import Played
-    from hustings_service.workbench.lineup import Lineup
-    from hustings_service.workbench.match import Match
+    from hustings_service.workbench.match import Lineup, Match
 
 _BOTS = "By seat: a built-in's name, a folder, a command in quotes, human, or remote for one that you start yourself."
 
@@ -59,16 +58,15 @@ def match(
     from hustings import ReplayError
     from hustings_service.cli.workbench import read_event, work
     from hustings_service.errors import SetupError
-    from hustings_service.workbench.lineup import Lineup
-    from hustings_service.workbench.match import Match
+    from hustings_service.workbench.match import Lineup, Match
 
-    reading.check_web(web, no_open)
+    arguments.check_web(web, no_open)
     if no_clock and clock:
         fail("give --clock or --no-clock, not both")
     if move is not None and source is None:
         fail("--move is a move of the replay that --from names; give that too")
     for flag, path in (("--save", save), ("--transcript", transcript)):
-        saving.check_new(flag, path)
+        arguments.check_new(flag, path)
     conditions = read_event(event, game, sandbox=sandbox)
     if source is None:
         players = players or (conditions.get("players") if len(bots) == 1 else None)
@@ -78,14 +76,14 @@ def match(
         rules = start[0].game if start else _game(game, len(bots), players, edition)
         lineup = Lineup.checked(
             rules, bots, seed=secrets.randbelow(10**9) if seed is None else seed, params=_params(param),
-            clock=None if no_clock else reading.read_clock(clock), start=start, event=conditions,
+            clock=None if no_clock else arguments.read_clock(clock), start=start, event=conditions,
         )  # fmt: skip
     except (SetupError, ReplayError) as error:
         fail(error)
     narrator = _Narrator(lineup, _witness(lineup, seat, as_json), silent=as_json or (web and bool(lineup.humans)))
     with contextlib.ExitStack() as stack:
         file: TextIO | None = None
-        folder = saving.new_folder(data, "matches")
+        folder = arguments.new_folder(data, "matches")
         try:
             file = None if transcript is None else stack.enter_context(transcript.open("x", encoding="utf-8"))
         except OSError as error:
@@ -144,14 +142,14 @@ def _witness(lineup: "Lineup", seat: int | None, as_json: bool) -> tuple[int | N
 
 
 def _game(name: str, bots: int, players: int | None, edition: Path | None) -> "Game[Any]":
-    return reading.load_game(name, players or (bots if bots > 1 else None), edition)
+    return arguments.load_game(name, players or (bots if bots > 1 else None), edition)
 
 
 def _start(path: Path, move: int | None, game: str, players: int | None, edition: Path | None) -> "tuple[Replay, int]":
     from hustings import Replay
 
     replay = Replay.load(path)
-    if reading.load_game(game, None, None).name != replay.game.name:
+    if arguments.load_game(game, None, None).name != replay.game.name:
         fail(f"{path} is a match of {replay.game.name}, not {game}")
     if edition is not None or players not in (None, replay.game.players):
         fail("the replay says how many play and in which edition; leave out --players and --edition")
@@ -169,14 +167,14 @@ def _params(settings: list[str] | None) -> dict[int, dict[str, Any]]:
         if not (colon and seat.isascii() and seat.isdigit() and len(seat) < 3):
             fail(f"--param takes a seat, a key and a value, such as 0:depth=3, not {quote(setting)}")
         by_seat.setdefault(int(seat), []).append(rest)
-    return {seat: reading.read_keys("--param", rest) for seat, rest in by_seat.items()}
+    return {seat: arguments.read_keys("--param", rest) for seat, rest in by_seat.items()}
 
 
 def _conclude(played: "Match", path: Path, as_json: bool) -> None:
     from hustings.telling import Teller
-    from hustings_service.workbench import summary
+    from hustings_service.workbench import match
 
-    replay, result = played.replay, summary.as_dict(played, path)
+    replay, result = played.replay, match.as_dict(played, path)
     try:
         replay.save(path)
         (played.folder / "result.json").write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
@@ -190,9 +188,9 @@ def _conclude(played: "Match", path: Path, as_json: bool) -> None:
             print(f"\nThe match was stopped. To go on with it, add --from {path}")
             return
         ending = Teller.ending(replay) if played.record.replay else ["Forfeits settled the match before a move."]
-        print(*ending, "", *summary.in_words(played), sep="\n")
+        print(*ending, "", *match.in_words(played), sep="\n")
         if any(played.last_output):
             print(f"What the bots printed is in {played.folder}.")
         print(f"The replay is {path}. To play this match again, add --seed {played.lineup.seed}")
-        if played.record.replay and (loser := summary.own_loser(played)) is not None:
+        if played.record.replay and (loser := match.own_loser(played)) is not None:
             print(f"To see what cost seat {loser} most: hustings replay {path} --review --seat {loser}")

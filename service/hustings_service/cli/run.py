@@ -1,12 +1,55 @@
-"""`hustings run`."""
+"""The commands that run an event: `demo`, `run` and `serve`."""
 
-from typing import Annotated
+import json
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hustings_service.cli import flags, reading
-from hustings_service.cli.flag_groups import with_flags
-from hustings_service.cli.server_flags import ServerFlags
+from hustings_service.cli import arguments, flags
+from hustings_service.cli.arguments import FAILED, fail
+from hustings_service.cli.flags import with_flags
+from hustings_service.cli.server_flags import ServerFlags, takes
+from hustings_service.errors import SetupError
+
+if TYPE_CHECKING:
+    from hustings_service.server import Service
+    from hustings_tournament.tournament import Tournament
+
+_DEMO_BOTS = [
+    {"name": "greedy", "builtin": "greedy"},
+    {"name": "hasty", "builtin": "greedy", "params": {"mistakes": 0.08}},
+    {"name": "careless", "builtin": "greedy", "params": {"mistakes": 0.25}},
+    {"name": "random", "builtin": "random"},
+]
+# With a deal for each match, so few matches are enough for ratings that are not provisional.
+_DEMO: dict[str, Any] = {"name": "Demo Cup", "players": 3, "deals": 2, "duplicate": False, "bots": _DEMO_BOTS}
+
+
+def demo(
+    game: Annotated[str, typer.Option(metavar="NAME", help="Any game that has a greedy bot.")] = "london",
+    edition: flags.Edition = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Run a small tournament of built-in bots over gRPC, with no set-up. Nothing is kept.
+
+    Example: hustings demo --game election
+    """
+    from hustings_service.cli.terminal import run_one
+    from hustings_service.options import Options
+    from hustings_tournament.spec import TournamentFileError, parse_tournament
+
+    content = _DEMO | {"game": game}
+    try:
+        tournament = parse_tournament(content, folder=Path(), source="demo", edition=edition)
+    except TournamentFileError as error:
+        fail(error)
+    with tempfile.TemporaryDirectory(prefix="hustings-demo-") as folder:
+        options = Options(data=Path(folder), tokens=Path(folder))
+        run_one(tournament, options, as_json=as_json, log_level=flags.Level.INFO)
 
 
 @with_flags
@@ -23,12 +66,103 @@ def run(
 
     Example: hustings run cup.toml --json
     """
-    tournament = reading.read_file(file, edition)
+    tournament = arguments.read_file(file, edition)
     if dry_run:
-        from hustings_service.cli.dry_run import show_plan
-
-        show_plan(tournament, as_json=as_json, has_cluster=server.ray is not None)
+        _show_plan(tournament, as_json=as_json, has_cluster=server.ray is not None)
         return
-    from hustings_service.cli.conduct import run_one
+    from hustings_service.cli.terminal import run_one
 
     run_one(tournament, server.options([file]), as_json=as_json, log_level=server.log_level, reword=server.reword)
+
+
+def _show_plan(tournament: "Tournament", *, as_json: bool, has_cluster: bool) -> None:
+    """Print who `folders` enters, and the size of the tournament if they all build."""
+    from hustings_service.launch.copies import preview_submissions
+    from hustings_service.launch.cores import count_cores
+    from hustings_tournament.formats import estimate
+
+    try:
+        preview = preview_submissions(tournament)
+    except SetupError as error:
+        fail(error, FAILED)
+    cores = tournament.cores or count_cores()
+    figures = estimate(tournament, cores if has_cluster else min(cores, count_cores()))
+    if as_json:
+        print(json.dumps(figures.to_dict() | (preview.to_dict() if tournament.folders else {})))
+    else:
+        print(f"{preview}{figures}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServeFlags(ServerFlags):
+    """With those that only a server which stays has."""
+
+    paused: Annotated[bool, typer.Option("--paused", help="Have each new FILE wait for `hustings admin resume`.")] = (
+        False
+    )
+    allow_commands: Annotated[
+        bool, typer.Option("--allow-commands", help="Let the organiser's API have any command run on this machine.")
+    ] = False
+    join_code: Annotated[str | None, takes("WORDS", "Let teams sign up. With no --tls-cert, --self-signed.")] = None
+    max_teams: Annotated[int, takes("N", "How many may sign up.", min=1, max=900)] = 100
+    practice: Annotated[int, takes("N", "Practice matches a team may have an hour.", min=0)] = 30
+
+
+@with_flags
+def serve(
+    flags: ServeFlags,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Tournaments to start or resume.", metavar="[FILE]..."),
+    ] = None,
+) -> None:
+    """Run any number of tournaments until stopped.
+
+    It resumes the store's unfinished ones, and `hustings admin` adds more. Its folders are beside the first file,
+    or here.
+
+    Examples:
+      hustings serve ladder.toml --listen 50051
+      hustings serve swiss.toml --listen 0.0.0.0:50051 --self-signed
+    """
+    from hustings_service.cli.terminal import conduct
+    from hustings_service.server import Service
+
+    words = _join_words(flags)
+    tournaments = [arguments.read_file(file) for file in files or ()]
+    options = flags.options(
+        files or (),
+        paused=flags.paused,
+        allow_commands=flags.allow_commands,
+        join_code=words,
+        self_signed=flags.self_signed or bool(words and not (flags.tls_cert or flags.insecure)),
+        max_teams=flags.max_teams,
+        practice=flags.practice,
+    )
+    service = Service(options, tournaments, stays=True)
+    service.on_open = lambda: _tell_the_way_in(service)
+    conduct(service, flags.log_level, reword=flags.reword)
+
+
+def _join_words(flags: ServeFlags) -> str | None:
+    from hustings_service.access.join_code import JoinCode
+
+    try:
+        # The whole code may be given back, as it was printed.
+        return None if flags.join_code is None else JoinCode.read(flags.join_code).words
+    except ValueError as error:
+        fail(f"{flags.reword('--join-code')} {error}")
+
+
+def _tell_the_way_in(service: "Service") -> None:
+    """On standard output, since the code does not belong in a log."""
+    from hustings_api.channel import is_loopback
+    from hustings_service.cli.admin.entrants import invitation
+
+    if service.sign_ups.is_open:
+        print(invitation(service.address.reachable, str(service.sign_ups.code)))
+        if is_loopback(service.address.host) and not service.address.told:
+            print("Only this machine can reach that address. For a network, add --listen 0.0.0.0:50051")
+    elif service.certificate and service.certificate.fingerprint:
+        print(f"The certificate's fingerprint is {service.certificate.fingerprint}")
+    sys.stdout.flush()

@@ -9,14 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, get_args
 
 import typer
 
-from hustings_service.cli.exits import fail
-from hustings_service.cli.flag_groups import FlagGroup
-from hustings_service.cli.flags import RAY, Level
-from hustings_service.cli.reading import read_address
-from hustings_service.cli.secret_files import secret_files
+from hustings_service.cli.arguments import fail, read_address, secret_files
+from hustings_service.cli.flags import RAY, FlagGroup, Level
 
 if TYPE_CHECKING:
-    from hustings_service.server.options import Address, Options
+    from hustings_service.options import Address, Options
 
 
 def takes(metavar: str, meaning: str, **limits: Any) -> Any:
@@ -67,12 +64,12 @@ class ServerFlags(FlagGroup):
 
         Folders default to lying by the first file, or here.
         """
-        from hustings_service.admin.preset_tokens import read_presets
+        from hustings_service.access.tokens import read_presets
         from hustings_service.arena.certificates import Certificate
         from hustings_service.arena.tokens import is_token
         from hustings_service.errors import SetupError
         from hustings_service.folders import data_folder, tokens_folder
-        from hustings_service.server.options import Address, Options
+        from hustings_service.options import Address, Options
 
         first, certificate, key = files[0] if files else Path("here"), self.tls_cert, self.tls_key
         try:

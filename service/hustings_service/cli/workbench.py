@@ -10,12 +10,12 @@ from typing import Any
 
 import typer
 
-from hustings_service.cli.exits import FAILED, fail
+from hustings_service.cli.arguments import FAILED, fail
+from hustings_service.concurrency import new_loop
 from hustings_service.errors import PlayError, SetupError
+from hustings_service.launch.output import quoted
 from hustings_service.monitor.logs import logging_to
-from hustings_service.server.loop import new_loop
-from hustings_service.workbench import conditions
-from hustings_service.workbench.last_output import quoted
+from hustings_service.workbench import lineup
 from hustings_service.workbench.match import NoShowError
 from hustings_tournament.spec import TournamentFileError
 
@@ -23,12 +23,12 @@ from hustings_tournament.spec import TournamentFileError
 def read_event(file: Path | None, game: str | None, *, sandbox: bool) -> dict[str, Any]:
     """Return the conditions that `--event` and `--sandbox` ask for, which are none without either."""
     try:
-        keys = {} if file is None else conditions.read_conditions(file)
+        keys = {} if file is None else lineup.read_conditions(file)
     except TournamentFileError as error:
         fail(error)
     if game and keys.get("game", game) != game:
         fail(f"{file} is an event of {keys['game']}, not {game}")
-    return keys | (conditions.DEFAULTS if sandbox else {})
+    return keys | (lineup.DEFAULTS if sandbox else {})
 
 
 def work(tool: Coroutine[Any, Any, None]) -> None:

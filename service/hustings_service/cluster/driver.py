@@ -30,14 +30,14 @@ class HustingsWorker:
     async def greet(self) -> tuple[str, str, str]:
         """Return the node's id, its name, and what it runs."""
         try:
-            from hustings_service.cluster import software
+            from hustings_service.cluster import transfer
             from hustings_service.cluster.worker import Worker, data_folder
             from hustings_service.launch.system import raise_file_limit
             from hustings_service.monitor.logs import log_through_the_standard_library
 
             log_through_the_standard_library()
             raise_file_limit()
-            self._worker, running = Worker(data_folder()), software.describe()
+            self._worker, running = Worker(data_folder()), transfer.describe()
         except Exception as error:
             running = f"no Hustings that works ({type(error).__name__}: {error})"
         return ray.get_runtime_context().get_node_id(), socket.gethostname(), running

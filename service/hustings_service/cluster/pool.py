@@ -5,16 +5,25 @@ import contextlib
 import contextvars
 import itertools
 import math
-from collections.abc import AsyncIterator, Callable, Collection, Coroutine
+import pickle
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar, TypeVarTuple, cast
 
 import structlog
 
-from hustings_service.cluster import link, software
-from hustings_service.cluster.worker_handle import SILENT_SECONDS, Node, WorkerHandle
+from hustings_service.cluster import link, transfer
+from hustings_service.cluster.link import Link
+from hustings_service.cluster.messages import Progress
+from hustings_service.cluster.worker import Answer, Call, CallOff, Follow, Session
 from hustings_service.errors import LostError, PlayError, SetupError
+
+_T = TypeVar("_T")
+_Arguments = TypeVarTuple("_Arguments")
+
+SILENT_SECONDS = 60.0
+"""After which a worker is lost, though Ray may take it to be alive."""
 
 MOST_WORKERS = 512
 FIRST_HIRED = 8
@@ -27,6 +36,89 @@ RETRY_SECONDS = 5.0
 _MOST_CAUSES = 5
 
 log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A machine of the cluster. One on which Ray is started again is another."""
+
+    id: str
+    host: str
+
+    def __str__(self) -> str:
+        return f"{self.host} ({self.id[:8]})"
+
+
+class WorkerHandle:
+    """Once it is lost it is never asked again, so a match that it may yet finish cannot count twice."""
+
+    def __init__(self, link: Link, number: int, node: Node) -> None:
+        self.number, self.node = number, node
+        self.on_leaving: dict[int, Callable[[], Awaitable[None]]] = {}
+        """By session, what closes it."""
+        self._link = link
+        self._serials = itertools.count()
+        self._lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self._calling_off: set[asyncio.Task[None]] = set()
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether it has died, fallen silent or been dismissed."""
+        return self._lost.done()
+
+    def lose(self, cause: str) -> None:
+        """Give up its core, and have every call raise `LostError`."""
+        if not self._lost.done():
+            self._lost.set_result(cause)
+            self._link.dismiss(self.number)
+
+    async def call(
+        self,
+        session: int,
+        method: Callable[[Session, *_Arguments], Awaitable[_T]],
+        *arguments: *_Arguments,
+        on_progress: Callable[[Progress, bool], None] = lambda progress, has_ended: None,
+    ) -> _T:
+        """Return or raise what that coroutine does on the worker, however long it takes. Cancelling calls it off."""
+        serial = next(self._serials)
+        request: Call | Follow = Call(serial, session, method, arguments)
+        answer = Answer(has_ended=False)
+        try:
+            while not answer.has_ended:
+                answer, request = await self._ask(request), Follow(serial)
+                if answer.progress is not None:
+                    on_progress(answer.progress, answer.has_ended)
+        finally:
+            if not answer.has_ended and not self.is_lost:
+                self._calling_off.add(task := asyncio.create_task(self._call_off(serial)))
+                task.add_done_callback(self._calling_off.discard)
+        if answer.error is not None:
+            raise answer.error
+        return cast(_T, answer.value)
+
+    async def _call_off(self, serial: int) -> None:
+        with contextlib.suppress(LostError):
+            await self._ask(CallOff(serial))
+
+    async def _ask(self, request: Call | Follow | CallOff) -> Answer:
+        if not self.is_lost:
+            asking = asyncio.create_task(self._exchange(pickle.dumps(request)))
+            try:
+                either = cast(list[asyncio.Future[object]], [asking, self._lost])
+                await asyncio.wait(either, timeout=SILENT_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+                if asking.done() and (answer := asking.result()) is not None:
+                    return cast(Answer, pickle.loads(answer))
+            finally:
+                asking.cancel()
+            self.lose(f"it said nothing for {SILENT_SECONDS:g}s")
+        raise LostError(self._lost.result())
+
+    async def _exchange(self, request: bytes) -> bytes | None:
+        try:
+            return await self._link.ask(self.number, request)
+        except LostError as error:
+            self.lose(str(error))
+            return None
 
 
 @dataclass(eq=False, slots=True)
@@ -69,7 +161,7 @@ class Pool:
     async def open(self) -> AsyncIterator[Self]:
         """Connect, or raise `SetupError`. At the end every core is given up."""
         self._loop = asyncio.get_running_loop()
-        self._software = await asyncio.to_thread(software.describe)
+        self._software = await asyncio.to_thread(transfer.describe)
         try:
             self._link = await link.connect(self._address)
         except LostError as error:

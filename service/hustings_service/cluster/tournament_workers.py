@@ -11,8 +11,7 @@ from functools import partial
 
 import structlog
 
-from hustings_service.cluster import software
-from hustings_service.cluster.logs import deliver
+from hustings_service.cluster import transfer
 from hustings_service.cluster.messages import (
     BotSetup,
     BotUnfitError,
@@ -24,14 +23,12 @@ from hustings_service.cluster.messages import (
     Progress,
     TournamentSetup,
 )
-from hustings_service.cluster.parcels import Parcel, Parcels
-from hustings_service.cluster.pool import Demand, Pool
-from hustings_service.cluster.session import Session
-from hustings_service.cluster.worker_handle import Node, WorkerHandle
-from hustings_service.cluster.worker_launcher import KEPT
+from hustings_service.cluster.pool import Demand, Node, Pool, WorkerHandle
+from hustings_service.cluster.transfer import Parcel, Parcels, deliver
+from hustings_service.cluster.worker import KEPT, Session
 from hustings_service.errors import LostError
+from hustings_service.launch.host import Showing
 from hustings_service.launch.launcher import Launcher
-from hustings_service.launch.local_match import Showing
 from hustings_service.referee.match import Referee
 from hustings_tournament.records import Fault, MatchRecord, Pairing
 from hustings_tournament.tournament import Entrant, Tournament
@@ -157,7 +154,7 @@ class TournamentWorkers:
         if worker not in self._sessions:
             session = self._sessions[worker] = _SessionState()
             worker.on_leaving[session.id] = partial(self._close_session, worker)
-            digest = await asyncio.to_thread(software.game_digest, self._referee.game)
+            digest = await asyncio.to_thread(transfer.game_digest, self._referee.game)
             await worker.call(session.id, Session.open, TournamentSetup(self._tournament, digest))
             session.is_open = True
         return self._sessions[worker]

@@ -19,8 +19,8 @@ from pathlib import Path
 from typing import IO
 
 from hustings_service.launch import linux, system
+from hustings_service.launch.archives import SubmissionError
 from hustings_service.launch.copies import Copy, copy_whole, take_copy
-from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.tournament import Builds
 
 _BUILT = "built"

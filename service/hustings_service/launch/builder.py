@@ -14,17 +14,17 @@ from typing import Literal, TypeAlias
 import structlog
 
 from hustings.errors import listing, quote
+from hustings_service.concurrency import take_lock, to_the_end, together
 from hustings_service.errors import PlayError
 from hustings_service.launch import linux, python_packages, shortage
+from hustings_service.launch.archives import SubmissionError
 from hustings_service.launch.build_cache import BuildCache
-from hustings_service.launch.concurrency import take_lock, to_the_end, together
 from hustings_service.launch.confine import NOBODY
 from hustings_service.launch.copies import as_reason, bot_file_of
 from hustings_service.launch.cores import Core, Lender
 from hustings_service.launch.jobs import BUILD_LOG, Jobs, build_log
 from hustings_service.launch.output import printable
 from hustings_service.launch.process import Exit, Job, Process
-from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.durations import format_duration
 from hustings_tournament.names import shown
 from hustings_tournament.tournament import DID_NOT_BUILD, USUAL_INDEX, Entrant

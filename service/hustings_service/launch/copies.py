@@ -4,19 +4,21 @@ import contextlib
 import errno
 import os
 import stat
+import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from hustings.errors import listing, quote
-from hustings_service.launch.archives import chunks, unpack
-from hustings_service.launch.tree import SubmissionError, Tree
+from hustings_service.errors import SetupError
+from hustings_service.launch.archives import SubmissionError, Tree, chunks, unpack
+from hustings_service.launch.python_packages import read_requirements
 from hustings_tournament.names import shown
 from hustings_tournament.spec import BotFile, TournamentFileError, read_bot_file
 from hustings_tournament.spec.disk import BOT_FILE
 from hustings_tournament.spec.handed_in import is_litter, survey
-from hustings_tournament.tournament import Builds
+from hustings_tournament.tournament import Builds, PassedOver, Tournament
 
 MOST_WRAPPINGS = 3
 """How many archives may lie one within another."""
@@ -151,3 +153,67 @@ def _runnable(name: str, file: IO[bytes]) -> Iterator[bytes]:
         start = b"\n".join(line.rstrip(b"\r") for line in start.split(b"\n"))
     yield start
     yield from chunks(file)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One submission."""
+
+    bot: str
+    submission: str
+    content_hash: str | None
+    failure: str | None
+    """Why it is certain not to build."""
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """All that `folders` matches."""
+
+    entered: tuple[Entry, ...]
+    passed_over: tuple[PassedOver, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` adds."""
+        passed = [passed.to_dict() for passed in self.passed_over]
+        return {"entered": [asdict(entry) for entry in self.entered], "passed_over": passed}
+
+    def __str__(self) -> str:
+        parts = {
+            "Entered": [f"{it.bot}, from {it.submission}" for it in self.entered if it.failure is None],
+            "Entered, but will not build": [
+                f"{it.bot}, from {it.submission}: {it.failure}" for it in self.entered if it.failure is not None
+            ],
+            "Passed over": [f"{it.submission}: {it.reason}" for it in self.passed_over],
+        }
+        return "".join(
+            f"{title} ({len(lines):,})\n" + "".join(f"  {line}\n" for line in lines) + "\n"
+            for title, lines in parts.items()
+            if lines
+        )
+
+
+def preview_submissions(tournament: Tournament) -> Preview:
+    """Return the preview, or raise `SetupError` if the machine has no room to unpack."""
+    try:
+        entered = tuple(
+            _entry(bot.name, bot.submission, bot.original, tournament.builds)
+            for bot in tournament.bots
+            if bot.submission and bot.original
+        )
+    except OSError as error:
+        raise SetupError(f"cannot unpack in {tempfile.gettempdir()}: {error.strerror}") from None
+    return Preview(entered, tournament.passed_over)
+
+
+def _entry(name: str, submission: str, original: Path, limits: Builds) -> Entry:
+    content_hash = None
+    with tempfile.TemporaryDirectory(prefix="hustings-") as scratch:
+        try:
+            copy = take_copy(original, Path(scratch), limits)
+            content_hash = copy.content_hash
+            bot_file_of(copy.folder)
+            read_requirements(copy.folder)
+        except SubmissionError as error:
+            return Entry(name, submission, content_hash, str(error))
+    return Entry(name, submission, content_hash, None)

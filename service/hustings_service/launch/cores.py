@@ -15,7 +15,7 @@ import psutil
 import structlog
 
 from hustings_service.launch import linux, shortage, system
-from hustings_service.launch.cgroups import quota_cores
+from hustings_service.launch.shortage import quota_cores
 
 CPUS = Path("/sys/devices/system/cpu")
 """Its folders serve as the locks: every user can open them, no bot can see them, and none has to be made or removed."""

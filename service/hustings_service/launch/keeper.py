@@ -19,11 +19,10 @@ from typing import Any
 
 import psutil
 
-from hustings_service.launch import confine, linux, memory, system
+from hustings_service.launch import confine, linux, system, usage
 from hustings_service.launch.output import Output
 from hustings_service.launch.process_tree import cpu_seconds_below
-from hustings_service.launch.quota import Quota
-from hustings_service.launch.shared_memory import SharedMemory
+from hustings_service.launch.usage import Quota, SharedMemory
 
 POLL = 0.1
 TIME_TO_TERMINATE = 0.5
@@ -139,13 +138,13 @@ class Keeper:
         limit = self._job["memory"]
         if not limit or time.monotonic() < self._next_weighing:
             return None
-        began, used = time.process_time(), memory.weigh(self._shared, exact=False)
+        began, used = time.process_time(), usage.weigh(self._shared, exact=False)
         # A process and its child both show all its memory for a moment after a vfork, so one look is not enough.
         certain = limit if self._was_over else 2 * limit
         if used > limit and sys.platform == "linux":
             # Or it could take far more while it kept the keeper busy.
             linux.signal_groups([child.pid], stop=True)
-            if (used := memory.weigh(self._shared, exact=True)) <= certain:
+            if (used := usage.weigh(self._shared, exact=True)) <= certain:
                 linux.signal_groups([child.pid], stop=False)
         self._was_over, pause = used > limit, min(max(POLL, 10 * (time.process_time() - began)), 5 * POLL)
         self._next_weighing = time.monotonic() + (POLL / 10 if self._was_over else pause)

@@ -9,14 +9,13 @@ from typing import TypeAlias
 import structlog
 
 from hustings_service.arena.arena import Arena
+from hustings_service.concurrency import together
 from hustings_service.errors import SetupError, ShortageError
-from hustings_service.launch.bot_pool import BotPool
+from hustings_service.launch.bot_pool import BotPool, RunningBot
 from hustings_service.launch.builder import Builder, Progress, Stage
-from hustings_service.launch.concurrency import together
 from hustings_service.launch.cores import Core, Lender, borrow_core
 from hustings_service.launch.jobs import Jobs
-from hustings_service.launch.running import RunningBot
-from hustings_service.referee.fair_time import FairTime
+from hustings_service.referee.clocks import FairTime
 from hustings_service.referee.seat import End
 from hustings_tournament.records import Fault, FaultKind, MatchRecord
 from hustings_tournament.tournament import Entrant

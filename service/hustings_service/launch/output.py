@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import os
 import re
+import textwrap
 from pathlib import Path
 from typing import IO
 
@@ -18,6 +19,9 @@ _BLOCK = 4096
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\udc80-\udc9f\u202a-\u202e\u2066-\u2069]")
 """What a terminal would act on, were a log to be printed there."""
+
+_TAIL_BYTES = 8000
+_LAST_LINES = 30
 
 
 def printable(output: bytes) -> str:
@@ -125,3 +129,25 @@ class _Log:
                 self._path.unlink(missing_ok=True)
                 self._file = self._path.open("wb", buffering=0)
             self._file.write(data)
+
+
+def end_of_log(log: Path) -> str:
+    """Return its last lines, less the referee's own; or nothing, if there is no such log."""
+    try:
+        lines = printable(log.read_bytes()[-_TAIL_BYTES:]).splitlines()
+    except OSError:
+        return ""
+    return "\n".join([line for line in lines if line and not line.startswith("[hustings]")][-_LAST_LINES:])
+
+
+def last_output(folder: Path) -> str:
+    """Return the end of the newest of a bot's logs that has anything. It is whole once the process has ended."""
+    with contextlib.suppress(OSError):
+        newest_first = sorted(folder.glob("*.log"), key=lambda path: -path.stat().st_mtime_ns)
+        return next(filter(None, map(end_of_log, newest_first)), "")
+    return ""
+
+
+def quoted(output: str) -> str:
+    """Return a bot's output set off from our own words."""
+    return textwrap.indent(output, "    | ", lambda _: True)

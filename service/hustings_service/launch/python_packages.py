@@ -16,8 +16,8 @@ from packaging.utils import canonicalize_name
 
 from hustings.errors import quote
 from hustings.textfile import FileError, read_text
+from hustings_service.launch.archives import SubmissionError
 from hustings_service.launch.environment import programs_of
-from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.tournament import USUAL_INDEX
 
 REQUIREMENTS = "requirements.txt"

@@ -6,10 +6,8 @@ from typing import Protocol
 import structlog
 
 from hustings import State
-from hustings_service.referee.alarm import Alarm
-from hustings_service.referee.fair_time import FairTime
+from hustings_service.referee.clocks import Alarm, FairTime, SeatClock
 from hustings_service.referee.seat import End, Seat, Start, Turn
-from hustings_service.referee.seat_clock import SeatClock
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import Fault, FaultKind, Note, Outage, SeatRecord
 from hustings_tournament.tournament import Entrant

@@ -8,8 +8,8 @@ from typing import Any, Protocol, TypeAlias
 
 from hustings import Chance, Game, Replay, Seed, State
 from hustings.outcome import rank
+from hustings_service.referee.clocks import FairTime
 from hustings_service.referee.contestant import Contestant, Observer
-from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.seat import Seat, Start
 from hustings_tournament.records import Fault, MatchRecord, Pairing
 from hustings_tournament.tournament import Entrant

@@ -1,10 +1,11 @@
 """What the referee says to a seat, and what it can hear back."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from hustings import Event, Game
+from hustings import Event, Game, State
 from hustings_tournament.records import Clock, Fault, FaultKind
 
 
@@ -95,3 +96,26 @@ class Seat(Protocol):
 
     def end(self, end: End) -> None:
         """Tell the bot how it ended. This is the last call, and comes however the match stops."""
+
+
+class PolicySeat:
+    """It is given the match's own state, of which a policy sees only what the seat to move knows."""
+
+    version = ""
+
+    def __init__(self, state: State, policy: str) -> None:
+        self._state, self._policy = state, policy
+
+    def start(self, start: Start, listener: Listener) -> None:
+        self._listener, self._seed = listener, start.bot_seed
+        listener.ready()
+
+    def ask(self, turn: Turn) -> None:
+        move = self._state.suggest(self._policy, self._seed + turn.move_number)
+        asyncio.get_running_loop().call_soon(self._listener.answer, turn.number, move)
+
+    def dismiss(self, fault: Fault) -> None:
+        pass
+
+    def end(self, end: End) -> None:
+        pass

@@ -8,14 +8,14 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeAlias
 
-from hustings_service.schedule.ledger import Ledger
+from hustings_service.schedule.stored_schedule import Ledger
 from hustings_tournament.formats import Ladder, ladder_table, next_round
 from hustings_tournament.records import Pairing
 from hustings_tournament.store import State
 from hustings_tournament.tournament import ONE_ROUND_FORMATS
 
 if TYPE_CHECKING:
-    from hustings_service.schedule.tournament_run import TournamentRun
+    from hustings_service.schedule.run import TournamentRun
 
 Plan: TypeAlias = Callable[["TournamentRun"], Awaitable[None]]
 

@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence, Set
 
 import structlog
 
-from hustings_service.arena.table_queue import PostponedError
+from hustings_service.arena.lobby import PostponedError
 from hustings_service.errors import LostError, PlayError, ShortageError
-from hustings_service.launch.local_match import has_lost_a_bot
+from hustings_service.launch.host import has_lost_a_bot
 from hustings_tournament.records import MatchRecord, Pairing
 
 MOST_TRIES = 3

@@ -8,16 +8,19 @@ import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from typing import Any
 
 from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse
-from starlette.routing import BaseRoute, Mount, Router
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Mount, Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from hustings import Game
 from hustings_service.web.hosting import hosted
-from hustings_service.web.rendering import static_files
-from hustings_service.web.security import SecurityHeaders
+from hustings_service.web.rendering import SecurityHeaders, render, static_files
+from hustings_service.web.viewer import box, packed
 
 
 @contextlib.asynccontextmanager
@@ -63,3 +66,27 @@ class _OwnRequestsOnly:
         elif not hmac.compare_digest(scope["raw_path"][1:].partition(b"/")[0], self._secret):
             app = PlainTextResponse("Open the whole address that hustings printed.\n", 404)
         await app(scope, receive, send)
+
+
+def replay_routes(
+    path: str, game: Game[Any], names: Sequence[str], reel: Callable[[], Mapping[str, Any] | None]
+) -> list[Route]:
+    """Return the page at that path, with `/box` and `/reel` beside it. `reel` gives `None` while it is a secret."""
+
+    async def page(request: Request) -> Response:
+        return HTMLResponse(render("replay.html", root="", title=title(game, names), box="box", reel="reel"))
+
+    async def send_box(request: Request) -> Response:
+        return Response(packed(box(game)), media_type="application/gzip")
+
+    async def send_reel(request: Request) -> Response:
+        if (found := reel()) is None:
+            return PlainTextResponse("The replay shows every card, so it waits until the match is over.\n", 403)
+        return Response(packed(found), media_type="application/gzip")
+
+    return [Route(path, page), Route("/box", send_box), Route("/reel", send_reel)]
+
+
+def title(game: Game[Any], names: Sequence[str]) -> str:
+    """Return a heading for a match."""
+    return f"{game.name.capitalize()}: {' v '.join(names)}" if names else f"{game.name.capitalize()} for {game.players}"

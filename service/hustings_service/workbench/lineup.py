@@ -1,84 +1,192 @@
-"""What `hustings match` was asked for, checked."""
+"""Who plays in an entrant's trial, as they are named on a command line, and under which event's conditions."""
 
-from collections.abc import Mapping, Sequence
+import asyncio
+import contextlib
+import os
+import shutil
+import sys
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, TypeAlias
 
-from hustings import Game, Replay, State
-from hustings.builtin_bots import usual_rival
+import hustings
+from hustings import Game, Seed
+from hustings.errors import hint, quote
+from hustings_bots import builtin_names
+from hustings_bots.builtin_bots import check_builtin
+from hustings_bots.local import bot_seed
+from hustings_service.arena.arena import Arena
+from hustings_service.arena.limits import Limits
+from hustings_service.arena.server import PrivateServer
 from hustings_service.errors import SetupError
-from hustings_service.launch.named_bots import bot_table
-from hustings_service.workbench.conditions import tournament_under
+from hustings_service.launch.cores import any_core, borrow_core
+from hustings_service.launch.environment import bot_variables
+from hustings_service.launch.jobs import Jobs
+from hustings_service.launch.launcher import Launcher
+from hustings_service.launch.output import last_output
+from hustings_service.launch.sandbox import Sandbox
+from hustings_service.referee.clocks import FairTime
+from hustings_service.referee.contestant import Unobserved
+from hustings_service.referee.match import Referee
+from hustings_service.scratch import socket_path
 from hustings_tournament.names import shown
-from hustings_tournament.tournament import Tournament
+from hustings_tournament.records import Pairing
+from hustings_tournament.spec import TournamentFileError, parse_tournament, split_command
+from hustings_tournament.spec.disk import locate, read_file
+from hustings_tournament.spec.mistakes import validate
+from hustings_tournament.spec.tables import TournamentFile
+from hustings_tournament.tournament import USUAL_INDEX, Entrant, Tournament
 
-HUMAN = "human"
-REMOTE = "remote"
-NO_CLOCK = dict.fromkeys(("move", "ready", "start", "reconnect"), "24h") | {"bank": "0s"}
-"""The longest that a clock can be."""
+NamedBot: TypeAlias = str | os.PathLike[str]
+
+DEFAULTS = {"sandbox": "bubblewrap"}
+"""What a submission meets if the tournament file says nothing."""
+_TABLE = ("game", "players", "edition")
+_LIMITS = ("clock", "max_strikes", "sandbox", "memory", "processes", "simulator", "builds")
+
+
+def tournament_of(name: str, game: hustings.Game[Any], bots: list[dict[str, Any]], **keys: Any) -> Tournament:
+    """Return a tournament of some `bot_table`s, with any other keys of its file, or raise `SetupError`."""
+    # A ladder is the one format whose file may have fewer bots than seats.
+    content = {"name": name, "game": game.name, "players": game.players, "format": "ladder", "bots": bots, **keys}
+    edition = game.edition.content if game.edition.custom else None
+    try:
+        return parse_tournament(content, folder=Path(), source=name, edition=edition)
+    except TournamentFileError as error:
+        raise SetupError(str(error).removeprefix(f"{name}: ")) from None
+
+
+def bot_table(name: str, bot: NamedBot, params: Mapping[str, Any] | None, game: hustings.Game[Any]) -> dict[str, Any]:
+    """Return its `[[bots]]` table, or raise `SetupError` with a message that begins with its name."""
+    try:
+        keys = bot_keys(bot, game)
+        if "builtin" in keys and isinstance(params, Mapping):
+            check_builtin(keys["builtin"], game, params)
+    except (SetupError, ValueError) as error:
+        raise SetupError(f"{name}: {error}") from None
+    return {"name": name, "params": {} if params is None else params, **keys}
+
+
+def bot_keys(bot: NamedBot, game: hustings.Game[Any]) -> dict[str, Any]:
+    """Return the keys of its `[[bots]]` table, or raise `SetupError`. Paths are relative to the working folder.
+
+    A built-in comes first and then a folder, so `./greedy` is a folder. A path object is never a built-in.
+    """
+    if not isinstance(bot, str | os.PathLike) or not os.fspath(bot).strip():
+        raise SetupError(f"a bot is a built-in's name, a folder or a command, not {quote(bot)}")
+    if isinstance(bot, str) and bot in builtin_names(game):
+        return {"builtin": bot}
+    text = os.fspath(bot)
+    # `Path`'s own methods would raise for a command that is too long to be a file's name.
+    if os.path.isdir(os.path.expanduser(text)):  # noqa: PTH111, PTH112
+        return {"folder": text}
+    try:
+        words = split_command(text) if isinstance(bot, str) else (str(Path(text).absolute()),)
+    except ValueError as error:
+        raise SetupError(f"the command {error}") from None
+    if words and shutil.which(words[0], path=bot_variables((), None)["PATH"]):
+        return {"command": list(words)}
+    raise SetupError(f"{quote(text)} is no built-in bot, folder or command; {_advice(text, words, game)}")
+
+
+def _advice(text: str, words: tuple[str, ...], game: hustings.Game[Any]) -> str:
+    if words and os.path.isfile(words[0]):  # noqa: PTH113
+        command = f"python {text}" if words[0].endswith(".py") else os.path.join(os.curdir, text)  # noqa: PTH118
+        return f"for a file, give the command that runs it, such as {quote(command)}"
+    if len(words) > 1:
+        return f"there is no program {quote(words[0])}"
+    folders = sorted(str(file.parent) for file in Path(text[:200]).parent.glob("*/bot.toml"))
+    return hint(text, [*builtin_names(game), *folders])
+
+
+def read_conditions(path: Path) -> dict[str, Any]:
+    """Return the keys of a tournament file that bear on a submission, or raise `TournamentFileError`.
+
+    An entrant has none of its bots, nor perhaps its folders, so those are left out. No wrapper is run.
+    """
+    content, _ = read_file(path)
+    file = validate(TournamentFile, content, str(path))
+
+    def here(places: tuple[str, ...]) -> Iterator[str]:
+        found = (it if it == USUAL_INDEX or "://" in it else str(locate(path.parent, it)) for it in places)
+        for place in found:
+            if not os.path.isabs(place) or os.path.isdir(place):  # noqa: PTH112, PTH117
+                yield place
+            else:
+                print(f"note: the event also has the folder {shown(place)}, which is not here", file=sys.stderr)
+
+    keys = {**DEFAULTS, **{key: content[key] for key in (*_TABLE, *_LIMITS) if key in content}}
+    keys["mounts"] = [*here(file.mounts)]
+    keys["builds"] = {**keys.get("builds", {}), "packages": [*here(file.builds.packages)]}
+    return keys | ({"edition": locate(path.parent, file.edition)} if file.edition else {})
+
+
+def tournament_under(
+    event: Mapping[str, Any], name: str, game: Game[Any], bots: list[dict[str, Any]], clock: Mapping[str, str]
+) -> Tournament:
+    """Return `tournament_of` those bots. In an event, each folder is a submission."""
+    keys = {key: value for key, value in event.items() if key not in _TABLE}
+    if event:
+        bots = [bot | {"copied": True} if "folder" in bot else bot for bot in bots]
+    return tournament_of(name, game, bots, **keys | {"clock": {**event.get("clock", {}), **clock}, "max_crashes": 1})
 
 
 @dataclass(frozen=True, slots=True)
-class Lineup:
-    """One match, ready to be played."""
+class Hall:
+    """What `open_hall` yields."""
 
-    labels: tuple[str, ...]
-    """By seat: each bot's `label_of`."""
-    tournament: Tournament
-    """Its bots are by seat. A person is among them as a remote one."""
+    arena: Arena
+    time: FairTime
+    jobs: Jobs
+    launcher: Launcher
+    tcp_address: str
+    """The same server as `jobs.address`, on loopback."""
+
+    def referee(self, game: Game[Any], seed: int, max_strikes: int) -> Referee:
+        """Return one whose match has the deal and the bots' dice of `hustings_bots.play` with that seed."""
+        return Referee(game, {1: _PlainSeeds(seed)}, max_strikes, self.time, Unobserved())
+
+    def last_output(self, bot: Entrant) -> str:
+        """Return the end of the last that a bot printed. It is whole once the process has ended."""
+        return last_output(self.jobs.log_folder(bot))
+
+
+@contextlib.asynccontextmanager
+async def open_hall(
+    tournament: Tournament, games: Iterable[str], logs: Path, data: Path, *, terminal: bool = False
+) -> AsyncIterator[Hall]:
+    """Listen for the tournament's bots, which the launcher has yet to prepare. At the end they are all stopped.
+
+    Only under an event's conditions, which always name a `sandbox` or none, do they take turns on one core.
+    """
+    data, logs = await asyncio.to_thread(lambda: (data.resolve(), logs.resolve()))
+    confines = any(map(tournament.confines, tournament.bots))
+    sandbox = await asyncio.to_thread(Sandbox.find, tournament, [data]) if confines else None
+    arena = Arena(games, Limits())
+    server = PrivateServer(arena)
+    with socket_path() as socket, FairTime() as time:
+        jobs = Jobs(tournament, server.listen(socket), socket, logs, data, sandbox, terminal)
+        launcher = Launcher(jobs, 1, arena, time, lend=borrow_core if tournament.sandbox else any_core)
+        hall = Hall(arena, time, jobs, launcher, server.listen(None))
+        await server.start()
+        try:
+            yield hall
+        finally:
+            await hall.launcher.close()
+            arena.shut(goodbye="there is nothing more to play")
+            await server.stop()
+
+
+@dataclass(frozen=True, slots=True)
+class _PlainSeeds:
     seed: int
-    state: State
-    """Where play begins. The match is played in this very state."""
-    earlier_referee_moves: tuple[int, ...]
-    has_clock: bool
 
-    @classmethod
-    def checked(
-        cls,
-        game: Game[Any],
-        bots: Sequence[str],
-        *,
-        seed: int,
-        params: Mapping[int, Mapping[str, Any]],
-        clock: Mapping[str, str] | None,
-        start: tuple[Replay, int] | None,
-        event: Mapping[str, Any],
-    ) -> Self:
-        """`start` is a replay and a move's number, no clock is `None`, and `event` has `conditions`' keys.
+    def deal_seed(self, pairing: Pairing) -> Seed:
+        return self.seed
 
-        Raises `SetupError` or `ReplayError`.
-        """
-        state = game.new_state(seed) if start is None else start[0].at(start[1])
-        if state.seat is None:
-            raise SetupError(f"the match is over at move {state.move_number}; give an earlier one with --move")
-        if len(bots) == 1:
-            bots = [bots[0] if seat == state.seat else usual_rival(game) for seat in range(game.players)]
-        if len(bots) != game.players:
-            raise SetupError(
-                f"the match is for {game.players}, so give that many bots, or just one, and not {len(bots)}"
-            )
-        if stray := [seat for seat in params if not 0 <= seat < game.players]:
-            raise SetupError(f"--param is for seat {stray[0]}, but the seats are 0 to {game.players - 1}")
-        tables = [_table(seat, bot, params.get(seat), game) for seat, bot in enumerate(bots)]
-        tournament = tournament_under(event, "match", game, tables, NO_CLOCK if clock is None else clock)
-        earlier = () if start is None else tuple(move for move in start[0].referee_moves if move < start[1])
-        return cls(tuple(map(label_of, bots)), tournament, seed, state, earlier, clock is not None)
+    def strike_seed(self, pairing: Pairing) -> Seed:
+        return f"strikes {self.seed}".encode()
 
-    @property
-    def humans(self) -> list[int]:
-        """The seats that people play."""
-        return [seat for seat, label in enumerate(self.labels) if label == HUMAN]
-
-
-def label_of(bot: str) -> str:
-    """Return a bot as it was named, except that "." and ".." are spelt out, since they would read as full stops."""
-    name = Path(bot).resolve().name if set(bot) <= set("./") else ""
-    return f"./{name}" if name in (HUMAN, REMOTE) else shown(name or bot)
-
-
-def _table(seat: int, bot: str, params: Mapping[str, Any] | None, game: Game[Any]) -> dict[str, Any]:
-    name = f"seat {seat}"
-    if bot in (HUMAN, REMOTE):
-        return {"name": name, "remote": True, "params": params or {}, **({"clock": NO_CLOCK} if bot == HUMAN else {})}
-    return bot_table(name, bot, params, game)
+    def bot_seed(self, pairing: Pairing, seat: int) -> int:
+        return bot_seed(self.seed, seat)

@@ -1,30 +1,125 @@
-"""Playing one match for an entrant to watch."""
+"""One match for an entrant to watch: what was asked for, its play, and how it came out."""
 
 import asyncio
 import contextlib
+import json
+import statistics
 import sys
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TextIO
+from typing import Any, Self, TextIO
 
-from hustings import Replay
+from google.protobuf.json_format import MessageToDict
+
+from hustings import Game, Replay, State
+from hustings.builtin_bots import usual_rival
 from hustings_api.settings import write_settings
-from hustings_service.arena.peer import Peer
-from hustings_service.arena.seat import StreamSeat
+from hustings_api.v1.arena_pb2 import PlayRequest, PlayResponse
+from hustings_service.arena.stream import Peer, Stream, StreamSeat
 from hustings_service.arena.tokens import new_token
-from hustings_service.errors import PlayError
+from hustings_service.errors import PlayError, SetupError
+from hustings_service.launch.bot_pool import RunningBot
 from hustings_service.launch.cores import Core
-from hustings_service.launch.local_match import LaunchedSeats
-from hustings_service.launch.running import RunningBot
+from hustings_service.launch.host import LaunchedSeats
+from hustings_service.launch.output import quoted
 from hustings_service.referee.match import Played
 from hustings_service.referee.seat import Seat
-from hustings_service.workbench.hall import Hall, open_hall
 from hustings_service.workbench.human import HumanSeat
-from hustings_service.workbench.lineup import HUMAN, REMOTE, Lineup
-from hustings_service.workbench.transcript import Transcript
+from hustings_service.workbench.lineup import Hall, bot_table, open_hall, tournament_under
+from hustings_tournament.names import shown
 from hustings_tournament.records import MatchRecord, Pairing
-from hustings_tournament.tournament import Entrant
+from hustings_tournament.tournament import Entrant, Tournament
+
+HUMAN = "human"
+REMOTE = "remote"
+NO_CLOCK = dict.fromkeys(("move", "ready", "start", "reconnect"), "24h") | {"bank": "0s"}
+"""The longest that a clock can be."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lineup:
+    """One match, ready to be played."""
+
+    labels: tuple[str, ...]
+    """By seat: each bot's `label_of`."""
+    tournament: Tournament
+    """Its bots are by seat. A person is among them as a remote one."""
+    seed: int
+    state: State
+    """Where play begins. The match is played in this very state."""
+    earlier_referee_moves: tuple[int, ...]
+    has_clock: bool
+
+    @classmethod
+    def checked(
+        cls,
+        game: Game[Any],
+        bots: Sequence[str],
+        *,
+        seed: int,
+        params: Mapping[int, Mapping[str, Any]],
+        clock: Mapping[str, str] | None,
+        start: tuple[Replay, int] | None,
+        event: Mapping[str, Any],
+    ) -> Self:
+        """`start` is a replay and a move's number, no clock is `None`, and `event` has `conditions`' keys.
+
+        Raises `SetupError` or `ReplayError`.
+        """
+        state = game.new_state(seed) if start is None else start[0].at(start[1])
+        if state.seat is None:
+            raise SetupError(f"the match is over at move {state.move_number}; give an earlier one with --move")
+        if len(bots) == 1:
+            bots = [bots[0] if seat == state.seat else usual_rival(game) for seat in range(game.players)]
+        if len(bots) != game.players:
+            raise SetupError(
+                f"the match is for {game.players}, so give that many bots, or just one, and not {len(bots)}"
+            )
+        if stray := [seat for seat in params if not 0 <= seat < game.players]:
+            raise SetupError(f"--param is for seat {stray[0]}, but the seats are 0 to {game.players - 1}")
+        tables = [_table(seat, bot, params.get(seat), game) for seat, bot in enumerate(bots)]
+        tournament = tournament_under(event, "match", game, tables, NO_CLOCK if clock is None else clock)
+        earlier = () if start is None else tuple(move for move in start[0].referee_moves if move < start[1])
+        return cls(tuple(map(label_of, bots)), tournament, seed, state, earlier, clock is not None)
+
+    @property
+    def humans(self) -> list[int]:
+        """The seats that people play."""
+        return [seat for seat, label in enumerate(self.labels) if label == HUMAN]
+
+
+def label_of(bot: str) -> str:
+    """Return a bot as it was named, except that "." and ".." are spelt out, since they would read as full stops."""
+    name = Path(bot).resolve().name if set(bot) <= set("./") else ""
+    return f"./{name}" if name in (HUMAN, REMOTE) else shown(name or bot)
+
+
+def _table(seat: int, bot: str, params: Mapping[str, Any] | None, game: Game[Any]) -> dict[str, Any]:
+    name = f"seat {seat}"
+    if bot in (HUMAN, REMOTE):
+        return {"name": name, "remote": True, "params": params or {}, **({"clock": NO_CLOCK} if bot == HUMAN else {})}
+    return bot_table(name, bot, params, game)
+
+
+class Transcript:
+    """An arena's `tap`. Each line is flushed, so that it can be read while a bot sits in a debugger."""
+
+    def __init__(self, file: TextIO, seats: dict[str, int]) -> None:
+        """`seats` is by the bots' names."""
+        self._file, self._seats, self._began = file, seats, time.monotonic()
+
+    def __call__(self, stream: Stream, message: PlayRequest | PlayResponse) -> None:
+        line = {
+            "seconds": round(time.monotonic() - self._began, 6),
+            "seat": self._seats[stream.peer.bot],
+            "from": "bot" if isinstance(message, PlayRequest) else "referee",
+            "message": MessageToDict(
+                message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
+            ),
+        }
+        print(json.dumps(line), file=self._file, flush=True)
 
 
 class NoShowError(PlayError):
@@ -131,3 +226,81 @@ class Match:
             await changed.wait()
             changed.clear()
         return StreamSeat(hall.arena, peer.idle[-1])
+
+
+@dataclass(frozen=True, slots=True)
+class MoveTimes:
+    """In seconds, as the referee charged them."""
+
+    moves: int
+    median: float
+    longest: float
+
+    @classmethod
+    def of(cls, seconds: Sequence[float]) -> Self | None:
+        """Return `None` if there was no move."""
+        return cls(len(seconds), statistics.median(seconds), max(seconds)) if seconds else None
+
+    def __str__(self) -> str:
+        return (
+            f"{self.moves:,} move{'s' * (self.moves != 1)}, median {brief(self.median)}, longest {brief(self.longest)}"
+        )
+
+
+def brief(seconds: float) -> str:
+    """Return a measured time, to about the precision that it has."""
+    if seconds >= 1:
+        return f"{seconds:.1f}s"
+    return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f}ms"
+
+
+def as_dict(match: Match, replay_file: Path) -> dict[str, Any]:
+    """Return what `--json` prints. Of a match that was stopped it has no seats."""
+    lineup, seats = match.lineup, match.record.seats if match.record else ()
+    return {
+        "game": lineup.tournament.game,
+        "seed": lineup.seed,
+        "moves": lineup.state.move_number,
+        "seats": [
+            {
+                "bot": label,
+                "version": seat.version,
+                "rank": seat.rank,
+                "score": seat.score,
+                "forfeited": seat.forfeited,
+                "times": times and asdict(times),
+                "cpu_seconds": seat.cpu_seconds,
+                "faults": [asdict(fault) for fault in seat.faults],
+                "notes": [asdict(note) for note in seat.notes],
+            }
+            for label, seat, times in zip(lineup.labels, seats, _times(match), strict=False)
+        ],
+        "replay": str(replay_file),
+        "folder": str(match.folder),
+    }
+
+
+def in_words(match: Match) -> Iterator[str]:
+    """Yield each seat's times and faults, and the last output of any that had one."""
+    for place, (seat, times) in enumerate(zip(match.record.seats if match.record else (), _times(match), strict=False)):
+        used = "" if seat.cpu_seconds is None else f"; {brief(seat.cpu_seconds)} of processor time"
+        yield f"Seat {place}, {match.lineup.labels[place]}: {times or 'no move'}{used}."
+        yield from (f"  {fault.kind} at move {fault.move_number}: {fault.detail}" for fault in seat.faults)
+        if seat.faults and match.last_output[place]:
+            yield "  Its last output:"
+            yield quoted(match.last_output[place])
+
+
+def own_loser(match: Match) -> int | None:
+    """Return the first seat that did not win and was not a built-in's, if there is one."""
+    seats = zip(match.record.seats if match.record else (), match.lineup.tournament.bots, strict=False)
+    return next((place for place, (seat, bot) in enumerate(seats) if seat.rank > 1 and bot.builtin is None), None)
+
+
+def _times(match: Match) -> list[MoveTimes | None]:
+    by_seat: dict[int | None, list[float]] = {seat: [] for seat in range(match.lineup.tournament.players)}
+    if match.record is not None and match.record.replay is not None:
+        for seconds, state in zip(match.record.move_seconds, match.record.replay.walk(), strict=False):
+            if seconds is not None:
+                by_seat[state.seat].append(seconds)
+    return [MoveTimes.of(seconds) for seconds in by_seat.values()]

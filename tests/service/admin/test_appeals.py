@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hustings_api.v1 import tournaments_pb2 as pb
-from hustings_service.admin import archive
+from hustings_service.api import store_calls
 from hustings_service.arena.arena import RefusedError
 from hustings_tournament.audit import audit
 from hustings_tournament.export.writer import export
@@ -67,7 +67,7 @@ async def test_rematches_during_play_count_once_even_if_the_store_fails_after_ke
         told = json.loads((await admin.ExplainMatch(tournament="Cup", match=1, bot="ada")).json)
         assert (told["sealed"], told["seats"][0]["timing"]) == (True, None)
         with Store.open(tmp_path / "data" / "hustings.db") as store, pytest.raises(RefusedError, match="is playing"):
-            archive.rule_unattended(store, pb.VoidMatchRequest(tournament="Cup", match=1, reason="behind its back"))
+            store_calls.rule_unattended(store, pb.VoidMatchRequest(tournament="Cup", match=1, reason="behind its back"))
 
         await admin.OrderRematch(tournament="Cup", match=1, reason="a mistake")
         await admin.ReverseRuling(tournament="Cup", ruling=1, reason="as I said")

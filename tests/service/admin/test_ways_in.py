@@ -4,10 +4,10 @@ import pytest
 import trustme
 from typer.testing import CliRunner
 
-from hustings_service.admin.ways_in import ways_in
+from hustings_service.access.addresses import ways_in
 from hustings_service.arena.certificates import Certificate
 from hustings_service.cli.app import app
-from hustings_service.server.options import Address
+from hustings_service.options import Address
 from tests.service.rig import serving
 
 ADDRESS = Address("0.0.0.0", 50051, told=Address("cup.example.org", 443))

@@ -11,7 +11,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from hustings_api.v1.arena_pb2 import Rejoin
 from hustings_api.v1.tournaments_pb2 import DESCRIPTOR, IssueTokenRequest, RevokeTokensRequest, TokenOwner
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsStub
-from hustings_service.server.options import Address
+from hustings_service.options import Address
 from tests.service.raw_bot import RawBot
 from tests.service.rig import read_token_file, running, until
 

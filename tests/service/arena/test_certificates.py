@@ -5,7 +5,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from structlog.testing import capture_logs
 
 from hustings_service.arena.certificates import Certificate
-from hustings_service.server.options import Options
+from hustings_service.options import Options
 from tests.service.rig import serving
 
 KEPT = "the certificate's files cannot be used, so the last good one stays"

@@ -14,8 +14,8 @@ from hustings_api.v1.arena_pb2 import Hello, Move, Ready, Rejoin
 from hustings_bots import Bot
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.peer import Peer
 from hustings_service.arena.server import PrivateServer
+from hustings_service.arena.stream import Peer
 from hustings_service.arena.tokens import new_token
 from hustings_tournament.records import FaultKind
 from tests.service.proxy import Proxy
@@ -310,7 +310,7 @@ async def test_a_bot_that_stops_reading_cannot_make_messages_pile_up(tmp_path):
 
 
 async def test_an_absent_bot_holds_up_only_its_own_matches_however_many_they_are(tmp_path, monkeypatch):
-    monkeypatch.setattr("hustings_service.schedule.tournament_run.WINDOW", 0)
+    monkeypatch.setattr("hustings_service.schedule.run.WINDOW", 0)
     async with running(tmp_path, ["late", "ada", "bob"], deals=4) as rig:
         rig.connect("ada")
         rig.connect("bob")

@@ -6,8 +6,7 @@ from grpc import StatusCode
 
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.lobby import Lobby
-from hustings_service.arena.table_queue import PostponedError, TableQueue
+from hustings_service.arena.lobby import Lobby, PostponedError, TableQueue
 from hustings_tournament.records import FaultKind
 from tests.service.arena.inside import connect, remote
 from tests.service.virtual_time import in_virtual_time

@@ -7,7 +7,7 @@ from grpc import StatusCode
 import hustings
 from hustings_api.games import codec_for, load_game
 from hustings_api.v1 import arena_pb2
-from hustings_service.referee.seat_clock import SeatClock
+from hustings_service.referee.clocks import SeatClock
 from hustings_tournament.records import FaultKind
 from tests.service.raw_bot import RawBot
 from tests.service.rig import running

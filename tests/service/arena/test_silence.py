@@ -12,12 +12,11 @@ import hustings
 from hustings_api.v1.arena_pb2 import Hello, Move, PlayRequest, Pong, Ready, Rejoin
 from hustings_service.arena.arena import Arena, RefusedError
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.peer import Peer
-from hustings_service.arena.seat import StreamSeat
+from hustings_service.arena.stream import Peer, StreamSeat
+from hustings_service.referee.clocks import FairTime
 from hustings_service.referee.contestant import Unobserved
-from hustings_service.referee.fair_time import FairTime
 from hustings_service.referee.match import Referee
-from hustings_service.referee.policy_seat import PolicySeat
+from hustings_service.referee.seat import PolicySeat
 from hustings_tournament.records import Clock, FaultKind, Pairing
 from hustings_tournament.secret import Secret
 from hustings_tournament.tournament import Entrant

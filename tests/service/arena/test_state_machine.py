@@ -13,9 +13,8 @@ from hustings_api.games import codec_for
 from hustings_api.v1.arena_pb2 import Hello, Move, PlayRequest, Ready, Rejoin
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.lobby import Lobby
-from hustings_service.arena.table_queue import PostponedError, TableQueue
-from hustings_service.referee.fair_time import FairTime
+from hustings_service.arena.lobby import Lobby, PostponedError, TableQueue
+from hustings_service.referee.clocks import FairTime
 from hustings_service.referee.match import Referee
 from hustings_tournament.records import Clock, Pairing
 from hustings_tournament.secret import Secret

@@ -9,9 +9,9 @@ import typer.main
 from typer.testing import CliRunner
 
 from hustings_service.arena.tokens import new_token
-from hustings_service.cli import conduct
+from hustings_service.cli import terminal
 from hustings_service.cli.app import app
-from hustings_service.server.options import Address
+from hustings_service.options import Address
 from tests.service.command import hustings, started, write_cup
 from tests.service.rig import read_token_file, running, until
 
@@ -24,7 +24,7 @@ def serve(tmp_path, monkeypatch):
     """Gives the options with which the server would start, or else the error."""
     services = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(conduct, "conduct", lambda service, *_, **__: services.append(service))
+    monkeypatch.setattr(terminal, "conduct", lambda service, *_, **__: services.append(service))
 
     def invoke(*flags, **variables):
         with monkeypatch.context() as patch:
@@ -116,7 +116,7 @@ async def test_preset_tokens_are_honoured_and_one_that_was_revoked_stays_so(tmp_
 
 
 async def test_a_preset_token_whose_file_is_replaced_stops_working_at_a_restart_or_at_once(tmp_path, monkeypatch):
-    monkeypatch.setattr("hustings_service.admin.preset_tokens.LOOK_SECONDS", 0.01)
+    monkeypatch.setattr("hustings_service.access.tokens.LOOK_SECONDS", 0.01)
     folder = tmp_path / "presets"
     first = write_presets(folder, "organiser", "bot-ada")
 

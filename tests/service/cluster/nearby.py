@@ -5,9 +5,8 @@ import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hustings_service.cluster import software
-from hustings_service.cluster.session import Session
-from hustings_service.cluster.worker import Call, Worker
+from hustings_service.cluster import transfer
+from hustings_service.cluster.worker import Call, Session, Worker
 from hustings_service.errors import LostError
 from tests.service.rig import running
 
@@ -17,7 +16,7 @@ class Node:
     name: str
     data: Path
     cpus: int = 1
-    software: str = field(default_factory=software.describe)
+    software: str = field(default_factory=transfer.describe)
     is_alive: bool = True
     is_frozen: bool = False
 

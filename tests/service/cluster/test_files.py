@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from structlog.testing import capture_logs
 
-from hustings_service.cluster import logs, software
+from hustings_service.cluster import transfer
 from hustings_service.cluster.messages import BotUnfitError, LogFile
-from hustings_service.cluster.parcels import Parcels
+from hustings_service.cluster.transfer import Parcels
 from hustings_service.launch.build_cache import BuildCache
 from hustings_tournament.tournament import Builds, Entrant
 
@@ -58,9 +58,9 @@ async def test_a_folder_that_is_too_large_or_is_the_whole_home_is_not_sent(tmp_p
 
 
 def test_a_log_is_sent_whenever_it_has_grown_and_removed_only_once_it_is_closed(tmp_path, monkeypatch):
-    monkeypatch.setattr(logs, "SETTLING_SECONDS", 0.0)
+    monkeypatch.setattr(transfer, "SETTLING_SECONDS", 0.0)
     write(tmp_path, "ada/match-1.log", "ada/build.log")
-    collector, log, still_open = logs.Collector(tmp_path), tmp_path / "ada/match-1.log", {"ada": ["match-1"]}
+    collector, log, still_open = transfer.Collector(tmp_path), tmp_path / "ada/match-1.log", {"ada": ["match-1"]}
     assert collector.collect(["ada"], still_open) == [LogFile("ada", "match-1", b"ada/match-1.log")]
     assert collector.collect([], still_open) == []
     log.write_text("more")
@@ -74,5 +74,5 @@ def test_a_packages_digest_follows_its_code_and_not_its_place_or_line_ends(tmp_p
         write(tmp_path / place, "some_game/__init__.py", f"some_game/{place}.so")
         Path(tmp_path, place, "some_game/rules.py").write_bytes(code)
         monkeypatch.syspath_prepend(tmp_path / place)
-        digests.append(software._digest.__wrapped__("some_game"))
+        digests.append(transfer._digest.__wrapped__("some_game"))
     assert digests[0] == digests[1] != digests[2]

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from hustings_service.cluster import pool, tournament_workers
-from hustings_service.cluster.session import Session
+from hustings_service.cluster.worker import Session
 from hustings_tournament.spec import parse_tournament
 from tests.service.cluster.nearby import metric, outcomes, played, spread
 from tests.service.command import stored_records

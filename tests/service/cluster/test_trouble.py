@@ -4,11 +4,11 @@ import signal
 
 import pytest
 
-from hustings_service.cluster import link, pool, tournament_workers, worker_handle
+from hustings_service.cluster import link, pool, tournament_workers
 from hustings_service.errors import PlayError, SetupError
 from hustings_service.launch import launcher
-from hustings_service.server.options import Options
-from hustings_service.server.service import Service
+from hustings_service.options import Options
+from hustings_service.server import Service
 from tests.service.cluster.nearby import metric, played, spread
 from tests.service.launch.scripts import RANDOM, counted, events, kinds, script
 from tests.service.rig import until
@@ -52,7 +52,7 @@ async def test_a_bot_that_dies_just_before_its_node_is_not_blamed(tmp_path, near
 
 @tools
 async def test_what_a_silent_worker_goes_on_to_play_is_not_counted(tmp_path, nearby, monkeypatch, logs):
-    monkeypatch.setattr(worker_handle, "SILENT_SECONDS", 3.0)
+    monkeypatch.setattr(pool, "SILENT_SECONDS", 3.0)
     one = nearby.add("one")
     async with spread(tmp_path, stalling(tmp_path)) as rig:
         await until((tmp_path / "turns").exists)

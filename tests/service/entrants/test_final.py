@@ -6,9 +6,9 @@ import pytest
 
 from hustings_bots import Bot
 from hustings_service.errors import SetupError
+from hustings_service.options import Options
 from hustings_service.schedule import claims
-from hustings_service.server.options import Options
-from hustings_service.server.service import Service
+from hustings_service.server import Service
 from hustings_tournament.spec import TournamentFileError, final_of, parse_tournament
 from tests.service.admin.client import administering, refusal
 from tests.service.entrants.calls import event

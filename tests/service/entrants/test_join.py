@@ -10,8 +10,8 @@ from hustings_api.channel import Endpoint
 from hustings_api.settings import read_settings, write_settings
 from hustings_service.arena.certificates import Certificate
 from hustings_service.cli.app import app
-from hustings_service.entrants import joining
 from hustings_service.errors import SetupError
+from hustings_service.workbench import join
 from hustings_tournament.spec import parse_tournament
 from tests.service.entrants.calls import CODE
 from tests.service.proxy import Proxy
@@ -94,7 +94,7 @@ async def test_an_impostor_who_knows_the_code_is_sent_neither_it_nor_a_saved_tok
 async def test_a_join_that_is_cut_off_after_the_server_has_taken_it_can_be_run_again(service, home, monkeypatch):
     words = "join", service.address, "--code", service.sign_ups.code, "--name", "red"
     with monkeypatch.context() as patch:
-        patch.setattr(joining, "introduce", lambda *_: (_ for _ in ()).throw(SetupError("the Wi-Fi went")))
+        patch.setattr(join, "introduce", lambda *_: (_ for _ in ()).throw(SetupError("the Wi-Fi went")))
         assert ((await shell(*words))[0], service.access.teams) == (2, ["red"])
     assert ((await shell(*words))[0], service.access.teams) == (0, ["red"])
 

@@ -4,7 +4,7 @@ import pytest
 
 from hustings import Replay
 from hustings_bots import Bot
-from hustings_service.entrants import practice
+from hustings_service.api import practice
 from tests.service.admin.client import refusal
 from tests.service.entrants.calls import event
 from tests.service.raw_bot import RawBot

@@ -1,5 +1,5 @@
 from hustings import Replay
-from hustings_service.arena.peer import Peer
+from hustings_service.arena.stream import Peer
 from hustings_service.arena.tokens import new_token
 from hustings_tournament.export.writer import export
 from hustings_tournament.store import Store
@@ -104,7 +104,7 @@ async def test_read_only_tokens_can_be_replaced_or_revoked_and_a_launched_proces
 
 
 async def test_a_flood_of_reading_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("hustings_service.entrants.servicer.READS", (3, 60.0))
+    monkeypatch.setattr("hustings_service.api.entrants.READS", (3, 60.0))
     async with event(tmp_path) as (admin, entrants):
         await admin.create(["ada", "bob"])
         for _ in range(3):

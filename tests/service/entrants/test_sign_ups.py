@@ -4,10 +4,10 @@ from functools import partial
 
 import pytest
 
+from hustings_service.access.join_code import JoinCode
+from hustings_service.api.sign_ups import _network_of
 from hustings_service.arena.tokens import new_token
-from hustings_service.entrants.allowance import Allowance
-from hustings_service.entrants.join_code import JoinCode
-from hustings_service.entrants.sign_ups import _network_of
+from hustings_service.rate_limit import Allowance
 from tests.service.admin.client import refusal
 from tests.service.entrants.calls import event
 
@@ -62,7 +62,7 @@ async def test_a_name_must_be_new_to_the_whole_server_and_places_are_capped(tmp_
 
 @pytest.fixture
 def no_time_passes(monkeypatch):
-    monkeypatch.setattr("hustings_service.entrants.sign_ups.Allowance", partial(Allowance, clock=lambda: 0.0))
+    monkeypatch.setattr("hustings_service.api.sign_ups.Allowance", partial(Allowance, clock=lambda: 0.0))
 
 
 async def test_after_ten_wrong_codes_even_the_right_one_waits(tmp_path, no_time_passes):
@@ -76,7 +76,7 @@ async def test_after_ten_wrong_codes_even_the_right_one_waits(tmp_path, no_time_
 
 async def test_wrong_codes_from_many_addresses_are_limited_too(tmp_path, monkeypatch, no_time_passes):
     addresses = map(str, itertools.count())
-    monkeypatch.setattr("hustings_service.entrants.sign_ups._network_of", lambda peer: next(addresses))
+    monkeypatch.setattr("hustings_service.api.sign_ups._network_of", lambda peer: next(addresses))
     async with event(tmp_path) as (_, entrants):
         codes = [(await refusal(entrants.sign_up("red", f"guess-{number}")))[0] for number in range(101)]
     assert codes == ["PERMISSION_DENIED"] * 100 + ["RESOURCE_EXHAUSTED"]

@@ -1,6 +1,6 @@
 import pytest
 
-from hustings_service.launch.cgroups import quota_cores
+from hustings_service.launch.shortage import quota_cores
 
 
 @pytest.mark.parametrize(

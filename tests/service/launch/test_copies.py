@@ -17,8 +17,8 @@ from pathlib import Path
 
 import pytest
 
+from hustings_service.launch.archives import SubmissionError
 from hustings_service.launch.copies import bot_file_of, take_copy
-from hustings_service.launch.tree import SubmissionError
 from hustings_tournament.tournament import Builds
 
 TOML = b'command = "python bot.py"\n'

@@ -3,8 +3,8 @@ import itertools
 
 import pytest
 
+from hustings_service.launch import bot_pool as running_bot
 from hustings_service.launch import cores, launcher, linux
-from hustings_service.launch import running as running_bot
 from tests.service.launch.scripts import RANDOM, counted, keepers, kinds, script
 from tests.service.rig import running, until
 

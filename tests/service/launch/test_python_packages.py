@@ -11,8 +11,8 @@ import zipfile
 import pytest
 
 from hustings_service.errors import PlayError
+from hustings_service.launch.archives import SubmissionError
 from hustings_service.launch.python_packages import read_requirements
-from hustings_service.launch.tree import SubmissionError
 from tests.service.launch.scripts import RANDOM, kinds, log_of, script, seen_by, submission
 from tests.service.rig import running, write_toml
 

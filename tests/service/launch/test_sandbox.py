@@ -17,7 +17,7 @@ import hustings_bots
 import hustings_service
 import hustings_tournament
 from hustings_service.errors import SetupError
-from hustings_service.launch import bubblewrap, sandbox
+from hustings_service.launch import sandbox
 from tests.service.command import write_cup
 from tests.service.launch.scripts import RANDOM, events, kinds, log_of, script, seen_by, submission
 from tests.service.rig import running, until, write_toml
@@ -273,7 +273,7 @@ async def test_a_bot_writes_beside_itself_and_its_next_process_finds_the_folder_
     tmp_path, class_of, monkeypatch, makes_layers
 ):
     if not makes_layers:
-        monkeypatch.setattr(bubblewrap, "_help_of", lambda program: "--bind --size")
+        monkeypatch.setattr(sandbox, "_help_of", lambda program: "--bind --size")
     change = """
     status = Path("/proc/self/status").read_text()
     print(json.dumps([sorted(map(str, Path().rglob("*.txt"))), Path("book/old.txt").read_text(), "CapEff:\\t" + "0" * 16 in status]))
@@ -404,9 +404,11 @@ def test_where_no_sandbox_can_be_had_nothing_is_run_and_the_message_has_the_reme
     if trouble:
         (tmp_path / "bwrap").write_text(f"#!/bin/sh\necho '{trouble}' >&2; exit 1\n")
         (tmp_path / "bwrap").chmod(0o755)
-    monkeypatch.setattr(bubblewrap, "_CONTAINER_MARKS", [tmp_path])
+    monkeypatch.setattr(sandbox, "_CONTAINER_MARKS", [tmp_path])
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(bubblewrap, "sys", SimpleNamespace(platform="darwin" if trouble == "darwin" else "linux"))
+    monkeypatch.setattr(
+        sandbox, "sys", SimpleNamespace(**vars(sys) | {"platform": "darwin" if trouble == "darwin" else "linux"})
+    )
     with pytest.raises(SetupError, match=f'{remedy}(.|\n)*put sandbox = "none"'):
         hustings_service.run_tournament(file, data=tmp_path / "data")
     assert not (tmp_path / "data").exists()

@@ -7,9 +7,9 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from hustings_service import store_thread
 from hustings_service.monitor import readiness
-from hustings_service.schedule import store_thread
-from hustings_service.server.options import Address
+from hustings_service.options import Address
 from hustings_tournament.store import Store, StoreError
 from tests.service.command import fetch, started, stored_records, wait_for, write_cup
 from tests.service.launch.scripts import RANDOM, counted, script

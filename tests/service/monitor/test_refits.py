@@ -1,6 +1,6 @@
 import pytest
 
-from hustings_service.monitor.refits import Fit
+from hustings_service.ratings.client import Fit
 
 SECONDS_A_RESULT = 20e-6
 

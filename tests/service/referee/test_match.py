@@ -5,7 +5,7 @@ import pytest
 
 import hustings
 from hustings_service.referee import match
-from hustings_service.referee.fair_time import FairTime
+from hustings_service.referee.clocks import FairTime
 from hustings_service.referee.match import Referee
 from hustings_service.referee.seat import End
 from hustings_tournament.records import Clock, Fault, FaultKind, Outage, Pairing

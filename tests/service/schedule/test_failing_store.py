@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from hustings_bots import Bot
-from hustings_service.schedule import store_thread
+from hustings_service import store_thread
 from hustings_tournament.store import Store, StoreError
 from tests.postgres import _cluster, postgres  # noqa: F401 - fixtures
 from tests.service.command import hustings, started, stored_records, wait_for, write_cup

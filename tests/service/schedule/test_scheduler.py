@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from hustings_service.arena.table_queue import PostponedError
+from hustings_service.arena.lobby import PostponedError
 from hustings_service.errors import LostError, PlayError
 from hustings_service.referee.match import Referee
 from hustings_service.schedule.scheduler import Scheduler

@@ -13,9 +13,8 @@ from hustings import Outcome
 from hustings_api.games import codec_for
 from hustings_api.v1 import simulator_pb2 as pb
 from hustings_api.v1.simulator_pb2_grpc import SimulatorStub
-from hustings_service.simulator import servicer
-from hustings_service.simulator.scoring import Tally
-from hustings_service.simulator.server import serving
+from hustings_service import simulator
+from hustings_service.simulator import Tally, serving
 from tests.engine.matches import after
 from tests.service.command import HUSTINGS
 from tests.service.rig import running, short_edition
@@ -119,7 +118,7 @@ def test_a_search_is_the_engines_own_and_needs_a_limit(stub):
 
 
 def test_a_call_that_takes_too_long_is_ended(stub, monkeypatch):
-    monkeypatch.setattr(servicer, "MOST_SECONDS", -1)
+    monkeypatch.setattr(simulator, "MOST_SECONDS", -1)
     with pytest.raises(grpc.RpcError, match="send fewer worlds"):
         stub.Sample(pb.SampleRequest(root=root_of(GAMES[0].new_state(1)), count=1))
 

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 import hustings
+from hustings_service.web.private import title
 from hustings_service.web.rendering import render
 from hustings_service.web.viewer import box, packed, reel
-from hustings_service.web.viewer.routes import title
 from tests.service.rig import short_edition
 
 LIARS_DICE = Path(__file__).parents[3] / "examples/liars-dice/liars_dice.py"

@@ -5,8 +5,7 @@ import socket
 
 from hustings_service.web.hosting import hosted
 from hustings_service.web.site import tracker
-from hustings_service.web.site.application import application
-from hustings_service.web.site.scrapes import Scrapes
+from hustings_service.web.site.application import Scrapes, application
 from hustings_tournament.store import Store
 from tests.service.rig import until
 from tests.service.web.events import enter, get, play, walk

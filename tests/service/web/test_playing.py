@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 import hustings
 from hustings_service.cli.app import app
-from hustings_service.web.security import HEADERS
+from hustings_service.web.rendering import HEADERS
 from hustings_service.web.viewer import reel
 from tests.service.command import started, wait_for
 from tests.service.rig import write_toml

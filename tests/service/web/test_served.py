@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from hustings_service.arena.tokens import new_token
-from hustings_service.web.security import POLICY
+from hustings_service.web.rendering import POLICY
 from hustings_service.web.site.links import slug
 from hustings_tournament.records import Fault, FaultKind, Note
 from hustings_tournament.store import Store

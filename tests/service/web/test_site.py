@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 
 from hustings_service.web.site import pages, wording
 from hustings_service.web.site.bot_page import StoredDetails
-from hustings_service.web.site.bracket import bracket
 from hustings_service.web.site.export import write_site
 from hustings_service.web.site.links import Links, slug
 from hustings_service.web.site.match_filter import MatchFilter
 from hustings_service.web.site.pages import Snapshot
+from hustings_service.web.site.rounds import bracket
 from hustings_service.web.site.scoreboard_reader import ScoreboardReader
 from hustings_tournament.appeals.decisions import RulingMaker
 from hustings_tournament.appeals.explanation import explain

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import hustings as engine
-from hustings_service.launch.named_bots import tournament_of
-from hustings_service.workbench.check import advice, trials
-from hustings_service.workbench.hall import open_hall
+from hustings_service.workbench import advice
+from hustings_service.workbench.check import Trials
+from hustings_service.workbench.lineup import open_hall, tournament_of
 from tests.service.command import hustings
 from tests.service.rig import PATIENT, short_edition, write_toml
 
@@ -22,7 +22,7 @@ async def check(folder, flaw="", *, keys=None, games=(), **clock):
     table = {"name": "bot", **(keys or {"command": [sys.executable, str(BOT), flaw]})}
     tournament = tournament_of("check", games[0], [table], clock=PATIENT | clock, max_crashes=1)
     async with open_hall(tournament, {game.name for game in games}, folder / "logs", folder) as hall:
-        return {it.name: it async for it in trials.Trials(hall, tournament.bots[0], games, whole=False).run()}
+        return {it.name: it async for it in Trials(hall, tournament.bots[0], games, whole=False).run()}
 
 
 def failures(points):
@@ -90,7 +90,7 @@ async def test_a_game_that_a_bot_cannot_play_fails_alone_unless_the_bot_says_so(
 
 @pytest.mark.tools
 async def test_a_slow_bot_plays_only_the_beginning_of_a_match_and_is_told_of_its_bank(tmp_path, monkeypatch):
-    monkeypatch.setattr(trials, "SECONDS_A_MATCH", 0.5)
+    monkeypatch.setattr("hustings_service.workbench.check.SECONDS_A_MATCH", 0.5)
     points = await check(tmp_path, "slow", move="300ms", bank="30s")
     assert failures(points) == []
     assert points[LONDON].times.moves <= 2

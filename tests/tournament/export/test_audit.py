@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from hustings import Replay
-from hustings_service.comparison.request import Request
+from hustings_service.workbench.compare import Request
 from hustings_tournament.audit import NoExportError, audit
 from hustings_tournament.export.layout import VERSION, replay_file
 from hustings_tournament.export.writer import export

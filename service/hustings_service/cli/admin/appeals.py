@@ -7,7 +7,7 @@ import typer
 from hustings_service.cli import flags
 from hustings_service.cli.admin.route import ServerOrStore
 from hustings_service.cli.answers import to_json
-from hustings_service.cli.flag_groups import with_flags
+from hustings_service.cli.flags import with_flags
 
 if TYPE_CHECKING:
     from hustings_service.cli.admin.client import Client

@@ -13,9 +13,9 @@ from hustings_api.channel import Endpoint, EndpointError
 from hustings_api.settings import read_settings
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsStub
+from hustings_service.cli.arguments import fail
 from hustings_service.cli.calls import PAGE, calling, is_away, request_for
-from hustings_service.cli.exits import fail
-from hustings_service.cli.flag_groups import Connection
+from hustings_service.cli.flags import Connection
 
 _PATIENCE = 10
 

@@ -9,13 +9,12 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import flags, reading, saving
-from hustings_service.cli.admin.changes import Keys, show_change, table_of
+from hustings_service.cli import arguments, flags
 from hustings_service.cli.admin.route import Server, ServerOrStore
+from hustings_service.cli.admin.tournaments import Keys, show_change, table_of
 from hustings_service.cli.answers import to_json
-from hustings_service.cli.exits import FAILED, fail
-from hustings_service.cli.flag_groups import with_flags
-from hustings_service.cli.lookup import name_of
+from hustings_service.cli.arguments import FAILED, fail, name_of
+from hustings_service.cli.flags import with_flags
 
 Owner = Annotated[str | None, typer.Argument(metavar="[BOT]", help="A remote bot's name.")]
 Organiser = Annotated[bool, typer.Option("--organiser", help="The organiser's, in place of a bot's.")]
@@ -38,7 +37,7 @@ def add_bot(
 
     Example: hustings admin add-bot "Winter Ladder" grace --clock move=5s
     """
-    table = table_of(keys, clock=reading.read_clock(clock), params=reading.read_keys("--param", param))
+    table = table_of(keys, clock=arguments.read_clock(clock), params=arguments.read_keys("--param", param))
     kinds = {key: value for key, value in (("builtin", builtin), ("command", command), ("folder", folder)) if value}
     bot_json = json.dumps(table | {"name": bot} | kinds | {"remote": not kinds}, default=str)
     fields = {"tournament": name_of(tournament), "bot_json": bot_json, "folder": str(Path.cwd())}
@@ -105,7 +104,7 @@ def issue_read_tokens(
     from hustings_tournament.export.sheets import ENCODING
     from hustings_tournament.spreadsheet import as_text
 
-    saving.check_new("--out", out)
+    arguments.check_new("--out", out)
     with where.reach(tournament, to_write=True) as (client, name), contextlib.ExitStack() as undo:
         try:
             # Opened first, since a token is shown only once.

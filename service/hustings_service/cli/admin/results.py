@@ -7,9 +7,8 @@ import typer
 from hustings_service.cli import flags
 from hustings_service.cli.admin.route import Server, ServerOrStore
 from hustings_service.cli.answers import describe_match, to_json
-from hustings_service.cli.exits import fail, quietly_if_unread
-from hustings_service.cli.flag_groups import with_flags
-from hustings_service.cli.lookup import name_of
+from hustings_service.cli.arguments import fail, name_of, quietly_if_unread
+from hustings_service.cli.flags import with_flags
 
 
 @with_flags

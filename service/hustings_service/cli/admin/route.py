@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hustings_service.cli import lookup
-from hustings_service.cli.exits import fail
-from hustings_service.cli.flag_groups import Connection
+from hustings_service.cli import arguments
+from hustings_service.cli.arguments import fail
+from hustings_service.cli.flags import Connection
 
 if TYPE_CHECKING:
     from hustings_service.cli.admin.client import Client, ServerClient
@@ -50,13 +50,13 @@ class ServerOrStore(Server):
                 fail("give either a server's --address and --token, or a store's --data or --store")
         else:
             url = os.environ.get("HUSTINGS_STORE") or None
-            if client := self._server(wanted, has_store=url is not None or lookup.default_store(wanted).is_file()):
-                yield client, lookup.name_of(wanted)
+            if client := self._server(wanted, has_store=url is not None or arguments.default_store(wanted).is_file()):
+                yield client, arguments.name_of(wanted)
                 return
 
         from hustings_service.cli.admin.store_client import StoreClient
 
-        with lookup.stored_tournament(wanted, self.data, url, to_write=to_write) as (store, stored):
+        with arguments.stored_tournament(wanted, self.data, url, to_write=to_write) as (store, stored):
             yield StoreClient(store), stored.name
 
     def _server(self, wanted: str, *, has_store: bool) -> "ServerClient | None":
@@ -74,4 +74,4 @@ class ServerOrStore(Server):
 def _organiser_file(wanted: str) -> Path:
     from hustings_service.folders import token_file
 
-    return token_file(lookup.default_tokens(wanted), None)
+    return token_file(arguments.default_tokens(wanted), None)

@@ -5,31 +5,30 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from hustings_api.v1 import tournaments_pb2 as pb
-from hustings_service.admin import archive, messages
-from hustings_service.admin.appeals import TO_PLAY
-from hustings_service.admin.read_tokens import issue_read_tokens
-from hustings_service.admin.revealing import reveal_results
+from hustings_service.api import messages, store_calls
+from hustings_service.api.store_calls import issue_read_tokens, reveal_results
 from hustings_service.arena.arena import RefusedError
 from hustings_service.cli.admin.client import Client
+from hustings_service.cli.arguments import fail
 from hustings_service.cli.calls import request_for
-from hustings_service.cli.exits import fail
-from hustings_service.monitor.rater import Rated
+from hustings_service.ratings.client import Rated
+from hustings_service.schedule.manager import TO_PLAY
 from hustings_tournament.appeals.decisions import RulingError
 from hustings_tournament.store import Store
 
 
 def _standings(store: Store, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
-    from hustings_service.monitor.rater_process import rated
+    from hustings_service.ratings.worker import rated
 
-    return messages.standings(Rated(**rated(store, archive.find(store, request.tournament).id, with_text=True)))
+    return messages.standings(Rated(**rated(store, store_calls.find(store, request.tournament).id, with_text=True)))
 
 
 _UNCLAIMED: Mapping[str, Callable[[Store, Any], Any]] = {
     "GetStandings": _standings,
-    "ListMatches": archive.list_matches,
-    "GetReplay": archive.get_replay,
-    "ExplainMatch": archive.explain_match,
-    "ListRulings": archive.list_rulings,
+    "ListMatches": store_calls.list_matches,
+    "GetReplay": store_calls.get_replay,
+    "ExplainMatch": store_calls.explain_match,
+    "ListRulings": store_calls.list_rulings,
     "IssueReadTokens": issue_read_tokens,
     "RevealResults": reveal_results,
 }
@@ -47,9 +46,9 @@ class StoreClient(Client):
         try:
             if method in _UNCLAIMED:
                 return _UNCLAIMED[method](self._store, request)
-            decision = archive.rule_unattended(self._store, request)
+            decision = store_calls.rule_unattended(self._store, request)
         except (RefusedError, RulingError) as refusal:
             fail(refusal)
-        if decision.ruling.rematches and not archive.find(self._store, request.tournament).state.has_ended:
+        if decision.ruling.rematches and not store_calls.find(self._store, request.tournament).state.has_ended:
             decision = dataclasses.replace(decision, notes=(*decision.notes, TO_PLAY))
         return getattr(pb, f"{method}Response")(decision=messages.decision(decision))

@@ -1,17 +1,20 @@
 """The commands of `hustings admin` that start and stop tournaments."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from hustings_service.cli import flags, reading
-from hustings_service.cli.admin.changes import Keys, describe, show_change, table_of
+from hustings_service.cli import arguments, flags
 from hustings_service.cli.admin.route import Server
-from hustings_service.cli.answers import to_json
-from hustings_service.cli.exits import fail
-from hustings_service.cli.flag_groups import with_flags
-from hustings_service.cli.lookup import name_of
+from hustings_service.cli.answers import state_of, to_json
+from hustings_service.cli.arguments import fail, name_of
+from hustings_service.cli.flags import with_flags
+
+Keys = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Any other key that a file could have, as in TOML. Repeatable."),
+]
 
 
 @with_flags
@@ -98,7 +101,7 @@ def final(
       hustings admin final "Hack Ladder" --name "Grand Final" --clock move=2s --set hold=true
     """
     own = {"name": name, "qualifiers": qualifiers, "deals": deals}
-    table = table_of(keys, clock=reading.read_clock(clock)) | {key: it for key, it in own.items() if it is not None}
+    table = table_of(keys, clock=arguments.read_clock(clock)) | {key: it for key, it in own.items() if it is not None}
     earlier = name_of(tournament)
     fields = {"tournament": earlier, "keys_json": json.dumps(table, default=str), "min_matches": min_matches}
     answer = server.client(tournament).call("StartFinal", without=without or (), **fields)
@@ -111,3 +114,34 @@ def final(
     for seed, bot in enumerate(answer.seeds, 1):
         print(f"{seed:>3}  {bot}{' (its rating was provisional)' * (bot in answer.provisional)}")
     print(f"Publish its secret's hash now: {begun.periods[0].secret_hash}")
+
+
+def describe(tournament: Any) -> str:
+    """Return a `Tournament` message as a line."""
+    planned = f" of {tournament.matches_planned:,}" if tournament.HasField("matches_planned") else ""
+    bots = set(tournament.bots) - {*tournament.withdrawn, *tournament.disqualified}
+    return (
+        f"{tournament.name}: {state_of(tournament)}; {tournament.format} of {tournament.game} for "
+        f"{tournament.players}; bots: {len(bots)}; matches: {tournament.matches_played:,}{planned}"
+    )
+
+
+def show_change(answer: Any, as_json: bool) -> None:
+    """Print the tournament as it now stands, and any new tokens."""
+    if as_json:
+        print(to_json(answer))
+        return
+    print(describe(answer.tournament))
+    for issued in getattr(answer, "tokens", ()):
+        print(f"Token for {issued.bot}, which is not shown again: {issued.token}")
+
+
+def table_of(keys: list[str] | None, **tables: dict[str, Any]) -> dict[str, Any]:
+    """Return what `--set` gives, with the tables that have flags of their own, such as `clock`, laid over it."""
+    from hustings_service.cli.arguments import read_keys
+
+    table = read_keys("--set", keys)
+    for name, given in tables.items():
+        if given and isinstance(table.setdefault(name, {}), dict):
+            table[name] |= given
+    return table

@@ -3,9 +3,11 @@
 import asyncio
 import logging
 import socket
+import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
@@ -17,18 +19,21 @@ from starlette.routing import Mount, Route, Router
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from hustings_service.entrants.allowance import Allowance
-from hustings_service.server.loop import new_loop
+from hustings_service.concurrency import new_loop
+from hustings_service.rate_limit import Allowance
 from hustings_service.web.probes import probe_routes
-from hustings_service.web.rendering import render, static_files
-from hustings_service.web.security import SecurityHeaders
+from hustings_service.web.rendering import SecurityHeaders, render, static_files
 from hustings_service.web.site.bot_routes import BotRoutes
 from hustings_service.web.site.page_cache import PageCache
 from hustings_service.web.site.routes import PublicRoutes, add_slash
 from hustings_service.web.site.runner import Runner
-from hustings_service.web.site.scrapes import Scrapes
 from hustings_service.web.site.tracker import MOST_STREAMS, Tracker
 from hustings_tournament.store import StoreError
+
+PAUSE = 0.1
+PAUSE_FOR_EACH_SECOND = 20
+"""So that, however many ask, the runner spends at most a twentieth of its time on it."""
+_OPEN_METRICS = "application/openmetrics-text"
 
 MOST_CONNECTIONS = 4 * MOST_STREAMS
 """A browser with a stream open keeps a few more."""
@@ -36,6 +41,43 @@ LARGEST_HEAD = 16 << 10
 PATIENCE_SECONDS = 15
 COMPLAINTS = 5, 60.0
 """How many go to the runner's log at once, and the seconds that earn one more."""
+
+
+class Scrapes:
+    """What machines ask for."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._metrics, self._hindrances = _Question(runner, "metrics"), _Question(runner, "hindrances")
+
+    async def answer(self, request: Request) -> Response:
+        """In Prometheus's text, or in OpenMetrics if that is asked for."""
+        accept = f"{_OPEN_METRICS}; version=1.0.0" if _OPEN_METRICS in request.headers.get("accept", "") else ""
+        text, kind, seconds = await self._metrics.ask(accept=accept)
+        self._metrics.pause = max(PAUSE, PAUSE_FOR_EACH_SECOND * seconds)
+        return Response(text, headers={"content-type": kind})
+
+    async def hindrances(self) -> list[str]:
+        """Return why the runner is not ready."""
+        return list(await self._hindrances.ask())
+
+
+class _Question:
+    """Those who ask at about the same time share one answer, which is made after each of them asked."""
+
+    def __init__(self, runner: Runner, name: str) -> None:
+        self.pause = PAUSE
+        self._runner, self._name, self._lock, self._answered = runner, name, asyncio.Lock(), 0.0
+        self._latest: dict[tuple[str, ...], tuple[float, Any]] = {}
+
+    async def ask(self, **arguments: str) -> Any:
+        asked, key = time.monotonic(), tuple(arguments.values())
+        async with self._lock:
+            if key not in self._latest or self._latest[key][0] <= asked:
+                await asyncio.sleep(max(0.0, self._answered + self.pause - time.monotonic()))
+                began = time.monotonic()
+                self._latest[key] = began, await asyncio.to_thread(self._runner.ask, self._name, **arguments)
+                self._answered = time.monotonic()
+        return self._latest[key][1]
 
 
 def serve(listener: socket.socket, runner: Runner, store: str, data: str, only: str | None) -> None:

@@ -14,9 +14,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from hustings_service.api import records
 from hustings_service.arena.arena import RefusedError
 from hustings_service.arena.tokens import digest_of
-from hustings_service.entrants import records
 from hustings_service.launch.jobs import BUILD_LOG, START_LOG
 from hustings_service.web.site import pages
 from hustings_service.web.site.bot_page import StoredDetails, bot_page

@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 from hustings.phrases import counted
 from hustings_service.web.rendering import render
 from hustings_service.web.site import charts, wording
-from hustings_service.web.site.bracket import bracket
 from hustings_service.web.site.links import Links
+from hustings_service.web.site.rounds import bracket
 from hustings_service.web.site.scoreboard import Presence, Scoreboard
 from hustings_tournament.names import name_key
 from hustings_tournament.store import StoredResult

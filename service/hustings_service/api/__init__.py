@@ -1,0 +1,1 @@
+"""What the organiser and the entrants may ask of a server over gRPC, besides play."""

@@ -1,0 +1,94 @@
+"""The calls of `Arena` and `Records` that entrants make: requests in, messages and statuses out."""
+# ruff: noqa: N802 - the protocol names the methods
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from grpc import StatusCode
+
+from hustings_api.v1 import arena_pb2, records_pb2
+from hustings_api.v1.records_pb2_grpc import RecordsServicer
+from hustings_service.api import records
+from hustings_service.api.messages import Context, answering
+from hustings_service.arena.arena import RefusedError
+from hustings_service.arena.server import PlayServicer
+from hustings_service.rate_limit import Allowance
+from hustings_tournament.appeals.explanation import explain
+from hustings_tournament.appeals.wording import tell_seats
+from hustings_tournament.records import MatchRecord
+from hustings_tournament.store import Store
+
+if TYPE_CHECKING:
+    from hustings_service.server import Service
+
+_A = TypeVar("_A")
+_LONGEST_ID = 64
+READS = 50, 0.2
+"""For each bot: how many at once, and the seconds that earn one more."""
+
+
+class PublicArenaServicer(PlayServicer):
+    """`Arena` as remote bots' owners reach it. Launched bots have only `Play`."""
+
+    def __init__(self, service: "Service") -> None:
+        super().__init__(service.arena)
+        self._service = service
+
+    async def SignUp(self, request: arena_pb2.SignUpRequest, context: Context) -> arena_pb2.SignUpResponse:
+        async with answering(context):
+            signing = self._service.sign_ups.sign_up(request.code, request.name, request.token, context.peer())
+            bot, ladders = await asyncio.shield(signing)
+            return arena_pb2.SignUpResponse(bot=bot, tournaments=ladders)
+
+    async def Practice(self, request: arena_pb2.PracticeRequest, context: Context) -> arena_pb2.PracticeResponse:
+        async with answering(context):
+            bot = self._service.access.bot_of(context.invocation_metadata(), to_play=True)
+            if len(request.request_id) > _LONGEST_ID:
+                raise RefusedError(StatusCode.INVALID_ARGUMENT, f"request_id may have {_LONGEST_ID} characters")
+            record = await self._service.practice.play(bot, request.rival, request.tournament, request.request_id)
+            return await asyncio.to_thread(_practice_response, record, bot)
+
+
+def _practice_response(record: MatchRecord, bot: str) -> arena_pb2.PracticeResponse:
+    return arena_pb2.PracticeResponse(
+        seat=record.pairing.bots.index(bot),
+        ranks=[seat.rank for seat in record.seats],
+        replay_json="" if record.replay is None else record.replay.to_json(),
+        explanation=tell_seats(explain(record, sealed=False, owner=bot)),
+        notes=records.own_notes(record, bot),
+    )
+
+
+class OwnRecordsServicer(RecordsServicer):
+    """`records.proto` says what each method does."""
+
+    def __init__(self, service: "Service") -> None:
+        self._service = service
+        # Results wait for the same thread as these calls do.
+        self._allowance = Allowance(*READS)
+
+    async def GetOwnBot(self, request: records_pb2.GetOwnBotRequest, context: Context) -> records_pb2.GetOwnBotResponse:
+        return await self._read(context, partial(records.get_bot, playing=set(self._service.roster.runs)))
+
+    async def ListOwnMatches(
+        self, request: records_pb2.ListOwnMatchesRequest, context: Context
+    ) -> records_pb2.ListOwnMatchesResponse:
+        return await self._read(context, partial(records.list_matches, request=request))
+
+    async def GetOwnMatch(
+        self, request: records_pb2.GetOwnMatchRequest, context: Context
+    ) -> records_pb2.GetOwnMatchResponse:
+        return await self._read(context, partial(records.get_match, request=request))
+
+    async def GetOwnLog(self, request: records_pb2.GetOwnLogRequest, context: Context) -> records_pb2.GetOwnLogResponse:
+        return await self._read(context, partial(records.get_log, request=request, data=self._service.options.data))
+
+    async def _read(self, context: Context, read: Callable[[Store, str], _A]) -> _A:
+        async with answering(context):
+            bot = self._service.access.bot_of(context.invocation_metadata(), to_play=False)
+            if self._allowance.wait(bot):
+                raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, "too many calls; make at most five a second")
+            self._allowance.spend(bot)
+            return await self._service.store_thread.call(lambda store: read(store, bot))

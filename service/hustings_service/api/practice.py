@@ -1,0 +1,171 @@
+"""Unrated matches against a built-in bot, whenever a team asks."""
+
+import asyncio
+import math
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import Awaitable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import structlog
+from grpc import StatusCode
+
+from hustings.builtin_bots import usual_rival
+from hustings_bots.builtin_bots import check_builtin
+from hustings_service.api.records import own_tournament
+from hustings_service.arena.arena import RefusedError
+from hustings_service.arena.lobby import TableQueue
+from hustings_service.arena.stream import StreamSeat
+from hustings_service.errors import LostError, ShortageError
+from hustings_service.launch.launcher import Launcher
+from hustings_service.rate_limit import Allowance
+from hustings_service.referee.contestant import Unobserved
+from hustings_service.referee.match import Referee
+from hustings_service.referee.seat import PolicySeat, Seat
+from hustings_service.schedule.run import Dispatcher
+from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Pairing
+from hustings_tournament.secret import Secret
+from hustings_tournament.tournament import Entrant, Tournament
+
+if TYPE_CHECKING:
+    from hustings_service.server import Service
+
+TIME_TO_CONNECT = 15.0
+"""Seconds, for a bot that was started just before."""
+LONGEST_WAIT = 900.0
+"""Seconds, for a stream that is in a rated match, or for a core."""
+RIVAL_CLOCK = Clock(move=0.1, bank=0.0, grace=10.0)
+"""A rival that thinks is given little time, since it holds one of the server's cores."""
+_HOUR = 3600
+_LOOK_SECONDS = 0.1
+
+log = structlog.get_logger()
+
+
+class Practice:
+    """Keeps each team's latest match, so that an answer which is lost on the way can be asked for again."""
+
+    def __init__(self, service: "Service") -> None:
+        self._service = service
+        self._each_hour = service.options.practice
+        self._allowance = Allowance(self._each_hour, _HOUR / max(self._each_hour, 1))
+        self._latest: dict[str, tuple[str, asyncio.Task[MatchRecord]]] = {}
+        self._asking = defaultdict[str, asyncio.Lock](asyncio.Lock)
+
+    async def play(self, bot: str, rival: str, tournament: str, request_id: str) -> MatchRecord:
+        """Return the record, or raise `RefusedError`. The match goes on even if the caller hangs up."""
+        async with self._asking[bot]:
+            if not request_id or self._latest.get(bot, ("",))[0] != request_id:
+                self._check_allowed(bot)
+                stored = await self._service.store_thread.call(lambda store: own_tournament(store, bot, tournament))
+                table = self._table(stored.tournament, bot, rival)
+                await self._await_stream(bot, table.game)
+                self._check_allowed(bot)
+                self._allowance.spend(bot)
+                self._latest[bot] = request_id, asyncio.create_task(self._play(table))
+        match = self._latest[bot][1]
+        await asyncio.wait([match])
+        if match.cancelled():
+            raise RefusedError(StatusCode.UNAVAILABLE, "the server is stopping")
+        return match.result()
+
+    async def close(self) -> None:
+        """Call off those under way."""
+        matches = [match for _, match in self._latest.values()]
+        for match in matches:
+            match.cancel()
+        await asyncio.gather(*matches, return_exceptions=True)
+
+    def _check_allowed(self, bot: str) -> None:
+        if not self._each_hour:
+            raise RefusedError(StatusCode.FAILED_PRECONDITION, "this server has no practice matches")
+        if self._service.is_stopping:
+            raise RefusedError(StatusCode.UNAVAILABLE, "the server is stopping")
+        if bot in self._latest and not self._latest[bot][1].done():
+            raise RefusedError(StatusCode.FAILED_PRECONDITION, "your last practice match has yet to end")
+        if wait := self._allowance.wait(bot):
+            detail = f"a team has {self._each_hour} practice matches an hour; try again in {math.ceil(wait)} seconds"
+            raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, detail)
+
+    async def _await_stream(self, bot: str, game: str) -> None:
+        peer = self._service.facilities.lobby.peer(bot)
+        until = time.monotonic() + TIME_TO_CONNECT
+        while not any(stream.plays(game) for stream in peer.streams):
+            if time.monotonic() >= until:
+                detail = f"your bot is not connected for {game}; start it, and then ask from another terminal"
+                raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    @staticmethod
+    def _table(tournament: Tournament, bot: str, rival: str) -> Tournament:
+        """Return the tournament with just the team and its rival."""
+        game = tournament.load_game()
+        rival = rival or usual_rival(game)
+        try:
+            check_builtin(rival, game, {})
+        except ValueError as error:
+            raise RefusedError(StatusCode.INVALID_ARGUMENT, str(error)) from None
+        entered = next(it for it in tournament.bots if it.name == bot)
+        team = Entrant(name=bot, kind="remote", params=entered.params, clock=entered.clock, absent=0.0)
+        name = f"{rival} (built in)" if rival == bot else rival
+        builtin = Entrant(name=name, kind="builtin", builtin=rival, clock=RIVAL_CLOCK)
+        return replace(tournament, bots=(team, builtin), fill=None, sandbox=None)
+
+    async def _play(self, table: Tournament) -> MatchRecord:
+        (team, rival), facilities, game = table.bots, self._service.facilities, table.load_game()
+        place = secrets.randbelow(table.players)
+        pairing = Pairing(1, tuple(team.name if each == place else rival.name for each in range(table.players)), 1)
+        referee = Referee(game, {1: Secret.fresh()}, table.max_strikes, facilities.time, Unobserved())
+        # A queue that has seated no table is offered a free stream before any tournament's is.
+        queue = TableQueue(facilities.lobby, table.game, 1)
+        queue.set_field(table.bots, ())
+        try:
+            if rival.builtin in game.policies:
+                record = await _seated_in_time(queue, _against_a_policy(table, pairing, queue, referee))
+            else:
+                jobs = replace(facilities.jobs(table, None), logs=facilities.data / "practice-logs")
+                launcher = Launcher(jobs, 1, facilities.lobby.arena, facilities.time)
+                try:
+                    record = await _seated_in_time(
+                        queue, Dispatcher(lambda: table, queue, launcher, referee).play(pairing)
+                    )
+                except (LostError, ShortageError):
+                    raise RefusedError(StatusCode.UNAVAILABLE, "the server has no room for a rival just now") from None
+                finally:
+                    await launcher.close()
+        finally:
+            queue.remove()
+        if any(fault.kind is FaultKind.ABSENT for fault in record.seats[place].faults):
+            raise RefusedError(StatusCode.FAILED_PRECONDITION, "your bot disconnected before the match began")
+        log.info("practice match finished", bot=team.name, rival=rival.name, rank=record.seats[place].rank)
+        return record
+
+
+async def _against_a_policy(table: Tournament, pairing: Pairing, queue: TableQueue, referee: Referee) -> MatchRecord:
+    """A policy moves as quickly as the rules do, so it needs no process, and the match need not wait for a core."""
+    team, rival = table.bots
+    seating = await queue.seat(pairing.number, [team.name])
+    try:
+        (own,), state = seating.seats, referee.game.new_state()
+        assert isinstance(own, StreamSeat | Fault)
+        seats: list[tuple[Entrant, Seat | Fault]] = [
+            (team, own) if name == team.name else (rival, PolicySeat(state, str(rival.builtin)))
+            for name in pairing.bots
+        ]
+        return await referee.play(pairing, seats, state)
+    finally:
+        queue.leave(seating)
+
+
+async def _seated_in_time(queue: TableQueue, playing: Awaitable[MatchRecord]) -> MatchRecord:
+    match = asyncio.ensure_future(playing)
+    try:
+        await asyncio.wait([match], timeout=LONGEST_WAIT)
+        if not match.done() and not queue.running:
+            raise RefusedError(StatusCode.DEADLINE_EXCEEDED, "no stream or core fell free in time; ask again")
+        return await match
+    finally:
+        match.cancel()
+        await asyncio.wait([match])

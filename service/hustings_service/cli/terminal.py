@@ -1,0 +1,136 @@
+"""Running the service in a terminal: signals, logs, the progress bar, and the table at the end."""
+
+import asyncio
+import contextlib
+import gc
+import json
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+import typer
+from rich import progress
+from rich.console import Console
+from rich.markup import escape
+
+from hustings_service.cli.arguments import FAILED, fail
+from hustings_service.concurrency import new_loop
+from hustings_service.errors import PlayError, SetupError
+from hustings_service.library import final_report
+from hustings_service.monitor.logs import logging_to
+from hustings_service.options import Options
+from hustings_service.schedule.run import TournamentRun
+from hustings_service.server import Service
+from hustings_tournament.formats import count_matches
+from hustings_tournament.store import StoreError
+from hustings_tournament.tournament import Tournament, TournamentFileError
+
+Display: TypeAlias = Callable[[TournamentRun, Console], contextlib.AbstractContextManager[None]]
+"""What is shown on a terminal while a tournament is played."""
+
+
+def run_one(
+    tournament: Tournament, options: Options, *, as_json: bool, log_level: str, reword: Callable[[str], str] = str
+) -> None:
+    """Play, print the table, and exit with 128 and its number if a signal stopped play early."""
+    (run,), caught = conduct(Service(options, [tournament]), log_level, _progress_bar, reword)
+    try:
+        report = final_report(options, run.ledger.id)
+    except StoreError as error:
+        fail(error, FAILED)
+    if as_json:
+        print(json.dumps(report.to_dict()))
+    else:
+        report.print()
+    if run.lacks_bots and not caught:
+        if not as_json:
+            print("Too few bots built for a match. The same command tries them again.")
+    elif not report.state.has_ended:
+        if not as_json:
+            print("The tournament was stopped. The same command resumes it.")
+        raise typer.Exit(128 + caught)
+
+
+def conduct(
+    service: Service, log_level: str, display: Display | None = None, reword: Callable[[str], str] = str
+) -> tuple[list[TournamentRun], int]:
+    """Run the service until it stops, or exit if it fails. Return its given tournaments, and the signal if one came.
+
+    `reword` is given the message about a mistake, which names flags.
+    """
+    terminal = Console(stderr=True) if sys.stderr.isatty() else None
+    show = None if terminal is None else lambda line: terminal.out(line, highlight=False)
+    signals: list[int] = []
+    # Collections hold up the referee, so keep them short: little at a time, and never the libraries' own objects.
+    gc.freeze()
+    gc.set_threshold(1000)
+
+    def on_signal(number: int) -> None:
+        service.stop(at_once=number == signal.SIGINT or bool(signals))
+        signals.append(number)
+
+    async def play() -> list[TournamentRun]:
+        with _handling_signals(on_signal):
+            async with service.open() as runs:
+                shown = terminal and display and not runs[0].ledger.has_ended and display(runs[0], terminal)
+                with shown or contextlib.nullcontext():
+                    await service.wait()
+        return runs
+
+    try:
+        with logging_to(show, log_level), asyncio.Runner(loop_factory=new_loop) as runner:
+            return runner.run(play()), next(iter(signals), 0)
+    except (SetupError, TournamentFileError) as error:
+        fail(reword(str(error)))
+    except (PlayError, StoreError) as error:
+        fail(error, FAILED)
+
+
+@contextlib.contextmanager
+def _handling_signals(on_signal: Callable[[int], None]) -> Iterator[None]:
+    """Unlike the loop's own handlers, these work on Windows too. The referee's heartbeat makes them prompt."""
+    loop = asyncio.get_running_loop()
+    before = {
+        number: signal.signal(number, lambda caught, _: loop.call_soon_threadsafe(on_signal, caught))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextlib.contextmanager
+def _progress_bar(run: TournamentRun, terminal: Console) -> Iterator[None]:
+    columns = (
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("{task.fields[unit]}"),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    ledger, name = run.ledger, escape(run.name)
+    with progress.Progress(*columns, console=terminal, refresh_per_second=5, redirect_stdout=False) as bar:
+        task = bar.add_task(name, unit="")
+
+        def show(unit: str, done: int, total: int | None) -> None:
+            if bar.tasks[0].fields["unit"] != unit:
+                bar.reset(task, completed=done, unit=unit)
+                bar.tasks[0].total = total
+            bar.update(task, completed=done, total=total)
+
+        def show_matches() -> None:
+            planned = count_matches(ledger.tournament)
+            show("matches", ledger.played, planned and planned + len(ledger.verdict.rematches))
+
+        def show_bots(stage: str, done: int, total: int) -> None:
+            show(f"bots {stage}", done, total)
+            if (stage, done) == ("started", total):
+                show_matches()
+
+        show_matches()
+        run.show_preparation(show_bots)
+        run.on_match = lambda _: show_matches()
+        yield

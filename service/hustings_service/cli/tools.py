@@ -1,0 +1,158 @@
+"""The commands that help to write a bot: `new`, `rules`, `simulator` and `playthroughs`."""
+
+import contextlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import IO, Annotated, Literal
+
+import typer
+
+from hustings_service.cli import arguments, flags
+from hustings_service.cli.arguments import FAILED, fail, quietly_if_unread
+
+_SEATS = ("human", "remote")
+"""What `hustings match` takes in place of a bot."""
+
+
+def new(
+    language: Annotated[str, typer.Argument(help="python, javascript, go, rust, java or cpp.", metavar="LANGUAGE")],
+    folder: Annotated[Path, typer.Argument(help="Where to write it.", metavar="DIR")],
+) -> None:
+    """Start a bot of your own.
+
+    It already plays both games, and has a small tournament to try it in. Missing folders are made, and nothing is
+    overwritten.
+
+    Example: hustings new go mybot && hustings run mybot/cup.toml
+    """
+    from hustings.errors import listing
+    from hustings_bots.starters import StarterError, find_language, write_starter
+
+    try:
+        starter = find_language(language)
+        write_starter(starter, folder, _bot_name(folder))
+    except StarterError as error:
+        fail(error)
+    if missing := starter.missing_programs():
+        print(f"warning: PATH has no {listing(missing)}; to build this bot, install {starter.needs}", file=sys.stderr)
+    print(f"Wrote a bot. How it plays is in {folder / starter.strategy}. Next:\n")
+    print(f"  hustings run {_word(folder / 'cup.toml')}")
+    print(f"  hustings match london {_word(folder)} random")
+
+
+def _bot_name(folder: Path) -> str:
+    """The folder's own, if a tournament file can have it."""
+    from hustings_bots.starters.writing import RIVALS
+    from hustings_tournament.names import check_name, name_key
+
+    try:
+        name = check_name(Path(os.path.realpath(folder)).name)
+    except ValueError:
+        return "mine"
+    return "mine" if name_key(name) in RIVALS else name
+
+
+def _word(path: Path) -> str:
+    """Spell a path so that a shell, and then `hustings`, take it for that path, and not a flag or a built-in."""
+    import hustings
+    from hustings_bots import builtin_names
+
+    text = str(path)
+    if text.startswith(("-", "~")) or text in _SEATS or text in builtin_names(hustings.load("london")):
+        text = f"{os.curdir}{os.sep}{text}"
+    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
+
+
+def rules(game: flags.GameName, players: flags.Players = None, edition: flags.Edition = None) -> None:
+    """Print a game's rules and cards. With --edition, this checks the file.
+
+    Example: hustings rules london --edition mine.toml
+    """
+    print(arguments.load_game(game, players, edition).rules)
+
+
+def simulator(
+    command: Annotated[list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="Your bot.")] = None,
+    listen: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="HOST:PORT or unix:///PATH.  [default: a private one]")
+    ] = None,
+    threads: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=64, help="Calls at once.  [default: the machine's cores]")
+    ] = None,
+    insecure: Annotated[bool, typer.Option("--insecure", help="Allow --listen beyond loopback.")] = False,
+) -> None:
+    """Serve the rules over gRPC, so that a bot in any language can search.
+
+    With a command, it runs that with $HUSTINGS_SIMULATOR set, and ends when that does. Without, it prints its address.
+
+    Example: hustings simulator -- ./mybot
+    """
+    from hustings_api.channel import is_loopback
+    from hustings_service import simulator
+    from hustings_service.errors import SetupError
+    from hustings_service.launch.cores import count_cores
+
+    address = listen
+    if listen is not None and not listen.startswith("unix:"):
+        parsed = arguments.read_address("--listen", listen)
+        if not (is_loopback(parsed.host) or insecure):
+            fail(f"--listen {parsed} is beyond loopback, and the simulator asks for no token; add --insecure")
+        address = str(parsed)
+    try:
+        if command:
+            simulator.run_beside(command, threads or count_cores(), address)
+        with simulator.serving(address or "127.0.0.1:0", threads or count_cores()) as bound:
+            print(f"{simulator.VARIABLE}={bound}", flush=True)
+            while True:
+                time.sleep(3600)
+    except SetupError as error:
+        fail(error)
+
+
+def playthroughs(
+    game: flags.GameName,
+    matches: Annotated[int, typer.Option(metavar="N", min=1, help="How many to write.")] = 10,
+    players: flags.Players = None,
+    edition: flags.Edition = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The first match's; each later one takes the next.")] = 0,
+    policy: Annotated[
+        str | None, typer.Option(metavar="NAME", help="How the seats play.  [default: a mixture, to reach rare rules]")
+    ] = None,
+    views: Annotated[
+        Literal["all", "mover", "none"], typer.Option(metavar="all|mover|none", help="Whose views each step has.")
+    ] = "all",
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="FILE", help="A new file; compressed if it ends in .gz.")
+    ] = None,
+) -> None:
+    """Write whole matches as JSON, to test a port of the rules by.
+
+    Each is a line, with every step's legal moves, views and events.
+
+    Example: hustings playthroughs london --players 3 --matches 100 --out london.jsonl.gz
+    """
+    import gzip
+
+    from hustings.errors import hint, quote
+    from hustings.playthrough import playthrough
+
+    rules = arguments.load_game(game, players, edition)
+    if policy is not None and policy not in rules.policies:
+        fail(f"--policy cannot be {quote(policy)}; {hint(policy, rules.policies)}")
+    try:
+        with quietly_if_unread(), contextlib.ExitStack() as stack:
+            file: IO[str] = sys.stdout
+            if out is not None:
+                opener = gzip.open if out.suffix == ".gz" else open
+                file = stack.enter_context(opener(out, "xt", encoding="utf-8", newline="\n"))
+            for each in range(seed, seed + matches):
+                print(json.dumps(playthrough(rules, each, policy, views=views), separators=(",", ":")), file=file)
+    except FileExistsError:
+        fail(f"--out: {out} already exists; choose another name")
+    except OSError as error:
+        fail(f"cannot write {out or 'the output'}: {error.strerror}", FAILED)

@@ -1,1 +1,0 @@
-"""Playing one bot against another until it is known which is stronger."""

@@ -1,0 +1,1 @@
+"""A stored tournament's table, and the process in which a server has its ratings fitted."""

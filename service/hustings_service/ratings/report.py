@@ -1,0 +1,67 @@
+"""How a stored tournament stands. Reading it loads scipy and fits ratings, so keep that off a referee's event loop."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hustings.errors import listing
+from hustings_service.launch.jobs import build_log
+from hustings_service.ratings.table import print_table
+from hustings_tournament.formats import History, count_matches, has_rounds
+from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
+from hustings_tournament.rulings import Ruling, Verdict
+from hustings_tournament.store import State, Store
+from hustings_tournament.tournament import Tournament
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Leaderboard):
+    """A tournament's table."""
+
+    tournament: Tournament
+    state: State
+    rulings: tuple[Ruling, ...]
+    played: int
+    """How many matches have ended, with those that do not count."""
+    logs: Path | None = None
+    """The folder of its bots' logs, if that is known."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the object that `--json` prints."""
+        return super().to_dict() | {
+            "state": self.state.value,
+            "build_logs": {bot: str(build_log(self.logs, bot)) for bot in self.tournament.unbuilt} if self.logs else {},
+            "passed_over": [passed.to_dict() for passed in self.tournament.passed_over],
+        }
+
+    def print(self) -> None:
+        """Print it for people."""
+        tournament, planned = self.tournament, count_matches(self.tournament)
+        count = f"{self.standings.matches:,}"
+        if self.state not in (State.FINISHED, State.REOPENED) and planned is not None:
+            count = f"{self.played:,} of {planned + len(Verdict(self.rulings).rematches):,}"
+        title = f"{tournament.name}: {tournament.game} for {tournament.players}, {count} matches"
+        print_table(title, self.standings, placings=self.placings, is_by_elo=not has_rounds(tournament))
+        if self.logs and tournament.unbuilt:
+            print(f"Each build's output is in {build_log(self.logs, 'BOT')}.")
+        if tournament.passed_over:
+            print(f"Passed over: {listing(passed.submission for passed in tournament.passed_over)}.")
+        if self.withdrawn:
+            print(f"Withdrawn by the organiser: {', '.join(self.withdrawn)}.")
+        if self.state in (State.PAUSED, State.CANCELLED):
+            print(f"The tournament is {self.state}.")
+        elif self.state is State.REOPENED:
+            print("The tournament is reopened, until the matches that were ordered again have been played.")
+
+
+def read_report(store: Store, tournament_id: int) -> Report:
+    """Return the table of all that the store has of a tournament."""
+    stored = next(it for it in store.tournaments() if it.id == tournament_id)
+    tournament = stored.tournament
+    # The results first, so that each has its pairing even while matches go on being stored.
+    summaries = store.summaries(tournament_id)
+    # So too for a rematch and its ruling, without which both it and the match that it replaces would count.
+    rulings = tuple(store.rulings(tournament_id))
+    pairings = store.pairings(tournament_id) if has_rounds(tournament) else ()
+    board = leaderboard_of(tournament, History(pairings, summaries, stored.withdrawn, rulings))
+    return Report(**vars(board), tournament=tournament, state=stored.state, rulings=rulings, played=len(summaries))

@@ -1,1 +1,0 @@
-"""A whole server: its options, and the `Service` that starts and stops every other part."""

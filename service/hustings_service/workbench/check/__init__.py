@@ -1,1 +1,0 @@
-"""Trying a bot against the protocol, point by point."""
