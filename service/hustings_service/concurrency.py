@@ -3,16 +3,14 @@
 import asyncio
 import os
 from collections.abc import Callable, Coroutine, Iterable
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from hustings_service.errors import SetupError
-from hustings_service.launch import system
 
 _users: set[int] = set()
 """The ids of the processes that have made a loop. A fork inherits it, but not the threads that gRPC then started."""
 
 _T = TypeVar("_T")
-_PAUSE = 0.1
 
 
 def new_loop() -> asyncio.AbstractEventLoop:
@@ -28,12 +26,6 @@ def new_loop() -> asyncio.AbstractEventLoop:
     except ImportError:
         return asyncio.new_event_loop()
     return uvloop.new_event_loop()
-
-
-async def take_lock(file: IO[bytes]) -> None:
-    """Return once the file is locked, which it stays until it is closed."""
-    while not system.try_lock(file):  # noqa: ASYNC110 - another process holds it
-        await asyncio.sleep(_PAUSE)
 
 
 async def to_the_end(work: Callable[[], _T]) -> _T:
@@ -53,3 +45,23 @@ async def together(work: Iterable[Coroutine[Any, Any, None]]) -> None:
                 group.create_task(each)
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
+
+
+class Notifier:
+    """A signal that wakes every task which is waiting at that moment. Those that wait later wait for the next."""
+
+    def __init__(self) -> None:
+        self._event = asyncio.Event()
+
+    def notify(self) -> None:
+        """Wake them."""
+        self._event.set()
+        self._event = asyncio.Event()
+
+    async def wait(self, seconds: float | None = None) -> bool:
+        """Return whether the signal came within that time."""
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._event.wait()
+        except TimeoutError:
+            return False

@@ -1,5 +1,10 @@
 """The ways in which the service gives up. Each has a message that is fit to show to the organiser."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from grpc import StatusCode
+
 
 class SetupError(Exception):
     """Something that the organiser asked for cannot be done as asked. No match has been played."""
@@ -22,3 +27,11 @@ class LostError(Exception):
 
 class NameTakenError(SetupError):
     """A new tournament has the name of one that is stored."""
+
+
+class RefusedError(Exception):
+    """A call to the server is turned away, with that status."""
+
+    def __init__(self, code: "StatusCode", detail: str) -> None:
+        super().__init__(detail)
+        self.code, self.detail = code, detail

@@ -16,7 +16,7 @@ from hustings_service.folders import data_folder, logs_folder, tokens_folder
 from hustings_service.monitor.logs import log_through_the_standard_library
 from hustings_service.options import Options
 from hustings_service.schedule.run import TournamentRun
-from hustings_service.server import Service
+from hustings_service.server import Server
 from hustings_tournament.records import MatchRecord
 from hustings_tournament.spec import parse_tournament, read_tournament
 from hustings_tournament.store import Store
@@ -48,11 +48,11 @@ def run_tournament(
             parsed, file = read_tournament(tournament), Path(tournament)
             folder = Path(data or data_folder(file))
             options = Options(data=folder, tokens=tokens_folder(file), store=store, ray=ray, sources=(file,))
-        return final_report(options, play_in_a_thread(Service(options, [parsed]), on_match).ledger.id)
+        return final_report(options, play_in_a_thread(Server(options, [parsed]), on_match).schedule.id)
 
 
 def final_report(options: Options, tournament_id: int) -> "Report":
-    """Return a tournament's table, once its service has stopped."""
+    """Return a tournament's table, once its server has stopped."""
     # scipy is slow to load and large, so the referee does without it until play is over.
     from hustings_service.ratings.report import read_report
 
@@ -61,17 +61,18 @@ def final_report(options: Options, tournament_id: int) -> "Report":
     return dataclasses.replace(report, logs=logs_folder(options.data, report.tournament.name))
 
 
-def play_in_a_thread(service: Service, on_match: Callable[[MatchRecord], None] | None = None) -> TournamentRun:
-    """Block until the service's one tournament is over. The thread leaves any event loop of the caller's alone."""
+def play_in_a_thread(server: Server, on_match: Callable[[MatchRecord], None] | None = None) -> TournamentRun:
+    """Block until the server's one tournament is over. The thread leaves any event loop of the caller's alone."""
     log_through_the_standard_library()
     loop = new_loop()
     done: Future[TournamentRun] = Future()
 
     async def play() -> TournamentRun:
-        async with service.open() as (run,):
+        async with server.open() as opened:
+            (run,) = opened.runs
             if on_match is not None:
                 run.on_match = on_match
-            await service.wait()
+            await opened.manager.wait()
         return run
 
     def in_the_thread() -> None:
@@ -88,7 +89,7 @@ def play_in_a_thread(service: Service, on_match: Callable[[MatchRecord], None] |
         done.exception()
     except BaseException:
         with contextlib.suppress(RuntimeError):  # it has just ended
-            loop.call_soon_threadsafe(lambda: service.stop(at_once=True))
+            loop.call_soon_threadsafe(lambda: server.stop(at_once=True))
         done.exception()
         raise
     return done.result()

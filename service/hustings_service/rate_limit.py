@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 
 
-class Allowance:
+class RateLimiter:
     """Each key may do it `burst` times at once, and earns one more go every `seconds`."""
 
     def __init__(self, burst: int, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:

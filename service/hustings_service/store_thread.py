@@ -35,7 +35,7 @@ class StoreThread:
         result.add_done_callback(self._count_failure)
         return await asyncio.shield(result)
 
-    async def insist(self, action: Callable[[Store], _T]) -> _T:
+    async def call_with_retry(self, action: Callable[[Store], _T]) -> _T:
         """Try until the store takes it. Meanwhile no match starts, so that few results wait in memory."""
         try:
             return await self.call(action)

@@ -86,7 +86,9 @@ async def test_a_bot_that_falls_behind_skips_to_the_open_turn_and_misses_no_even
     async with running(tmp_path, entrants, max_strikes=99, cards=24) as rig:
         rig.connect("ada", Dozy)
         rig.connect("bob")
-        await until(lambda: any(it.peer.bot == "ada" and it.last_turn_id >= 4 for it in rig.service.arena.streams))
+        await until(
+            lambda: any(it.peer.bot == "ada" and it.last_turn_id >= 4 for it in rig.service.shared.lobby.arena.streams)
+        )
         awake.set()
         record = (await rig.finish())[0]
     assert record.seats[0].faults[1].move_number not in bots[0].asked

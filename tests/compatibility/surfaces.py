@@ -27,6 +27,7 @@ def commands(command=None, path="hustings"):
     arguments = [it for it in command.params if it.param_type_name == "argument"]
     options = [it for it in command.params if it.param_type_name == "option" and not it.hidden]
     declared = inspect.signature(command.callback, eval_str=True).parameters if command.callback else {}
+    declared = {**declared, **(inspect.signature(command.flags).parameters if hasattr(command, "flags") else {})}
     for it in [*arguments, *sorted(options, key=lambda it: it.opts)]:
         yield f"    {_parameter(it, declared[it.name].annotation)}"
     for name, below in sorted(getattr(command, "commands", {}).items()):

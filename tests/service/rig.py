@@ -11,7 +11,7 @@ import hustings_bots
 from hustings_service.arena.limits import Limits
 from hustings_service.options import Options
 from hustings_service.schedule.run import TournamentRun
-from hustings_service.server import Service
+from hustings_service.server import OpenServer, Server
 from hustings_tournament.spec import parse_tournament
 
 PATIENT = {"move": "20s", "bank": "0s", "ready": "30s", "start": "60s"}
@@ -62,7 +62,8 @@ async def until(condition, seconds=30):
 
 @dataclass
 class Rig:
-    service: Service
+    server: Server
+    service: OpenServer
     playing: asyncio.Task
     run: TournamentRun | None = None
     records: list = field(default_factory=list)
@@ -111,16 +112,17 @@ async def running(folder, bots, *, limits=None, options=None, **keys):
     # The same deals each time, so that no test depends on luck, and one for each match, as in a real event.
     keys = keys if "seed" in keys else {"seed": 1, "duplicate": False} | keys
     tournament = parse_tournament(cup(folder, bots, **keys), folder=folder, source="cup.toml")
-    service = Service(_options(folder, limits, options), [tournament])
-    async with service.open() as (run,):
-        rig = Rig(service, asyncio.create_task(service.wait()), run)
+    server = Server(_options(folder, limits, options), [tournament])
+    async with server.open() as opened:
+        (run,) = opened.runs
+        rig = Rig(server, opened, asyncio.create_task(opened.manager.wait()), run)
         run.on_match = rig.records.append
         try:
             yield rig
         finally:
-            service.stop(at_once=True)
+            server.stop(at_once=True)
             await rig.playing
-    if run.ledger.has_ended:
+    if run.schedule.has_ended:
         for thread in rig.clients:
             await asyncio.to_thread(thread.join, 30)
 
@@ -128,13 +130,13 @@ async def running(folder, bots, *, limits=None, options=None, **keys):
 @contextlib.asynccontextmanager
 async def serving(folder, **options):
     """As under `hustings serve`."""
-    service = Service(_options(folder, None, options), [], stays=True)
-    async with service.open():
-        rig = Rig(service, asyncio.create_task(service.wait()))
+    server = Server(_options(folder, None, options), [], stays=True)
+    async with server.open() as opened:
+        rig = Rig(server, opened, asyncio.create_task(opened.manager.wait()))
         try:
             yield rig
         finally:
-            service.stop(at_once=True)
+            server.stop(at_once=True)
             await rig.playing
 
 

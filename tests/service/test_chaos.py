@@ -112,7 +112,9 @@ def behind(proxy):
 
 
 def connected(rig):
-    return Counter(stream.peer.bot for stream in rig.service.arena.streams if stream in stream.peer.streams)
+    return Counter(
+        stream.peer.bot for stream in rig.service.shared.lobby.arena.streams if stream in stream.peer.streams
+    )
 
 
 async def play(folder, seed):
@@ -138,7 +140,7 @@ async def play(folder, seed):
         await until(lambda: connected(rig) >= Counter(far=2, farther=2))
         for rogue in rogues:
             rogue.cancel()
-    return rig.run.ledger.tournament, rig.records, rig.exits
+    return rig.run.schedule.tournament, rig.records, rig.exits
 
 
 def resources():

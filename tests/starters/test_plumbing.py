@@ -147,7 +147,7 @@ async def test_all_six_redial_and_play_on_with_no_strike_when_their_links_go_sil
     folders, clock = {name: starter(name) for name in ALL}, {"move": "2s", "reconnect": "25s"}
     keys = {"game": "election", "players": 6, "matches_per_bot": 1, "clock": clock}
     async with running(tmp_path, ALL, **keys) as rig, Proxy(rig.service.address.port) as proxy:
-        arena = rig.service.arena
+        arena = rig.service.shared.lobby.arena
 
         def freeze_in_mid_match(stream, message):
             if stream.last_turn_id == 3:

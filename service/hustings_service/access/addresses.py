@@ -27,7 +27,7 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
-class WaysIn:
+class ConnectionSettings:
     """Each is settings by name, less the token."""
 
     organiser: dict[str, str]
@@ -37,21 +37,21 @@ class WaysIn:
     """A file in the tokens' folder that bots need too, since no authority vouches for the server."""
 
 
-def ways_in(address: Address, certificate: Certificate | None, tokens: Path) -> WaysIn:
+def connection_settings(address: Address, certificate: Certificate | None, tokens: Path) -> ConnectionSettings:
     """Return them, and leave in that folder any certificate that bots need. Raises `OSError`."""
     here, public = {"ADDRESS": address.local}, {"ADDRESS": address.public}
     if certificate is None:
-        return WaysIn(here | {"TLS": "off"}, public | {"TLS": "off"})
+        return ConnectionSettings(here | {"TLS": "off"}, public | {"TLS": "off"})
     name, signed_itself, alone = _read(certificate.certificate.read_bytes())
     # The server's own file and no copy, so that this still holds after a renewal.
     organiser = here | {"TLS": str(certificate.certificate), "TLS_NAME": name}
     if not signed_itself:
-        return WaysIn(organiser, public | {"TLS": "on"})
+        return ConnectionSettings(organiser, public | {"TLS": "on"})
     file = certificate.certificate.name if certificate.fingerprint else COPY
     # The organiser may keep their own there, under that very name.
     if not ((tokens / file).exists() and (tokens / file).samefile(certificate.certificate)):
         (tokens / file).write_bytes(alone)
-    return WaysIn(organiser, {"ADDRESS": address.reachable[0], "TLS": file, "TLS_NAME": name}, file)
+    return ConnectionSettings(organiser, {"ADDRESS": address.reachable[0], "TLS": file, "TLS_NAME": name}, file)
 
 
 def _read(pem: bytes) -> tuple[str, bool, bytes]:
@@ -88,7 +88,7 @@ def default_address(store: Store, given: Sequence[str], *, stays: bool) -> Addre
     return last
 
 
-def settle(store: Store, stored: StoredTournament, options: Options, address: Address) -> None:
+def remember_address(store: Store, stored: StoredTournament, options: Options, address: Address) -> None:
     """Remember where it is played. Raises `SetupError` if its remote bots would be lost for want of a flag."""
     keys = _ADDRESS_OF.format(stored.name), _TLS_OF.format(stored.name)
     here = str(address)

@@ -11,19 +11,19 @@ from grpc import StatusCode
 from hustings.errors import quote
 from hustings.textfile import FileError, read_text
 from hustings_api.settings import read_settings, write_settings
-from hustings_service.access.addresses import ways_in
-from hustings_service.arena.arena import Organiser, Reader, RefusedError
+from hustings_service.access.addresses import connection_settings
+from hustings_service.arena.arena import Organiser, Reader
 from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.lobby import Lobby
 from hustings_service.arena.stream import Peer
 from hustings_service.arena.tokens import digest_of, is_token, new_token
-from hustings_service.errors import SetupError
+from hustings_service.errors import RefusedError, SetupError
 from hustings_service.folders import token_file
 from hustings_service.options import Address, Options
 from hustings_service.store_thread import StoreThread
 from hustings_tournament.names import name_key
 from hustings_tournament.store import RefusalError, Store, StoredToken, StoreError, TokenKind
-from hustings_tournament.tournament import Tournament
+from hustings_tournament.tournament import Entrant, Tournament
 
 LOOK_SECONDS = 2.0
 """How soon a running server notices that a file has been replaced."""
@@ -31,7 +31,7 @@ LOOK_SECONDS = 2.0
 log = structlog.get_logger()
 
 
-class Access:
+class TokenRegistry:
     """Keeps the arena's tokens and the store's the same. An owner is a bot's name, or `None` for the organiser."""
 
     def __init__(self, lobby: Lobby, store_thread: StoreThread, stored: Iterable[StoredToken]) -> None:
@@ -101,6 +101,11 @@ class Access:
         token, digest = new_token()
         await self.admit(digest, owner)
         return token
+
+    async def issue_first(self, bots: Iterable[Entrant]) -> dict[str, str]:
+        """Return a new token for each of these that is remote and had none."""
+        remote = [bot.name for bot in bots if bot.kind == "remote"]
+        return {bot: await self.issue(bot) for bot in remote if not self.has_token(bot)}
 
     async def admit(
         self, digest: str, owner: str | None, kind: TokenKind = TokenKind.ISSUED, *, preset: bool = False
@@ -179,7 +184,7 @@ def read_presets(folder: Path) -> dict[str, str]:
 
 
 async def admit_presets(
-    access: Access, owners: Sequence[str | None], presets: Mapping[str, str]
+    registry: TokenRegistry, owners: Sequence[str | None], presets: Mapping[str, str]
 ) -> dict[str | None, str]:
     """Let these owners' tokens in, in place of their earlier presets, and return those that are live.
 
@@ -194,18 +199,18 @@ async def admit_presets(
             )
             continue
         try:
-            await access.admit(digest_of(token), by_stem[stem], preset=True)
+            await registry.admit(digest_of(token), by_stem[stem], preset=True)
             live[by_stem[stem]] = token
         except RefusalError:
             log.warning("a preset token has been revoked, or is another's; make a new one", file=f"{stem}.token")
-    await revoke_replaced(access, presets)
+    await revoke_replaced(registry, presets)
     return live
 
 
-async def revoke_replaced(access: Access, presets: Mapping[str, str]) -> None:
+async def revoke_replaced(registry: TokenRegistry, presets: Mapping[str, str]) -> None:
     """Stop what each file held before, whether or not its new token is let in."""
-    for stem, owner in _by_stem([None, *access.bots]).items():
-        if stem in presets and await access.revoke_presets(owner, but=digest_of(presets[stem])):
+    for stem, owner in _by_stem([None, *registry.bots]).items():
+        if stem in presets and await registry.revoke_presets(owner, but=digest_of(presets[stem])):
             log.warning("a preset token has been replaced, so the old one is revoked", file=f"{stem}.token")
 
 
@@ -232,13 +237,17 @@ def _by_stem(owners: Sequence[str | None]) -> dict[str, str | None]:
 
 
 async def hand_out(
-    access: Access, everyone: Sequence[str | None], options: Options, address: Address, certificate: Certificate | None
+    registry: TokenRegistry,
+    everyone: Sequence[str | None],
+    options: Options,
+    address: Address,
+    certificate: Certificate | None,
 ) -> None:
     """Write a file with a token for each of them that has none. `None` is the organiser."""
-    folder, preset = options.tokens, (await admit_presets(access, everyone, options.presets)).get(None)
-    owners = [owner for owner in dict.fromkeys(everyone) if not access.has_token(owner)]
+    folder, preset = options.tokens, (await admit_presets(registry, everyone, options.presets)).get(None)
+    owners = [owner for owner in dict.fromkeys(everyone) if not registry.has_token(owner)]
     with _writing(folder):
-        ways = ways_in(address, certificate, folder)
+        ways = connection_settings(address, certificate, folder)
         if None not in owners:
             _bring_up_to_date(token_file(folder, None), ways.organiser, preset)
     for owner in owners:
@@ -246,17 +255,17 @@ async def hand_out(
         # The file first: a token that was stored but never written would lock its owner out.
         with _writing(folder):
             write_settings(token_file(folder, owner), (ways.bots if owner else ways.organiser) | {"TOKEN": token})
-        await access.admit(digest, owner)
+        await registry.admit(digest, owner)
     if any(owners):
         also = f" and {ways.to_send}" if ways.to_send else ""
         log.warning(f"new tokens are written; give each owner their file{also}, then delete it", folder=str(folder))
 
 
 async def honour_presets(
-    access: Access, everyone: Sequence[str | None], folder: Path, presets: Mapping[str, str]
+    registry: TokenRegistry, everyone: Sequence[str | None], folder: Path, presets: Mapping[str, str]
 ) -> None:
     """Take in presets that have changed while the server runs, and keep the organiser's file working."""
-    if preset := (await admit_presets(access, everyone, presets)).get(None):
+    if preset := (await admit_presets(registry, everyone, presets)).get(None):
         with _writing(folder), contextlib.suppress(FileError):
             _bring_up_to_date(token_file(folder, None), read_settings(token_file(folder, None)), preset)
 

@@ -2,26 +2,29 @@
 # ruff: noqa: N802 - the protocol names the methods
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from pathlib import Path
+from typing import TypeVar
 
 from grpc import StatusCode
 
 from hustings_api.v1 import arena_pb2, records_pb2
 from hustings_api.v1.records_pb2_grpc import RecordsServicer
+from hustings_service.access.tokens import TokenRegistry
 from hustings_service.api import records
 from hustings_service.api.messages import Context, answering
-from hustings_service.arena.arena import RefusedError
+from hustings_service.api.practice import Practice
+from hustings_service.api.sign_ups import SignUps
+from hustings_service.arena.arena import Arena
 from hustings_service.arena.server import PlayServicer
-from hustings_service.rate_limit import Allowance
+from hustings_service.errors import RefusedError
+from hustings_service.rate_limit import RateLimiter
+from hustings_service.store_thread import StoreThread
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell_seats
 from hustings_tournament.records import MatchRecord
 from hustings_tournament.store import Store
-
-if TYPE_CHECKING:
-    from hustings_service.server import Service
 
 _A = TypeVar("_A")
 _LONGEST_ID = 64
@@ -32,22 +35,22 @@ READS = 50, 0.2
 class PublicArenaServicer(PlayServicer):
     """`Arena` as remote bots' owners reach it. Launched bots have only `Play`."""
 
-    def __init__(self, service: "Service") -> None:
-        super().__init__(service.arena)
-        self._service = service
+    def __init__(self, arena: Arena, tokens: TokenRegistry, sign_ups: SignUps, practice: Practice) -> None:
+        super().__init__(arena)
+        self._tokens, self._sign_ups, self._practice = tokens, sign_ups, practice
 
     async def SignUp(self, request: arena_pb2.SignUpRequest, context: Context) -> arena_pb2.SignUpResponse:
         async with answering(context):
-            signing = self._service.sign_ups.sign_up(request.code, request.name, request.token, context.peer())
+            signing = self._sign_ups.sign_up(request.code, request.name, request.token, context.peer())
             bot, ladders = await asyncio.shield(signing)
             return arena_pb2.SignUpResponse(bot=bot, tournaments=ladders)
 
     async def Practice(self, request: arena_pb2.PracticeRequest, context: Context) -> arena_pb2.PracticeResponse:
         async with answering(context):
-            bot = self._service.access.bot_of(context.invocation_metadata(), to_play=True)
+            bot = self._tokens.bot_of(context.invocation_metadata(), to_play=True)
             if len(request.request_id) > _LONGEST_ID:
                 raise RefusedError(StatusCode.INVALID_ARGUMENT, f"request_id may have {_LONGEST_ID} characters")
-            record = await self._service.practice.play(bot, request.rival, request.tournament, request.request_id)
+            record = await self._practice.play(bot, request.rival, request.tournament, request.request_id)
             return await asyncio.to_thread(_practice_response, record, bot)
 
 
@@ -62,15 +65,16 @@ def _practice_response(record: MatchRecord, bot: str) -> arena_pb2.PracticeRespo
 
 
 class OwnRecordsServicer(RecordsServicer):
-    """`records.proto` says what each method does."""
+    """An owner's calls for their bot's records. `records.proto` says what each does."""
 
-    def __init__(self, service: "Service") -> None:
-        self._service = service
+    def __init__(self, tokens: TokenRegistry, store_thread: StoreThread, playing: Collection[str], data: Path) -> None:
+        """`playing` has the names of the tournaments that the server is playing at any time."""
+        self._tokens, self._store_thread, self._playing, self._data = tokens, store_thread, playing, data
         # Results wait for the same thread as these calls do.
-        self._allowance = Allowance(*READS)
+        self._limit = RateLimiter(*READS)
 
     async def GetOwnBot(self, request: records_pb2.GetOwnBotRequest, context: Context) -> records_pb2.GetOwnBotResponse:
-        return await self._read(context, partial(records.get_bot, playing=set(self._service.roster.runs)))
+        return await self._read(context, partial(records.get_bot, playing=set(self._playing)))
 
     async def ListOwnMatches(
         self, request: records_pb2.ListOwnMatchesRequest, context: Context
@@ -83,12 +87,12 @@ class OwnRecordsServicer(RecordsServicer):
         return await self._read(context, partial(records.get_match, request=request))
 
     async def GetOwnLog(self, request: records_pb2.GetOwnLogRequest, context: Context) -> records_pb2.GetOwnLogResponse:
-        return await self._read(context, partial(records.get_log, request=request, data=self._service.options.data))
+        return await self._read(context, partial(records.get_log, request=request, data=self._data))
 
     async def _read(self, context: Context, read: Callable[[Store, str], _A]) -> _A:
         async with answering(context):
-            bot = self._service.access.bot_of(context.invocation_metadata(), to_play=False)
-            if self._allowance.wait(bot):
+            bot = self._tokens.bot_of(context.invocation_metadata(), to_play=False)
+            if self._limit.wait(bot):
                 raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, "too many calls; make at most five a second")
-            self._allowance.spend(bot)
-            return await self._service.store_thread.call(lambda store: read(store, bot))
+            self._limit.spend(bot)
+            return await self._store_thread.call(lambda store: read(store, bot))

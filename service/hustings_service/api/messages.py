@@ -10,9 +10,8 @@ import structlog
 from grpc import StatusCode
 
 from hustings_api.v1 import tournaments_pb2 as pb
-from hustings_service.arena.arena import RefusedError
-from hustings_service.errors import NameTakenError, SetupError
-from hustings_service.ratings.client import Rated
+from hustings_service.errors import NameTakenError, RefusedError, SetupError
+from hustings_service.ratings.client import RatingsReply
 from hustings_tournament.appeals.decisions import Decision, NoSuchSubjectError, ReasonError, RulingError
 from hustings_tournament.formats import count_matches
 from hustings_tournament.rulings import Ruling, Verdict
@@ -115,7 +114,7 @@ def decision(made: Decision) -> pb.Decision:
     return pb.Decision(ruling=entry, repeated=made.repeated, notes=made.notes, secret_hash=made.secret_hash)
 
 
-def standings(rated: Rated) -> pb.GetStandingsResponse:
+def standings(rated: RatingsReply) -> pb.GetStandingsResponse:
     """Return the table."""
     return pb.GetStandingsResponse(
         matches=rated.standings["matches"],

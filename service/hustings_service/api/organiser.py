@@ -2,11 +2,13 @@
 # ruff: noqa: N802 - the protocol names the methods
 
 import asyncio
-import functools
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping, Sequence
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import partial, wraps
+from operator import methodcaller
+from pathlib import Path
+from typing import Any, TypeVar
 
 import structlog
 from grpc import StatusCode
@@ -14,19 +16,25 @@ from grpc import StatusCode
 from hustings.errors import hint, quote
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsServicer
+from hustings_service.access.tokens import TokenRegistry
 from hustings_service.api import messages, store_calls
 from hustings_service.api.messages import Context, answering
+from hustings_service.api.sign_ups import SignUps
 from hustings_service.api.store_calls import issue_read_tokens, read_page, reveal_results
-from hustings_service.arena.arena import RefusedError
+from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.tokens import digest_of
-from hustings_service.schedule.manager import Appeals, Desk
+from hustings_service.errors import RefusedError
+from hustings_service.options import Address, Options
+from hustings_service.schedule.manager import TournamentManager, not_playing
+from hustings_service.schedule.run import SharedResources
+from hustings_tournament.rulings import Verdict
+from hustings_tournament.spec import parse_tournament_text
 from hustings_tournament.store import Store, StoredToken, TokenKind
-
-if TYPE_CHECKING:
-    from hustings_service.server import Service
+from hustings_tournament.summary import MatchSummary
 
 log = structlog.get_logger()
 
+_PAGE = 1000
 _Q = TypeVar("_Q")
 _A = TypeVar("_A")
 
@@ -36,7 +44,7 @@ def _unary(
 ) -> Callable[["AdminServicer", _Q, Context], Awaitable[_A]]:
     """Only the organiser may call it. It is seen through even if they hang up, so that nothing is left half done."""
 
-    @functools.wraps(method)
+    @wraps(method)
     async def call(self: "AdminServicer", request: _Q, context: Context) -> _A:
         async with self._as_organiser(context):
             return await asyncio.shield(method(self, request))
@@ -45,21 +53,43 @@ def _unary(
 
 
 class AdminServicer(TournamentsServicer):
-    """`tournaments.proto` says what each method does."""
+    """The organiser's calls. `tournaments.proto` says what each does."""
 
-    def __init__(self, service: "Service") -> None:
-        self._service, self._desk, self._appeals = service, Desk(service), Appeals(service)
+    def __init__(
+        self,
+        options: Options,
+        address: Address,
+        certificate: Certificate | None,
+        manager: TournamentManager,
+        shared: SharedResources,
+        tokens: TokenRegistry,
+        sign_ups: SignUps,
+    ) -> None:
+        self._options, self._address, self._fingerprint = options, address, certificate and certificate.fingerprint
+        self._manager, self._tokens, self._sign_ups = manager, tokens, sign_ups
+        self._arena, self._ratings, self._in_store = shared.lobby.arena, shared.ratings, shared.store_thread.call
 
     @_unary
     async def CreateTournament(self, request: pb.CreateTournamentRequest) -> pb.CreateTournamentResponse:
         edition = _object(request.edition_json, "edition_json") if request.edition_json else None
-        name, tokens = await self._desk.create(request.file, edition, request.folder)
+        self._manager.check_takes_more()
+        folder, allowed = Path(request.folder), self._options.allow_commands
+        tournament = await asyncio.to_thread(
+            parse_tournament_text,
+            request.file,
+            folder=folder,
+            source="the file",
+            edition=edition,
+            allow_commands=allowed,
+        )
+        run = await self._manager.create(tournament)
+        name, tokens = run.name, await self._tokens.issue_first(run.schedule.tournament.bots)
         return pb.CreateTournamentResponse(tournament=await self._describe(name), tokens=_tokens(tokens))
 
     @_unary
     async def ListTournaments(self, request: pb.ListTournamentsRequest) -> pb.ListTournamentsResponse:
         after, size = read_page(request.page_token, request.page_size)
-        playing = set(self._service.roster.runs)
+        playing = set(self._manager.runs)
 
         def read(store: Store) -> pb.ListTournamentsResponse:
             rest = [stored for stored in store.tournaments() if stored.id > after]
@@ -68,37 +98,37 @@ class AdminServicer(TournamentsServicer):
                 next_page_token=str(rest[size - 1].id) if len(rest) > size else "",
             )
 
-        return await self._service.store_thread.call(read)
+        return await self._in_store(read)
 
     @_unary
     async def PauseTournament(self, request: pb.PauseTournamentRequest) -> pb.PauseTournamentResponse:
-        await self._desk.pause(request.tournament)
+        await self._manager.pause(request.tournament)
         return pb.PauseTournamentResponse(tournament=await self._describe(request.tournament))
 
     @_unary
     async def ResumeTournament(self, request: pb.ResumeTournamentRequest) -> pb.ResumeTournamentResponse:
-        await self._desk.resume(request.tournament)
+        await self._manager.resume(request.tournament)
         return pb.ResumeTournamentResponse(tournament=await self._describe(request.tournament))
 
     @_unary
     async def CancelTournament(self, request: pb.CancelTournamentRequest) -> pb.CancelTournamentResponse:
-        await self._desk.cancel(request.tournament)
+        await self._manager.cancel(request.tournament)
         return pb.CancelTournamentResponse(tournament=await self._describe(request.tournament))
 
     @_unary
     async def AddBot(self, request: pb.AddBotRequest) -> pb.AddBotResponse:
-        tokens = await self._desk.add_bot(request.tournament, _object(request.bot_json, "bot_json"), request.folder)
+        tokens = await self._manager.add_bot(request.tournament, _object(request.bot_json, "bot_json"), request.folder)
         return pb.AddBotResponse(tournament=await self._describe(request.tournament), tokens=_tokens(tokens))
 
     @_unary
     async def WithdrawBot(self, request: pb.WithdrawBotRequest) -> pb.WithdrawBotResponse:
-        await self._desk.withdraw(request.tournament, request.bot)
+        await self._manager.withdraw(request.tournament, request.bot)
         return pb.WithdrawBotResponse(tournament=await self._describe(request.tournament))
 
     @_unary
     async def GetStandings(self, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
-        stored = await self._desk.find(request.tournament)
-        return messages.standings(await self._service.rater.rate(stored.id, with_text=True))
+        stored = await self._manager.find(request.tournament)
+        return messages.standings(await self._ratings.rate(stored.id, with_text=True))
 
     @_unary
     async def ListMatches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
@@ -110,7 +140,7 @@ class AdminServicer(TournamentsServicer):
 
     async def WatchResults(self, request: pb.WatchResultsRequest, context: Context) -> None:
         async with self._as_organiser(context):
-            results = self._desk.results(request.tournament, from_start=request.from_start)
+            results = self._results(request.tournament, from_start=request.from_start)
             async for summary, verdict in results:
                 self._check_organiser(context)
                 await context.write(pb.WatchResultsResponse(match=messages.match(summary, verdict)))
@@ -121,19 +151,19 @@ class AdminServicer(TournamentsServicer):
 
     @_unary
     async def VoidMatch(self, request: pb.VoidMatchRequest) -> pb.VoidMatchResponse:
-        return pb.VoidMatchResponse(decision=messages.decision(await self._appeals.rule(request)))
+        return pb.VoidMatchResponse(decision=await self._rule(request))
 
     @_unary
     async def OrderRematch(self, request: pb.OrderRematchRequest) -> pb.OrderRematchResponse:
-        return pb.OrderRematchResponse(decision=messages.decision(await self._appeals.rule(request)))
+        return pb.OrderRematchResponse(decision=await self._rule(request))
 
     @_unary
     async def DisqualifyBot(self, request: pb.DisqualifyBotRequest) -> pb.DisqualifyBotResponse:
-        return pb.DisqualifyBotResponse(decision=messages.decision(await self._appeals.rule(request)))
+        return pb.DisqualifyBotResponse(decision=await self._rule(request))
 
     @_unary
     async def ReverseRuling(self, request: pb.ReverseRulingRequest) -> pb.ReverseRulingResponse:
-        return pb.ReverseRulingResponse(decision=messages.decision(await self._appeals.rule(request)))
+        return pb.ReverseRulingResponse(decision=await self._rule(request))
 
     @_unary
     async def ListRulings(self, request: pb.ListRulingsRequest) -> pb.ListRulingsResponse:
@@ -147,47 +177,45 @@ class AdminServicer(TournamentsServicer):
 
     @_unary
     async def IssueToken(self, request: pb.IssueTokenRequest) -> pb.IssueTokenResponse:
-        owner = self._owner(request.owner, self._service.access.bots)
-        token = await self._service.access.issue(owner)
+        owner = self._owner(request.owner, self._tokens.bots)
+        token = await self._tokens.issue(owner)
         log.info("token issued", bot=owner)
         return pb.IssueTokenResponse(token=token)
 
     @_unary
     async def RevokeTokens(self, request: pb.RevokeTokensRequest) -> pb.RevokeTokensResponse:
-        access = self._service.access
-        owner = self._owner(request.owner, [*access.bots, *access.readers])
-        count = await access.revoke(owner)
+        owner = self._owner(request.owner, [*self._tokens.bots, *self._tokens.readers])
+        count = await self._tokens.revoke(owner)
         log.info("tokens revoked", bot=owner, count=count)
         return pb.RevokeTokensResponse(revoked=count)
 
     @_unary
     async def IssueReadTokens(self, request: pb.IssueReadTokensRequest) -> pb.IssueReadTokensResponse:
-        response, access = await self._read(issue_read_tokens, request), self._service.access
+        response = await self._read(issue_read_tokens, request)
         for issued in response.tokens:
             if request.replace:
-                access.forget_reader(issued.bot)
-            access.let_in(StoredToken(digest_of(issued.token), issued.bot, TokenKind.READ_ONLY))
+                self._tokens.forget_reader(issued.bot)
+            self._tokens.let_in(StoredToken(digest_of(issued.token), issued.bot, TokenKind.READ_ONLY))
         log.info("read-only tokens issued", tournament=request.tournament, count=len(response.tokens))
-        response.fingerprint = (self._service.certificate and self._service.certificate.fingerprint) or ""
+        response.fingerprint = self._fingerprint or ""
         return response
 
     @_unary
     async def UpdateSignUps(self, request: pb.UpdateSignUpsRequest) -> pb.UpdateSignUpsResponse:
-        service = self._service
         if request.HasField("open"):
-            await service.sign_ups.set_open(request.open)
+            await self._sign_ups.set_open(request.open)
         return pb.UpdateSignUpsResponse(
-            open=service.sign_ups.is_open,
-            teams=service.access.teams,
-            max_teams=service.options.max_teams,
-            code=str(service.sign_ups.code or ""),
-            addresses=service.address.reachable,
+            open=self._sign_ups.is_open,
+            teams=self._tokens.teams,
+            max_teams=self._options.max_teams,
+            code=str(self._sign_ups.code or ""),
+            addresses=self._address.reachable,
         )
 
     @_unary
     async def StartFinal(self, request: pb.StartFinalRequest) -> pb.StartFinalResponse:
         keys = _object(request.keys_json or "{}", "keys_json")
-        final, provisional = await self._desk.start_final(
+        final, provisional = await self._manager.start_final(
             request.tournament, keys, request.min_matches, request.without
         )
         return pb.StartFinalResponse(
@@ -202,16 +230,48 @@ class AdminServicer(TournamentsServicer):
             yield
 
     def _check_organiser(self, context: Context) -> None:
-        arena = self._service.arena
-        if arena.identify(context.invocation_metadata()) is not arena.organiser:
+        if self._arena.identify(context.invocation_metadata()) is not self._arena.organiser:
             raise RefusedError(StatusCode.PERMISSION_DENIED, "only the organiser's token can do this")
 
     async def _read(self, answer: Callable[[Store, _Q], _A], request: _Q) -> _A:
-        return await self._service.store_thread.call(lambda store: answer(store, request))
+        return await self._in_store(lambda store: answer(store, request))
+
+    async def _rule(self, request: store_calls.RulingRequest) -> pb.Decision:
+        return messages.decision(
+            await self._manager.rule(request.tournament, partial(store_calls.rule, request=request))
+        )
+
+    async def _results(self, name: str, *, from_start: bool) -> AsyncIterator[tuple[MatchSummary, Verdict]]:
+        """Yield each result once, with what is ruled by then, until the end. A slow reader holds nothing up."""
+        if run := self._manager.runs.get(name):
+            schedule, sent, since = run.schedule, 0, 0
+            if not from_start:
+                sent, since = await self._in_store(
+                    lambda it: (it.count_matches(schedule.id), it.mark(schedule.id).results)
+                )
+            while sent < schedule.played or not run.is_over:
+                if sent >= schedule.played:
+                    await schedule.changed.wait()
+                    continue
+                results, since = await self._in_store(methodcaller("results", schedule.id, since=since, most=_PAGE))
+                sent += len(results)
+                for result in results:
+                    yield result.summary, schedule.verdict
+            if not schedule.has_ended:
+                raise RefusedError(StatusCode.UNAVAILABLE, f"{quote(name)} has stopped before its end")
+            return
+        stored, after = await self._manager.find(name), 0
+        verdict = Verdict(await self._in_store(lambda store: store.rulings(stored.id)))
+        while from_start and (page := await self._in_store(methodcaller("page", stored.id, after=after, limit=_PAGE))):
+            after = page[-1].number
+            for summary in page:
+                yield summary, verdict
+        if not stored.state.has_ended:
+            raise not_playing(name)
 
     async def _describe(self, name: str) -> pb.Tournament:
-        stored, playing = await self._desk.find(name), set(self._service.roster.runs)
-        return await self._service.store_thread.call(lambda store: messages.tournament(store, stored, playing))
+        stored, playing = await self._manager.find(name), set(self._manager.runs)
+        return await self._in_store(lambda store: messages.tournament(store, stored, playing))
 
     @staticmethod
     def _owner(owner: pb.TokenOwner, bots: Sequence[str]) -> str | None:

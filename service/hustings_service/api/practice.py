@@ -5,9 +5,8 @@ import math
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import structlog
 from grpc import StatusCode
@@ -15,22 +14,16 @@ from grpc import StatusCode
 from hustings.builtin_bots import usual_rival
 from hustings_bots.builtin_bots import check_builtin
 from hustings_service.api.records import own_tournament
-from hustings_service.arena.arena import RefusedError
 from hustings_service.arena.lobby import TableQueue
-from hustings_service.arena.stream import StreamSeat
-from hustings_service.errors import LostError, ShortageError
+from hustings_service.errors import LostError, RefusedError, ShortageError
+from hustings_service.launch.host import MatchHost
 from hustings_service.launch.launcher import Launcher
-from hustings_service.rate_limit import Allowance
-from hustings_service.referee.contestant import Unobserved
-from hustings_service.referee.match import Referee
+from hustings_service.rate_limit import RateLimiter
 from hustings_service.referee.seat import PolicySeat, Seat
-from hustings_service.schedule.run import Dispatcher
+from hustings_service.schedule.run import SharedResources
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Pairing
 from hustings_tournament.secret import Secret
 from hustings_tournament.tournament import Entrant, Tournament
-
-if TYPE_CHECKING:
-    from hustings_service.server import Service
 
 TIME_TO_CONNECT = 15.0
 """Seconds, for a bot that was started just before."""
@@ -47,10 +40,9 @@ log = structlog.get_logger()
 class Practice:
     """Keeps each team's latest match, so that an answer which is lost on the way can be asked for again."""
 
-    def __init__(self, service: "Service") -> None:
-        self._service = service
-        self._each_hour = service.options.practice
-        self._allowance = Allowance(self._each_hour, _HOUR / max(self._each_hour, 1))
+    def __init__(self, each_hour: int, shared: SharedResources, is_stopping: Callable[[], bool]) -> None:
+        self._each_hour, self._shared, self._is_stopping = each_hour, shared, is_stopping
+        self._limit = RateLimiter(self._each_hour, _HOUR / max(self._each_hour, 1))
         self._latest: dict[str, tuple[str, asyncio.Task[MatchRecord]]] = {}
         self._asking = defaultdict[str, asyncio.Lock](asyncio.Lock)
 
@@ -59,11 +51,11 @@ class Practice:
         async with self._asking[bot]:
             if not request_id or self._latest.get(bot, ("",))[0] != request_id:
                 self._check_allowed(bot)
-                stored = await self._service.store_thread.call(lambda store: own_tournament(store, bot, tournament))
+                stored = await self._shared.store_thread.call(lambda store: own_tournament(store, bot, tournament))
                 table = self._table(stored.tournament, bot, rival)
                 await self._await_stream(bot, table.game)
                 self._check_allowed(bot)
-                self._allowance.spend(bot)
+                self._limit.spend(bot)
                 self._latest[bot] = request_id, asyncio.create_task(self._play(table))
         match = self._latest[bot][1]
         await asyncio.wait([match])
@@ -81,16 +73,16 @@ class Practice:
     def _check_allowed(self, bot: str) -> None:
         if not self._each_hour:
             raise RefusedError(StatusCode.FAILED_PRECONDITION, "this server has no practice matches")
-        if self._service.is_stopping:
+        if self._is_stopping():
             raise RefusedError(StatusCode.UNAVAILABLE, "the server is stopping")
         if bot in self._latest and not self._latest[bot][1].done():
             raise RefusedError(StatusCode.FAILED_PRECONDITION, "your last practice match has yet to end")
-        if wait := self._allowance.wait(bot):
+        if wait := self._limit.wait(bot):
             detail = f"a team has {self._each_hour} practice matches an hour; try again in {math.ceil(wait)} seconds"
             raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, detail)
 
     async def _await_stream(self, bot: str, game: str) -> None:
-        peer = self._service.facilities.lobby.peer(bot)
+        peer = self._shared.lobby.peer(bot)
         until = time.monotonic() + TIME_TO_CONNECT
         while not any(stream.plays(game) for stream in peer.streams):
             if time.monotonic() >= until:
@@ -114,49 +106,39 @@ class Practice:
         return replace(tournament, bots=(team, builtin), fill=None, sandbox=None)
 
     async def _play(self, table: Tournament) -> MatchRecord:
-        (team, rival), facilities, game = table.bots, self._service.facilities, table.load_game()
+        (team, rival), shared = table.bots, self._shared
         place = secrets.randbelow(table.players)
         pairing = Pairing(1, tuple(team.name if each == place else rival.name for each in range(table.players)), 1)
-        referee = Referee(game, {1: Secret.fresh()}, table.max_strikes, facilities.time, Unobserved())
+        launcher = Launcher(shared.local, table, shared.data, shared.data / "practice-logs")
         # A queue that has seated no table is offered a free stream before any tournament's is.
-        queue = TableQueue(facilities.lobby, table.game, 1)
+        queue = TableQueue(shared.lobby, table.game, 1)
         queue.set_field(table.bots, ())
         try:
-            if rival.builtin in game.policies:
-                record = await _seated_in_time(queue, _against_a_policy(table, pairing, queue, referee))
-            else:
-                jobs = replace(facilities.jobs(table, None), logs=facilities.data / "practice-logs")
-                launcher = Launcher(jobs, 1, facilities.lobby.arena, facilities.time)
-                try:
-                    record = await _seated_in_time(
-                        queue, Dispatcher(lambda: table, queue, launcher, referee).play(pairing)
-                    )
-                except (LostError, ShortageError):
-                    raise RefusedError(StatusCode.UNAVAILABLE, "the server has no room for a rival just now") from None
-                finally:
-                    await launcher.close()
+            record = await _seated_in_time(queue, _play_on(MatchHost(launcher, {1: Secret.fresh()}), queue, pairing))
+        except (LostError, ShortageError):
+            raise RefusedError(StatusCode.UNAVAILABLE, "the server has no room for a rival just now") from None
         finally:
             queue.remove()
+            await launcher.close()
         if any(fault.kind is FaultKind.ABSENT for fault in record.seats[place].faults):
             raise RefusedError(StatusCode.FAILED_PRECONDITION, "your bot disconnected before the match began")
         log.info("practice match finished", bot=team.name, rival=rival.name, rank=record.seats[place].rank)
         return record
 
 
-async def _against_a_policy(table: Tournament, pairing: Pairing, queue: TableQueue, referee: Referee) -> MatchRecord:
-    """A policy moves as quickly as the rules do, so it needs no process, and the match need not wait for a core."""
-    team, rival = table.bots
-    seating = await queue.seat(pairing.number, [team.name])
-    try:
-        (own,), state = seating.seats, referee.game.new_state()
-        assert isinstance(own, StreamSeat | Fault)
-        seats: list[tuple[Entrant, Seat | Fault]] = [
-            (team, own) if name == team.name else (rival, PolicySeat(state, str(rival.builtin)))
-            for name in pairing.bots
-        ]
-        return await referee.play(pairing, seats, state)
-    finally:
-        queue.leave(seating)
+async def _play_on(host: MatchHost, queue: TableQueue, pairing: Pairing) -> MatchRecord:
+    team, rival = host.launcher.jobs.tournament.bots
+    entrants, record = [team if name == team.name else rival for name in pairing.bots], None
+    # A policy moves as quickly as the rules do, so it needs no process, and the match need not wait for a core.
+    is_policy = rival.builtin in host.referee.game.policies
+    while record is None:
+        async with queue.seated(pairing.number, [team.name] if is_policy else pairing.bots) as seating:
+            state = host.referee.deal(pairing)
+            seats: Sequence[Seat | Fault | None] = seating.seats
+            if is_policy:
+                seats = [seats[0] if it is team else PolicySeat(state, str(rival.builtin)) for it in entrants]
+            record = await host.play(pairing, entrants, seats, state=state)
+    return record
 
 
 async def _seated_in_time(queue: TableQueue, playing: Awaitable[MatchRecord]) -> MatchRecord:

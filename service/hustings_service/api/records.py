@@ -10,7 +10,7 @@ from hustings_api.v1 import arena_pb2
 from hustings_api.v1 import records_pb2 as pb
 from hustings_service.api import messages, store_calls
 from hustings_service.api.store_calls import read_page
-from hustings_service.arena.arena import RefusedError
+from hustings_service.errors import RefusedError
 from hustings_service.folders import logs_folder
 from hustings_service.launch.jobs import BUILD_LOG, START_LOG
 from hustings_service.launch.output import MATCH, printable

@@ -6,20 +6,20 @@ from typing import TypeAlias
 
 from grpc import StatusCode
 
-from hustings.errors import hint, quote
+from hustings.errors import quote
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_service.api import messages
-from hustings_service.arena.arena import RefusedError
 from hustings_service.arena.tokens import new_token
-from hustings_tournament.appeals.decisions import Decision, RulingMaker, close_if_settled, record_of
+from hustings_service.errors import RefusedError
+from hustings_service.schedule.claims import check_bot, find
+from hustings_tournament.appeals.decisions import Decision, RulingMaker, record_of
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.hold import Hold, RevealError, match_numbered, round_numbered, table_with
 from hustings_tournament.records import Pairing
 from hustings_tournament.rulings import Ruling, Verdict
-from hustings_tournament.store import Store, StoredTournament
+from hustings_tournament.store import Store
 from hustings_tournament.summary import MatchSummary
-from hustings_tournament.tournament import Tournament
 
 USUAL_PAGE = 100
 LARGEST_PAGE = 1000
@@ -36,25 +36,6 @@ def read_page(token: str, size: int) -> tuple[int, int]:
     if token and not (token.isascii() and token.isdigit() and len(token) < 10):
         raise RefusedError(StatusCode.INVALID_ARGUMENT, "page_token must be the next_page_token of the page before")
     return int(token or 0), size or USUAL_PAGE
-
-
-def find(store: Store, name: str) -> StoredTournament:
-    """Return a tournament as the store has it."""
-    stored = store.find_tournament(name) if name.isprintable() else None
-    if stored is None:
-        names = [stored.name for stored in store.tournaments()]
-        advice = hint(name, names) if names else "this server has none"
-        raise RefusedError(StatusCode.NOT_FOUND, f"there is no tournament {quote(name)}; {advice}")
-    return stored
-
-
-def check_bot(tournament: Tournament, bot: str) -> None:
-    """Refuse a name that is not in the tournament."""
-    names = [it.name for it in tournament.bots]
-    if bot not in names:
-        raise RefusedError(
-            StatusCode.NOT_FOUND, f"{quote(tournament.name)} has no bot {quote(bot)}; {hint(bot, names)}"
-        )
 
 
 def list_matches(store: Store, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
@@ -124,23 +105,6 @@ def rule(store: Store, request: RulingRequest) -> Decision:
             return maker.disqualify(request.bot)
         case pb.ReverseRulingRequest():
             return maker.reverse(request.ruling)
-
-
-def rule_unattended(store: Store, request: RulingRequest) -> Decision:
-    """Make a ruling on a tournament that no one is playing, which no one can begin to meanwhile."""
-    name = find(store, request.tournament).name
-    if not store.claim(name):
-        raise RefusedError(
-            StatusCode.FAILED_PRECONDITION,
-            f"another runner is playing {quote(name)}, so nothing was changed; ask through its server if it has one, "
-            "or else let it end, or stop it with Ctrl-C and run it again afterwards",
-        )
-    try:
-        decision = rule(store, request)
-        close_if_settled(store, find(store, name))
-        return decision
-    finally:
-        store.release(name)
 
 
 def reveal_results(store: Store, request: pb.RevealResultsRequest) -> pb.RevealResultsResponse:

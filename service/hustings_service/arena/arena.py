@@ -11,6 +11,7 @@ from hustings_api.v1.arena_pb2 import PlayRequest, PlayResponse
 from hustings_service.arena.limits import Limits
 from hustings_service.arena.stream import Peer, Stream, StreamSeat
 from hustings_service.arena.tokens import Tokens
+from hustings_service.errors import RefusedError
 
 
 class Organiser:
@@ -25,14 +26,6 @@ class Reader:
 
 
 Holder: TypeAlias = Peer | Organiser | Reader
-
-
-class RefusedError(Exception):
-    """A call is turned away."""
-
-    def __init__(self, code: StatusCode, detail: str) -> None:
-        super().__init__(detail)
-        self.code, self.detail = code, detail
 
 
 class Arena:

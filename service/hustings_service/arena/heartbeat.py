@@ -14,7 +14,7 @@ SILENCE = 4.0
 """A client is told to hang up when it has heard nothing for so many seconds. That is also the longest round trip."""
 
 
-class Link(Protocol):
+class Pinged(Protocol):
     """What a heartbeat watches."""
 
     @property
@@ -34,7 +34,7 @@ class Link(Protocol):
 class Heartbeat:
     """Keeps at most one ping on its way. It counts beats and not seconds, so a stall of the referee's is no silence."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Pinged) -> None:
         self.is_silent = False
         self._link, self._loop = link, asyncio.get_running_loop()
         self._heard_at = self._loop.time()

@@ -2,9 +2,10 @@
 
 import asyncio
 import bisect
+import contextlib
 import contextvars
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from operator import attrgetter
@@ -216,6 +217,15 @@ class TableQueue:
             if table.seating.done() and not table.seating.cancelled() and table.seating.exception() is None:
                 self.leave(table.seating.result())
             raise
+
+    @contextlib.asynccontextmanager
+    async def seated(self, age: int, bots: Sequence[str], *, may_travel: bool = True) -> AsyncIterator[Seating]:
+        """Hold a table, from `seat` to `leave`."""
+        seating = await self.seat(age, bots, may_travel=may_travel)
+        try:
+            yield seating
+        finally:
+            self.leave(seating)
 
     def leave(self, seating: Seating) -> None:
         """Take back a table's core, and any stream that its match never got to."""

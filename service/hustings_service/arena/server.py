@@ -1,8 +1,9 @@
 """The gRPC servers: one on the network, and one that only launched bots can reach."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +25,13 @@ from hustings_api.v1 import (
 )
 from hustings_api.v1.arena_pb2 import PlayRequest, PlayResponse
 from hustings_api.v1.arena_pb2_grpc import ArenaServicer
-from hustings_service.arena.arena import Arena, RefusedError
+from hustings_service.arena.arena import Arena
 from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.limits import Limits
 from hustings_service.arena.stream import Stream
-from hustings_service.errors import SetupError
+from hustings_service.errors import RefusedError, SetupError
+from hustings_service.referee.clocks import FairTime
+from hustings_service.scratch import socket_path
 
 LAST_WORDS = 1.0
 """Seconds to get the queued messages out before a stream's status."""
@@ -115,76 +118,84 @@ def _let_go(stream: Stream) -> None:
     stream.peer.calls -= 1
 
 
-class PrivateServer:
-    """For the bots on this machine. It has only `Arena/Play`."""
+@dataclass(frozen=True, slots=True)
+class LocalArena:
+    """An arena, as the bots that are launched on this machine reach it, with the time that they are charged."""
 
-    def __init__(self, arena: Arena) -> None:
-        # A launched bot's death is seen directly, and one that is thinking, or paused, could not answer a ping.
-        no_pings = [("grpc.keepalive_permit_without_calls", 1), ("grpc.keepalive_time_ms", 2**31 - 1)]
-        self._server = grpc.aio.server(options=_options(arena.limits) + no_pings)
-        play = PlayServicer(arena, may_ping=False)
-        arena_pb2_grpc.add_ArenaServicer_to_server(play, self._server)  # type: ignore[no-untyped-call]
-
-    def listen(self, socket: Path | None) -> str:
-        """Bind a unix socket, or loopback if there is none, and return its address."""
-        if socket is None:
-            return f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
-        self._server.add_insecure_port(f"unix://{socket}")
-        socket.chmod(0o666)  # Under root a confined bot is another user. It is the socket's folder that is private.
-        return f"unix://{socket}"
-
-    async def start(self) -> None:
-        """Take calls."""
-        await self._server.start()
-
-    async def stop(self) -> None:
-        """Let closed streams have their last word, and stop."""
-        await self._server.stop(LAST_WORDS)
+    arena: Arena
+    time: FairTime
+    address: str
+    socket: Path | None
+    tcp_address: str
+    """The same server on loopback, if that was asked for."""
 
 
-class Servers:
-    """Both servers of one arena."""
+@asynccontextmanager
+async def open_local_arena(
+    arena: Arena, *, on_loopback: bool = False, on_beat: Callable[[float], None] = lambda late: None
+) -> AsyncIterator[LocalArena]:
+    """Serve only `Arena/Play`, on a unix socket where there are such. At the end, any stream is told goodbye."""
+    # A launched bot's death is seen directly, and one that is thinking, or paused, could not answer a ping.
+    no_pings = [("grpc.keepalive_permit_without_calls", 1), ("grpc.keepalive_time_ms", 2**31 - 1)]
+    with ExitStack() as stack:
+        try:
+            socket = stack.enter_context(socket_path())
+        except OSError as error:
+            advice = "set TMPDIR to one that can be written"
+            raise SetupError(f"cannot make a temporary folder: {error.strerror}; {advice}") from None
+        server = grpc.aio.server(options=_options(arena.limits) + no_pings)
+        arena_pb2_grpc.add_ArenaServicer_to_server(PlayServicer(arena, may_ping=False), server)  # type: ignore[no-untyped-call]
+        address = tcp = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}" if on_loopback or not socket else ""
+        if socket is not None:
+            server.add_insecure_port(address := f"unix://{socket}")
+            socket.chmod(0o666)  # Under root a confined bot is another user. It is the socket's folder that is private.
+        await server.start()
+        try:
+            yield LocalArena(arena, stack.enter_context(FairTime(on_beat=on_beat)), address, socket, tcp)
+        finally:
+            arena.shut(goodbye="there is nothing more to play")
+            await server.stop(LAST_WORDS)
 
-    def __init__(
+
+class PublicServer:
+    """The server that remote bots, their owners and the organiser call."""
+
+    def __init__(self, limits: Limits) -> None:
+        keepalive = keepalive_options(limits.keepalive, limits.keepalive_patience)
+        self._server = grpc.aio.server(options=_options(limits) + keepalive)
+        self._gate = _Gate(limits)
+        self._health, self._is_ready = _Health(self._gate), False
+        self._showing: asyncio.Task[None] | None = None
+
+    def listen(self, address: str, certificate: Certificate | None) -> int:
+        """Bind it, and return its port."""
+        try:
+            if certificate is None:
+                return self._server.add_insecure_port(address)
+            return self._server.add_secure_port(address, certificate.credentials())
+        except RuntimeError:
+            raise SetupError(f"cannot listen on {address}; choose another address with --listen") from None
+
+    async def start(
         self,
-        arena: Arena,
         play: PlayServicer,
         records: records_pb2_grpc.RecordsServicer,
         admin: tournaments_pb2_grpc.TournamentsServicer,
     ) -> None:
-        limits = arena.limits
-        keepalive = keepalive_options(limits.keepalive, limits.keepalive_patience)
-        self._public = grpc.aio.server(options=_options(limits) + keepalive)
-        self.private = PrivateServer(arena)
-        gate = _Gate(limits)
-        self._health, self._is_ready = _Health(gate), False
-        self._showing: asyncio.Task[None] | None = None
+        """Take calls."""
         names = (*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME)
         add: Sequence[tuple[Any, object]] = (
             (arena_pb2_grpc.add_ArenaServicer_to_server, play),
             (records_pb2_grpc.add_RecordsServicer_to_server, records),
             (tournaments_pb2_grpc.add_TournamentsServicer_to_server, admin),
             (health_pb2_grpc.add_HealthServicer_to_server, self._health),
-            (reflection_pb2_grpc.add_ServerReflectionServicer_to_server, _Reflection(gate, names)),
+            (reflection_pb2_grpc.add_ServerReflectionServicer_to_server, _Reflection(self._gate, names)),
         )
         for add_to, servicer in add:
-            add_to(servicer, self._public)
-
-    def listen(self, address: str, certificate: Certificate | None) -> int:
-        """Bind the public server, and return its port."""
-        try:
-            if certificate is None:
-                return self._public.add_insecure_port(address)
-            return self._public.add_secure_port(address, certificate.credentials())
-        except RuntimeError:
-            raise SetupError(f"cannot listen on {address}; choose another address with --listen") from None
-
-    async def start(self) -> None:
-        """Take calls."""
+            add_to(servicer, self._server)
         await self._health.set(LIVENESS, health_pb2.HealthCheckResponse.SERVING)
         await self._show_readiness()
-        await self._public.start()
-        await self.private.start()
+        await self._server.start()
 
     def set_ready(self, is_ready: bool) -> None:
         """Say how health checks are to be answered."""
@@ -194,8 +205,7 @@ class Servers:
 
     async def stop(self) -> None:
         """Let closed streams have their last word, and stop."""
-        await self._public.stop(LAST_WORDS)
-        await self.private.stop()
+        await self._server.stop(LAST_WORDS)
 
     async def _show_readiness(self) -> None:
         shown, statuses = None, health_pb2.HealthCheckResponse

@@ -8,7 +8,7 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from grpc import StatusCode
 
@@ -19,18 +19,35 @@ from hustings_api.limits import NOTE_LENGTH
 from hustings_api.v1.arena_pb2 import Goodbye, Hello, Move, Ping, PlayRequest, PlayResponse, Ready, Welcome
 from hustings_service.arena import messages
 from hustings_service.arena.heartbeat import SILENCE, Heartbeat
+from hustings_service.arena.limits import Limits
 from hustings_service.referee.seat import End, Listener, Start, Turn
 from hustings_tournament.records import Fault, FaultKind
-
-if TYPE_CHECKING:
-    from hustings_service.arena.arena import Arena
 
 _ROUND_TRIPS_KEPT = 9
 _BREACHES = (StatusCode.FAILED_PRECONDITION, StatusCode.INVALID_ARGUMENT, StatusCode.RESOURCE_EXHAUSTED)
 
 
+class StreamOwner(Protocol):
+    """What a stream needs of the `Arena` that admitted it."""
+
+    games: frozenset[str]
+    limits: Limits
+    tap: "Callable[[Stream, PlayRequest | PlayResponse], None] | None"
+
+    def greeted(self, stream: "Stream") -> None: ...
+
+    def forget(self, stream: "Stream") -> None: ...
+
+    def remember(self, seat: "StreamSeat") -> None: ...
+
+    def find_seat(self, peer: "Peer", handle: str) -> "StreamSeat | None": ...
+
+
 class Peer:
-    """Keeps track of its streams and seats, and calls `on_change` when one comes, goes or falls idle."""
+    """The other end of some streams: a remote bot, or one process of a launched bot.
+
+    It calls `on_change` when a stream comes, goes or falls idle.
+    """
 
     def __init__(self, bot: str, most_streams: int, on_change: Callable[[], None]) -> None:
         self.bot = bot
@@ -67,7 +84,7 @@ class Peer:
 class Stream:
     """Takes a bot's messages through `receive`, and leaves the referee's in `outbox`."""
 
-    def __init__(self, arena: "Arena", peer: Peer, *, may_ping: bool) -> None:
+    def __init__(self, arena: StreamOwner, peer: Peer, *, may_ping: bool) -> None:
         self.peer = peer
         self.heartbeat: Heartbeat | None = None
         """Only if the bot answers pings."""
@@ -190,7 +207,7 @@ class Stream:
                 seat.fail(FaultKind.PROTOCOL, f"was cut off: {detail}")
             seat.lose_stream(self.unheard)
 
-    # The `Link` that its heartbeat calls.
+    # What its heartbeat calls.
 
     @property
     def is_asked(self) -> bool:
@@ -268,7 +285,7 @@ class Stream:
 class StreamSeat:
     """The referee's `Seat`. It keeps all that it has been told, so that a bot which rejoins misses nothing."""
 
-    def __init__(self, arena: "Arena", stream: Stream) -> None:
+    def __init__(self, arena: StreamOwner, stream: Stream) -> None:
         """Take an idle stream, and hold it until `end`."""
         self.handle = secrets.token_urlsafe(12)
         self.peer: Peer = stream.peer

@@ -1,6 +1,5 @@
 """The list of subcommands."""
 
-import gc
 import io
 import os
 import sys
@@ -8,36 +7,32 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import admin, check, compare, entrant, helping, match, results, run, tools
+from hustings_service.cli import admin, check, compare, entrant, match, results, run, tools
 from hustings_service.cli.arguments import load_secret_files
+from hustings_service.cli.flags import examples
 
-app = helping.group(
-    "hustings",
-    """Run bot-programming competitions for card games with hidden information.
+app = typer.Typer(
+    name="hustings",
+    help="""Run bot-programming competitions for card games with hidden information.
+
+    \b
+    Run an event:    demo, run, serve, admin
+    Write a bot:     new, rules, simulator, playthroughs, match, check, compare
+    Enter an event:  join, bot, practice, my
+    Read results:    replay, rate, export, audit
 
     Every command exits with 0 when it has done its job; 1 if it could not, or if what it checks is wrong; and 2 at a
     mistake in a file or on the command line.
-
-    Examples:
-      hustings demo
-      hustings new python mybot && hustings run mybot/cup.toml
-      hustings run --help
     """,
-    {
-        "Run an event": (run.demo, run.run, run.serve, admin.app),
-        "Write a bot": (
-            tools.new,
-            tools.rules,
-            match.match,
-            check.check,
-            compare.compare,
-            tools.simulator,
-            tools.playthroughs,
-        ),
-        "Enter an event": (entrant.join, entrant.bot, entrant.practice, entrant.app),
-        "Read results": (results.replay, results.rate, results.export, results.audit),
-    },
+    epilog=examples("hustings demo", "hustings new python mybot && hustings run mybot/cup.toml", "hustings run --help"),
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
+for commands in (run, admin, tools, match, check, compare, entrant, results):
+    app.add_typer(commands.app)
 
 
 def _show_version(wanted: bool) -> None:
@@ -63,6 +58,4 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # gRPC would log each failed handshake, beside the one message that says what to do about it.
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
-    # Loading the libraries makes many objects and no garbage, so looking for some only slows the start.
-    gc.set_threshold(20_000)
     app(prog_name="hustings")

@@ -13,6 +13,7 @@ import typer
 
 from hustings_service.cli import arguments, flags
 from hustings_service.cli.arguments import FAILED, fail
+from hustings_service.cli.flags import examples
 
 if TYPE_CHECKING:
     from hustings import Game
@@ -20,7 +21,10 @@ if TYPE_CHECKING:
 
 _MARGIN = " " * 8
 
+app = typer.Typer()
 
+
+@app.command(epilog=examples("hustings check mybot --clock move=200ms"))
 def check(
     bot: Annotated[str, typer.Argument(metavar="BOT", help="A folder, a command in quotes, or a built-in's name.")],
     game: Annotated[
@@ -38,14 +42,11 @@ def check(
     """Try a bot against the protocol.
 
     That is each game and table size, a dropped connection, an expired turn, and more. It exits with 1 if a point fails.
-
-    Example: hustings check mybot --clock move=200ms
     """
     from hustings_service.cli.workbench import read_event, work
     from hustings_service.errors import SetupError
     from hustings_service.workbench.check import Trials
-    from hustings_service.workbench.lineup import bot_table, open_hall, tournament_under
-    from hustings_service.workbench.match import label_of
+    from hustings_service.workbench.lineup import bot_table, label_of, open_launcher, tournament_under
     from hustings_tournament.durations import format_duration
 
     conditions = read_event(event, game, sandbox=sandbox)
@@ -64,8 +65,8 @@ def check(
     points: list[Point] = []
 
     async def run(folder: Path) -> None:
-        async with open_hall(tournament, {it.name for it in games}, folder / "logs", folder) as hall:
-            async for point in Trials(hall, entrant, games, whole=whole).run():
+        async with open_launcher(tournament, {it.name for it in games}, folder / "logs", folder) as launcher:
+            async for point in Trials(launcher, entrant, games, whole=whole).run():
                 points.append(point)
                 print(*_lines(point), sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
 

@@ -10,14 +10,18 @@ import typer
 
 from hustings_service.cli import arguments, flags
 from hustings_service.cli.arguments import FAILED, fail
+from hustings_service.cli.flags import examples
 from hustings_service.errors import SetupError
 
 if TYPE_CHECKING:
-    from hustings_service.workbench.compare import Duel
+    from hustings_service.workbench.compare import ComparisonRun
 
 _STATUSES = {"stronger": 0, "broken": FAILED, "not-stronger": 3, "undecided": 4}
 
+app = typer.Typer()
 
+
+@app.command(epilog=examples("hustings compare london greedy greedy --old-param mistakes=0.1"))
 def compare(
     game: flags.GameName,
     new: Annotated[str, typer.Argument(metavar="NEW", help="A built-in's name, a folder, or a command in quotes.")],
@@ -51,10 +55,8 @@ def compare(
 
     It plays NEW against OLD on duplicate deals until a sequential test decides. It exits with 0 if NEW is stronger,
     3 if it is not, 4 if that is undecided, and 1 if a bot or the referee failed.
-
-    Example: hustings compare london greedy greedy --old-param mistakes=0.1
     """
-    from hustings_service.workbench.compare import Duel, Request, summary
+    from hustings_service.workbench.compare import ComparisonRun, Request, summary
 
     arguments.check_new("--save", save)
     request = Request(
@@ -64,38 +66,38 @@ def compare(
         deals=deals, max_deals=max_deals, clock=arguments.read_clock(clock), seed=seed, cores=cores, edition=edition,
     )  # fmt: skip
     try:
-        duel = Duel(request)
+        comparison = ComparisonRun(request)
     except SetupError as error:
         fail(error)
-    caught = _play(duel, data, ray)
-    result, stopped = duel.scorer.result, not duel.scorer.is_over
+    caught = _play(comparison, data, ray)
+    result, stopped = comparison.scorer.result, not comparison.scorer.is_over
     print(json.dumps(result.to_dict()) if as_json else summary(result, stopped=stopped))
-    if leads := list(_leads(duel, data, save)):
+    if leads := list(_leads(comparison, data, save)):
         print("", *leads, sep="\n", file=sys.stderr if as_json else sys.stdout)
     raise typer.Exit(128 + caught if stopped else _STATUSES[result.decision])
 
 
-def _leads(duel: "Duel", data: Path | None, save: Path | None) -> Iterator[str]:
+def _leads(comparison: "ComparisonRun", data: Path | None, save: Path | None) -> Iterator[str]:
     """Save what was asked for, and yield where to look next."""
     from hustings_service.workbench.compare import first_faults
 
-    yield from first_faults(duel.evidence)
+    yield from first_faults(comparison.evidence)
     if data is not None:
-        yield f"The matches are kept in {data}, as {duel.name}."
+        yield f"The matches are kept in {data}, as {comparison.name}."
     if save is None:
         return
-    if (loss := duel.evidence.loss) is None:
+    if (loss := comparison.evidence.loss) is None:
         yield f"NEW lost no match, so {save} was not written."
         return
     arguments.save_replay(loss.replay.to_json(), save)
     yield f"NEW's heaviest loss was by {loss.deficit:,}. To see why: hustings replay {save} --review --seat {loss.seat}"
 
 
-def _play(duel: "Duel", data: Path | None, ray: str | None) -> int:
+def _play(comparison: "ComparisonRun", data: Path | None, ray: str | None) -> int:
     """Return the signal, if one came."""
-    from hustings_service.cli.terminal import conduct
+    from hustings_service.cli.terminal import run_in_terminal
     from hustings_service.workbench.compare import log_progress, progress_bar
 
-    duel.on_deal = log_progress
-    with duel.service(data, ray) as service:
-        return conduct(service, flags.Level.WARNING, lambda _, terminal: progress_bar(duel, terminal))[1]
+    comparison.on_deal = log_progress
+    with comparison.server(data, ray) as server:
+        return run_in_terminal(server, flags.Level.WARNING, lambda _, terminal: progress_bar(comparison, terminal))[1]

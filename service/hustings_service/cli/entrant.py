@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hustings_service.cli import arguments, flags, helping
+from hustings_service.cli import arguments, flags
 from hustings_service.cli.answers import describe_match, state_of, to_json
 from hustings_service.cli.arguments import FAILED, fail, quietly_if_unread
-from hustings_service.cli.flags import Connection, with_flags
+from hustings_service.cli.flags import Connection, SharingCommand, examples
 
 if TYPE_CHECKING:
     import grpc
@@ -31,6 +31,15 @@ _NO_PIN = "If the code that you were given has a dot in it, give all of it."
 _TRIES = 10
 
 _PATIENCE = 30.0
+
+app = typer.Typer()
+my = typer.Typer(
+    name="my",
+    help="Read your own bot's matches, notes and logs from a server. By default it uses what `hustings join` saved.",
+    epilog=examples("hustings my match 12 --save lost.json"),
+    no_args_is_help=True,
+)
+app.add_typer(my)
 
 
 def endpoint_of(server: Connection) -> "Endpoint":
@@ -79,6 +88,7 @@ def show(*passages: str) -> None:
             print(from_server("\n".join(passages)))
 
 
+@app.command(epilog=examples('hustings join 10.0.0.5:50051 --name "Red Team"', "hustings join bot-grace.env"))
 def join(
     address: Annotated[str, typer.Argument(metavar="ADDRESS", help="The server, as HOST:PORT; or a file of settings.")],
     code: Annotated[str | None, typer.Option(metavar="TEXT", help="From the organiser.  [default: asked for]")] = None,
@@ -93,14 +103,10 @@ def join(
     ] = Path(),
     again: Annotated[bool, typer.Option("--again", help="Sign up anew, and set the folder's token aside.")] = False,
 ) -> None:
-    """Sign up for an event, and save its address, your token and its certificate in your bot's folder.
+    """Sign up for an event. Its address, your token and its certificate are saved in your bot's folder.
 
     In place of an address and a code, you may have been sent a file of settings. If the server has moved, give just
     its new address.
-
-    Examples:
-      hustings join 10.0.0.5:50051 --name "Red Team"
-      hustings join bot-grace.env
     """
     from hustings_api.channel import EndpointError
     from hustings_api.settings import BOT_FILE
@@ -120,7 +126,7 @@ def join(
             (server, token), words, advice = join.read_invitation(Path(address)), "", ""
         else:
             words, token, pin = _credentials(address, code, token, fingerprint, None if again else folder)
-            server = join.Server.pinned(address, pin) if pin else join.Server.unpinned(address, tls or "")
+            server = join.TrustedServer.pinned(address, pin) if pin else join.TrustedServer.unpinned(address, tls or "")
             advice = "" if token else _AGAIN if pin else f"{_AGAIN} {_NO_PIN}"
         with calling(server.address, advice):
             token = (token or join.sign_up(server, words, _team_name(name), folder)).strip()
@@ -183,6 +189,7 @@ def _ask(flag: str, question: str) -> str:
     return str(typer.prompt(question))
 
 
+@app.command(epilog=examples("hustings bot mybot", "hustings bot greedy --address 127.0.0.1:50051"))
 def bot(
     name: Annotated[str, typer.Argument(help="A folder, or a built-in's name, such as greedy.", metavar="BOT")],
     address: flags.Address = None,
@@ -194,10 +201,6 @@ def bot(
 
     A folder's bot is built first, is given its simulator, and by default goes where `hustings join` was told, in
     that folder.
-
-    Examples:
-      hustings bot mybot
-      hustings bot greedy --address 127.0.0.1:50051
     """
     import hustings
     import hustings_bots
@@ -228,9 +231,9 @@ def _play(folder: Path, address: str | None, token: str | None, tls: str | None)
         fail(error, FAILED)
 
 
-@with_flags
+@app.command(cls=SharingCommand, epilog=examples("hustings practice search"))
 def practice(
-    server: Connection,
+    context: typer.Context,
     rival: Annotated[str, typer.Argument(metavar="[BOT]", help="A built-in.  [default: greedy]")] = "",
     tournament: Tournament = "",
     save: flags.Save = None,
@@ -238,14 +241,12 @@ def practice(
     """Have your bot play one unrated match at an event.
 
     It must be connected. The replay is saved.
-
-    Example: hustings practice search
     """
     from hustings_api.v1 import arena_pb2
     from hustings_service.cli.calls import request_for
 
     arguments.check_new("--save", save)
-    endpoint = endpoint_of(server)
+    endpoint = endpoint_of(context.obj)
     fields = {"rival": rival, "tournament": tournament, "request_id": secrets.token_hex(16)}
     request = request_for(arena_pb2, "Practice", fields)
     print("The match begins as soon as your bot is free.", file=sys.stderr)
@@ -280,42 +281,33 @@ def _insist(endpoint: "Endpoint", request: Any) -> Any:
         time.sleep(2)
 
 
-@with_flags
-def tournaments(server: Connection) -> None:
-    """List those that your bot is in.
-
-    Example: hustings my tournaments
-    """
-    answer = _read(server, "GetOwnBot")
+@my.command(cls=SharingCommand, epilog=examples("hustings my tournaments"))
+def tournaments(context: typer.Context) -> None:
+    """List those that your bot is in."""
+    answer = _read(context.obj, "GetOwnBot")
     show(f"Your bot is {answer.bot}.")
     for it in answer.tournaments:
         failure = f"; it did not build: {it.build_failure}" if it.build_failure else ""
         show(f"{it.name}: {it.game}, {state_of(it)}{failure}")
 
 
-@with_flags
-def matches(server: Connection, tournament: Tournament = "", as_json: flags.JsonLines = False) -> None:
-    """List its finished matches.
-
-    Example: hustings my matches
-    """
+@my.command(cls=SharingCommand, epilog=examples("hustings my matches"))
+def matches(context: typer.Context, tournament: Tournament = "", as_json: flags.JsonLines = False) -> None:
+    """List its finished matches."""
     from hustings_service.cli.calls import PAGE
 
     token: str | None = ""
     while token is not None:
-        page = _read(server, "ListOwnMatches", tournament=tournament, page_size=PAGE, page_token=token)
+        page = _read(context.obj, "ListOwnMatches", tournament=tournament, page_size=PAGE, page_token=token)
         show(*(to_json(it) if as_json else describe_match(it) for it in page.matches))
         token = page.next_page_token or None
 
 
-@with_flags
-def match(server: Connection, number: flags.Match, tournament: Tournament = "", save: flags.Save = None) -> None:
-    """Explain one match: its clocks, its faults, and your bot's notes.
-
-    Example: hustings my match 12 --save lost.json
-    """
+@my.command(cls=SharingCommand, epilog=examples("hustings my match 12 --save lost.json"))
+def match(context: typer.Context, number: flags.Match, tournament: Tournament = "", save: flags.Save = None) -> None:
+    """Explain one match. That is its clocks, its faults, and your bot's notes."""
     arguments.check_new("--save", save)
-    answer = _read(server, "GetOwnMatch", tournament=tournament, match=number)
+    answer = _read(context.obj, "GetOwnMatch", tournament=tournament, match=number)
     show(*notes_in(answer), answer.explanation)
     if save is not None:
         if not answer.replay_json:
@@ -323,29 +315,14 @@ def match(server: Connection, number: flags.Match, tournament: Tournament = "", 
         save_and_point_to(answer.replay_json, save)
 
 
-@with_flags
+@my.command(cls=SharingCommand, epilog=examples("hustings my log build"))
 def log(
-    server: Connection,
+    context: typer.Context,
     which: Annotated[str, typer.Argument(metavar="LOG", help="build, start, or a match's number.")],
     tournament: Tournament = "",
 ) -> None:
-    """Show what it printed, if the server launched it.
-
-    Example: hustings my log build
-    """
-    show(_read(server, "GetOwnLog", tournament=tournament, log=which).text)
-
-
-app = helping.group(
-    "my",
-    """Read your own bot's matches, notes and logs from a server.
-
-    By default it uses what `hustings join` saved here.
-
-    Example: hustings my match 12 --save lost.json
-    """,
-    {"Commands": (tournaments, matches, match, log)},
-)
+    """Show what it printed, if the server launched it."""
+    show(_read(context.obj, "GetOwnLog", tournament=tournament, log=which).text)
 
 
 def _read(server: Connection, method: str, **fields: Any) -> Any:

@@ -1,14 +1,13 @@
 """The arguments and flags that several commands take. Each is declared once, so that it means the same in all."""
 
-import dataclasses
-import inspect
-from collections.abc import Callable
+import functools
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Self, get_origin
+from typing import Annotated, Any, ClassVar
 
 import typer
+from typer.core import TyperCommand
 
 LARGEST_NUMBER = 2**31 - 1
 """Of a match, a round or a ruling."""
@@ -69,45 +68,36 @@ Tls = Annotated[
 
 
 @dataclass(frozen=True, kw_only=True)
-class FlagGroup:
-    """Each of its fields that is annotated with an option is a flag."""
-
-    @classmethod
-    def parameters(cls) -> list[inspect.Parameter]:
-        """Return its flags, as a command would declare them."""
-        kind = inspect.Parameter.KEYWORD_ONLY
-        return [
-            inspect.Parameter(field.name, kind, default=field.default, annotation=field.type)
-            for field in dataclasses.fields(cls)
-            if get_origin(field.type) is Annotated
-        ]
-
-    @classmethod
-    def given(cls, values: dict[str, Any], context: typer.Context) -> Self:
-        """Return the group that a command line gave."""
-        return cls(**values)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Connection(FlagGroup):
-    """The way to a server. What is `None` comes from a variable, or from a file of settings."""
+class Connection:
+    """The flags that lead to a server. What is `None` comes from a variable, or from a file of settings."""
 
     address: Address = None
     token: Token = None
     tls: Tls = None
 
 
-def with_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the flags of its first parameter's class, a `FlagGroup`, and call it with their values."""
-    first, *own = inspect.signature(command).parameters.values()
-    group: type[FlagGroup] = first.annotation
-    shared = group.parameters()
+class SharingCommand(TyperCommand):
+    """A command that also takes the flags which a dataclass declares. It finds their values in its context's `obj`."""
 
-    def call(context: typer.Context, **given: Any) -> None:
-        values = {each.name: given.pop(each.name) for each in shared}
-        command(group.given(values, context), **given)
+    flags: ClassVar[type] = Connection
 
-    parameters = [inspect.signature(call).parameters["context"], *own, *shared]
-    call.__name__, call.__doc__ = command.__name__, command.__doc__
-    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return call
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.shared = _as_command(self.flags)
+        self.params += self.shared.params
+
+    def invoke(self, ctx: Any) -> Any:
+        ctx.obj = ctx.invoke(self.shared.callback, **{it.name: ctx.params.pop(it.name) for it in self.shared.params})
+        return super().invoke(ctx)
+
+
+@functools.cache
+def _as_command(flags: type) -> Any:
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command()(flags)
+    return typer.main.get_command(app)
+
+
+def examples(*lines: str) -> str:
+    """Return a command's epilog. The mark at its start keeps the lines from being wrapped, so they can be copied."""
+    return "\n  ".join([f"\b\nExample{'s' * (len(lines) > 1)}:", *lines])

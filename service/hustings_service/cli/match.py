@@ -10,15 +10,25 @@ import typer
 
 from hustings_service.cli import arguments, flags
 from hustings_service.cli.arguments import FAILED, fail, quietly_if_unread
+from hustings_service.cli.flags import examples
 
 if TYPE_CHECKING:
     from hustings import Game, Replay
-    from hustings_service.referee.match import Played
-    from hustings_service.workbench.match import Lineup, Match
+    from hustings_service.referee.match import PlayedMove
+    from hustings_service.workbench.match import MatchSetup, WatchedMatch
 
 _BOTS = "By seat: a built-in's name, a folder, a command in quotes, human, or remote for one that you start yourself."
 
+app = typer.Typer()
 
+
+@app.command(
+    epilog=examples(
+        "hustings match london mybot greedy --seed 7",
+        "hustings match election human --players 4 --web",
+        "hustings match london mybot --from lost.json --move 57 --no-clock",
+    )
+)
 def match(
     game: flags.GameName,
     bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=_BOTS)],
@@ -48,17 +58,11 @@ def match(
     ] = False,
     no_open: flags.NoOpen = False,
 ) -> None:
-    """Play one match, and tell it in plain words.
-
-    Examples:
-      hustings match london mybot greedy --seed 7
-      hustings match election human --players 4 --web
-      hustings match london mybot --from lost.json --move 57 --no-clock
-    """
+    """Play one match, and tell it in plain words."""
     from hustings import ReplayError
     from hustings_service.cli.workbench import read_event, work
     from hustings_service.errors import SetupError
-    from hustings_service.workbench.match import Lineup, Match
+    from hustings_service.workbench.match import MatchSetup, WatchedMatch
 
     arguments.check_web(web, no_open)
     if no_clock and clock:
@@ -74,13 +78,13 @@ def match(
     try:
         start = None if source is None else _start(source, move, game, players, edition)
         rules = start[0].game if start else _game(game, len(bots), players, edition)
-        lineup = Lineup.checked(
+        setup = MatchSetup.checked(
             rules, bots, seed=secrets.randbelow(10**9) if seed is None else seed, params=_params(param),
             clock=None if no_clock else arguments.read_clock(clock), start=start, event=conditions,
         )  # fmt: skip
     except (SetupError, ReplayError) as error:
         fail(error)
-    narrator = _Narrator(lineup, _witness(lineup, seat, as_json), silent=as_json or (web and bool(lineup.humans)))
+    narrator = _Narrator(setup, _witness(setup, seat, as_json), silent=as_json or (web and bool(setup.humans)))
     with contextlib.ExitStack() as stack:
         file: TextIO | None = None
         folder = arguments.new_folder(data, "matches")
@@ -88,7 +92,7 @@ def match(
             file = None if transcript is None else stack.enter_context(transcript.open("x", encoding="utf-8"))
         except OSError as error:
             fail(f"cannot write {error.filename}: {error.strerror}")
-        played = Match(lineup, folder, data, narrator.begin, narrator.tell, file)
+        played = WatchedMatch(setup, folder, data, narrator.begin, narrator.tell, file)
 
         def conclude() -> None:
             if narrator.has_begun:
@@ -108,18 +112,18 @@ def match(
 class _Narrator:
     """Tells the match as it goes. A seat's notes are told only to whoever may see its cards."""
 
-    def __init__(self, lineup: "Lineup", witness: tuple[int | None, bool], *, silent: bool) -> None:
+    def __init__(self, setup: "MatchSetup", witness: tuple[int | None, bool], *, silent: bool) -> None:
         from hustings.telling import Teller
 
         self.has_begun = False
-        self._labels, self._silent, (self._seat, self._everything) = lineup.labels, silent, witness
-        self._teller = Teller(lineup.state, self._seat, everything=self._everything)
+        self._labels, self._silent, (self._seat, self._everything) = setup.labels, silent, witness
+        self._teller = Teller(setup.state, self._seat, everything=self._everything)
 
     def begin(self) -> None:
         self.has_begun = True
         self._say(*(f"Seat {place} is {label}." for place, label in enumerate(self._labels)), *self._teller.opening())
 
-    def tell(self, played: "Played") -> None:
+    def tell(self, played: "PlayedMove") -> None:
         self._say(self._teller.latest_move(by_referee=played.by_referee))
         if played.note and (self._everything or played.seat == self._seat):
             self._say(f"  Note: {played.note}")
@@ -130,14 +134,14 @@ class _Narrator:
                 print(*lines, sep="\n")
 
 
-def _witness(lineup: "Lineup", seat: int | None, as_json: bool) -> tuple[int | None, bool]:
+def _witness(setup: "MatchSetup", seat: int | None, as_json: bool) -> tuple[int | None, bool]:
     """Return whose side is told, and whether every card is shown."""
-    if lineup.humans and (as_json or seat is not None):
+    if setup.humans and (as_json or seat is not None):
         fail(f"{'--json' if as_json else '--seat'} is for a match of bots; a person is told their own side")
-    if seat is not None and not 0 <= seat < len(lineup.labels):
-        fail(f"--seat must be from 0 to {len(lineup.labels) - 1}, not {seat}")
-    if lineup.humans:
-        return (lineup.humans[0] if len(lineup.humans) == 1 else None), False
+    if seat is not None and not 0 <= seat < len(setup.labels):
+        fail(f"--seat must be from 0 to {len(setup.labels) - 1}, not {seat}")
+    if setup.humans:
+        return (setup.humans[0] if len(setup.humans) == 1 else None), False
     return seat, seat is None
 
 
@@ -170,7 +174,7 @@ def _params(settings: list[str] | None) -> dict[int, dict[str, Any]]:
     return {seat: arguments.read_keys("--param", rest) for seat, rest in by_seat.items()}
 
 
-def _conclude(played: "Match", path: Path, as_json: bool) -> None:
+def _conclude(played: "WatchedMatch", path: Path, as_json: bool) -> None:
     from hustings.telling import Teller
     from hustings_service.workbench import match
 
@@ -191,6 +195,6 @@ def _conclude(played: "Match", path: Path, as_json: bool) -> None:
         print(*ending, "", *match.in_words(played), sep="\n")
         if any(played.last_output):
             print(f"What the bots printed is in {played.folder}.")
-        print(f"The replay is {path}. To play this match again, add --seed {played.lineup.seed}")
+        print(f"The replay is {path}. To play this match again, add --seed {played.setup.seed}")
         if played.record.replay and (loser := match.own_loser(played)) is not None:
             print(f"To see what cost seat {loser} most: hustings replay {path} --review --seat {loser}")

@@ -14,6 +14,7 @@ import typer
 
 from hustings_service.cli import arguments, flags
 from hustings_service.cli.arguments import FAILED, fail, quietly_if_unread, stored_tournament
+from hustings_service.cli.flags import examples
 
 if TYPE_CHECKING:
     from hustings import Replay
@@ -23,7 +24,16 @@ if TYPE_CHECKING:
 
 _HASH = re.compile(r"(?:([1-9][0-9]{0,8})=)?([0-9a-f]{64})")
 
+app = typer.Typer()
 
+
+@app.command(
+    epilog=examples(
+        "hustings replay lost.json --web",
+        "hustings replay lost.json --review --seat 1",
+        "hustings replay cup.toml --match 12 --seat 0",
+    )
+)
 def replay(
     file: Annotated[
         str,
@@ -42,11 +52,6 @@ def replay(
     """Check a match against the rules, and tell it move by move. By default every card is shown.
 
     It exits with 1 at the first move that is wrong.
-
-    Examples:
-      hustings replay lost.json --web
-      hustings replay lost.json --review --seat 1
-      hustings replay cup.toml --match 12 --seat 0
     """
     from hustings import Replay, ReplayError
 
@@ -116,6 +121,7 @@ def _stored(tournament: str, data: Path | None, url: str | None, number: int) ->
     return record.replay, record.pairing.bots
 
 
+@app.command(epilog=examples("hustings rate results.csv --anchor greedy=1000"))
 def rate(
     file: Annotated[Path, typer.Argument(help="The results, as CSV.", metavar="FILE")],
     no_prior: Annotated[bool, typer.Option("--no-prior", help="Fit by plain maximum likelihood.")] = False,
@@ -137,8 +143,6 @@ def rate(
 
     FILE has a row for each bot in each match, with the columns match, bot and rank (lowest wins) or score (highest
     wins). It may also have deal, for matches on the same cards, and seat.
-
-    Example: hustings rate results.csv --anchor greedy=1000
     """
     from hustings_service.ratings.table import print_table
     from hustings_tournament.formats.leaderboard import placings_by_elo
@@ -179,6 +183,13 @@ def _anchor(text: str, bots: Iterable[str]) -> "Anchor":
         fail(f"--anchor: the Elo must be a number from {-LARGEST_ANCHOR} to {LARGEST_ANCHOR}, not {quote(elo)}")
 
 
+@app.command(
+    epilog=examples(
+        "hustings export cup.toml --out results",
+        "hustings export class.toml --out results --gradebook marks.csv",
+        'hustings export "Winter Cup" --site --out site',
+    )
+)
 def export(
     tournament: flags.Tournament,
     out: Annotated[
@@ -208,11 +219,6 @@ def export(
     That is its standings, results and replays, with all that an audit needs. The folder is fit to hand out: it has no
     gradebook, commands or params, and a class's bots go by aliases. The tournament may still be running: what would
     give away a deal is left out.
-
-    Examples:
-      hustings export cup.toml --out results
-      hustings export class.toml --out results --gradebook marks.csv
-      hustings export "Winter Cup" --site --out site
     """
     if site and (baselines or gradebook):
         fail(f"{'--baseline' if baselines else '--gradebook'} is for the gradebook, which a site lacks")
@@ -299,6 +305,7 @@ def _write_site(store: "Store", stored: "StoredTournament", folder: Path, replay
     print(f"Put the folder on any web host, or try it with: python -m http.server -b 127.0.0.1 -d {quote(str(folder))}")
 
 
+@app.command(epilog=examples("hustings audit results"))
 def audit(
     folder: Annotated[Path, typer.Argument(help="What hustings export wrote.", metavar="DIR")],
     hashes: Annotated[
@@ -311,8 +318,6 @@ def audit(
     """Check an export, with no server or store.
 
     That is its secrets, deals, replays, results, rulings and table. It exits with 1 if a check fails.
-
-    Example: hustings audit results
     """
     published = _published(hashes or [])
     from hustings_tournament import audit as auditing

@@ -3,7 +3,6 @@
 import json
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,12 +10,12 @@ import typer
 
 from hustings_service.cli import arguments, flags
 from hustings_service.cli.arguments import FAILED, fail
-from hustings_service.cli.flags import with_flags
-from hustings_service.cli.server_flags import ServerFlags, takes
+from hustings_service.cli.flags import examples
+from hustings_service.cli.server_flags import RunCommand, ServeCommand, ServeFlags, ServerFlags
 from hustings_service.errors import SetupError
 
 if TYPE_CHECKING:
-    from hustings_service.server import Service
+    from hustings_service.server import OpenServer
     from hustings_tournament.tournament import Tournament
 
 _DEMO_BOTS = [
@@ -28,16 +27,16 @@ _DEMO_BOTS = [
 # With a deal for each match, so few matches are enough for ratings that are not provisional.
 _DEMO: dict[str, Any] = {"name": "Demo Cup", "players": 3, "deals": 2, "duplicate": False, "bots": _DEMO_BOTS}
 
+app = typer.Typer()
 
+
+@app.command(epilog=examples("hustings demo --game election"))
 def demo(
     game: Annotated[str, typer.Option(metavar="NAME", help="Any game that has a greedy bot.")] = "london",
     edition: flags.Edition = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Run a small tournament of built-in bots over gRPC, with no set-up. Nothing is kept.
-
-    Example: hustings demo --game election
-    """
+    """Run a small tournament of built-in bots. It uses gRPC, needs no set-up, and keeps nothing."""
     from hustings_service.cli.terminal import run_one
     from hustings_service.options import Options
     from hustings_tournament.spec import TournamentFileError, parse_tournament
@@ -52,20 +51,19 @@ def demo(
         run_one(tournament, options, as_json=as_json, log_level=flags.Level.INFO)
 
 
-@with_flags
+@app.command(cls=RunCommand, epilog=examples("hustings run cup.toml --json"))
 def run(
-    server: ServerFlags,
+    context: typer.Context,
     file: flags.TournamentFile,
     as_json: flags.Json = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say who is entered, and how long it could take.")] = False,
     edition: flags.Edition = None,
 ) -> None:
-    """Run a tournament to its end, resume it, or show the table of one that has ended.
+    """Run a tournament to its end, or resume it.
 
-    Its folders are beside the file.
-
-    Example: hustings run cup.toml --json
+    Of one that has ended, it shows the table. Its folders are beside the file.
     """
+    server: ServerFlags = context.obj
     tournament = arguments.read_file(file, edition)
     if dry_run:
         _show_plan(tournament, as_json=as_json, has_cluster=server.ray is not None)
@@ -93,24 +91,14 @@ def _show_plan(tournament: "Tournament", *, as_json: bool, has_cluster: bool) ->
         print(f"{preview}{figures}")
 
 
-@dataclass(frozen=True, kw_only=True)
-class ServeFlags(ServerFlags):
-    """With those that only a server which stays has."""
-
-    paused: Annotated[bool, typer.Option("--paused", help="Have each new FILE wait for `hustings admin resume`.")] = (
-        False
-    )
-    allow_commands: Annotated[
-        bool, typer.Option("--allow-commands", help="Let the organiser's API have any command run on this machine.")
-    ] = False
-    join_code: Annotated[str | None, takes("WORDS", "Let teams sign up. With no --tls-cert, --self-signed.")] = None
-    max_teams: Annotated[int, takes("N", "How many may sign up.", min=1, max=900)] = 100
-    practice: Annotated[int, takes("N", "Practice matches a team may have an hour.", min=0)] = 30
-
-
-@with_flags
+@app.command(
+    cls=ServeCommand,
+    epilog=examples(
+        "hustings serve ladder.toml --listen 50051", "hustings serve swiss.toml --listen 0.0.0.0:50051 --self-signed"
+    ),
+)
 def serve(
-    flags: ServeFlags,
+    context: typer.Context,
     files: Annotated[
         list[Path] | None,
         typer.Argument(help="Tournaments to start or resume.", metavar="[FILE]..."),
@@ -120,14 +108,11 @@ def serve(
 
     It resumes the store's unfinished ones, and `hustings admin` adds more. Its folders are beside the first file,
     or here.
-
-    Examples:
-      hustings serve ladder.toml --listen 50051
-      hustings serve swiss.toml --listen 0.0.0.0:50051 --self-signed
     """
-    from hustings_service.cli.terminal import conduct
-    from hustings_service.server import Service
+    from hustings_service.cli.terminal import run_in_terminal
+    from hustings_service.server import Server
 
+    flags: ServeFlags = context.obj
     words = _join_words(flags)
     tournaments = [arguments.read_file(file) for file in files or ()]
     options = flags.options(
@@ -139,9 +124,8 @@ def serve(
         max_teams=flags.max_teams,
         practice=flags.practice,
     )
-    service = Service(options, tournaments, stays=True)
-    service.on_open = lambda: _tell_the_way_in(service)
-    conduct(service, flags.log_level, reword=flags.reword)
+    server = Server(options, tournaments, stays=True)
+    run_in_terminal(server, flags.log_level, reword=flags.reword, on_open=_tell_the_way_in)
 
 
 def _join_words(flags: ServeFlags) -> str | None:
@@ -154,15 +138,15 @@ def _join_words(flags: ServeFlags) -> str | None:
         fail(f"{flags.reword('--join-code')} {error}")
 
 
-def _tell_the_way_in(service: "Service") -> None:
+def _tell_the_way_in(server: "OpenServer") -> None:
     """On standard output, since the code does not belong in a log."""
     from hustings_api.channel import is_loopback
     from hustings_service.cli.admin.entrants import invitation
 
-    if service.sign_ups.is_open:
-        print(invitation(service.address.reachable, str(service.sign_ups.code)))
-        if is_loopback(service.address.host) and not service.address.told:
+    if server.sign_ups.is_open:
+        print(invitation(server.address.reachable, str(server.sign_ups.code)))
+        if is_loopback(server.address.host) and not server.address.told:
             print("Only this machine can reach that address. For a network, add --listen 0.0.0.0:50051")
-    elif service.certificate and service.certificate.fingerprint:
-        print(f"The certificate's fingerprint is {service.certificate.fingerprint}")
+    elif server.certificate and server.certificate.fingerprint:
+        print(f"The certificate's fingerprint is {server.certificate.fingerprint}")
     sys.stdout.flush()

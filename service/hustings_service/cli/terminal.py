@@ -1,8 +1,7 @@
-"""Running the service in a terminal: signals, logs, the progress bar, and the table at the end."""
+"""Running the server in a terminal: signals, logs, the progress bar, and the table at the end."""
 
 import asyncio
 import contextlib
-import gc
 import json
 import signal
 import sys
@@ -21,7 +20,7 @@ from hustings_service.library import final_report
 from hustings_service.monitor.logs import logging_to
 from hustings_service.options import Options
 from hustings_service.schedule.run import TournamentRun
-from hustings_service.server import Service
+from hustings_service.server import OpenServer, Server
 from hustings_tournament.formats import count_matches
 from hustings_tournament.store import StoreError
 from hustings_tournament.tournament import Tournament, TournamentFileError
@@ -34,9 +33,9 @@ def run_one(
     tournament: Tournament, options: Options, *, as_json: bool, log_level: str, reword: Callable[[str], str] = str
 ) -> None:
     """Play, print the table, and exit with 128 and its number if a signal stopped play early."""
-    (run,), caught = conduct(Service(options, [tournament]), log_level, _progress_bar, reword)
+    (run,), caught = run_in_terminal(Server(options, [tournament]), log_level, _progress_bar, reword)
     try:
-        report = final_report(options, run.ledger.id)
+        report = final_report(options, run.schedule.id)
     except StoreError as error:
         fail(error, FAILED)
     if as_json:
@@ -52,30 +51,33 @@ def run_one(
         raise typer.Exit(128 + caught)
 
 
-def conduct(
-    service: Service, log_level: str, display: Display | None = None, reword: Callable[[str], str] = str
+def run_in_terminal(
+    server: Server,
+    log_level: str,
+    display: Display | None = None,
+    reword: Callable[[str], str] = str,
+    on_open: Callable[[OpenServer], None] = lambda opened: None,
 ) -> tuple[list[TournamentRun], int]:
-    """Run the service until it stops, or exit if it fails. Return its given tournaments, and the signal if one came.
+    """Run the server until it stops, or exit if it fails. Return its given tournaments, and the signal if one came.
 
     `reword` is given the message about a mistake, which names flags.
     """
     terminal = Console(stderr=True) if sys.stderr.isatty() else None
     show = None if terminal is None else lambda line: terminal.out(line, highlight=False)
     signals: list[int] = []
-    # Collections hold up the referee, so keep them short: little at a time, and never the libraries' own objects.
-    gc.freeze()
-    gc.set_threshold(1000)
 
     def on_signal(number: int) -> None:
-        service.stop(at_once=number == signal.SIGINT or bool(signals))
+        server.stop(at_once=number == signal.SIGINT or bool(signals))
         signals.append(number)
 
     async def play() -> list[TournamentRun]:
         with _handling_signals(on_signal):
-            async with service.open() as runs:
-                shown = terminal and display and not runs[0].ledger.has_ended and display(runs[0], terminal)
+            async with server.open() as opened:
+                on_open(opened)
+                runs = list(opened.runs)
+                shown = terminal and display and not runs[0].schedule.has_ended and display(runs[0], terminal)
                 with shown or contextlib.nullcontext():
-                    await service.wait()
+                    await opened.manager.wait()
         return runs
 
     try:
@@ -111,7 +113,7 @@ def _progress_bar(run: TournamentRun, terminal: Console) -> Iterator[None]:
         progress.TextColumn("{task.fields[unit]}"),
         progress.TimeRemainingColumn(elapsed_when_finished=True),
     )
-    ledger, name = run.ledger, escape(run.name)
+    schedule, name = run.schedule, escape(run.name)
     with progress.Progress(*columns, console=terminal, refresh_per_second=5, redirect_stdout=False) as bar:
         task = bar.add_task(name, unit="")
 
@@ -122,8 +124,8 @@ def _progress_bar(run: TournamentRun, terminal: Console) -> Iterator[None]:
             bar.update(task, completed=done, total=total)
 
         def show_matches() -> None:
-            planned = count_matches(ledger.tournament)
-            show("matches", ledger.played, planned and planned + len(ledger.verdict.rematches))
+            planned = count_matches(schedule.tournament)
+            show("matches", schedule.played, planned and planned + len(schedule.verdict.rematches))
 
         def show_bots(stage: str, done: int, total: int) -> None:
             show(f"bots {stage}", done, total)

@@ -14,11 +14,15 @@ import typer
 
 from hustings_service.cli import arguments, flags
 from hustings_service.cli.arguments import FAILED, fail, quietly_if_unread
+from hustings_service.cli.flags import examples
 
 _SEATS = ("human", "remote")
-"""What `hustings match` takes in place of a bot."""
+"""What `hustings match` takes in place of a bot. `workbench.lineup` has them too, but is slow to import."""
+
+app = typer.Typer()
 
 
+@app.command(epilog=examples("hustings new go mybot && hustings run mybot/cup.toml"))
 def new(
     language: Annotated[str, typer.Argument(help="python, javascript, go, rust, java or cpp.", metavar="LANGUAGE")],
     folder: Annotated[Path, typer.Argument(help="Where to write it.", metavar="DIR")],
@@ -27,8 +31,6 @@ def new(
 
     It already plays both games, and has a small tournament to try it in. Missing folders are made, and nothing is
     overwritten.
-
-    Example: hustings new go mybot && hustings run mybot/cup.toml
     """
     from hustings.errors import listing
     from hustings_bots.starters import StarterError, find_language, write_starter
@@ -68,14 +70,13 @@ def _word(path: Path) -> str:
     return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
 
+@app.command(epilog=examples("hustings rules london --edition mine.toml"))
 def rules(game: flags.GameName, players: flags.Players = None, edition: flags.Edition = None) -> None:
-    """Print a game's rules and cards. With --edition, this checks the file.
-
-    Example: hustings rules london --edition mine.toml
-    """
+    """Print a game's rules and cards. With --edition, this checks the file."""
     print(arguments.load_game(game, players, edition).rules)
 
 
+@app.command(epilog=examples("hustings simulator -- ./mybot"))
 def simulator(
     command: Annotated[list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="Your bot.")] = None,
     listen: Annotated[
@@ -86,11 +87,9 @@ def simulator(
     ] = None,
     insecure: Annotated[bool, typer.Option("--insecure", help="Allow --listen beyond loopback.")] = False,
 ) -> None:
-    """Serve the rules over gRPC, so that a bot in any language can search.
+    """Serve the rules over gRPC. A bot in any language can then search.
 
     With a command, it runs that with $HUSTINGS_SIMULATOR set, and ends when that does. Without, it prints its address.
-
-    Example: hustings simulator -- ./mybot
     """
     from hustings_api.channel import is_loopback
     from hustings_service import simulator
@@ -114,6 +113,7 @@ def simulator(
         fail(error)
 
 
+@app.command(epilog=examples("hustings playthroughs london --players 3 --matches 100 --out london.jsonl.gz"))
 def playthroughs(
     game: flags.GameName,
     matches: Annotated[int, typer.Option(metavar="N", min=1, help="How many to write.")] = 10,
@@ -133,8 +133,6 @@ def playthroughs(
     """Write whole matches as JSON, to test a port of the rules by.
 
     Each is a line, with every step's legal moves, views and events.
-
-    Example: hustings playthroughs london --players 3 --matches 100 --out london.jsonl.gz
     """
     import gzip
 

@@ -1,26 +1,23 @@
 """The one process that talks to Ray.
 
 Ray takes over its driver's signals, blocks it, and ends it when the cluster's head is lost. None of that may happen to
-a referee. So `link` sends this process pickles of `(serial, verb, *arguments)` on standard input, and reads
-`(serial, error, value)` from its standard output. When its input closes it ends, and Ray ends its workers.
+a referee. So it is a child of the runner's, which is sent `(serial, verb, *arguments)` and answers with
+`(serial, error, value)`. When it ends, Ray ends its workers.
 """
 
-import contextlib
 import logging
-import os
-import pickle
-import queue
 import signal
 import socket
-import sys
-import threading
 from collections.abc import Collection
 from concurrent.futures import Future
-from typing import IO, Any
+from typing import Any
 
 import ray
 
+from hustings_service.launch.child import Parent
+
 _TIME_TO_LEAVE = 3.0
+"""Seconds, since Ray may be waiting for a cluster that will never answer."""
 _LONGEST_CAUSE = 500
 
 
@@ -50,8 +47,8 @@ class HustingsWorker:
 class Driver:
     """Each verb is a method. One that returns a future is answered when that is done."""
 
-    def __init__(self, answers: IO[bytes]) -> None:
-        self._answers, self._lock = answers, threading.Lock()
+    def __init__(self, runner: Parent) -> None:
+        self._runner = runner
         self._actors: dict[int, Any] = {}
         self._actor: Any = ray.remote(num_cpus=1)(HustingsWorker)
 
@@ -94,29 +91,13 @@ class Driver:
     def _answer(self, serial: int, done: Future[Any]) -> None:
         error = done.exception()
         cause = None if error is None else " ".join((str(error) or repr(error)).split())[:_LONGEST_CAUSE]
-        with self._lock, contextlib.suppress(OSError):
-            pickle.dump((serial, cause, None if error else done.result()), self._answers)
-            self._answers.flush()
-
-
-def _read(source: IO[bytes], requests: "queue.SimpleQueue[tuple[Any, ...] | None]") -> None:
-    with contextlib.suppress(EOFError, pickle.UnpicklingError):
-        while True:
-            requests.put(pickle.load(source))
-    requests.put(None)
-    # Ray may be waiting for a cluster that will never answer.
-    threading.Event().wait(_TIME_TO_LEAVE)
-    os._exit(0)
+        self._runner.send((serial, cause, None if error else done.result()))
 
 
 def main() -> None:
-    """Serve until standard input closes."""
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    requests: queue.SimpleQueue[tuple[Any, ...] | None] = queue.SimpleQueue()
-    threading.Thread(target=_read, args=(os.fdopen(os.dup(0), "rb"), requests), daemon=True).start()
-    driver = Driver(answers)
-    while request := requests.get():
+    """Serve until the runner hangs up."""
+    driver = Driver(runner := Parent(_TIME_TO_LEAVE))
+    while request := runner.receive():
         driver.obey(*request)
     ray.shutdown()
 

@@ -1,12 +1,9 @@
-"""The runner's end of the pipes to a `driver`."""
+"""The runner's connection to a Ray cluster, which goes through a `driver`."""
 
 import asyncio
 import contextlib
 import itertools
-import os
-import pickle
 import queue
-import subprocess
 import sys
 import threading
 from collections.abc import Collection
@@ -16,7 +13,7 @@ from typing import Any, Protocol
 from hustings.errors import quote
 from hustings_api.channel import EndpointError, split_address
 from hustings_service.errors import LostError, SetupError
-from hustings_service.launch import system
+from hustings_service.launch.child import Child, ChildEndedError
 
 CONNECT_SECONDS = 45.0
 _TIME_TO_LEAVE = 5.0
@@ -24,7 +21,7 @@ _SETTINGS = {"RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 """Or else, under `uv run`, Ray would send the whole working folder to every node, with the store and its secrets."""
 
 
-class Link(Protocol):
+class Cluster(Protocol):
     """A connection to a cluster. Each coroutine raises `LostError` if it, or the worker in question, has been lost."""
 
     @property
@@ -61,9 +58,9 @@ def check_address(address: str) -> None:
         raise SetupError(f"--ray needs Ray; {advice}")
 
 
-async def connect(address: str) -> Link:
+async def connect(address: str) -> Cluster:
     """Return a link, or raise `LostError` with the reason why there can be none."""
-    link = RayLink()
+    link = RayCluster()
     try:
         async with asyncio.timeout(CONNECT_SECONDS):
             await link.request("connect", address)
@@ -75,7 +72,7 @@ async def connect(address: str) -> Link:
     return link
 
 
-class RayLink:
+class RayCluster:
     """Threads do the reading and the writing, so nothing here blocks the event loop."""
 
     def __init__(self) -> None:
@@ -84,18 +81,9 @@ class RayLink:
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._outbox: queue.SimpleQueue[tuple[object, ...] | None] = queue.SimpleQueue()
         self._ended: asyncio.Future[str] = self._loop.create_future()
-        self._last_words = ""
         try:
-            self._driver = subprocess.Popen(
-                [sys.executable, "-P", "-m", "hustings_service.cluster.driver"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                # Ray has its workers import from the driver's working folder, and the organiser's may hold anything.
-                cwd=sys.prefix,
-                env=os.environ | _SETTINGS,
-                **system.OWN_SESSION,
-            )
+            # Ray has its workers import from the driver's working folder, and the organiser's may hold anything.
+            self._driver = Child("hustings_service.cluster.driver", variables=_SETTINGS, folder=sys.prefix)
         except OSError as error:
             raise LostError(f"this machine will not start another process: {error.strerror}") from None
         for work in (self._write, self._read):
@@ -139,30 +127,17 @@ class RayLink:
         await asyncio.wait([self._ended])
 
     def _write(self) -> None:
-        assert self._driver.stdin is not None
-        with contextlib.suppress(OSError), self._driver.stdin as pipe:
-            while request := self._outbox.get():
-                pickle.dump(request, pipe)
-                pipe.flush()
+        while request := self._outbox.get():
+            self._driver.send(request)
+        self._driver.hang_up()
 
     def _read(self) -> None:
-        assert self._driver.stdout is not None
-        listener = threading.Thread(target=self._listen, name="hustings ray", daemon=True)
-        listener.start()
         with contextlib.suppress(RuntimeError):  # the loop has closed
-            with contextlib.suppress(EOFError, pickle.UnpicklingError), self._driver.stdout as pipe:
+            try:
                 while True:
-                    self._loop.call_soon_threadsafe(self._on_answer, *pickle.load(pipe))
-            ending = system.describe_exit(self._driver.wait())
-            listener.join(1.0)
-            self._loop.call_soon_threadsafe(self._on_end, f"Ray's driver {ending}: {self._last_words}".rstrip(": "))
-
-    def _listen(self) -> None:
-        """What Ray prints would spoil a log of JSON lines, and matters only if it is the last."""
-        assert self._driver.stderr is not None
-        with self._driver.stderr as pipe:
-            for line in pipe:
-                self._last_words = line.decode(errors="replace").strip()[:500] or self._last_words
+                    self._loop.call_soon_threadsafe(self._on_answer, *self._driver.receive())
+            except ChildEndedError as ending:
+                self._loop.call_soon_threadsafe(self._on_end, f"Ray's driver {ending}")
 
     def _on_answer(self, serial: int, error: str | None, value: object) -> None:
         if (future := self._waiting.get(serial)) is not None and not future.done():

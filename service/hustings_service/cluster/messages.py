@@ -78,7 +78,7 @@ class MatchOrder:
 
 
 @dataclass(slots=True)
-class Progress:
+class MatchProgress:
     """What has happened in a match since the runner last asked."""
 
     moves: Sequence[int] = ()
@@ -105,7 +105,7 @@ class ProcessNews:
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class PlayedMatch:
     """The answer to a `MatchOrder`."""
 
     record: MatchRecord

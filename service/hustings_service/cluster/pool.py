@@ -14,8 +14,8 @@ from typing import Any, Self, TypeVar, TypeVarTuple, cast
 import structlog
 
 from hustings_service.cluster import link, transfer
-from hustings_service.cluster.link import Link
-from hustings_service.cluster.messages import Progress
+from hustings_service.cluster.link import Cluster
+from hustings_service.cluster.messages import MatchProgress
 from hustings_service.cluster.worker import Answer, Call, CallOff, Follow, Session
 from hustings_service.errors import LostError, PlayError, SetupError
 
@@ -52,7 +52,7 @@ class Node:
 class WorkerHandle:
     """Once it is lost it is never asked again, so a match that it may yet finish cannot count twice."""
 
-    def __init__(self, link: Link, number: int, node: Node) -> None:
+    def __init__(self, link: Cluster, number: int, node: Node) -> None:
         self.number, self.node = number, node
         self.on_leaving: dict[int, Callable[[], Awaitable[None]]] = {}
         """By session, what closes it."""
@@ -77,7 +77,7 @@ class WorkerHandle:
         session: int,
         method: Callable[[Session, *_Arguments], Awaitable[_T]],
         *arguments: *_Arguments,
-        on_progress: Callable[[Progress, bool], None] = lambda progress, has_ended: None,
+        on_progress: Callable[[MatchProgress, bool], None] = lambda progress, has_ended: None,
     ) -> _T:
         """Return or raise what that coroutine does on the worker, however long it takes. Cancelling calls it off."""
         serial = next(self._serials)
@@ -123,9 +123,9 @@ class WorkerHandle:
 
 @dataclass(eq=False, slots=True)
 class Demand:
-    """One tournament's."""
+    """What one tournament wants of the pool."""
 
-    fail: Callable[[Exception], None] = lambda error: None
+    fail: Callable[[Exception], None]
     """Called if no node can play it."""
     tables: int = 0
     """How many are waiting for a worker."""
@@ -133,8 +133,8 @@ class Demand:
     """The nodes that cannot play it, with why."""
 
 
-class Pool:
-    """Use it as `async with pool.open():`."""
+class WorkerPool:
+    """A server's workers. Use it as `async with pool.open():`."""
 
     def __init__(self, address: str, most: int | None, private: Collection[Path]) -> None:
         """Raises `SetupError` at a bad address, or without Ray. What is `private` is never sent to a node."""
@@ -154,7 +154,7 @@ class Pool:
         """Those that can play no tournament."""
         self._known: set[Node] = set()
         self._tasks: set[asyncio.Task[None]] = set()
-        self._link: link.Link | None = None
+        self._link: link.Cluster | None = None
         self._starved_since: float | None = None
 
     @contextlib.asynccontextmanager
@@ -214,7 +214,7 @@ class Pool:
         barred = [set(demand.barred) for demand in self.demands if demand.tables]
         return set(self._barred) | (set.intersection(*barred) if barred else set())
 
-    async def _hire(self, through: link.Link) -> None:
+    async def _hire(self, through: link.Cluster) -> None:
         number = next(self._numbers)
         hiring = asyncio.ensure_future(through.hire(number, [node.id for node in self._useless()]))
         try:

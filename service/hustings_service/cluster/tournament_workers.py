@@ -17,21 +17,19 @@ from hustings_service.cluster.messages import (
     BotUnfitError,
     LogFile,
     MatchOrder,
+    MatchProgress,
     MatchSeeds,
     NodeUnfitError,
     ProcessNews,
-    Progress,
     TournamentSetup,
 )
-from hustings_service.cluster.pool import Demand, Node, Pool, WorkerHandle
+from hustings_service.cluster.pool import Demand, Node, WorkerHandle, WorkerPool
 from hustings_service.cluster.transfer import Parcel, Parcels, deliver
 from hustings_service.cluster.worker import KEPT, Session
 from hustings_service.errors import LostError
-from hustings_service.launch.host import Showing
-from hustings_service.launch.launcher import Launcher
-from hustings_service.referee.match import Referee
+from hustings_service.launch.host import MatchHost
 from hustings_tournament.records import Fault, MatchRecord, Pairing
-from hustings_tournament.tournament import Entrant, Tournament
+from hustings_tournament.tournament import Entrant
 
 MOST_LOSSES = 3
 """After which a match is played on the runner's machine, since it may be what is killing its workers."""
@@ -56,22 +54,21 @@ class _SessionState:
 
 
 class TournamentWorkers:
-    """To a `TableQueue` it is the `Workers`. Whatever a worker fails at is held against no bot."""
+    """The `Workers` of one tournament's `TableQueue`. Whatever a worker fails at is held against no bot."""
 
     def __init__(
         self,
-        pool: Pool,
-        tournament: Tournament,
-        launcher: Launcher,
-        referee: Referee,
-        showing: Showing,
+        pool: WorkerPool,
+        host: MatchHost,
+        *,
+        on_kept_local: Callable[[], None],
+        on_loss: Callable[[], None],
+        on_no_node: Callable[[Exception], None],
     ) -> None:
-        """The launcher and the referee are the runner's own."""
-        self.demand = Demand()
-        self.on_kept_local: Callable[[], None] = lambda: None
-        """Called when `can_play` has changed its mind."""
-        self.on_loss: Callable[[], None] = lambda: None
-        self._pool, self._launcher, self._referee, self._showing = pool, launcher, referee, showing
+        """The host is the runner's own. `on_kept_local` is called when `can_play` has changed its mind."""
+        launcher, tournament = host.launcher, host.launcher.jobs.tournament
+        self.demand, self._on_kept_local, self._on_loss = Demand(on_no_node), on_kept_local, on_loss
+        self._pool, self._launcher, self._referee, self._showing = pool, launcher, host.referee, host.showing
         self._tournament = replace(tournament, bots=(), seed=None, source="", folders=(), passed_over=())
         self._parcels = Parcels(launcher.jobs.data, tournament.builds)
         self._sessions: dict[WorkerHandle, _SessionState] = {}
@@ -114,7 +111,7 @@ class TournamentWorkers:
             where = "again" if self.may_travel(pairing) else "on this machine"
             log.warning(f"worker lost, so its match is played {where}", node=str(worker.node), cause=str(error))
             self._sessions.pop(worker, None)
-            self.on_loss()
+            self._on_loss()
         if has_begun:
             raise LostError
         return None
@@ -194,7 +191,7 @@ class TournamentWorkers:
         """The match is played out again here as it goes, which is all that the live pages need."""
         state, observer = self._referee.deal(order.pairing), self._referee.observer
 
-        def note(progress: Progress, has_ended: bool) -> None:
+        def note(progress: MatchProgress, has_ended: bool) -> None:
             for seconds in progress.seconds:
                 observer.moved(seconds)
             for fault in progress.faults:
@@ -223,7 +220,7 @@ class TournamentWorkers:
         if error.bot in self._kept_local:
             return
         self._kept_local.add(error.bot)
-        self.on_kept_local()
+        self._on_kept_local()
         output = {"output": error.output} if error.output else {}
         event = "bot cannot play on a worker, so its matches are played on this machine"
         log.warning(event, bot=error.bot, node=str(node), cause=error.cause, **output)

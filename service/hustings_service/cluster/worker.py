@@ -13,16 +13,16 @@ from typing import Any
 from hustings import State, UnknownGameError
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.server import PrivateServer
+from hustings_service.arena.server import LocalArena, open_local_arena
 from hustings_service.cluster import transfer
 from hustings_service.cluster.messages import (
     BotSetup,
     BotUnfitError,
     MatchOrder,
+    MatchProgress,
     NodeUnfitError,
+    PlayedMatch,
     ProcessNews,
-    Progress,
-    Result,
     TournamentSetup,
 )
 from hustings_service.cluster.transfer import Collector
@@ -33,16 +33,13 @@ from hustings_service.launch import launcher
 from hustings_service.launch.archives import SubmissionError
 from hustings_service.launch.build_cache import BuildCache
 from hustings_service.launch.builder import Builder
-from hustings_service.launch.host import LocalMatch, has_lost_a_bot
-from hustings_service.launch.jobs import Jobs, build_log
+from hustings_service.launch.host import MatchHost, has_lost_a_bot
+from hustings_service.launch.jobs import build_log
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.output import LAST_WORDS, printable
 from hustings_service.launch.sandbox import Sandbox
-from hustings_service.referee.clocks import FairTime
-from hustings_service.referee.match import Referee
-from hustings_service.scratch import socket_path
 from hustings_tournament.records import Fault, Pairing
-from hustings_tournament.tournament import Entrant
+from hustings_tournament.tournament import Entrant, Tournament
 
 KEPT = 8
 """Processes between matches. Every core of a node has a launcher, so it is fewer than a runner keeps."""
@@ -54,10 +51,10 @@ REPORT_SECONDS = 0.5
 
 
 class WorkerLauncher(Launcher):
-    """It has one core."""
+    """A worker's launcher, which has one core and judges no bot: it tells the runner's of each failure."""
 
-    def __init__(self, jobs: Jobs, arena: Arena, time: FairTime) -> None:
-        super().__init__(jobs, 1, arena, time, kept=KEPT)
+    def __init__(self, local: LocalArena, tournament: Tournament, data: Path, logs: Path) -> None:
+        super().__init__(local, tournament, data, logs, kept=KEPT)
         self._news = ProcessNews()
 
     async def build(self, entrant: Entrant, *, installs: bool) -> Entrant:
@@ -103,14 +100,13 @@ class WorkerLauncher(Launcher):
 
 
 class Session:
-    """The runner calls `open` first, `close` last, and the other coroutines one at a time."""
+    """One tournament on one worker. The runner calls `open` first, `close` last, and the rest one at a time."""
 
     def __init__(self, data: Path) -> None:
         self._data = data
         self._stack = contextlib.AsyncExitStack()
         self._is_open = False
         self._ready: dict[str, Entrant] = {}
-        self._variables: dict[str, str] = {}
         self.recorder = ProgressRecorder()
 
     async def open(self, setup: TournamentSetup) -> None:
@@ -119,16 +115,11 @@ class Session:
         self._tournament, self._cache = tournament, BuildCache(self._data, tournament.builds)
         await asyncio.to_thread(self._check, setup)
         self._scratch = stack.enter_context(self._cache.scratch())
-        self._time = stack.enter_context(FairTime())
-        socket = stack.enter_context(socket_path())
-        arena = Arena([tournament.game], Limits())
-        server = PrivateServer(arena)
-        logs = self._scratch / "logs"
-        jobs = Jobs(tournament, server.listen(socket), socket, logs, self._data, lent=self._variables)
-        await server.start()
-        stack.push_async_callback(server.stop)
-        stack.callback(arena.shut, goodbye="there is nothing more to play")
-        self._launcher, self._collector = WorkerLauncher(jobs, arena, self._time), Collector(logs)
+        local, logs = (
+            await stack.enter_async_context(open_local_arena(Arena([tournament.game], Limits()))),
+            self._scratch / "logs",
+        )
+        self._launcher, self._collector = WorkerLauncher(local, tournament, self._data, logs), Collector(logs)
         self._is_open = True
 
     async def lacks(self, parcel: str) -> bool:
@@ -158,11 +149,10 @@ class Session:
     async def prepare(self, setup: BotSetup) -> None:
         """Build a bot, unless this node has, and start it. Raises `BotUnfitError` if either fails."""
         bot, parcel = setup.entrant, setup.parcel
-        self._variables.update(setup.variables)
         is_confined, jobs = self._tournament.confines(bot), self._launcher.jobs
         if is_confined and jobs.sandbox is None:
-            sandbox = await asyncio.to_thread(Sandbox.find, self._tournament, [self._data])
-            self._launcher.jobs = replace(jobs, sandbox=sandbox)
+            jobs = replace(jobs, sandbox=await asyncio.to_thread(Sandbox.find, self._tournament, [self._data]))
+        self._launcher.jobs = replace(jobs, lent={**jobs.lent, **setup.variables})
         # Here every folder is a copy, but it is treated as it was on the runner.
         here = replace(bot, sandbox="bubblewrap" if is_confined else "none", content_hash=parcel)
         here = here if parcel is None else replace(here, original=self._cache.copy_of(parcel), cwd=None)
@@ -175,22 +165,19 @@ class Session:
             raise
         self._ready[bot.name] = built
 
-    async def play(self, order: MatchOrder) -> Result:
+    async def play(self, order: MatchOrder) -> PlayedMatch:
         """Referee a match."""
         pairing, self.recorder = order.pairing, ProgressRecorder()
-        referee = Referee(
-            self._game, {pairing.period: order.seeds}, self._tournament.max_strikes, self._time, self.recorder
-        )
-        local = LocalMatch(pairing, self._launcher, referee, self.recorder.showing)
+        host = MatchHost(self._launcher, {pairing.period: order.seeds}, self.recorder, self.recorder.showing)
         seats = zip(order.entrants, order.forfeits, strict=True)
         entrants = [self._ready[bot.name] if forfeit is None else bot for bot, forfeit in seats]
         record = None
         while record is None:
-            record = await local.play(entrants, order.forfeits)
+            record = await host.play(pairing, entrants, order.forfeits)
         launched = [seat for seat, forfeit in zip(record.seats, order.forfeits, strict=True) if forfeit is None]
         if has_lost_a_bot(launched):
             await self._outwait_doubt()
-        return Result(record, await self._news(pairing.bots))
+        return PlayedMatch(record, await self._news(pairing.bots))
 
     async def close(self) -> ProcessNews:
         """End every process, and return the last of their logs."""
@@ -207,7 +194,7 @@ class Session:
     def _check(self, setup: TournamentSetup) -> None:
         tournament = setup.tournament
         try:
-            self._game = game = tournament.load_game()
+            game = tournament.load_game()
         except (UnknownGameError, ValueError) as error:
             raise NodeUnfitError(f"it cannot load the game: {error}") from None
         if transfer.game_digest(game) != setup.game_digest:
@@ -230,7 +217,7 @@ class ProgressRecorder:
     """Notes a match as it goes, for the runner's metrics and its live pages."""
 
     def __init__(self) -> None:
-        self._progress = Progress()
+        self._progress = MatchProgress()
         self._state: State | None = None
         self._told = 0
 
@@ -246,9 +233,9 @@ class ProgressRecorder:
     def faulted(self, fault: Fault) -> None:
         self._progress.faults.append(fault)
 
-    def take(self) -> Progress:
+    def take(self) -> MatchProgress:
         """Return what is new."""
-        progress, self._progress = self._progress, Progress()
+        progress, self._progress = self._progress, MatchProgress()
         if self._state is not None:
             progress.moves, self._told = self._state.moves[self._told :], self._state.move_number
         return progress
@@ -283,7 +270,7 @@ class Answer:
     """How a call stands."""
 
     has_ended: bool
-    progress: Progress | None = None
+    progress: MatchProgress | None = None
     value: Any = None
     error: Exception | None = None
 
@@ -295,7 +282,7 @@ def data_folder() -> Path:
 
 
 class Worker:
-    """It has a session for each tournament that it has played for, and the runner gives it one match at a time."""
+    """One core of a node. It has a session for each tournament that it has played for, and one match at a time."""
 
     def __init__(self, data: Path) -> None:
         self._data = data

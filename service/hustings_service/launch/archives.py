@@ -55,7 +55,7 @@ class SubmissionError(Exception):
     """What was handed in cannot be made into a bot. The message is for its owner, and names no path of this machine."""
 
 
-class Tree:
+class FolderWriter:
     """Links are made last, so nothing is ever written through one. Litter is left out, but counts against the limits.
 
     Every file is made executable, since an archive may or may not have kept that.
@@ -172,7 +172,7 @@ def _composed(path: str) -> str:
     return unicodedata.normalize("NFC", path) if len(path) <= 2 * _LONGEST_PATH else path
 
 
-def unpack(archive: Path, file: IO[bytes], tree: Tree, limits: Builds) -> None:
+def unpack(archive: Path, file: IO[bytes], tree: FolderWriter, limits: Builds) -> None:
     """Add an open archive's files to the tree, or raise `SubmissionError`. An `OSError` may be the machine's."""
     name, start = quote(archive.name), file.read(8)
     file.seek(0)
@@ -242,7 +242,7 @@ def _check_records(header: bytes) -> None:
         raise tarfile.ReadError
 
 
-def _unzip(file: IO[bytes], tree: Tree, limits: Builds) -> None:
+def _unzip(file: IO[bytes], tree: FolderWriter, limits: Builds) -> None:
     guarded = _Guarded(file, 2 * CHUNK + limits.files * _ZIP_ENTRY, _too_many(limits), lambda _: None)
     with zipfile.ZipFile(cast(IO[bytes], guarded)) as archive:
         members = archive.infolist()
@@ -285,7 +285,7 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
         return member.filename
 
 
-def _untar(stream: IO[bytes], tree: Tree, limits: Builds) -> None:
+def _untar(stream: IO[bytes], tree: FolderWriter, limits: Builds) -> None:
     end = limits.unpacked + limits.files * _TAR_ENTRY + CHUNK
     furthest, next_file = 0, 2 * CHUNK
     next_header, headers = 0, 0

@@ -12,18 +12,19 @@ import json
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from hustings_service.launch import linux, system
+from hustings_service.launch import linux
 from hustings_service.launch.archives import SubmissionError
 from hustings_service.launch.copies import Copy, copy_whole, take_copy
+from hustings_service.scratch import scratch_folder, sweep
 from hustings_tournament.tournament import Builds
 
 _BUILT = "built"
+_SCRATCH = "scratch-"
 _KEY_LENGTH = 32
 _UNLIMITED = Builds(unpacked=sys.maxsize, files=sys.maxsize)
 """For a kept copy, which was within the limits of its day."""
@@ -100,24 +101,12 @@ class BuildCache:
 
     def sweep(self) -> None:
         """Remove the scratch folders that a crash left."""
-        for lock in self._copies.glob("scratch-*/lock"):
-            with contextlib.suppress(OSError), lock.open("ab") as file:
-                if system.try_lock(file):
-                    _remove(lock.parent)
+        sweep(self._copies, _SCRATCH, _remove)
 
-    @contextlib.contextmanager
-    def scratch(self) -> Iterator[Path]:
-        """Yield a folder to work in, which is removed afterwards, or by `sweep` after a crash."""
+    def scratch(self) -> contextlib.AbstractContextManager[Path]:
+        """Return a folder to work in, which is removed afterwards, or by `sweep` after a crash."""
         self._copies.mkdir(parents=True, exist_ok=True)
-        folder = Path(tempfile.mkdtemp(prefix="scratch-", dir=self._copies))
-        try:
-            with (folder / "new").open("wb") as lock:
-                system.try_lock(lock)
-                with contextlib.suppress(PermissionError):  # Windows renames no open file, so it sweeps nothing.
-                    (folder / "new").rename(folder / "lock")
-                yield folder
-        finally:
-            _remove(folder)
+        return scratch_folder(self._copies, _SCRATCH, _remove)
 
     def _keep(self, copy: Copy) -> Copy:
         kept = self.copy_of(copy.content_hash)

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 import structlog
+from filelock import lock_descriptor
 
 from hustings.errors import listing, quote
-from hustings_service.concurrency import take_lock, to_the_end, together
+from hustings_service.concurrency import to_the_end, together
 from hustings_service.errors import PlayError
 from hustings_service.launch import linux, python_packages, shortage
 from hustings_service.launch.archives import SubmissionError
@@ -30,10 +31,11 @@ from hustings_tournament.names import shown
 from hustings_tournament.tournament import DID_NOT_BUILD, USUAL_INDEX, Entrant
 
 Stage: TypeAlias = Literal["copied", "built", "started"]
-Progress: TypeAlias = Callable[[Stage, int, int], None]
+OnProgress: TypeAlias = Callable[[Stage, int, int], None]
 """Told how many bots have been through a stage, and of how many."""
 
 _MOST_NOTES = 20
+_LOCK_PAUSE = 0.1
 
 log = structlog.get_logger()
 
@@ -49,7 +51,7 @@ class Builder:
         self._cores = asyncio.Semaphore(cores)
         self._notes: dict[str, Sequence[str]] = {}
 
-    async def copy(self, bots: Sequence[Entrant], progress: Progress) -> list[Entrant]:
+    async def copy(self, bots: Sequence[Entrant], progress: OnProgress) -> list[Entrant]:
         """Return the bots, each with its `content_hash` if it plays from a copy. A copy is never taken twice."""
         due = [bot for bot in bots if bot.original and not bot.content_hash and bot.failure is None]
         copied = {}
@@ -62,7 +64,7 @@ class Builder:
                 progress("copied", count + 1, len(due))
         return [copied.get(bot.name, bot) for bot in bots]
 
-    async def build(self, bots: Sequence[Entrant], progress: Progress) -> list[Entrant]:
+    async def build(self, bots: Sequence[Entrant], progress: OnProgress) -> list[Entrant]:
         """Return the bots, once `copy` has, ready to launch. Those that share a folder or its content share a build."""
         groups: dict[object, list[Entrant]] = {}
         done: dict[str, Entrant] = {}
@@ -145,7 +147,8 @@ class Builder:
         assert place is not None
         output = place.parent / f"{BUILD_LOG}.log"
         with cache.lock_file(place) as lock:
-            await take_lock(lock)
+            while not lock_descriptor(lock.fileno(), blocking=False):  # noqa: ASYNC110 - another process holds it
+                await asyncio.sleep(_LOCK_PAUSE)
             if not cache.is_built(place):
                 output.unlink(missing_ok=True)
                 try:

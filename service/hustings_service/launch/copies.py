@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from hustings.errors import listing, quote
 from hustings_service.errors import SetupError
-from hustings_service.launch.archives import SubmissionError, Tree, chunks, unpack
+from hustings_service.launch.archives import FolderWriter, SubmissionError, chunks, unpack
 from hustings_service.launch.python_packages import read_requirements
 from hustings_tournament.names import shown
 from hustings_tournament.spec import BotFile, TournamentFileError, read_bot_file
@@ -48,7 +48,7 @@ def copy_whole(
 ) -> Copy:
     """Like `take_copy`, for a folder or an archive that is known to be the bot's own. It needs no `bot.toml`."""
     with _blaming(original):
-        tree = Tree(scratch / "bot", limits)
+        tree = FolderWriter(scratch / "bot", limits)
         if original.is_dir():
             _copy_folder(original, "", tree, None, lambda path: path in scratch.parents or is_left_out(path))
         else:
@@ -87,7 +87,7 @@ def _take(original: Path, scratch: Path, limits: Builds) -> Copy:
         if not place.is_dir():
             if wrappings == MOST_WRAPPINGS:
                 break
-            tree = Tree(scratch / f"unpacked-{wrappings}", limits)
+            tree = FolderWriter(scratch / f"unpacked-{wrappings}", limits)
             with _opened(place) as file:
                 unpack(place, file, tree, limits)
             tree.finish()
@@ -100,7 +100,7 @@ def _take(original: Path, scratch: Path, limits: Builds) -> Copy:
             names = listing(quote(each.relative_to(place).as_posix()) for each in found)
             raise SubmissionError(f"it holds several {'bots' if contents.bot_files else 'archives'}: {names}")
         if contents.bot_files:
-            tree = Tree(scratch / "bot", limits)
+            tree = FolderWriter(scratch / "bot", limits)
             # A bot's folder may hold the data folder, and so this very copy.
             _copy_folder(found[0].parent, "", tree, found[0], lambda path: path in scratch.parents)
             content_hash = tree.finish()
@@ -110,7 +110,7 @@ def _take(original: Path, scratch: Path, limits: Builds) -> Copy:
 
 
 def _copy_folder(
-    folder: Path, prefix: str, tree: Tree, bot_file: Path | None, is_left_out: Callable[[Path], bool]
+    folder: Path, prefix: str, tree: FolderWriter, bot_file: Path | None, is_left_out: Callable[[Path], bool]
 ) -> None:
     paths = []
     with os.scandir(folder) as entries:

@@ -13,8 +13,9 @@ from typing import TypeAlias
 
 import psutil
 import structlog
+from filelock import lock_descriptor, unlock_descriptor
 
-from hustings_service.launch import linux, shortage, system
+from hustings_service.launch import linux, shortage
 from hustings_service.launch.shortage import quota_cores
 
 CPUS = Path("/sys/devices/system/cpu")
@@ -85,12 +86,12 @@ def _lock(folder: Path, stack: contextlib.ExitStack) -> bool:
         return False
     with contextlib.suppress(FileNotFoundError, PermissionError):  # Some containers show no such folder.
         handle = os.open(folder, os.O_RDONLY)
-        if not system.try_lock(handle):
+        if not lock_descriptor(handle, blocking=False):
             os.close(handle)
             return False
         stack.callback(os.close, handle)
         # A fork of this process would hold the lock for as long as it lived.
-        stack.callback(linux.unlock, handle)
+        stack.callback(unlock_descriptor, handle)
     _held.add(folder)
     stack.callback(_held.discard, folder)
     return True

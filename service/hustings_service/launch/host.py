@@ -1,8 +1,11 @@
-"""Playing a match on this machine, once its table has a core: its bots are launched, and the referee plays."""
+"""A place to play a match on this machine: its bots are launched on one core, and the referee plays.
+
+A server's tournaments, practice matches, a cluster's workers and `hustings match` all play here.
+"""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
@@ -12,7 +15,8 @@ from hustings_service.errors import LostError, ShortageError
 from hustings_service.launch.bot_pool import RunningBot
 from hustings_service.launch.cores import Core, any_core
 from hustings_service.launch.launcher import Launcher
-from hustings_service.referee.match import Referee
+from hustings_service.referee.contestant import MatchObserver, Unobserved
+from hustings_service.referee.match import PlayedMove, Referee, Seeds
 from hustings_service.referee.seat import Seat
 from hustings_tournament.records import Fault, FaultKind, MatchRecord, Pairing, SeatRecord
 from hustings_tournament.tournament import Entrant
@@ -22,7 +26,7 @@ Showing: TypeAlias = Callable[[Pairing, State], AbstractContextManager[None]]
 _SIGNS_OF_BEING_STOPPED = (FaultKind.CRASHED, FaultKind.MISSING, FaultKind.NOT_READY, FaultKind.ABSENT)
 
 
-class LaunchedSeats:
+class _LaunchedSeats:
     """The bots that were launched for one match, of which only the one that is being asked runs."""
 
     def __init__(self, launcher: Launcher) -> None:
@@ -58,65 +62,79 @@ class LaunchedSeats:
             self._launcher.release(bot, was_late=place in self._late)
 
 
-class LocalMatch:
-    """One pairing's tries, of which there is nearly always just one."""
+class MatchHost:
+    """Plays any number of one tournament's matches at once, with the bots of one launcher."""
 
-    def __init__(self, pairing: Pairing, launcher: Launcher, referee: Referee, showing: Showing) -> None:
-        self._pairing, self._launcher, self._referee, self._showing = pairing, launcher, referee, showing
-        self._stale: set[int] = set()
-        self._has_dealt = False
+    def __init__(
+        self,
+        launcher: Launcher,
+        secrets: Mapping[int, Seeds],
+        observer: MatchObserver | None = None,
+        showing: Showing = lambda pairing, state: nullcontext(),
+    ) -> None:
+        """`secrets` are by period."""
+        tournament, time = launcher.jobs.tournament, launcher.local.time
+        self.launcher, self.showing = launcher, showing
+        self.referee = Referee(tournament.load_game(), secrets, tournament.max_strikes, time, observer or Unobserved())
+        self._stale: dict[int, set[int]] = {}
+        """By match, the seats whose kept processes have turned out to be dead."""
 
-    async def play(self, entrants: Sequence[Entrant], seats: Sequence[Seat | Fault | None]) -> MatchRecord | None:
-        """Launch a bot for each seat that is `None`, and play.
+    async def play(
+        self,
+        pairing: Pairing,
+        entrants: Sequence[Entrant],
+        seats: Sequence[Seat | Fault | None],
+        *,
+        state: State | None = None,
+        on_move: Callable[[PlayedMove], None] | None = None,
+        on_no_show: Callable[[Entrant, Fault], None] = lambda entrant, fault: None,
+    ) -> MatchRecord | None:
+        """Launch a bot for each seat that is `None`, and play, on that `state` if one is given.
 
         Return `None` if a kept process turned out to be dead, or the machine had no room for a new one. No card has
-        been seen then, so no one is to blame. A dead one's seat gets a new process next time, so that no bot can put a
-        match off twice. Raises `LostError` if the machine ran short during play.
+        been seen then, so no one is to blame, and the caller tries again. A dead one's seat gets a new process then, so
+        that no bot can put a match off twice. Raises `LostError` if the machine ran short during play.
         """
-        self._has_dealt = False
-        try:
-            async with self._launcher.pool.core() if None in seats else any_core() as core:
-                return await self._play_on(core, entrants, seats)
-        except ShortageError as lack:
-            await self._launcher.wait_for_room(lack)
-            if self._has_dealt:
-                raise LostError from None
-            return None
-
-    async def _play_on(
-        self, core: Core, entrants: Sequence[Entrant], seats: Sequence[Seat | Fault | None]
-    ) -> MatchRecord | None:
-        pairing, launched = self._pairing, LaunchedSeats(self._launcher)
-        table: list[tuple[Entrant, Seat | Fault]] = []
-        scope = asyncio.timeout(None)
+        launcher, launched, has_dealt = self.launcher, _LaunchedSeats(self.launcher), False
+        stale, scope = self._stale.pop(pairing.number, set()), asyncio.timeout(None)
 
         def call_off(place: int) -> None:
-            self._stale.add(place)
+            stale.add(place)
             if not scope.expired():
                 scope.reschedule(0)
 
+        async def launch(place: int, core: Core) -> Seat | Fault:
+            bot = await launcher.take(
+                entrants[place], core, pairing.number, partial(call_off, place), new=place in stale
+            )
+            if isinstance(bot, Fault):
+                on_no_show(entrants[place], bot)
+                return bot
+            launched.bots[place] = bot
+            assert bot.seat is not None
+            return bot.seat
+
         try:
-            async with scope:
-                for place, (entrant, given) in enumerate(zip(entrants, seats, strict=True)):
-                    seat = given or await self._launcher.take(
-                        entrant, core, pairing.number, partial(call_off, place), new=place in self._stale
-                    )
-                    if isinstance(seat, RunningBot):
-                        launched.bots[place] = seat
-                        assert seat.seat is not None
-                        seat = seat.seat
-                    table.append((entrant, seat))
-                state, self._has_dealt = self._referee.deal(pairing), True
-                with self._showing(pairing, state):
-                    hand_over = launched.hand_over if launched.bots else None
-                    record = await self._referee.play(pairing, table, state, hand_over=hand_over)
-            return await launched.conclude(record)
-        except TimeoutError:
-            if not scope.expired():
-                raise
-            return None
-        finally:
-            launched.release()
+            async with launcher.pool.core() if None in seats else any_core() as core:
+                try:
+                    async with scope:
+                        table = [(entrants[at], seat or await launch(at, core)) for at, seat in enumerate(seats)]
+                        state, has_dealt = state or self.referee.deal(pairing), True
+                        with self.showing(pairing, state):
+                            hand_over = launched.hand_over if launched.bots else None
+                            record = await self.referee.play(pairing, table, state, on_move, hand_over)
+                    return await launched.conclude(record)
+                except TimeoutError:
+                    if not scope.expired():
+                        raise
+                finally:
+                    launched.release()
+        except ShortageError as lack:
+            await launcher.wait_for_room(lack)
+            if has_dealt:
+                raise LostError(str(lack)) from None
+        self._stale[pairing.number] = stale
+        return None
 
 
 def has_lost_a_bot(seats: Iterable[SeatRecord]) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from hustings_service.launch import python_packages, sandbox
 from hustings_service.launch.environment import OFFLINE, bot_variables, proxy_variables
 from hustings_service.launch.process import Job
-from hustings_service.launch.sandbox import Cell, Sandbox
+from hustings_service.launch.sandbox import Confinement, Sandbox
 from hustings_tournament.names import file_name
 from hustings_tournament.tournament import CONFINED_MEMORY, CONFINED_PROCESSES, Entrant, Tournament
 
@@ -62,7 +62,7 @@ class Jobs:
         if is_confined:
             variables["HUSTINGS_ADDRESS"] = f"unix://{sandbox.SOCKET}"
             variables["JAVA_TOOL_OPTIONS"] += f" -Duser.home={sandbox.HOME}"
-        cell = Cell(
+        cell = Confinement(
             folder=bot.cwd,
             socket=self.socket,
             network=bot.network,
@@ -87,7 +87,7 @@ class Jobs:
         limits, variables = self.tournament.builds, proxy_variables() | self._variables(bot, None)
         if self.tournament.confines(bot) and not network:
             variables = OFFLINE | variables
-        cell = Cell(folder=bot.cwd, is_build=True, network=network, processes=limits.processes, room=limits.disk)
+        cell = Confinement(folder=bot.cwd, is_build=True, network=network, processes=limits.processes, room=limits.disk)
         job = replace(self._job(bot, command, cell, variables, BUILD_LOG), most_printed=limits.log)
         if bot.original is None or bot.cwd is None:  # An entrant's own working folder may be as large as they like.
             return job
@@ -103,7 +103,7 @@ class Jobs:
         lent = {name: self.lent[name] for name in bot.env if name in self.lent}
         return bot_variables(bot.env, memory, self._own_python(bot)) | lent
 
-    def _job(self, bot: Entrant, command: Sequence[str], cell: Cell, variables: dict[str, str], log: str) -> Job:
+    def _job(self, bot: Entrant, command: Sequence[str], cell: Confinement, variables: dict[str, str], log: str) -> Job:
         folder, socket, confined = bot.cwd or Path(sys.prefix), str(self.socket or ""), None
         if self.tournament.confines(bot):
             if self.sandbox is None:

@@ -4,21 +4,22 @@ import asyncio
 import itertools
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeAlias
 
 import structlog
 
-from hustings_service.arena.arena import Arena
+from hustings_service.arena.server import LocalArena
 from hustings_service.concurrency import together
 from hustings_service.errors import SetupError, ShortageError
 from hustings_service.launch.bot_pool import BotPool, RunningBot
-from hustings_service.launch.builder import Builder, Progress, Stage
+from hustings_service.launch.builder import Builder, OnProgress, Stage
 from hustings_service.launch.cores import Core, Lender, borrow_core
 from hustings_service.launch.jobs import Jobs
-from hustings_service.referee.clocks import FairTime
+from hustings_service.launch.sandbox import Sandbox
 from hustings_service.referee.seat import End
-from hustings_tournament.records import Fault, FaultKind, MatchRecord
-from hustings_tournament.tournament import Entrant
+from hustings_tournament.records import Fault, FaultKind
+from hustings_tournament.tournament import Entrant, Tournament
 
 Keep: TypeAlias = Callable[[Sequence[Entrant]], Awaitable[None]]
 
@@ -30,19 +31,31 @@ log = structlog.get_logger()
 
 
 class Launcher:
-    """It gives up only on a bot that does not build, or does not start before play."""
+    """One tournament's launcher, which gives up only on a bot that does not build, or does not start before play."""
 
     def __init__(
-        self, jobs: Jobs, cores: int, arena: Arena, time: FairTime, *, kept: int = 0, lend: Lender = borrow_core
+        self,
+        local: LocalArena,
+        tournament: Tournament,
+        data: Path,
+        logs: Path,
+        sandbox: Sandbox | None = None,
+        *,
+        cores: int = 1,
+        kept: int = 0,
+        lend: Lender = borrow_core,
     ) -> None:
-        self.jobs = jobs
+        """Copies and builds go in `data`. So many processes are `kept` between matches."""
+        self.local = local
+        self.jobs = Jobs(tournament, local.address, local.socket, logs, data, sandbox)
         """How it launches them now."""
-        self.pool = BotPool(arena, time, lend, max(kept or FEWEST_KEPT, cores * jobs.tournament.players), self.report)
-        self.on_progress: Progress = lambda stage, done, total: None
+        most_kept = max(kept or FEWEST_KEPT, cores * tournament.players)
+        self.pool = BotPool(local.arena, local.time, lend, most_kept, self.report)
+        self.on_progress: OnProgress = lambda stage, done, total: None
         """Called as `prepare` goes on."""
         self.failures: dict[str, str] = {}
         """For each bot that it has given up on, why."""
-        self._tournament, self._cores, self._lend = jobs.tournament, cores, lend
+        self._tournament, self._cores, self._lend = tournament, cores, lend
 
     async def prepare(self, bots: Sequence[Entrant] | None = None, keep: Keep | None = None) -> list[Entrant]:
         """Copy and build the bots, by default the tournament's, and see that each starts.
@@ -57,16 +70,18 @@ class Launcher:
         self.failures.update((bot.name, bot.failure) for bot in ready if bot.failure is not None)
         return ready
 
-    async def admit(self, entrant: Entrant, jobs: Jobs, *, replaces: bool) -> Entrant:
+    async def admit(
+        self, entrant: Entrant, tournament: Tournament, sandbox: Sandbox | None, *, replaces: bool
+    ) -> Entrant:
         """Prepare a bot that joins. If it `replaces` a version that plays, and itself cannot, raise `SetupError`."""
-        self.jobs, name = jobs, entrant.name
+        self.jobs, name = replace(self.jobs, tournament=tournament, sandbox=sandbox), entrant.name
         (ready,) = await self._prepare([entrant], None, lambda *_: None)
         if ready.failure is None:
             self.failures.pop(name, None)
         elif replaces and name not in self.failures:
             raise SetupError(
                 f"the new version of {name} is refused, and the old one plays on: {ready.failure}; "
-                f"its output is in {jobs.log_folder(ready)}"
+                f"its output is in {self.jobs.log_folder(ready)}"
             )
         else:
             self.failures[name] = ready.failure
@@ -114,11 +129,6 @@ class Launcher:
         """Return when it is time to try again, or raise it."""
         await self.pool.wait_for_room(lack)
 
-    async def outwait_doubt(self, record: MatchRecord) -> None:
-        """Return once a crash that decided a match can no longer be the first sign of a shutdown."""
-        if any(fault.kind is FaultKind.CRASHED for seat in record.seats for fault in seat.faults):
-            await asyncio.sleep(DOUBT)
-
     async def close(self) -> None:
         """Return once every process has ended."""
         await self.pool.close(self._cores)
@@ -126,7 +136,7 @@ class Launcher:
     def _show_progress(self, stage: Stage, done: int, total: int) -> None:
         self.on_progress(stage, done, total)
 
-    async def _prepare(self, given: Sequence[Entrant], keep: Keep | None, progress: Progress) -> list[Entrant]:
+    async def _prepare(self, given: Sequence[Entrant], keep: Keep | None, progress: OnProgress) -> list[Entrant]:
         builder = Builder(self.jobs, self._cores, self._lend)
         afresh = [replace(bot, did_build=False) if bot.did_build and not bot.failure else bot for bot in given]
         copied = await builder.copy(afresh, progress)

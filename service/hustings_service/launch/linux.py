@@ -38,10 +38,6 @@ if sys.platform == "linux":
             return not _libc().syscall(*map(ctypes.c_long, (number, pid, thread, signal.SIGSTOP)))
         return not _libc().tgkill(pid, thread, signal.SIGSTOP)
 
-    def unlock(handle: int) -> None:
-        """Undo `system.try_lock`, for every process that has the file open."""
-        fcntl.flock(handle, fcntl.LOCK_UN)
-
     def is_root() -> bool:
         """Return whether this process is."""
         return os.getuid() == 0

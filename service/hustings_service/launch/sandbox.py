@@ -143,7 +143,7 @@ def _run(
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Cell:
+class Confinement:
     """What one command has in the sandbox."""
 
     folder: Path | None
@@ -205,7 +205,7 @@ class Sandbox:
         sandbox._check_folders(list(filter(tournament.confines, tournament.bots)), set(real.values()))
         with tempfile.TemporaryDirectory() as folder:
             trial = [sys.executable, "-P", "-c", "import hustings_bots"]
-            bubblewrap.try_out(sandbox.wrap(trial, Cell(folder=_real(folder))))
+            bubblewrap.try_out(sandbox.wrap(trial, Confinement(folder=_real(folder))))
         return sandbox
 
     def warnings(self, bots: Sequence[Entrant]) -> list[str]:
@@ -222,7 +222,7 @@ class Sandbox:
                 )
         return found
 
-    def wrap(self, command: Sequence[str], cell: Cell) -> list[str]:
+    def wrap(self, command: Sequence[str], cell: Confinement) -> list[str]:
         """Return the command that runs this one in the sandbox."""
         # Root needs no namespace of users to make the rest, and `confine.py` then leaves it for an ordinary user.
         words = [self.bubblewrap.program, *_ISOLATION, *["--unshare-user"] * (not linux.is_root())]
@@ -284,7 +284,7 @@ class Sandbox:
             return ["--overlay-src", str(folder), "--tmp-overlay", str(folder)]
         return ["--ro-bind", str(folder), str(folder), *in_memory, confine.LAYER, "--cap-add", "ALL"]
 
-    def _mounts(self, cell: Cell, caches: Iterable[Path]) -> dict[Path, str | None]:
+    def _mounts(self, cell: Confinement, caches: Iterable[Path]) -> dict[Path, str | None]:
         """Return how each path is shown, or `None` if it is covered. Outer ones come first, so that inner ones win."""
         wanted: dict[Path, str | None] = dict.fromkeys((*self.private, *self.folders))
         wanted |= dict.fromkeys((*self.shared, *caches), "--ro-bind")

@@ -20,7 +20,6 @@ if sys.platform == "win32":
     import msvcrt
     import time
 
-    HAS_UNIX_SOCKETS = False
     OWN_SESSION = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     _JOB_EXTENDED_LIMITS = 9
     _KILL_ON_JOB_CLOSE = 0x2000
@@ -70,20 +69,10 @@ if sys.platform == "win32":
     def raise_file_limit() -> None:
         """Windows' is high enough."""
 
-    def try_lock(file: IO[bytes] | int) -> bool:
-        """Lock a file until it is closed, or return false if another process has."""
-        try:
-            msvcrt.locking(file if isinstance(file, int) else file.fileno(), msvcrt.LK_NBLCK, 1)
-        except OSError:
-            return False
-        return True
-
 else:
-    import fcntl
     import resource
     import select
 
-    HAS_UNIX_SOCKETS = True
     OWN_SESSION = {"start_new_session": True}
     _PR_SET_CHILD_SUBREAPER = 36
     _ENOUGH_FILES = 16384
@@ -143,14 +132,6 @@ else:
         if soft != resource.RLIM_INFINITY and soft < wanted:
             with contextlib.suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-
-    def try_lock(file: IO[bytes] | int) -> bool:
-        """Lock a file until it is closed, or return false if another process has."""
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True
 
 
 def locate(

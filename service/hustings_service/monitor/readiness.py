@@ -17,7 +17,7 @@ PATIENCE_SECONDS = 5.0
 log = structlog.get_logger()
 
 
-class Hindrance(StrEnum):
+class NotReadyReason(StrEnum):
     """Why it is not ready. Anyone may read these."""
 
     STARTING = "starting"
@@ -31,27 +31,27 @@ class Readiness:
 
     def __init__(self) -> None:
         self.on_change: Callable[[bool], None] = lambda is_ready: None
-        self._hindrances = {Hindrance.STARTING}
+        self._reasons = {NotReadyReason.STARTING}
 
     @property
     def is_ready(self) -> bool:
         """Whether bots and the organiser should come here."""
-        return not self._hindrances
+        return not self._reasons
 
     @property
     def has_store(self) -> bool:
         """Whether the store works."""
-        return self._hindrances.isdisjoint((Hindrance.UNREADABLE, Hindrance.UNWRITABLE))
+        return self._reasons.isdisjoint((NotReadyReason.UNREADABLE, NotReadyReason.UNWRITABLE))
 
-    def hindrances(self) -> list[str]:
+    def reasons_not_ready(self) -> list[str]:
         """Return them in words."""
-        return sorted(self._hindrances)
+        return sorted(self._reasons)
 
-    def note(self, hindrance: Hindrance, holds: bool) -> bool:
+    def note(self, reason: NotReadyReason, holds: bool) -> bool:
         """Say whether it holds now. Return whether that is news."""
-        if holds == (hindrance in self._hindrances):
+        if holds == (reason in self._reasons):
             return False
-        self._hindrances ^= {hindrance}
+        self._reasons ^= {reason}
         self.on_change(self.is_ready)
         return True
 
@@ -76,7 +76,7 @@ class Readiness:
             self._found(await look)
 
     def _found(self, failure: str | None) -> None:
-        if self.note(Hindrance.UNREADABLE, failure is not None):
+        if self.note(NotReadyReason.UNREADABLE, failure is not None):
             if failure is None:
                 log.warning("the store answers again")
             else:

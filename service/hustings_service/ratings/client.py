@@ -1,21 +1,22 @@
-"""Asking `rater_process` for a tournament's table."""
+"""Asking a `worker` for ratings, and telling when they are worth fitting again."""
 
 import asyncio
-import contextlib
-import json
-import os
-import subprocess
-import sys
 import threading
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from hustings_service.launch import system
-from hustings_tournament.store import StoreError
+from hustings_service.launch.child import Child, ChildEndedError
+from hustings_tournament.store import Mark, StoredTournament, StoreError
 
-LOOK_SECONDS = 1.0
+if TYPE_CHECKING:
+    from hustings_tournament.formats.leaderboard import Leaderboard
+
+Ratings: TypeAlias = Mapping[str, tuple[float, float, float]]
+"""The Elo of each bot that has one, and the two ends of its interval."""
+
 GROWTH = 0.05
 """By which the results must have grown, so that the fits' cost for each match is the same however many there are."""
 PATIENCE_SECONDS = 30.0
@@ -25,8 +26,8 @@ REST_FOR_EACH_SECOND = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Rated:
-    """The rater's answer."""
+class RatingsReply:
+    """A tournament's table, as the organiser may see it."""
 
     standings: dict[str, Any]
     """As `--json` prints it."""
@@ -41,14 +42,14 @@ class Rated:
         return rows
 
 
-class Rater:
-    """The process starts when it is first needed, and again if it has died."""
+class RatingsClient:
+    """The methods of a `Fitter` in another process, which starts when it is needed. Any failure is a `StoreError`."""
 
     def __init__(self, store: str | Path) -> None:
         self._store = str(store)
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="hustings rater")
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="hustings ratings")
         self._lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._worker: Child | None = None
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -57,54 +58,62 @@ class Rater:
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._closed = True
-            if self._process is not None:
-                self._process.kill()
+            if self._worker is not None:
+                self._worker.kill()
         self._thread.shutdown(cancel_futures=True)
-        self._discard()
+        self._end_worker()
 
-    async def rate(self, tournament_id: int, *, with_text: bool = False) -> Rated:
-        """Return the table of all that is stored now, or raise `StoreError`."""
-        request = {"store": self._store, "tournament": tournament_id, "with_text": with_text}
-        answer = await asyncio.wrap_future(self._thread.submit(self._ask, request))
-        if "error" in answer:
-            raise StoreError(answer["error"])
-        return Rated(**answer)
+    async def rate(self, tournament_id: int, *, with_text: bool = False) -> RatingsReply:
+        """Return the table of all that is stored now."""
+        reply: RatingsReply = await asyncio.wrap_future(
+            self._thread.submit(self._ask, "rate", tournament_id, with_text)
+        )
+        return reply
 
-    def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
-        with contextlib.suppress(OSError, ValueError):
+    def leaderboard(self, stored: StoredTournament, mark: Mark) -> "Leaderboard":
+        """Block for the public table."""
+        board: Leaderboard = self._thread.submit(self._ask, "leaderboard", stored, mark).result()
+        return board
+
+    def timeline(self, stored: StoredTournament, mark: Mark, counts: Sequence[int], seconds: float) -> list[Ratings]:
+        """Block for the public ratings at earlier moments."""
+        return list(self._thread.submit(self._ask, "timeline", stored, mark, counts, seconds).result())
+
+    def read_ahead(self, stored: StoredTournament, mark: Mark) -> None:
+        """Have the process read a tournament's results while this one does."""
+        self._thread.submit(self._ask, "read_ahead", stored, mark)
+
+    def forget(self, tournament_id: int, *, is_last: bool) -> None:
+        """Let go of a tournament's results, and after the last, of the process."""
+        self._thread.submit(lambda: self._end_worker() if is_last else self._ask("forget", tournament_id))
+
+    def _ask(self, method: str, *arguments: object) -> Any:
+        try:
             with self._lock:
-                if self._process is None and not self._closed:
-                    self._process = _start()
-            if self._process and self._process.stdin and self._process.stdout:
-                self._process.stdin.write(json.dumps(request).encode() + b"\n")
-                self._process.stdin.flush()
-                answer: dict[str, Any] = json.loads(self._process.stdout.readline())
-                return answer
-        self._discard()
-        return {"error": "the process that fits ratings has ended; try again"}
+                if self._closed:
+                    raise StoreError("the server is stopping")
+                if self._worker is None:
+                    self._worker = Child("hustings_service.ratings.worker")
+                    self._worker.send(self._store)
+            self._worker.send((method, *arguments))
+            error, answer = self._worker.receive()
+        except (ChildEndedError, OSError) as ending:
+            self._end_worker()
+            raise StoreError(f"the process that fits ratings has ended; try again ({ending})") from None
+        if error is not None:
+            raise StoreError(error)
+        return answer
 
-    def _discard(self) -> None:
+    def _end_worker(self) -> None:
         with self._lock:
-            process, self._process = self._process, None
-        if process is not None:
-            with contextlib.suppress(OSError), process:
-                process.kill()
-
-
-def _start() -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "hustings_service.ratings.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        **system.OWN_SESSION,
-    )
+            worker, self._worker = self._worker, None
+        if worker is not None:
+            worker.close()
 
 
 @dataclass(frozen=True, slots=True)
-class Fit:
-    """The latest."""
+class LastFit:
+    """A running tournament's latest fit. A fit reads every result, so each costs more than the last."""
 
     matches: int = 0
     ended: float = 0.0

@@ -7,10 +7,11 @@ from typing import Any
 from hustings.errors import listing
 from hustings_service.launch.jobs import build_log
 from hustings_service.ratings.table import print_table
-from hustings_tournament.formats import History, count_matches, has_rounds
+from hustings_tournament.formats import count_matches, has_rounds
 from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
 from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.store import State, Store
+from hustings_tournament.stored_matches import HistoryReader
 from hustings_tournament.tournament import Tournament
 
 
@@ -58,10 +59,6 @@ def read_report(store: Store, tournament_id: int) -> Report:
     """Return the table of all that the store has of a tournament."""
     stored = next(it for it in store.tournaments() if it.id == tournament_id)
     tournament = stored.tournament
-    # The results first, so that each has its pairing even while matches go on being stored.
-    summaries = store.summaries(tournament_id)
-    # So too for a rematch and its ruling, without which both it and the match that it replaces would count.
-    rulings = tuple(store.rulings(tournament_id))
-    pairings = store.pairings(tournament_id) if has_rounds(tournament) else ()
-    board = leaderboard_of(tournament, History(pairings, summaries, stored.withdrawn, rulings))
-    return Report(**vars(board), tournament=tournament, state=stored.state, rulings=rulings, played=len(summaries))
+    history = HistoryReader(store, stored.id, pairings=has_rounds(tournament)).read().everything(stored.withdrawn)
+    board, rulings, played = leaderboard_of(tournament, history), tuple(history.rulings), len(history.summaries)
+    return Report(**vars(board), tournament=tournament, state=stored.state, rulings=rulings, played=played)

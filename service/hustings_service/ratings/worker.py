@@ -1,45 +1,90 @@
-"""The process that fits ratings for a server, so that no fit holds up a clock.
+"""Fitting a running tournament's ratings. A server has a child process do it, so no fit holds up a clock or a page.
 
-Each line of input is a request, and is answered by a line; both are JSON. It ends when its input does.
+The process is sent the store's location and then requests, each the name of a `Fitter`'s method and its arguments.
 """
 
 import contextlib
 import io
-import json
-import sys
-from typing import Any
+import time
+from collections.abc import Sequence
 
-import psutil
-
+from hustings_service.launch.child import Parent, give_way_to_bots
+from hustings_service.ratings.client import Ratings, RatingsReply
 from hustings_service.ratings.report import read_report
-from hustings_tournament.store import Store, StoreError
+from hustings_tournament.formats import History, has_rounds
+from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
+from hustings_tournament.formats.standings import standings_of
+from hustings_tournament.standings import Standings
+from hustings_tournament.store import Mark, Store, StoredTournament, StoreError
+from hustings_tournament.stored_matches import HistoryReader
+
+
+class Fitter:
+    """Fits the tables of one store. It keeps the results of public ones, so the next fit reads only what is new."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._readers: dict[int, HistoryReader] = {}
+
+    def rate(self, tournament_id: int, with_text: bool) -> RatingsReply:
+        """Return the organiser's table, which has any results that are held."""
+        report = read_report(self._store, tournament_id)
+        with contextlib.redirect_stdout(io.StringIO()) as text:
+            if with_text:
+                report.print()
+        return RatingsReply(report.to_dict(), report.ranking, text.getvalue())
+
+    def leaderboard(self, stored: StoredTournament, mark: Mark) -> Leaderboard:
+        """Return the public table as it stood at that mark."""
+        return leaderboard_of(stored.tournament, self._read(stored, mark).public(stored))
+
+    def timeline(self, stored: StoredTournament, mark: Mark, counts: Sequence[int], seconds: float) -> list[Ratings]:
+        """Return the ratings after each of those numbers of public results, or as many as there is time to begin."""
+        deadline, found = time.monotonic() + seconds, list[Ratings]()
+        public = self._read(stored, mark).public(stored)
+        summaries = list(public.summaries)
+        for count in counts:
+            if time.monotonic() > deadline:
+                break
+            history = History((), summaries[:count], rulings=public.rulings)
+            found.append(ratings_in(standings_of(stored.tournament, history)))
+        return found
+
+    def read_ahead(self, stored: StoredTournament, mark: Mark) -> None:
+        """Read now what the first public fit will need."""
+        self._read(stored, mark)
+
+    def forget(self, tournament_id: int) -> None:
+        """Let go of a tournament's results."""
+        self._readers.pop(tournament_id, None)
+
+    def _read(self, stored: StoredTournament, mark: Mark) -> HistoryReader:
+        if stored.id not in self._readers:
+            self._readers[stored.id] = HistoryReader(self._store, stored.id, pairings=has_rounds(stored.tournament))
+        return self._readers[stored.id].read(mark)
+
+
+def ratings_in(table: Standings) -> Ratings:
+    """Return a table's ratings alone."""
+    return {row.bot: (row.elo, row.low or 0.0, row.high or 0.0) for row in table.rows if row.elo is not None}
 
 
 def main() -> None:
-    """Answer requests, giving way to any bot that wants the core."""
-    with contextlib.suppress(psutil.Error):
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-    for line in sys.stdin:
-        print(json.dumps(_answer(**json.loads(line))), flush=True)
-
-
-def _answer(store: str, tournament: int, with_text: bool) -> dict[str, Any]:
-    try:
-        with Store.read(store, check=False) as opened:
-            return rated(opened, tournament, with_text=with_text)
-    except (StoreError, ValueError) as error:
-        return {"error": str(error)}
-
-
-def rated(store: Store, tournament: int, *, with_text: bool) -> dict[str, Any]:
-    """Return the fields of a `Rated`."""
-    report = read_report(store, tournament)
-    with contextlib.redirect_stdout(io.StringIO()) as text:
-        if with_text:
-            report.print()
-    return {"standings": report.to_dict(), "ranking": report.ranking, "text": text.getvalue()}
+    """Answer each request with an error or `None`, and a value. After an error the store is opened afresh."""
+    give_way_to_bots()
+    parent = Parent()
+    location = parent.receive()
+    while True:
+        request = parent.receive()
+        try:
+            with Store.read(location, check=False) as store:
+                fitter = Fitter(store)
+                while True:
+                    parent.send((None, getattr(fitter, request[0])(*request[1:])))
+                    request = parent.receive()
+        except (StoreError, ValueError) as error:
+            parent.send((str(error), None))
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(BrokenPipeError):
-        main()
+    main()

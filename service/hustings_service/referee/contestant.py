@@ -19,7 +19,7 @@ REREAD = 0.05
 """After a stall, the time to read what piled up during it, before anyone is called late."""
 
 
-class Observer(Protocol):
+class MatchObserver(Protocol):
     """Whoever counts what happens in matches."""
 
     def moved(self, seconds: float | None) -> None:
@@ -42,7 +42,7 @@ class Unobserved:
 class Contestant:
     """The referee's side of a `Seat`."""
 
-    def __init__(self, entrant: Entrant, start: Start, state: State, time: FairTime, observer: Observer) -> None:
+    def __init__(self, entrant: Entrant, start: Start, state: State, time: FairTime, observer: MatchObserver) -> None:
         self.forfeited = False
         self.lag = 0.0
         """The referee's own, while this bot's clock ran."""

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeAlias
 from hustings import Chance, Game, Replay, Seed, State
 from hustings.outcome import rank
 from hustings_service.referee.clocks import FairTime
-from hustings_service.referee.contestant import Contestant, Observer
+from hustings_service.referee.contestant import Contestant, MatchObserver
 from hustings_service.referee.seat import Seat, Start
 from hustings_tournament.records import Fault, MatchRecord, Pairing
 from hustings_tournament.tournament import Entrant
@@ -37,7 +37,7 @@ class Seeds(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Played:
+class PlayedMove:
     """A move that has just been made."""
 
     seat: int
@@ -54,7 +54,7 @@ class Referee:
     """By period."""
     max_strikes: int
     time: FairTime
-    observer: Observer
+    observer: MatchObserver
 
     def deal(self, pairing: Pairing) -> State:
         """Return a match as it begins."""
@@ -65,7 +65,7 @@ class Referee:
         pairing: Pairing,
         table: Sequence[tuple[Entrant, Seat | Fault]],
         state: State | None = None,
-        on_move: Callable[[Played], None] | None = None,
+        on_move: Callable[[PlayedMove], None] | None = None,
         hand_over: HandOver | None = None,
     ) -> MatchRecord:
         """Play a match, or go on from a state, in place. A fault for a seat is a bot that forfeits before it begins.
@@ -122,7 +122,7 @@ class Referee:
         state: State,
         contestants: Sequence[Contestant],
         chance: Chance,
-        on_move: Callable[[Played], None] | None,
+        on_move: Callable[[PlayedMove], None] | None,
         hand_over: HandOver | None,
     ) -> tuple[list[float | None], list[int]]:
         """Return each move's time, and the numbers of the moves that the referee had to choose."""
@@ -149,7 +149,7 @@ class Referee:
             times.append(seconds)
             self.observer.moved(seconds)
             if on_move is not None:
-                on_move(Played(place, by_referee, contestants[place].note_on(state.move_number - 1)))
+                on_move(PlayedMove(place, by_referee, contestants[place].note_on(state.move_number - 1)))
             if seconds is None and state.move_number % _MOVES_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
         return times, made

@@ -1,19 +1,27 @@
-"""Taking a tournament from the store, or putting a new one in it, so that no other runner can. These calls block."""
+"""Finding a tournament in the store, or putting a new one there, and claiming it so that no other runner can.
+
+These calls block.
+"""
 
 import dataclasses
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from grpc import StatusCode
+
 from hustings.errors import hint, quote
-from hustings_service.errors import NameTakenError, SetupError
+from hustings_service.errors import NameTakenError, RefusedError, SetupError
+from hustings_tournament.appeals.decisions import Decision, close_if_settled
 from hustings_tournament.names import name_key
 from hustings_tournament.resuming import as_drawn, with_copies
 from hustings_tournament.rulings import Verdict
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import State, Store, StoredTournament, changes
 from hustings_tournament.tournament import Tournament
+
+TO_PLAY = "To play the rematches, give the same `hustings run` or `hustings serve` command again."
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -25,6 +33,25 @@ class Seeding:
     """The bots that were disqualified from it."""
     ranking: list[str] | None
     """The seeds that the knockout began with; `None` if it is new, and that tournament is to be rated."""
+
+
+def find(store: Store, name: str) -> StoredTournament:
+    """Return a tournament as the store has it."""
+    stored = store.find_tournament(name) if name.isprintable() else None
+    if stored is None:
+        names = [stored.name for stored in store.tournaments()]
+        advice = hint(name, names) if names else "this server has none"
+        raise RefusedError(StatusCode.NOT_FOUND, f"there is no tournament {quote(name)}; {advice}")
+    return stored
+
+
+def check_bot(tournament: Tournament, bot: str) -> None:
+    """Refuse a name that is not in the tournament."""
+    names = [it.name for it in tournament.bots]
+    if bot not in names:
+        raise RefusedError(
+            StatusCode.NOT_FOUND, f"{quote(tournament.name)} has no bot {quote(bot)}; {hint(bot, names)}"
+        )
 
 
 def enter(store: Store, tournament: Tournament, *, new: bool, begin_paused: bool = False) -> StoredTournament:
@@ -49,7 +76,7 @@ def enter(store: Store, tournament: Tournament, *, new: bool, begin_paused: bool
             if tournament.folders and not store.pairings(stored.id):  # Until the draw, they may come and go.
                 drawn = _with_those_who_joined(stored, with_copies(stored.tournament, tournament))
             store.update_tournament(stored.id, drawn)
-        return _read(store, name)
+        return find(store, name)
 
 
 def check_name_is_free(store: Store, name: str, *, may_resume: bool = False) -> None:
@@ -63,13 +90,13 @@ def claim(store: Store, name: str) -> StoredTournament:
     """Claim a stored tournament, and return it as it is then."""
     _hold(store, name)
     with released_on_failure(store, name):
-        return _read(store, name)
+        return find(store, name)
 
 
 def set_state(store: Store, stored: StoredTournament, state: State) -> StoredTournament:
     """Pause a claimed tournament or have it go on, and return it as it is then."""
     store.set_state(stored.id, state)
-    return _read(store, stored.name)
+    return find(store, stored.name)
 
 
 def cancel(store: Store, name: str) -> None:
@@ -77,6 +104,22 @@ def cancel(store: Store, name: str) -> None:
     stored = claim(store, name)
     try:
         store.set_state(stored.id, State.CANCELLED)
+    finally:
+        store.release(name)
+
+
+def rule_unattended(store: Store, name: str, make: Callable[[Store], Decision]) -> Decision:
+    """Make a ruling on a tournament that no one is playing, which no one can begin to meanwhile."""
+    if not store.claim(find(store, name).name):
+        raise RefusedError(
+            StatusCode.FAILED_PRECONDITION,
+            f"another runner is playing {quote(name)}, so nothing was changed; ask through its server if it has one, "
+            "or else let it end, or stop it with Ctrl-C and run it again afterwards",
+        )
+    try:
+        decision = make(store)
+        close_if_settled(store, find(store, name))
+        return decision
     finally:
         store.release(name)
 
@@ -115,11 +158,6 @@ def find_seeding(store: Store, tournament: Tournament) -> Seeding:
     return Seeding(earlier.id, set(Verdict(rulings).disqualified), None)
 
 
-def launches_commands(tournament: Tournament) -> bool:
-    """Return whether it runs anything but built-in bots as they come."""
-    return any(bot.command or bot.original or bot.wrapper or bot.env for bot in tournament.bots)
-
-
 def _no_seeding(tournament: Tournament, names: list[str]) -> SetupError:
     advice = hint(tournament.seeds_from, names) if names else "run that one first, with the same --data or --store"
     return SetupError(f"{_seeds_of(tournament)}, which is not in the store; {advice}")
@@ -132,12 +170,6 @@ def _seeds_of(tournament: Tournament) -> str:
 def _hold(store: Store, name: str) -> None:
     if not store.claim(name):
         raise SetupError(f"{quote(name)} is already being run from this store; stop that runner first")
-
-
-def _read(store: Store, name: str) -> StoredTournament:
-    stored = store.find_tournament(name)
-    assert stored is not None
-    return stored
 
 
 def _with_those_who_joined(stored: StoredTournament, tournament: Tournament) -> Tournament:

@@ -14,7 +14,7 @@ from hustings_service.errors import SetupError
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.sandbox import Sandbox
 from hustings_service.options import Options
-from hustings_service.schedule.stored_schedule import Ledger
+from hustings_service.schedule.stored_schedule import StoredSchedule
 from hustings_tournament.tournament import OPEN_FORMATS, Entrant, Tournament
 
 log = structlog.get_logger()
@@ -39,9 +39,17 @@ def check(tournament: Tournament, options: Options, others: Iterable[Tournament]
     return Sandbox.find(tournament, filter(None, private))
 
 
-def needs_tokens(tournament: Tournament) -> bool:
-    """Return whether anyone will connect from outside: a remote bot, or an organiser to manage a ladder."""
-    return tournament.format == "ladder" or any(bot.kind == "remote" for bot in tournament.bots)
+def check_commands(tournament: Tournament, options: Options, given: Iterable[Tournament]) -> None:
+    """Raise `SetupError` if it would launch a command that no file on the command line, and no flag, allows."""
+    is_given = any(it.name in (tournament.name, tournament.bots_from) for it in given)
+    if not (options.allow_commands or is_given) and launches_commands(tournament):
+        advice = "give `hustings serve` its file, or --allow-commands"
+        raise SetupError(f"{quote(tournament.name)} launches commands; {advice}")
+
+
+def launches_commands(tournament: Tournament) -> bool:
+    """Return whether it runs anything but built-in bots as they come."""
+    return any(bot.command or bot.original or bot.wrapper or bot.env for bot in tournament.bots)
 
 
 def _code_of(tournament: Tournament) -> set[Path | None]:
@@ -50,56 +58,56 @@ def _code_of(tournament: Tournament) -> set[Path | None]:
     return {*paths, *tournament.folders, *(passed.path for passed in tournament.passed_over)}
 
 
-async def prepare(ledger: Ledger, launcher: Launcher, field_lock: asyncio.Lock) -> None:
+async def prepare(schedule: StoredSchedule, launcher: Launcher, field_lock: asyncio.Lock) -> None:
     """Copy, build and try each bot. Those that did not build are stored as such, and so left out of the draw."""
-    for passed in ledger.tournament.passed_over:
+    for passed in schedule.tournament.passed_over:
         log.warning("passed over", submission=passed.submission, reason=passed.reason)
     # A disqualified bot is prepared all the same, since that ruling can be reversed in the middle of play.
-    stored = {bot.name: bot for bot in ledger.tournament.bots if bot.name not in ledger.withdrawn}
+    stored = {bot.name: bot for bot in schedule.tournament.bots if bot.name not in schedule.withdrawn}
 
     async def keep(bots: Sequence[Entrant]) -> None:
         async with field_lock:
-            tournament, ready = ledger.tournament, {bot.name: as_kept(ledger, bot) for bot in bots}
+            tournament, ready = schedule.tournament, {bot.name: as_kept(schedule, bot) for bot in bots}
             # The organiser may have entered a bot meanwhile, or a new version of one.
             field = tuple(ready[bot.name] if stored.get(bot.name) is bot else bot for bot in tournament.bots)
             if any(new is not old for new, old in zip(field, tournament.bots, strict=True)):
-                await ledger.set_field(replace(tournament, bots=field), ledger.withdrawn)
+                await schedule.set_field(replace(tournament, bots=field), schedule.withdrawn)
             stored.update(ready)
 
-    prepared = await launcher.prepare([_with_another_chance(ledger, bot) for bot in stored.values()], keep)
-    _check_machine(ledger, [bot for bot in prepared if bot.command and as_kept(ledger, bot).failure is None])
+    prepared = await launcher.prepare([_with_another_chance(schedule, bot) for bot in stored.values()], keep)
+    _check_machine(schedule, [bot for bot in prepared if bot.command and as_kept(schedule, bot).failure is None])
 
 
-def _check_machine(ledger: Ledger, drawn: Sequence[Entrant]) -> None:
+def _check_machine(schedule: StoredSchedule, drawn: Sequence[Entrant]) -> None:
     """One bot's failure is its own, or it could halt the event. If all fail at once, the machine has changed."""
     if len(drawn) > 1 and all(bot.failure for bot in drawn):
         raise SetupError(
-            f"none of the launched bots of {ledger.tournament.name} starts now, though they did before "
+            f"none of the launched bots of {schedule.tournament.name} starts now, though they did before "
             f"({drawn[0].name}: {drawn[0].failure}); nothing is forfeited, so mend the cause and go on"
         )
 
 
-def with_prepared(ledger: Ledger, tournament: Tournament, bot: Entrant) -> Tournament:
+def with_prepared(schedule: StoredSchedule, tournament: Tournament, bot: Entrant) -> Tournament:
     """Return the tournament with a bot that has just joined as the launcher has prepared it."""
     return replace(
-        tournament, bots=tuple(as_kept(ledger, bot) if it.name == bot.name else it for it in tournament.bots)
+        tournament, bots=tuple(as_kept(schedule, bot) if it.name == bot.name else it for it in tournament.bots)
     )
 
 
-def as_kept(ledger: Ledger, bot: Entrant) -> Entrant:
+def as_kept(schedule: StoredSchedule, bot: Entrant) -> Entrant:
     """A bot that is in the draw already stays there if its build now fails, and forfeits for this run."""
-    tournament = ledger.tournament
+    tournament = schedule.tournament
     if bot.failure is None or tournament.format == "ladder" or bot.name in tournament.unbuilt:
         return bot
-    is_drawn = bot.name in ledger.drawn if tournament.format in OPEN_FORMATS else bool(ledger.drawn)
+    is_drawn = bot.name in schedule.drawn if tournament.format in OPEN_FORMATS else bool(schedule.drawn)
     return replace(bot, failure=None) if is_drawn else bot
 
 
-def _with_another_chance(ledger: Ledger, bot: Entrant) -> Entrant:
+def _with_another_chance(schedule: StoredSchedule, bot: Entrant) -> Entrant:
     """The failure may have been the machine's. Before the draw, what it handed in is taken afresh as well."""
     if bot.failure is None:
         return bot
-    if not ledger.drawn:
+    if not schedule.drawn:
         return replace(bot, failure=None, content_hash=None)
     has_code = bot.original is None or bot.content_hash is not None
-    return replace(bot, failure=None) if has_code and ledger.tournament.format in OPEN_FORMATS else bot
+    return replace(bot, failure=None) if has_code and schedule.tournament.format in OPEN_FORMATS else bot

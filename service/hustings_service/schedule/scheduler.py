@@ -28,12 +28,15 @@ class Scheduler:
         keep: Callable[[MatchRecord], Awaitable[None]],
         again: Callable[[Pairing], Awaitable[Pairing]],
         window: int,
+        on_failure: Callable[[], None] = lambda: None,
     ) -> None:
-        """`again` gives the pairing to play in place of one that the referee failed at, or that was lost."""
+        """`again` gives the pairing to play in place of one that the referee failed at, or that was lost.
+
+        `on_failure` is called when the referee has failed at a match that is to be played again.
+        """
         self.keeping = 0
         """How many results are on their way to the store."""
-        self.on_failure: Callable[[], None] = lambda: None
-        """Called when the referee has failed at a match that is to be played again."""
+        self._on_failure = on_failure
         self._queue: list[tuple[int, Pairing]] = []
         self._remaining = 0
         self._play, self._keep, self._again, self._window = play, keep, again, window
@@ -101,12 +104,12 @@ class Scheduler:
         count = 0 if self._draining else min(len(self._queue), self._window - len(self._tasks), _STARTS_BETWEEN_PAUSES)
         for _ in range(count):
             number, pairing = heapq.heappop(self._queue)
-            task = self._in_play[number] = asyncio.create_task(self._see_through(pairing))
+            task = self._in_play[number] = asyncio.create_task(self._supervise(pairing))
             self._tasks.add(task)
             task.add_done_callback(self._on_done)
         return count
 
-    async def _see_through(self, pairing: Pairing) -> None:
+    async def _supervise(self, pairing: Pairing) -> None:
         structlog.contextvars.bind_contextvars(match=pairing.number)
         try:
             try:
@@ -127,7 +130,7 @@ class Scheduler:
             log.exception("the referee failed, which is no bot's fault", tries=self._failures[pairing.number])
             if self._failures[pairing.number] >= MOST_TRIES:
                 raise PlayError(f"the referee failed {MOST_TRIES} times at match {pairing.number}: {error}") from error
-            self.on_failure()
+            self._on_failure()
             self._queue_up([await self._again(pairing)])
         else:
             # Whatever is stopping the service, such as systemd, may have signalled its bots too.

@@ -1,6 +1,5 @@
 """One tournament's schedule and secrets: in memory only once they are in the store, and only until they are played."""
 
-import asyncio
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from operator import methodcaller
@@ -8,12 +7,14 @@ from typing import TypeVar
 
 import structlog
 
+from hustings_service.concurrency import Notifier
 from hustings_service.store_thread import StoreThread
 from hustings_tournament.formats import History
 from hustings_tournament.records import MatchRecord, Pairing
 from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import State, Store, StoredTournament
+from hustings_tournament.stored_matches import HistoryReader
 from hustings_tournament.tournament import Tournament
 
 _T = TypeVar("_T")
@@ -21,7 +22,7 @@ _T = TypeVar("_T")
 log = structlog.get_logger()
 
 
-class Ledger:
+class StoredSchedule:
     """A pairing is stored before it is played and a result before it counts, so a crash at any moment loses neither.
 
     What play depends on waits for a failing store. What the organiser asks for raises `StoreError` instead.
@@ -32,26 +33,28 @@ class Ledger:
         self.id, self.state = stored.id, stored.state
         self.tournament: Tournament = stored.tournament
         self.withdrawn = stored.withdrawn
-        self.played = store.count_matches(self.id)
+        history = HistoryReader(store, self.id).read()
+        self.played = len(history.summaries)
         self.latest: Pairing | None = None
         """The last to have been scheduled."""
         self.drawn: set[str] = set()
         """The bots that have been scheduled to play."""
-        self.rulings = store.rulings(self.id)
+        self.rulings = history.rulings
         self.verdict = Verdict(self.rulings)
         periods = store.periods(self.id)
         self.secrets = {period.number: period.secret for period in periods if not period.revealed}
         """By period, for those not yet revealed."""
-        self._note(pairings := store.pairings(self.id))
+        self._note(pairings := history.pairings)
         self.rematches = [it for it in pairings if it.number in self.verdict.rematches]
         # Never played are a rematch that was called off, and what a cancelled tournament left, whose secret is out.
-        done = {summary.number for summary in store.summaries(self.id)} | self.verdict.struck.keys()
+        done = {summary.number for summary in history.summaries} | self.verdict.struck.keys()
         self.pending = {it.number: it for it in pairings if it.number not in done and it.period in self.secrets}
         self.period, self.period_began = periods[-1].number, periods[-1].began
         self.secret = periods[-1].secret
         self._store_thread = store_thread
         self._attempt = store.next_attempt(self.id) if not self.has_ended else 0
-        self._changed = asyncio.Event()
+        self.changed = Notifier()
+        """Notified at each result, and any other change."""
 
     @property
     def has_ended(self) -> bool:
@@ -65,21 +68,12 @@ class Ledger:
 
     async def pairings(self) -> list[Pairing]:
         """Read all that have been scheduled."""
-        return await self._store_thread.insist(lambda store: store.pairings(self.id))
+        return await self._store_thread.call_with_retry(lambda store: store.pairings(self.id))
 
     async def history(self) -> History:
         """Read what a format works from."""
-        summaries = await self._store_thread.insist(lambda store: store.summaries(self.id))
-        return History(await self.pairings(), summaries, self.withdrawn, tuple(self.rulings))
-
-    async def change(self) -> None:
-        """Return at the next result, or other change."""
-        await self._changed.wait()
-
-    def announce(self) -> None:
-        """Wake whoever waits for a change."""
-        self._changed.set()
-        self._changed = asyncio.Event()
+        reader = await self._store_thread.call_with_retry(lambda store: HistoryReader(store, self.id).read())
+        return reader.everything(self.withdrawn)
 
     def left_over(self) -> list[Pairing]:
         """Return what earlier runs scheduled and did not finish. Bots may have seen those deals, so they get others."""
@@ -87,22 +81,24 @@ class Ledger:
 
     async def again(self, pairing: Pairing) -> Pairing:
         """Return the pairing to play in place of one that the referee failed at."""
-        return self._redealt(pairing, await self._store_thread.insist(lambda store: store.next_attempt(self.id)))
+        return self._redealt(
+            pairing, await self._store_thread.call_with_retry(lambda store: store.next_attempt(self.id))
+        )
 
-    async def schedule(self, pairings: Sequence[Pairing]) -> list[Pairing]:
+    async def add(self, pairings: Sequence[Pairing]) -> list[Pairing]:
         """Commit to playing these on the latest secret, and return them as they are stored."""
         pairings = [it if it.period == self.period else dataclasses.replace(it, period=self.period) for it in pairings]
-        await self._store_thread.insist(lambda store: store.add_pairings(self.id, pairings))
+        await self._store_thread.call_with_retry(lambda store: store.add_pairings(self.id, pairings))
         self._note(pairings)
         self.pending.update((it.number, it) for it in pairings)
         return pairings
 
     async def keep(self, record: MatchRecord) -> None:
         """Store a result."""
-        await self._store_thread.insist(lambda store: store.add_match(self.id, record))
+        await self._store_thread.call_with_retry(lambda store: store.add_match(self.id, record))
         self.played += 1
         del self.pending[record.pairing.number]
-        self.announce()
+        self.changed.notify()
 
     async def rule(self, make: Callable[[Store], _T]) -> _T:
         """Have a ruling stored. Whatever comes of that, call `catch_up` before anything more is scheduled."""
@@ -118,24 +114,24 @@ class Ledger:
                 store.next_attempt(self.id)
             return store.rulings(self.id), rematches
 
-        self.rulings, rematches = await self._store_thread.insist(read)
+        self.rulings, rematches = await self._store_thread.call_with_retry(read)
         self.verdict = Verdict(self.rulings)
         self.rematches += rematches
         self._note(rematches)
         self.pending.update((it.number, it) for it in rematches)
-        self.announce()
+        self.changed.notify()
         return rematches
 
     def call_off(self, numbers: Iterable[int]) -> None:
         """Wait no longer for these rematches, whose ruling has been reversed."""
         for number in numbers:
             del self.pending[number]
-        self.announce()
+        self.changed.notify()
 
     async def renew_secret(self) -> None:
         """Begin the next period."""
         fresh, number = Secret.fresh(), self.period + 1
-        period = await self._store_thread.insist(lambda store: store.add_period(self.id, number, fresh))
+        period = await self._store_thread.call_with_retry(lambda store: store.add_period(self.id, number, fresh))
         self.period, self.period_began, self.secret = number, period.began, period.secret
         self.secrets[number] = period.secret
         log.info("secret renewed", period=number, secret_hash=period.secret.commitment)
@@ -144,7 +140,7 @@ class Ledger:
         """Reveal each earlier period's, once all its matches have ended."""
         if len(self.secrets) > 1:
             for number in sorted(self.secrets.keys() - {self.period, *(it.period for it in self.pending.values())}):
-                await self._store_thread.insist(methodcaller("reveal_period", self.id, number))
+                await self._store_thread.call_with_retry(methodcaller("reveal_period", self.id, number))
                 log.info("secret revealed", period=number, secret=self.secrets.pop(number).reveal())
 
     async def set_state(self, state: State) -> None:
@@ -152,7 +148,7 @@ class Ledger:
         await self._store_thread.call(lambda store: store.set_state(self.id, state))
         # It may have finished while this waited its turn.
         self.state = self.state if self.has_ended else state
-        self.announce()
+        self.changed.notify()
 
     async def finish(self) -> None:
         """Every match has been played. Like cancelling, that reveals every secret."""
@@ -164,8 +160,8 @@ class Ledger:
             return stored.state
 
         # One that was cancelled and then reopened is cancelled once more.
-        self.state = await self._store_thread.insist(end)
-        self.announce()
+        self.state = await self._store_thread.call_with_retry(end)
+        self.changed.notify()
 
     async def set_field(self, tournament: Tournament, withdrawn: frozenset[str]) -> None:
         """Change who is in it."""
@@ -176,7 +172,7 @@ class Ledger:
 
         await self._store_thread.call(write)
         self.tournament, self.withdrawn = tournament, withdrawn
-        self.announce()
+        self.changed.notify()
 
     def _note(self, pairings: Sequence[Pairing]) -> None:
         for pairing in pairings:

@@ -1,26 +1,22 @@
-"""The runner's side of its HTTP address: it keeps the process that answers there, and answers that one's questions.
+"""The process that answers at the server's HTTP address, as the runner holds it.
 
-The process asks, one line of JSON at a time, and each answer is a line too. So nothing queues up here when it falls
-behind, and the runner's work does not depend on how many people are looking.
+It asks the runner one question at a time. So nothing queues up here when it falls behind, and the runner's work does
+not depend on how many people are looking.
 """
 
 import asyncio
-import base64
 import contextlib
-import json
-import os
 import selectors
 import socket
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
-from typing import IO, Any
+from typing import Any
 
 import structlog
 
-from hustings_service.launch import system
+from hustings_service.launch.child import Child, ChildEndedError
 
 LAST_LOOK_SECONDS = 3.0
 """For how long the pages outlive their runner's work if anyone has one open, so that it shows the final table."""
@@ -30,8 +26,8 @@ RESTART_SECONDS = 0.5, 30.0
 log = structlog.get_logger()
 
 
-class Pages:
-    """The process starts at the first request, and at the first after it has died. It ends when its input does."""
+class SiteProcess:
+    """The process starts at the first request, and at the first after it has died."""
 
     def __init__(
         self, listener: socket.socket, settings: Mapping[str, Any], answers: Mapping[str, Callable[..., Any]]
@@ -45,7 +41,7 @@ class Pages:
             "complaint": self._complain,
         }
         self._has_audience = False
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Child | None = None
         self._lock, self._closed = threading.Lock(), threading.Event()
 
     @property
@@ -56,15 +52,15 @@ class Pages:
     @contextlib.asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
         """Have requests answered meanwhile."""
-        bell, rope = socket.socketpair()
-        thread = threading.Thread(target=self._keep, args=(asyncio.get_running_loop(), bell), name="hustings pages")
-        thread.daemon = True
+        loop = asyncio.get_running_loop()
+        waker, other_end = socket.socketpair()
+        thread = threading.Thread(target=self._keep, args=(loop, waker), name="hustings pages", daemon=True)
         thread.start()
         try:
             yield
         finally:
-            with bell:
-                with self._lock, rope:
+            with waker:
+                with self._lock, other_end:
                     self._closed.set()
                     if self._process is not None:
                         self._process.kill()
@@ -75,12 +71,12 @@ class Pages:
         if self._has_audience:
             await asyncio.sleep(LAST_LOOK_SECONDS)
 
-    def _keep(self, loop: asyncio.AbstractEventLoop, bell: socket.socket) -> None:
+    def _keep(self, loop: asyncio.AbstractEventLoop, waker: socket.socket) -> None:
         least, most = RESTART_SECONDS
         wait = least
         with selectors.DefaultSelector() as selector:
             selector.register(self._listener, selectors.EVENT_READ)
-            selector.register(bell, selectors.EVENT_READ)
+            selector.register(waker, selectors.EVENT_READ)
             while selector.select() and not self._closed.is_set():
                 began = time.monotonic()
                 cause = self._run_one(loop)
@@ -92,26 +88,28 @@ class Pages:
 
     def _run_one(self, loop: asyncio.AbstractEventLoop) -> str:
         """Return why it ended."""
+        listener = self._listener
         try:
             with self._lock:
                 if self._closed.is_set():
                     return "closed"
-                process = self._process = _start(self._listener)
+                lent = () if sys.platform == "win32" else (listener.fileno(),)
+                process = self._process = Child("hustings_service.web.site", lent=lent)
         except OSError as error:
             return str(error)
         self.was_visited = True
-        assert process.stdin is not None
-        assert process.stdout is not None
-        with contextlib.suppress(OSError, ValueError), process:
-            try:
-                _send(process.stdin, {"listener": _handle(self._listener, process.pid), **self._settings})
-                for line in process.stdout:
-                    answer = asyncio.run_coroutine_threadsafe(self._answer(*json.loads(line)), loop)
-                    _send(process.stdin, answer.result())
-            finally:
-                process.kill()
-        self._process, self._has_audience = None, False
-        return system.describe_exit(process.wait())
+        try:
+            if sys.platform == "win32":
+                process.send((listener.share(process.pid), self._settings))
+            else:
+                process.send((listener.fileno(), self._settings))
+            while True:
+                process.send(asyncio.run_coroutine_threadsafe(self._answer(*process.receive()), loop).result())
+        except (ChildEndedError, OSError, ValueError) as ending:
+            return str(ending)
+        finally:
+            process.close()
+            self._process, self._has_audience = None, False
 
     async def _answer(self, question: str, arguments: Mapping[str, Any]) -> Any:
         return self._answers[question](**arguments)
@@ -121,26 +119,3 @@ class Pages:
 
     def _complain(self, cause: str) -> None:
         log.error("a page failed", cause=cause)
-
-
-def _start(listener: socket.socket) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "hustings_service.web.site"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        pass_fds=() if sys.platform == "win32" else (listener.fileno(),),
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        **system.OWN_SESSION,
-    )
-
-
-def _handle(listener: socket.socket, pid: int) -> int | str:
-    if sys.platform == "win32":
-        return base64.b64encode(listener.share(pid)).decode()
-    return listener.fileno()
-
-
-def _send(pipe: IO[bytes], value: object) -> None:
-    pipe.write(json.dumps(value).encode() + b"\n")
-    pipe.flush()

@@ -1,6 +1,5 @@
 """`hustings match --web`: a page for each person at the table, and the replay afterwards."""
 
-import asyncio
 import contextlib
 import functools
 import sys
@@ -13,13 +12,14 @@ from starlette.routing import Route
 
 from hustings import IllegalMoveError, Replay, State
 from hustings.errors import quote
-from hustings_service.referee.match import Played
+from hustings_service.concurrency import Notifier
+from hustings_service.referee.match import PlayedMove
 from hustings_service.referee.seat import End, Listener, Start, Turn
 from hustings_service.web.private import announce, replay_routes, serve_privately, title, until_interrupted
 from hustings_service.web.rendering import render
 from hustings_service.web.viewer import Camera, reel, result
 from hustings_service.workbench.human import suggestion
-from hustings_service.workbench.match import Lineup, Match
+from hustings_service.workbench.match import MatchSetup, WatchedMatch
 from hustings_tournament.records import Fault
 
 LONGEST_WAIT = 25.0
@@ -34,17 +34,17 @@ class BrowserSeat:
 
     version = ""
 
-    def __init__(self, lineup: Lineup, seat: int) -> None:
-        self._state: State = lineup.state
+    def __init__(self, setup: MatchSetup, seat: int) -> None:
+        self._state: State = setup.state
         self._camera = Camera(self._state.game, [seat])
         self._frames = [
-            self._camera.frame(state, by_referee=move in lineup.earlier_referee_moves)
+            self._camera.frame(state, by_referee=move in setup.earlier_referee_moves)
             for move, state in enumerate(Replay.of(self._state).walk(), -1)
         ]
-        self._facts: dict[str, Any] = {"seats": [seat], "names": list(lineup.labels)}
+        self._facts: dict[str, Any] = {"seats": [seat], "names": list(setup.labels)}
         self._turn: Turn | None = None
         self._revision = 1
-        self._changed = asyncio.Event()
+        self._changed = Notifier()
 
     def start(self, start: Start, listener: Listener) -> None:
         self._listener = listener
@@ -60,7 +60,7 @@ class BrowserSeat:
         # The page is left waiting for `close`: told now, it might ask again only once the server had gone.
         self._turn = None
 
-    def see(self, played: Played) -> None:
+    def see(self, played: PlayedMove) -> None:
         """Call this after every move of the match."""
         self._frames.append(self._camera.frame(self._state, by_referee=played.by_referee))
         self._set_turn(None)
@@ -78,8 +78,7 @@ class BrowserSeat:
         It also has the `revision` to ask with next, the open `turn` if any, and at the last `closed`.
         """
         if revision == self._revision:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), LONGEST_WAIT)
+            await self._changed.wait(LONGEST_WAIT)
         game, turn = self._state.game, self._turn
         return self._facts | {
             "revision": self._revision,
@@ -109,21 +108,20 @@ class BrowserSeat:
     def _set_turn(self, turn: Turn | None) -> None:
         self._turn = turn
         self._revision += 1
-        self._changed.set()
-        self._changed = asyncio.Event()
+        self._changed.notify()
 
 
-async def play_on_the_web(match: Match, conclude: Callable[[], None], *, seat: int | None, opens: bool) -> None:
+async def play_on_the_web(match: WatchedMatch, conclude: Callable[[], None], *, seat: int | None, opens: bool) -> None:
     """Play, conclude however that ends, and then keep the replay up until Ctrl-C. It has every card, or one seat's."""
-    lineup, tell = match.lineup, match.on_move
-    game, names = lineup.state.game, lineup.labels
-    seats = {place: BrowserSeat(lineup, place) for place in lineup.humans}
+    setup, tell = match.setup, match.on_move
+    game, names = setup.state.game, setup.labels
+    seats = {place: BrowserSeat(setup, place) for place in setup.humans}
     whole = functools.cache(lambda: _reel(match, seat))
 
     def replay_at(path: str) -> list[Route]:
         return replay_routes(path, game, names, lambda: whole() if match.record else None)
 
-    def show(played: Played) -> None:
+    def show(played: PlayedMove) -> None:
         tell(played)
         for each in seats.values():
             each.see(played)
@@ -150,10 +148,10 @@ async def play_on_the_web(match: Match, conclude: Callable[[], None], *, seat: i
         await until_interrupted()
 
 
-def _reel(match: Match, seat: int | None) -> dict[str, Any]:
+def _reel(match: WatchedMatch, seat: int | None) -> dict[str, Any]:
     assert match.record is not None
     notes = {note.move_number: note.text for each in match.record.seats for note in each.notes}
-    return reel(match.replay, match.lineup.labels, seats=None if seat is None else [seat], notes=notes)
+    return reel(match.replay, match.setup.labels, seats=None if seat is None else [seat], notes=notes)
 
 
 def _seat_routes(seat: BrowserSeat, heading: str) -> list[Route]:

@@ -21,9 +21,13 @@ from hustings_api.v1.arena_pb2 import Hello, PlayRequest, PlayResponse, Rejoin
 from hustings_service.arena.stream import Stream, StreamSeat
 from hustings_service.launch.bot_pool import TIME_TO_LEAVE, RunningBot
 from hustings_service.launch.jobs import Jobs
+from hustings_service.launch.launcher import Launcher
+from hustings_service.launch.output import last_output
+from hustings_service.referee.contestant import Unobserved
+from hustings_service.referee.match import Referee
 from hustings_service.referee.seat import End, Listener, PolicySeat, Seat, Start, Turn
 from hustings_service.workbench import advice
-from hustings_service.workbench.lineup import Hall
+from hustings_service.workbench.lineup import PlainSeeds
 from hustings_service.workbench.match import MoveTimes, brief
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import Fault, FaultKind, Pairing, SeatRecord
@@ -127,17 +131,17 @@ class _Findings:
 
 
 class Trials:
-    """One bot's."""
+    """The points that one bot is tried on."""
 
-    def __init__(self, hall: Hall, entrant: Entrant, games: Sequence[Game[Any]], *, whole: bool) -> None:
+    def __init__(self, launcher: Launcher, entrant: Entrant, games: Sequence[Game[Any]], *, whole: bool) -> None:
         """`games` has each table size. With `whole`, even a slow bot plays each to its end."""
-        self._hall, self._entrant, self._games, self._whole = hall, entrant, games, whole
+        self._launcher, self._entrant, self._games, self._whole = launcher, entrant, games, whole
         self._matches = itertools.count(1)
         self._hello = Hello()
         self._stream: Stream | None = None
         self._on_hello: Callable[[Hello], None] = lambda hello: None
         self._found = _Findings()
-        hall.arena.tap = self._listen
+        launcher.local.arena.tap = self._listen
 
     async def run(self) -> AsyncIterator[Point]:
         """Yield each point as it is settled. It stops early if the bot does not start, or can play no game."""
@@ -163,17 +167,20 @@ class Trials:
         try:
             await trial()
         except _FailedError as failure:
-            remarks, output = (failure.problem, *found.remarks), self._hall.last_output(self._entrant)
+            remarks, output = (
+                (failure.problem, *found.remarks),
+                last_output(self._launcher.jobs.log_folder(self._entrant)),
+            )
             return Point(name, False, MoveTimes.of(found.seconds), remarks, failure.advice, output)
         finally:
-            shutil.rmtree(self._hall.jobs.log_folder(self._entrant), ignore_errors=True)
+            shutil.rmtree(self._launcher.jobs.log_folder(self._entrant), ignore_errors=True)
         times = MoveTimes.of(found.seconds)
         if times and times.longest > self._entrant.clock.move:
             found.remarks.append("drew on its bank")
         return Point(name, True, times, tuple(found.remarks))
 
     async def _start(self) -> None:
-        launcher = self._hall.launcher
+        launcher = self._launcher
         (self._entrant,) = await launcher.prepare()
         await launcher.close()
         if problem := self._entrant.failure:
@@ -211,7 +218,7 @@ class Trials:
             if bot.seat is not None and hello.rejoin.handle != bot.seat.handle:
                 bot.seat.fail(FaultKind.ABSENT, "connected again, but did not ask for its seat back")
 
-        async with relay_to(self._hall, self._entrant) as (jobs, cut), self._process(jobs) as bot:
+        async with relay_to(self._launcher, self._entrant) as (jobs, cut), self._process(jobs) as bot:
             seat = await self._play(bot, game, replace(_SHORT, before_turn=count_then_cut), advice.RECONNECT)
         if not rejoins:
             self._found.remarks.append("the match ended before there was a turn to drop")
@@ -247,10 +254,10 @@ class Trials:
     async def _leave(self, game: Game[Any]) -> None:
         async with self._process() as bot:
             await self._play(bot, game, _SHORT)
-            began = self._hall.time.clock()
+            began = self._launcher.local.time.clock()
             bot.retire("the check is over")
             ending = await asyncio.shield(bot.process.exit)
-        taken = self._hall.time.clock() - began
+        taken = self._launcher.local.time.clock() - began
         if ending.was_stopped:
             raise _FailedError(f"was still running {format_duration(TIME_TO_LEAVE)} after Goodbye", advice.EXIT)
         if ending.code != 0:
@@ -259,12 +266,12 @@ class Trials:
 
     @contextlib.asynccontextmanager
     async def _process(self, jobs: Jobs | None = None) -> AsyncIterator[RunningBot]:
-        hall = self._hall
-        async with hall.launcher.pool.core() as core:
-            bot = RunningBot(self._entrant, hall.arena, jobs or hall.jobs, core, None)
+        launcher = self._launcher
+        async with launcher.pool.core() as core:
+            bot = RunningBot(self._entrant, launcher.local.arena, jobs or launcher.jobs, core, None)
             try:
-                if not await bot.connect(hall.time):
-                    is_tcp = jobs is not None and jobs.address != hall.jobs.address
+                if not await bot.connect(launcher.local.time):
+                    is_tcp = jobs is not None and jobs.address != launcher.jobs.address
                     raise _FailedError(f"{bot.failure}{self._refusal()}", advice.TCP if is_tcp else advice.START)
                 yield bot
             finally:
@@ -274,8 +281,8 @@ class Trials:
 
     async def _play(self, bot: RunningBot, game: Game[Any], script: Script, lesson: str = "") -> SeatRecord:
         """Play a match, and fail at the bot's first fault. `lesson` is what the script tries, if it tries something."""
-        hall, number = self._hall, next(self._matches)
-        if not await bot.connect(hall.time):
+        launcher, number = self._launcher, next(self._matches)
+        if not await bot.connect(launcher.local.time):
             raise _FailedError(f"{bot.process.exit.result().cause} between two matches", lesson)
         state, place = game.new_state(number), number % game.players
         real = bot.sit(
@@ -285,7 +292,7 @@ class Trials:
         # Sound play and random play bring up different decisions.
         seats: list[Seat] = [PolicySeat(state, "random" if at % 2 else usual_rival(game)) for at in range(game.players)]
         seats[place] = seat
-        referee = hall.referee(game, number, max_strikes=len(script.expiring) + 1)
+        referee = Referee(game, {1: PlainSeeds(number)}, len(script.expiring) + 1, launcher.local.time, Unobserved())
         pairing = Pairing(number, (self._entrant.name,) * game.players, number)
         try:
             record = await referee.play(pairing, [(self._entrant, each) for each in seats], state)
@@ -323,13 +330,13 @@ class Trials:
 
 
 @contextlib.asynccontextmanager
-async def relay_to(hall: Hall, bot: Entrant) -> AsyncIterator[tuple[Jobs, Callable[[], None]]]:
+async def relay_to(launcher: Launcher, bot: Entrant) -> AsyncIterator[tuple[Jobs, Callable[[], None]]]:
     """Yield how to launch the bot so that it connects through the relay, and what cuts every open connection."""
     writers: list[asyncio.StreamWriter] = []
 
     async def connect(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         writers.append(writer)
-        far_reader, far_writer = await asyncio.open_connection(*split_address(hall.tcp_address))
+        far_reader, far_writer = await asyncio.open_connection(*split_address(launcher.local.tcp_address))
         writers.append(far_writer)
         await asyncio.gather(_pump(reader, far_writer), _pump(far_reader, writer))
 
@@ -337,13 +344,15 @@ async def relay_to(hall: Hall, bot: Entrant) -> AsyncIterator[tuple[Jobs, Callab
         while writers:
             writers.pop().transport.abort()
 
-    if hall.jobs.tournament.confines(bot) and hall.jobs.socket and sys.platform == "linux":  # It has no network.
-        server = await asyncio.start_unix_server(connect, socket := hall.jobs.socket.with_name("relay.sock"))
+    if (
+        launcher.jobs.tournament.confines(bot) and launcher.jobs.socket and sys.platform == "linux"
+    ):  # It has no network.
+        server = await asyncio.start_unix_server(connect, socket := launcher.jobs.socket.with_name("relay.sock"))
         socket.chmod(0o666)
-        jobs = replace(hall.jobs, socket=socket)
+        jobs = replace(launcher.jobs, socket=socket)
     else:
         server = await asyncio.start_server(connect, "127.0.0.1", 0)
-        jobs = replace(hall.jobs, address=f"127.0.0.1:{server.sockets[0].getsockname()[1]}")
+        jobs = replace(launcher.jobs, address=f"127.0.0.1:{server.sockets[0].getsockname()[1]}")
     async with server:
         try:
             yield jobs, cut

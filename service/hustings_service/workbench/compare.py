@@ -24,7 +24,7 @@ from hustings_service.launch.output import MATCH, end_of_log, quoted
 from hustings_service.library import play_in_a_thread
 from hustings_service.options import Options
 from hustings_service.schedule.run import TournamentRun
-from hustings_service.server import Service
+from hustings_service.server import Server
 from hustings_service.workbench.lineup import NamedBot, bot_table, tournament_of
 from hustings_tournament.comparison import DEFAULT_TEST, MOST_DEALS, NEW, OLD, Comparison, Lineup, Scorer
 from hustings_tournament.formats import MOST_MATCHES
@@ -41,7 +41,7 @@ MATCHES_PER_CORE = 4
 
 DEALS_PER_LOG_LINE = 10
 
-# A level of its own, since the command hides the service's line for every match.
+# A level of its own, since the command hides the server's line for every match.
 log = structlog.wrap_logger(None, wrapper_class=structlog.make_filtering_bound_logger("info"))
 
 
@@ -152,23 +152,23 @@ class Evidence:
             self.faults[bot] = replace(first, output=end_of_log(logs / file_name(bot) / f"{MATCH}{first.match}.log"))
 
 
-class Duel:
-    """Run its `service`, and then read `scorer.result` and `evidence`."""
+class ComparisonRun:
+    """Run its `server`, and then read `scorer.result` and `evidence`."""
 
     def __init__(self, request: Request) -> None:
         """Raise `SetupError` at a mistake."""
         self._tournament, self.scorer = request.prepare()
         self.name, self.evidence = self._tournament.name, Evidence()
         self.on_deal: Callable[[Comparison], None] = lambda result: None
-        """Called as each deal is judged. What it raises ends play, and is raised by the service."""
+        """Called as each deal is judged. What it raises ends play, and is raised by the server."""
 
     @contextlib.contextmanager
-    def service(self, data: str | os.PathLike[str] | None, ray: str | None = None) -> Iterator[Service]:
-        """Yield a service that is yet to be opened. With no `data`, what it writes is deleted afterwards."""
+    def server(self, data: str | os.PathLike[str] | None, ray: str | None = None) -> Iterator[Server]:
+        """Yield a server that is yet to be opened. With no `data`, what it writes is deleted afterwards."""
         with contextlib.ExitStack() as stack:
             folder = Path(data or stack.enter_context(tempfile.TemporaryDirectory(prefix="hustings-compare-")))
             # Nothing resumes a comparison, so a signal need not wait for matches to end.
-            yield Service(Options(data=folder, tokens=folder, drain=0.0, ray=ray), [self._tournament], plan=self._plan)
+            yield Server(Options(data=folder, tokens=folder, drain=0.0, ray=ray), [self._tournament], plan=self._plan)
             self.evidence.read_logs(logs_folder(folder, self.name))
 
     async def _plan(self, run: TournamentRun) -> None:
@@ -180,11 +180,11 @@ class Duel:
             in_hand = 1 + -(-MATCHES_PER_CORE * run.cores // lineup.matches_per_deal)
             while begun < min(scorer.judged + in_hand, scorer.most_deals):
                 begun += 1
-                await run.schedule(lineup.pairings(begun))
+                await run.add(lineup.pairings(begun))
             self.evidence.add(record := await finished.get())
             for result in scorer.add(record):
                 self.on_deal(result)
-        if run.ledger.pending:
+        if run.schedule.pending:
             run.cancel()
 
 
@@ -232,14 +232,14 @@ def compare(
         elo0=elo0, elo1=elo1, alpha=alpha, beta=beta, deals=deals, max_deals=max_deals, clock=clock, seed=seed,
         cores=cores, edition=edition,
     )  # fmt: skip
-    duel = Duel(request)
+    comparison = ComparisonRun(request)
     if on_deal is not None:
-        duel.on_deal = on_deal
-    with duel.service(data, ray) as service:
-        play_in_a_thread(service)
-    if duel.scorer.result.decision == "broken":
-        raise BrokenBotError(duel.scorer.result)
-    return duel.scorer.result
+        comparison.on_deal = on_deal
+    with comparison.server(data, ray) as server:
+        play_in_a_thread(server)
+    if comparison.scorer.result.decision == "broken":
+        raise BrokenBotError(comparison.scorer.result)
+    return comparison.scorer.result
 
 
 def log_progress(result: Comparison) -> None:
@@ -253,7 +253,7 @@ def log_progress(result: Comparison) -> None:
 
 
 @contextlib.contextmanager
-def progress_bar(duel: Duel, terminal: Console) -> Iterator[None]:
+def progress_bar(comparison: ComparisonRun, terminal: Console) -> Iterator[None]:
     """Show where the LLR is between its bounds, or how many of a fixed number of deals are done."""
     columns = (progress.BarColumn(bar_width=14), progress.TextColumn("{task.description}"))
     with progress.Progress(
@@ -262,14 +262,14 @@ def progress_bar(duel: Duel, terminal: Console) -> Iterator[None]:
         task = bar.add_task("starting the bots", total=1)
 
         def show(result: Comparison) -> None:
-            test, scorer = result.test, duel.scorer
+            test, scorer = result.test, comparison.scorer
             if result.sequential:
                 share, lead = (result.llr - test.lower) / (test.upper - test.lower), f"{_llr(result)}  {result.deals:,}"
             else:
                 share, lead = scorer.judged / scorer.most_deals, f"{scorer.judged:,}/{scorer.most_deals:,}"
             bar.update(task, completed=share, description=f"{lead} deals  Elo {_elo(result)}")
 
-        duel.on_deal = show
+        comparison.on_deal = show
         yield
 
 

@@ -25,7 +25,7 @@ _PENDING = BOT_FILE.with_name("pending.env")
 
 
 @dataclass(frozen=True, slots=True)
-class Server:
+class TrustedServer:
     """An address, and what is trusted there."""
 
     address: str
@@ -34,7 +34,7 @@ class Server:
     name: str = ""
 
     @classmethod
-    def pinned(cls, address: str, expected: str) -> "Server":
+    def pinned(cls, address: str, expected: str) -> "TrustedServer":
         """Return the server there, if its certificate has that fingerprint. Nothing secret is sent before this."""
         # The fingerprint stands in for these checks. gRPC makes them later, and so proves that the server has the key.
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -54,7 +54,7 @@ class Server:
         return cls(address, True, ssl.DER_cert_to_PEM_cert(der).encode(), OWN_NAME)
 
     @classmethod
-    def unpinned(cls, address: str, tls: str) -> "Server":
+    def unpinned(cls, address: str, tls: str) -> "TrustedServer":
         """Return a server that is trusted as any client would trust it. Raises `EndpointError`."""
         found = Endpoint.find(address, "none yet", tls, saved={})
         return cls(address, found.tls, found.certificate, found.tls_name)
@@ -65,7 +65,7 @@ class Server:
         return Endpoint(self.address, token, self.tls, self.certificate, local, self.name)
 
 
-def read_invitation(file: Path) -> tuple[Server, str]:
+def read_invitation(file: Path) -> tuple[TrustedServer, str]:
     """Return the server and the token in an organiser's file of settings. Raises `SetupError` or `EndpointError`."""
     try:
         settings = read_settings(file)
@@ -77,7 +77,7 @@ def read_invitation(file: Path) -> tuple[Server, str]:
     if tls.lower() not in ("", "on", "off") and not os.path.lexists(tls := str(file.parent / tls)):
         raise SetupError(f"{file} needs the server's certificate, which the organiser sent with it, at {tls}")
     found = Endpoint.find(settings["ADDRESS"], settings["TOKEN"], tls, saved=settings)
-    return Server(found.address, found.tls, found.certificate, found.tls_name), found.token
+    return TrustedServer(found.address, found.tls, found.certificate, found.tls_name), found.token
 
 
 def saved_token(folder: Path) -> tuple[str, str | None] | None:
@@ -93,7 +93,7 @@ def saved_token(folder: Path) -> tuple[str, str | None] | None:
     return token, pin
 
 
-def sign_up(server: Server, words: str, name: str, folder: Path) -> str:
+def sign_up(server: TrustedServer, words: str, name: str, folder: Path) -> str:
     """Return the team's new token. It is on the disk before it is sent, so that trying again is the same request."""
     _make_room(folder)
     pending: dict[str, str] = {}
@@ -107,7 +107,7 @@ def sign_up(server: Server, words: str, name: str, folder: Path) -> str:
     return token
 
 
-def introduce(server: Server, token: str) -> tuple[str, list[str]]:
+def introduce(server: TrustedServer, token: str) -> tuple[str, list[str]]:
     """Return whose the token is, and that bot's tournaments. Raises `grpc.RpcError`."""
     endpoint = server.endpoint(token)
     with endpoint.open() as channel:
@@ -116,7 +116,7 @@ def introduce(server: Server, token: str) -> tuple[str, list[str]]:
     return answer.bot, [tournament.name for tournament in answer.tournaments]
 
 
-def save(server: Server, token: str, folder: Path) -> Path | None:
+def save(server: TrustedServer, token: str, folder: Path) -> Path | None:
     """Leave the settings where a bot finds them. If another token was there, return where it has been put."""
     _make_room(folder)
     earlier, aside = saved_token(folder), None

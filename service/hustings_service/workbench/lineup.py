@@ -18,28 +18,24 @@ from hustings_bots.builtin_bots import check_builtin
 from hustings_bots.local import bot_seed
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.server import PrivateServer
+from hustings_service.arena.server import open_local_arena
 from hustings_service.errors import SetupError
 from hustings_service.launch.cores import any_core, borrow_core
 from hustings_service.launch.environment import bot_variables
-from hustings_service.launch.jobs import Jobs
 from hustings_service.launch.launcher import Launcher
-from hustings_service.launch.output import last_output
 from hustings_service.launch.sandbox import Sandbox
-from hustings_service.referee.clocks import FairTime
-from hustings_service.referee.contestant import Unobserved
-from hustings_service.referee.match import Referee
-from hustings_service.scratch import socket_path
 from hustings_tournament.names import shown
 from hustings_tournament.records import Pairing
 from hustings_tournament.spec import TournamentFileError, parse_tournament, split_command
 from hustings_tournament.spec.disk import locate, read_file
 from hustings_tournament.spec.mistakes import validate
 from hustings_tournament.spec.tables import TournamentFile
-from hustings_tournament.tournament import USUAL_INDEX, Entrant, Tournament
+from hustings_tournament.tournament import USUAL_INDEX, Tournament
 
 NamedBot: TypeAlias = str | os.PathLike[str]
 
+HUMAN, REMOTE = "human", "remote"
+"""What `hustings match` takes in place of a bot."""
 DEFAULTS = {"sandbox": "bubblewrap"}
 """What a submission meets if the tournament file says nothing."""
 _TABLE = ("game", "players", "edition")
@@ -132,54 +128,31 @@ def tournament_under(
     return tournament_of(name, game, bots, **keys | {"clock": {**event.get("clock", {}), **clock}, "max_crashes": 1})
 
 
-@dataclass(frozen=True, slots=True)
-class Hall:
-    """What `open_hall` yields."""
-
-    arena: Arena
-    time: FairTime
-    jobs: Jobs
-    launcher: Launcher
-    tcp_address: str
-    """The same server as `jobs.address`, on loopback."""
-
-    def referee(self, game: Game[Any], seed: int, max_strikes: int) -> Referee:
-        """Return one whose match has the deal and the bots' dice of `hustings_bots.play` with that seed."""
-        return Referee(game, {1: _PlainSeeds(seed)}, max_strikes, self.time, Unobserved())
-
-    def last_output(self, bot: Entrant) -> str:
-        """Return the end of the last that a bot printed. It is whole once the process has ended."""
-        return last_output(self.jobs.log_folder(bot))
-
-
 @contextlib.asynccontextmanager
-async def open_hall(
-    tournament: Tournament, games: Iterable[str], logs: Path, data: Path, *, terminal: bool = False
-) -> AsyncIterator[Hall]:
-    """Listen for the tournament's bots, which the launcher has yet to prepare. At the end they are all stopped.
+async def open_launcher(
+    tournament: Tournament, games: Iterable[str], logs: Path, data: Path
+) -> AsyncIterator[Launcher]:
+    """Yield a launcher with an arena of its own, for bots that it has yet to prepare. At the end they are all stopped.
 
     Only under an event's conditions, which always name a `sandbox` or none, do they take turns on one core.
     """
     data, logs = await asyncio.to_thread(lambda: (data.resolve(), logs.resolve()))
     confines = any(map(tournament.confines, tournament.bots))
     sandbox = await asyncio.to_thread(Sandbox.find, tournament, [data]) if confines else None
-    arena = Arena(games, Limits())
-    server = PrivateServer(arena)
-    with socket_path() as socket, FairTime() as time:
-        jobs = Jobs(tournament, server.listen(socket), socket, logs, data, sandbox, terminal)
-        launcher = Launcher(jobs, 1, arena, time, lend=borrow_core if tournament.sandbox else any_core)
-        hall = Hall(arena, time, jobs, launcher, server.listen(None))
-        await server.start()
+    async with open_local_arena(Arena(games, Limits()), on_loopback=True) as local:
+        launcher = Launcher(
+            local, tournament, data, logs, sandbox, lend=borrow_core if tournament.sandbox else any_core
+        )
         try:
-            yield hall
+            yield launcher
         finally:
-            await hall.launcher.close()
-            arena.shut(goodbye="there is nothing more to play")
-            await server.stop()
+            await launcher.close()
 
 
 @dataclass(frozen=True, slots=True)
-class _PlainSeeds:
+class PlainSeeds:
+    """The seeds that give a match the deal and the bots' dice of `hustings_bots.play` with that seed."""
+
     seed: int
 
     def deal_seed(self, pairing: Pairing) -> Seed:
@@ -190,3 +163,9 @@ class _PlainSeeds:
 
     def bot_seed(self, pairing: Pairing, seat: int) -> int:
         return bot_seed(self.seed, seat)
+
+
+def label_of(bot: str) -> str:
+    """Return a bot as it was named, except that "." and ".." are spelt out, since they would read as full stops."""
+    name = Path(bot).resolve().name if set(bot) <= set("./") else ""
+    return f"./{name}" if name in (HUMAN, REMOTE) else shown(name or bot)

@@ -17,29 +17,33 @@ from hustings import Game, Replay, State
 from hustings.builtin_bots import usual_rival
 from hustings_api.settings import write_settings
 from hustings_api.v1.arena_pb2 import PlayRequest, PlayResponse
+from hustings_service.arena.server import LocalArena
 from hustings_service.arena.stream import Peer, Stream, StreamSeat
 from hustings_service.arena.tokens import new_token
-from hustings_service.errors import PlayError, SetupError
-from hustings_service.launch.bot_pool import RunningBot
-from hustings_service.launch.cores import Core
-from hustings_service.launch.host import LaunchedSeats
-from hustings_service.launch.output import quoted
-from hustings_service.referee.match import Played
+from hustings_service.errors import LostError, PlayError, SetupError
+from hustings_service.launch.host import MatchHost
+from hustings_service.launch.output import last_output, quoted
+from hustings_service.referee.match import PlayedMove
 from hustings_service.referee.seat import Seat
 from hustings_service.workbench.human import HumanSeat
-from hustings_service.workbench.lineup import Hall, bot_table, open_hall, tournament_under
-from hustings_tournament.names import shown
-from hustings_tournament.records import MatchRecord, Pairing
+from hustings_service.workbench.lineup import (
+    HUMAN,
+    REMOTE,
+    PlainSeeds,
+    bot_table,
+    label_of,
+    open_launcher,
+    tournament_under,
+)
+from hustings_tournament.records import Fault, MatchRecord, Pairing
 from hustings_tournament.tournament import Entrant, Tournament
 
-HUMAN = "human"
-REMOTE = "remote"
 NO_CLOCK = dict.fromkeys(("move", "ready", "start", "reconnect"), "24h") | {"bank": "0s"}
 """The longest that a clock can be."""
 
 
 @dataclass(frozen=True, slots=True)
-class Lineup:
+class MatchSetup:
     """One match, ready to be played."""
 
     labels: tuple[str, ...]
@@ -90,12 +94,6 @@ class Lineup:
         return [seat for seat, label in enumerate(self.labels) if label == HUMAN]
 
 
-def label_of(bot: str) -> str:
-    """Return a bot as it was named, except that "." and ".." are spelt out, since they would read as full stops."""
-    name = Path(bot).resolve().name if set(bot) <= set("./") else ""
-    return f"./{name}" if name in (HUMAN, REMOTE) else shown(name or bot)
-
-
 def _table(seat: int, bot: str, params: Mapping[str, Any] | None, game: Game[Any]) -> dict[str, Any]:
     name = f"seat {seat}"
     if bot in (HUMAN, REMOTE):
@@ -131,16 +129,16 @@ class NoShowError(PlayError):
 
 
 @dataclass(slots=True)
-class Match:
-    """Await `play`. However that ends, `replay` has the moves so far."""
+class WatchedMatch:
+    """A match that an entrant watches. Await `play`. However that ends, `replay` has the moves so far."""
 
-    lineup: Lineup
+    setup: MatchSetup
     folder: Path
     """For the bots' logs. A remote bot's settings go beside it, so that they are in the same place every time."""
     data: Path
     """For what is built."""
     on_start: Callable[[], None]
-    on_move: Callable[[Played], None]
+    on_move: Callable[[PlayedMove], None]
     transcript: TextIO | None = None
     record: MatchRecord | None = None
     """`None` if the match was stopped."""
@@ -154,78 +152,75 @@ class Match:
     def replay(self) -> Replay:
         """From the deal on."""
         forfeits = [place for place, seat in enumerate(self.record.seats) if seat.forfeited] if self.record else []
-        made = self.lineup.earlier_referee_moves + self._referee_moves
-        return Replay.of(self.lineup.state, referee_moves=made, forfeits=forfeits)
+        made = self.setup.earlier_referee_moves + self._referee_moves
+        return Replay.of(self.setup.state, referee_moves=made, forfeits=forfeits)
 
     async def play(self) -> None:
         """Return at the end, or when a person quits. Raises `NoShowError`."""
-        tournament = self.lineup.tournament
-        terminal = not self.lineup.has_clock
-        async with open_hall(tournament, [tournament.game], self.folder, self.data, terminal=terminal) as hall:
+        setup, tournament = self.setup, self.setup.tournament
+        labels = {bot.name: label for bot, label in zip(tournament.bots, setup.labels, strict=True)}
+
+        def no_show(bot: Entrant, fault: Fault) -> None:
+            cause = launcher.failures.get(bot.name) or fault.detail
+            raise NoShowError(f"{labels[bot.name]} cannot play: {cause}", last_output(launcher.jobs.log_folder(bot)))
+
+        async with open_launcher(tournament, [tournament.game], self.folder, self.data) as launcher:
+            launcher.jobs = replace(launcher.jobs, terminal=not setup.has_clock)
             if self.transcript is not None:
-                hall.arena.tap = Transcript(self.transcript, {bot.name: at for at, bot in enumerate(tournament.bots)})
-            labelled = zip(self.lineup.labels, tournament.bots, strict=True)
-            for label in dict.fromkeys(label for label, bot in labelled if bot.build or bot.original):
+                launcher.local.arena.tap = Transcript(self.transcript, {name: at for at, name in enumerate(labels)})
+            for label in dict.fromkeys(labels[bot.name] for bot in tournament.bots if bot.build or bot.original):
                 print(f"Building {label}...", file=sys.stderr)
-            bots, launched = await hall.launcher.prepare(), LaunchedSeats(hall.launcher)
-            async with hall.launcher.pool.core() as core:
-                with contextlib.suppress(TimeoutError), contextlib.ExitStack() as stack:
-                    stack.callback(launched.release)
-                    async with asyncio.timeout(None) as quitting:
-                        seats = [
-                            await self._seat(hall, at, bot, core, launched, quitting) for at, bot in enumerate(bots)
-                        ]
-                        await self._referee(hall, list(zip(bots, seats, strict=True)), launched)
-        self.last_output = tuple(map(hall.last_output, tournament.bots))
+            for bot in (bots := await launcher.prepare()):
+                if fault := launcher.forfeit_of(bot.name):
+                    no_show(bot, fault)
+            host, record = MatchHost(launcher, {1: PlainSeeds(setup.seed)}, showing=self._showing), None
+            pairing = Pairing(1, tuple(labels), 1)
+            try:
+                async with asyncio.timeout(None) as quitting:
+                    seats = [await self._seat(launcher.local, at, bot, quitting) for at, bot in enumerate(bots)]
+                    while record is None:
+                        record = await host.play(
+                            pairing, bots, seats, state=setup.state, on_move=self._moved, on_no_show=no_show
+                        )
+                self.record = record
+                self.record = replace(record, replay=record.replay and self.replay)
+            except LostError as error:
+                raise PlayError(str(error)) from None
+            except TimeoutError:
+                pass
+        self.last_output = tuple(last_output(launcher.jobs.log_folder(bot)) for bot in tournament.bots)
 
-    async def _referee(self, hall: Hall, table: list[tuple[Entrant, Seat]], launched: LaunchedSeats) -> None:
-        lineup = self.lineup
-
-        def moved(played: Played) -> None:
-            if played.by_referee:
-                self._referee_moves += (lineup.state.move_number - 1,)
-            self.on_move(played)
-
+    def _showing(self, pairing: Pairing, state: State) -> contextlib.AbstractContextManager[None]:
         self.on_start()
-        referee = hall.referee(lineup.state.game, lineup.seed, lineup.tournament.max_strikes)
-        pairing = Pairing(1, tuple(bot.name for bot, _ in table), 1)
-        self.record = await referee.play(pairing, table, lineup.state, moved, launched.hand_over)
-        self.record = replace(await launched.conclude(self.record), replay=self.record.replay and self.replay)
+        return contextlib.nullcontext()
 
-    async def _seat(
-        self, hall: Hall, place: int, entrant: Entrant, core: Core, launched: LaunchedSeats, quitting: asyncio.Timeout
-    ) -> Seat:
-        label = self.lineup.labels[place]
-        if label == HUMAN:
+    def _moved(self, played: PlayedMove) -> None:
+        if played.by_referee:
+            self._referee_moves += (self.setup.state.move_number - 1,)
+        self.on_move(played)
+
+    async def _seat(self, local: LocalArena, place: int, entrant: Entrant, quitting: asyncio.Timeout) -> Seat | None:
+        """Return a person's seat or a remote bot's, or `None` for a bot that is to be launched."""
+        if (label := self.setup.labels[place]) == HUMAN:
             return self.people.get(place) or HumanSeat(lambda: quitting.reschedule(0))
-        if label == REMOTE:
-            return await self._await_remote(hall, place, entrant)
-        bot = await hall.launcher.take(entrant, core, 1, lambda: None, new=False)
-        if not isinstance(bot, RunningBot):
-            raise NoShowError(
-                f"{label} cannot play: {hall.launcher.failures.get(entrant.name) or bot.detail}",
-                hall.last_output(entrant),
-            )
-        launched.bots[place] = bot
-        assert bot.seat is not None
-        return bot.seat
+        return await self._await_remote(local, place, entrant) if label == REMOTE else None
 
-    async def _await_remote(self, hall: Hall, place: int, entrant: Entrant) -> Seat:
+    async def _await_remote(self, local: LocalArena, place: int, entrant: Entrant) -> Seat:
         changed = asyncio.Event()
-        peer = Peer(entrant.name, hall.arena.limits.streams_per_bot, changed.set)
+        peer = Peer(entrant.name, local.arena.limits.streams_per_bot, changed.set)
         token, digest = new_token()
-        hall.arena.tokens.add(digest, peer)
+        local.arena.tokens.add(digest, peer)
         file = self.folder.parent / f"seat-{place}.env"
-        write_settings(file, {"ADDRESS": hall.tcp_address, "TOKEN": token, "TLS": "off"})
+        write_settings(file, {"ADDRESS": local.tcp_address, "TOKEN": token, "TLS": "off"})
         print(
             f"Waiting for seat {place}. Start its bot with these variables, which are also in {file}:\n"
-            f"  HUSTINGS_ADDRESS={hall.tcp_address} HUSTINGS_TOKEN={token} HUSTINGS_TLS=off",
+            f"  HUSTINGS_ADDRESS={local.tcp_address} HUSTINGS_TOKEN={token} HUSTINGS_TLS=off",
             file=sys.stderr,
         )
         while not peer.idle:
             await changed.wait()
             changed.clear()
-        return StreamSeat(hall.arena, peer.idle[-1])
+        return StreamSeat(local.arena, peer.idle[-1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -254,13 +249,13 @@ def brief(seconds: float) -> str:
     return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f}ms"
 
 
-def as_dict(match: Match, replay_file: Path) -> dict[str, Any]:
+def as_dict(match: WatchedMatch, replay_file: Path) -> dict[str, Any]:
     """Return what `--json` prints. Of a match that was stopped it has no seats."""
-    lineup, seats = match.lineup, match.record.seats if match.record else ()
+    setup, seats = match.setup, match.record.seats if match.record else ()
     return {
-        "game": lineup.tournament.game,
-        "seed": lineup.seed,
-        "moves": lineup.state.move_number,
+        "game": setup.tournament.game,
+        "seed": setup.seed,
+        "moves": setup.state.move_number,
         "seats": [
             {
                 "bot": label,
@@ -273,32 +268,32 @@ def as_dict(match: Match, replay_file: Path) -> dict[str, Any]:
                 "faults": [asdict(fault) for fault in seat.faults],
                 "notes": [asdict(note) for note in seat.notes],
             }
-            for label, seat, times in zip(lineup.labels, seats, _times(match), strict=False)
+            for label, seat, times in zip(setup.labels, seats, _times(match), strict=False)
         ],
         "replay": str(replay_file),
         "folder": str(match.folder),
     }
 
 
-def in_words(match: Match) -> Iterator[str]:
+def in_words(match: WatchedMatch) -> Iterator[str]:
     """Yield each seat's times and faults, and the last output of any that had one."""
     for place, (seat, times) in enumerate(zip(match.record.seats if match.record else (), _times(match), strict=False)):
         used = "" if seat.cpu_seconds is None else f"; {brief(seat.cpu_seconds)} of processor time"
-        yield f"Seat {place}, {match.lineup.labels[place]}: {times or 'no move'}{used}."
+        yield f"Seat {place}, {match.setup.labels[place]}: {times or 'no move'}{used}."
         yield from (f"  {fault.kind} at move {fault.move_number}: {fault.detail}" for fault in seat.faults)
         if seat.faults and match.last_output[place]:
             yield "  Its last output:"
             yield quoted(match.last_output[place])
 
 
-def own_loser(match: Match) -> int | None:
+def own_loser(match: WatchedMatch) -> int | None:
     """Return the first seat that did not win and was not a built-in's, if there is one."""
-    seats = zip(match.record.seats if match.record else (), match.lineup.tournament.bots, strict=False)
+    seats = zip(match.record.seats if match.record else (), match.setup.tournament.bots, strict=False)
     return next((place for place, (seat, bot) in enumerate(seats) if seat.rank > 1 and bot.builtin is None), None)
 
 
-def _times(match: Match) -> list[MoveTimes | None]:
-    by_seat: dict[int | None, list[float]] = {seat: [] for seat in range(match.lineup.tournament.players)}
+def _times(match: WatchedMatch) -> list[MoveTimes | None]:
+    by_seat: dict[int | None, list[float]] = {seat: [] for seat in range(match.setup.tournament.players)}
     if match.record is not None and match.record.replay is not None:
         for seconds, state in zip(match.record.move_seconds, match.record.replay.walk(), strict=False):
             if seconds is not None:

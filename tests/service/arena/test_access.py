@@ -108,7 +108,7 @@ async def test_a_bots_streams_are_limited_and_a_closed_one_makes_room(tmp_path):
         for stream in streams:
             await stream.hello()
         assert await refusal(rig, rig.token("ada")) is StatusCode.RESOURCE_EXHAUSTED
-        peer = next(iter(rig.service.arena.streams)).peer
+        peer = next(iter(rig.service.shared.lobby.arena.streams)).peer
         await streams[0].hang_up()
         await until(lambda: peer.calls == 1)
         await (await stack.enter_async_context(RawBot(rig.address, rig.token("ada")))).hello()
@@ -119,7 +119,7 @@ async def test_streams_that_have_not_said_hello_are_limited(tmp_path):
         running(tmp_path, BOTS, limits={"streams_before_hello": 1}) as rig,
         RawBot(rig.address, rig.token("ada")) as ada,
     ):
-        await until(lambda: rig.service.arena.streams)
+        await until(lambda: rig.service.shared.lobby.arena.streams)
         assert await refusal(rig, rig.token("ada")) is StatusCode.RESOURCE_EXHAUSTED
         await ada.hello()
         async with RawBot(rig.address, rig.token("ada")) as second:
@@ -144,7 +144,7 @@ async def test_health_checks_and_reflection_are_on_and_their_streams_are_limited
         watch = health.Watch(arena)
         await watch.read()
         assert await health.Watch(arena).code() is StatusCode.RESOURCE_EXHAUSTED
-        rig.service.stop()
+        rig.server.stop()
         assert (await watch.read()).status == health_pb2.HealthCheckResponse.NOT_SERVING
 
 

@@ -14,7 +14,7 @@ from hustings_api.v1.arena_pb2 import Hello, Move, Ready, Rejoin
 from hustings_bots import Bot
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
-from hustings_service.arena.server import PrivateServer
+from hustings_service.arena.server import open_local_arena
 from hustings_service.arena.stream import Peer
 from hustings_service.arena.tokens import new_token
 from hustings_tournament.records import FaultKind
@@ -24,7 +24,7 @@ from tests.service.rig import running, until
 
 
 def streams_of(rig, bot):
-    return [stream for stream in rig.service.arena.streams if stream.peer.bot == bot]
+    return [stream for stream in rig.service.shared.lobby.arena.streams if stream.peer.bot == bot]
 
 
 async def test_a_bot_that_drops_carries_on_in_the_same_match_with_no_event_missed(tmp_path):
@@ -220,16 +220,10 @@ async def test_a_python_bot_whose_thinking_stops_its_other_threads_keeps_its_con
 async def test_a_launched_bot_is_never_pinged_or_told_to_mind_a_silence():
     arena, (token, digest) = Arena(["london"], Limits()), new_token()
     arena.tokens.add(digest, Peer("ada", 1, lambda: None))
-    server = PrivateServer(arena)
-    address = server.listen(None)
-    await server.start()
-    try:
-        async with RawBot(address, token) as ada:
-            assert (await ada.hello(answers_pings=True)).silence_seconds == 0
-            arena.shut(goodbye="done")
-            await ada.expect("goodbye")
-    finally:
-        await server.stop()
+    async with open_local_arena(arena, on_loopback=True) as local, RawBot(local.tcp_address, token) as ada:
+        assert (await ada.hello(answers_pings=True)).silence_seconds == 0
+        arena.shut(goodbye="done")
+        await ada.expect("goodbye")
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,10 @@ from grpc import StatusCode
 
 import hustings
 from hustings_api.v1.arena_pb2 import Hello, Move, PlayRequest, Pong, Ready, Rejoin
-from hustings_service.arena.arena import Arena, RefusedError
+from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
 from hustings_service.arena.stream import Peer, StreamSeat
+from hustings_service.errors import RefusedError
 from hustings_service.referee.clocks import FairTime
 from hustings_service.referee.contestant import Unobserved
 from hustings_service.referee.match import Referee

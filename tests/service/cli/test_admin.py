@@ -36,7 +36,7 @@ async def test_a_ladder_is_managed_by_its_file_and_a_bots_flags_reach_its_table(
         assert "Cup: paused" in await admin("pause", "ladder.toml")
         flags = ["--clock", "move=5s", "--param", "depth=3", "--set", 'clock.bank="7s"']
         assert "Token for ada" in await admin("add-bot", "ladder.toml", "ada", *flags)
-        (ada,) = rig.service.roster.runs["Cup"].ledger.tournament.bots
+        (ada,) = rig.service.manager.runs["Cup"].schedule.tournament.bots
         assert (ada.kind, ada.clock.move, ada.clock.bank, ada.params) == ("remote", 5, 7, {"depth": 3})
         assert "needs a unit" in await admin("add-bot", "Cup", "bob", "--clock", "move=5", status=2)
         assert "bots: 0" in await admin("withdraw-bot", "ladder.toml", "ada")
@@ -59,7 +59,7 @@ async def test_a_swiss_seeds_a_final_that_has_the_flags_and_a_hash_to_publish(tm
         placed = [it["bot"] for it in json.loads(await admin("standings", "swiss.toml", "--json"))["placings"]]
 
         said = await admin("final", "swiss.toml", "--name", "Last", "--deals", "500", "--clock", "move=21s")
-        final = rig.service.roster.runs["Last"].ledger.tournament
+        final = rig.service.manager.runs["Last"].schedule.tournament
         listed = json.loads((await admin("list", "--json")).splitlines()[1])
     assert listed["state"] == "running"
     assert {bot.clock.move for bot in final.bots} == {21}

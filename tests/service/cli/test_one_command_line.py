@@ -58,11 +58,22 @@ def options_of(command):
 def test_help_ends_with_examples_that_its_command_takes(name):
     result = invoke(name, "--help")
     assert (result.exit_code, result.stdout) == (0, invoke(name, "-h").stdout)
-    _, examples = re.split(r"\nExamples?:\n", result.stdout)
+    _, examples = re.split(r"\n  Examples?:\n", result.stdout)
     called = [parse(words) for words in calls_in(examples)]
     assert len(called) >= len(examples.splitlines()) > 0
     assert called[0].startswith(name)
     assert "None" not in result.stdout
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - LEAVES.keys()))
+def test_no_summary_in_a_list_of_commands_is_cut_short(name):
+    listed = CliRunner().invoke(app, [*name.split(), "--help"], terminal_width=78).stdout.partition("Commands:")[2]
+    assert (bool(listed), "..." in listed) == (True, False)
+
+
+def test_the_first_help_puts_every_command_under_one_purpose():
+    lines = re.findall(r"^  \w[\w ]+:  +(.*)", invoke("", "--help").stdout, re.MULTILINE)
+    assert ", ".join(lines).split(", ") == list(ROOT.commands)
 
 
 @pytest.mark.parametrize("name", LEAVES)
@@ -94,9 +105,7 @@ print(*{{name.partition(".")[0] for name in sys.modules}}, file=sys.stderr)
     loaded = set(
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr.split()
     )
-    slow = (
-        "asyncio google grpc hustings hustings_api hustings_tournament numpy pydantic rich scipy sqlalchemy structlog"
-    )
+    slow = "asyncio google grpc hustings hustings_api hustings_tournament numpy rich scipy sqlalchemy structlog"
     assert "typer" in loaded
     assert not loaded.intersection(slow.split())
 

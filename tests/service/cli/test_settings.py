@@ -24,7 +24,7 @@ def serve(tmp_path, monkeypatch):
     """Gives the options with which the server would start, or else the error."""
     services = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(terminal, "conduct", lambda service, *_, **__: services.append(service))
+    monkeypatch.setattr(terminal, "run_in_terminal", lambda service, *_, **__: services.append(service))
 
     def invoke(*flags, **variables):
         with monkeypatch.context() as patch:
@@ -102,17 +102,19 @@ async def test_preset_tokens_are_honoured_and_one_that_was_revoked_stays_so(tmp_
     options = {"presets": presets, "public_address": Address("cup.example.org", 443)}
 
     def owners(rig):
-        return [rig.service.arena.tokens.owner([("authorization", f"Bearer {it}")]) for it in presets.values()]
+        return [
+            rig.service.shared.lobby.arena.tokens.owner([("authorization", f"Bearer {it}")]) for it in presets.values()
+        ]
 
     async with running(tmp_path, ["ada", "bob"], options=options) as rig:
-        arena, lobby = rig.service.arena, rig.service.facilities.lobby
+        arena, lobby = rig.service.shared.lobby.arena, rig.service.shared.lobby
         assert owners(rig) == [arena.organiser, lobby.peer("ada"), None]
         files = {path.name: read_token_file(path)["HUSTINGS_ADDRESS"] for path in tmp_path.glob("tokens/*.env")}
         assert files == {"organiser.env": rig.address, "bot-bob.env": "cup.example.org:443"}
         assert rig.token(None) == presets["organiser"]
-        await rig.service.access.revoke("ada")
+        await rig.service.tokens.revoke("ada")
     async with running(tmp_path, ["ada", "bob"], options=options) as rig:
-        assert owners(rig) == [rig.service.arena.organiser, None, None]
+        assert owners(rig) == [rig.service.shared.lobby.arena.organiser, None, None]
 
 
 async def test_a_preset_token_whose_file_is_replaced_stops_working_at_a_restart_or_at_once(tmp_path, monkeypatch):
@@ -121,10 +123,10 @@ async def test_a_preset_token_whose_file_is_replaced_stops_working_at_a_restart_
     first = write_presets(folder, "organiser", "bot-ada")
 
     def working(rig, *tokens):
-        return [bool(rig.service.arena.tokens.owner([("authorization", f"Bearer {it}")])) for it in tokens]
+        return [bool(rig.service.shared.lobby.arena.tokens.owner([("authorization", f"Bearer {it}")])) for it in tokens]
 
     async with running(tmp_path, ["ada", "bob"], options={"presets": first}) as rig:
-        issued = await rig.service.access.issue("ada")
+        issued = await rig.service.tokens.issue("ada")
     second = first | write_presets(folder, "bot-ada")
     async with running(tmp_path, ["ada", "bob"], options={"presets": second, "preset_folder": folder}) as rig:
         assert working(rig, first["bot-ada"], second["bot-ada"], issued) == [False, True, True]

@@ -113,4 +113,4 @@ async def played(folder, bots, **keys):
 
 
 def metric(rig, name, **labels):
-    return rig.service.metrics.registry.get_sample_value(f"hustings_{name}", labels)
+    return rig.service.shared.metrics.registry.get_sample_value(f"hustings_{name}", labels)

@@ -29,7 +29,7 @@ async def test_a_worker_gives_a_local_runs_records_logs_and_metrics_and_never_se
     assert not (tmp_path / "ada" / "matches").exists()
     (matches,) = nearby.machines["one"].data.glob("builds/*/bot/matches")
     assert len(set(counted(matches))) == 1
-    secret, sent = rig.run.ledger.secret.reveal(), b"".join(request for _, request in nearby.sent)
+    secret, sent = rig.run.schedule.secret.reveal(), b"".join(request for _, request in nearby.sent)
     assert not any(
         it in sent for it in (secret.encode(), bytes.fromhex(secret), b"987654321", (987654321).to_bytes(4, "little"))
     )
@@ -110,11 +110,11 @@ async def test_a_match_on_a_worker_can_be_watched_and_has_the_drain_to_end(tmp_p
         "b": RANDOM,
     }
     async with spread(tmp_path, bots) as rig:
-        live_matches = rig.service.facilities.live_matches
+        live_matches = rig.service.shared.live_matches
         ((key, *_),) = await until(live_matches.matches)
         seen = live_matches.moves({key: 0})[key]
         assert metric(rig, "cluster_workers") == 1
-        rig.service.stop()
+        rig.server.stop()
         (tmp_path / "go").touch()
         (record,) = await rig.finish()
     assert (seen["deal"], live_matches.matches()) == (record.replay.deal, [])
@@ -132,7 +132,7 @@ async def test_a_match_that_is_called_off_ends_on_its_worker_and_counts_for_noth
     }
     async with spread(tmp_path, bots) as rig:
         await until((tmp_path / "asked").exists)
-        rig.service.stop(at_once=True)
+        rig.server.stop(at_once=True)
         assert await rig.finish(15) == []
     assert "hm" in log_of(tmp_path, "ada", "match-1")
 
@@ -143,16 +143,16 @@ async def test_tournaments_take_turns_at_one_worker_and_it_is_let_go_when_idle(t
     nearby.add("one", cpus=4)
     async with serving(tmp_path, ray="auto", cores=1) as rig:
         endless = parse_tournament(cup(tmp_path, PAIR, format="ladder", name="Ladder"), folder=tmp_path, source="")
-        ladder = await rig.service.roster.create(endless)
-        await until(lambda: ladder.ledger.played)
-        short = await rig.service.roster.create(parse_tournament(cup(tmp_path, PAIR), folder=tmp_path, source=""))
+        ladder = await rig.service.manager.create(endless)
+        await until(lambda: ladder.schedule.played)
+        short = await rig.service.manager.create(parse_tournament(cup(tmp_path, PAIR), folder=tmp_path, source=""))
         await until(lambda: short.is_over, 60)
-        assert (short.ledger.played, len(nearby.workers)) == (2, 1)
+        assert (short.schedule.played, len(nearby.workers)) == (2, 1)
         await ladder.pause(True)
         await until(lambda: not nearby.workers)
-        before = ladder.ledger.played
+        before = ladder.schedule.played
         await ladder.pause(False)
-        await until(lambda: ladder.ledger.played > before)
+        await until(lambda: ladder.schedule.played > before)
 
 
 @tools

@@ -8,7 +8,7 @@ from hustings_service.cluster import link, pool, tournament_workers
 from hustings_service.errors import PlayError, SetupError
 from hustings_service.launch import launcher
 from hustings_service.options import Options
-from hustings_service.server import Service
+from hustings_service.server import Server
 from tests.service.cluster.nearby import metric, played, spread
 from tests.service.launch.scripts import RANDOM, counted, events, kinds, script
 from tests.service.rig import until
@@ -130,16 +130,16 @@ async def test_a_cluster_that_cannot_be_reached_is_a_mistake_and_nothing_is_stor
 
 
 async def test_stopping_does_not_wait_for_a_cluster_to_answer(tmp_path, nearby, monkeypatch):
-    service = Service(Options(data=tmp_path, tokens=tmp_path, ray="auto"), [], stays=True)
+    service = Server(Options(data=tmp_path, tokens=tmp_path, ray="auto"), [], stays=True)
 
     async def never(address):
         asyncio.get_running_loop().call_soon(service.stop)
         await asyncio.Event().wait()
 
     monkeypatch.setattr(link, "connect", never)
-    async with asyncio.timeout(30), service.open():
-        await service.wait()
-    assert service.facilities.pool is None
+    async with asyncio.timeout(30), service.open() as opened:
+        await opened.manager.wait()
+    assert opened.shared.pool is None
 
 
 @pytest.mark.parametrize("address", ["", "local", "head", "http://head:8265", "ray://head", "head:port"])

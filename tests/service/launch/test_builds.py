@@ -31,7 +31,7 @@ async def test_a_failed_build_is_reported_with_its_output_and_all_who_share_it_a
         records = await rig.finish()
     [report] = events(logs, "build failed")
     assert (report["cause"], report["output"]) == ("its build exited with status 4", "line 3: no semicolon")
-    assert rig.run.ledger.tournament.unbuilt == dict.fromkeys(["ada", "twin"], report["cause"])
+    assert rig.run.schedule.tournament.unbuilt == dict.fromkeys(["ada", "twin"], report["cause"])
     assert [set(record.pairing.bots) for record in records] == [{"bob", "cy"}] * 2
     assert log_of(tmp_path, "twin", "build").startswith("line 3: no semicolon\n")
 
@@ -43,7 +43,7 @@ async def test_a_bot_that_has_been_withdrawn_is_neither_built_nor_started_on_res
     write_toml(tmp_path / "ada" / "bot.toml", {"build": note, "command": play})
     bots = {"ada": {"folder": "ada"}, "bob": REMOTE, "cy": REMOTE}
     async with running(tmp_path, bots) as rig:
-        await until(lambda: rig.run.ledger.drawn)
+        await until(lambda: rig.run.schedule.drawn)
         await rig.run.withdraw("ada")
     assert len(counted(tmp_path / "ada" / "ran")) == 2
     async with running(tmp_path, bots) as rig:
@@ -70,6 +70,6 @@ async def test_a_build_that_passes_a_limit_is_stopped_and_leaves_nothing(tmp_pat
     async with running(tmp_path, {"ada": ada, "bob": RANDOM}, builds=limits, sandbox="none") as rig:
         assert await rig.finish() == []
         assert not alive(counted(tmp_path / "builds"))
-    assert rig.run.ledger.tournament.unbuilt["ada"].endswith(reason)
+    assert rig.run.schedule.tournament.unbuilt["ada"].endswith(reason)
     assert log_of(tmp_path, "ada", "build").endswith(f"{reason}\n")
     assert not list(tmp_path.glob("data/builds/*/bot"))

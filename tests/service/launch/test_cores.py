@@ -44,7 +44,7 @@ async def test_bots_start_when_needed_and_only_so_many_live_however_many_are_ent
     async with running(tmp_path, {f"bot {number}": RANDOM for number in range(60)}, cores=1) as rig:
         most = asyncio.create_task(most_keepers(rig))
         await until(lambda: len(rig.records) >= 10, 120)
-        rig.service.stop(at_once=True)
+        rig.server.stop(at_once=True)
         assert 2 <= await most <= 4
     assert len({bot for record in rig.records for bot in record.pairing.bots}) >= 10
     assert not any(seat.faults for record in rig.records for seat in record.seats)

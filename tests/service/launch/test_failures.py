@@ -36,7 +36,7 @@ async def test_a_bot_that_never_connects_is_tried_so_often_and_then_left_out_as_
         await rig.finish()
         starts = counted(tmp_path / "starts")
         assert (len(starts), alive(starts)) == (2, [])
-    row = final_report(rig.service.options, rig.run.ledger.id).to_dict()["standings"][-1]
+    row = final_report(rig.service.options, rig.run.schedule.id).to_dict()["standings"][-1]
     assert (row["bot"], row["status"], row["matches"]) == ("ada", "did not start", 0)
     assert row["failure"] == "it did not connect within 300ms (clock.start)"
 
@@ -135,7 +135,7 @@ async def test_stopping_at_any_stage_blames_no_one_and_leaves_no_process(tmp_pat
     ada = script(tmp_path, "ada", **{stage: "count('stuck'); wait_for(Path('free').exists)"})
     async with running(tmp_path, {"bob": RANDOM, "ada": ada}, cores=1) as rig:
         await until(lambda: counted(tmp_path / "ada" / "stuck"))
-        rig.service.stop(at_once=True)
+        rig.server.stop(at_once=True)
         assert await rig.finish() == []
         (tmp_path / "ada" / "free").touch()
     assert not alive(counted(tmp_path / "ada" / "stuck"))
@@ -147,11 +147,11 @@ async def test_resuming_stops_if_no_bot_starts_any_more_but_one_bot_cannot_halt_
     bots = {name: script(tmp_path, name, before="if os.path.exists('broken'): os._exit(1)") for name in ("ada", "bob")}
     settings = {"cores": 1, "deals": 30, "max_crashes": 1}
     async with running(tmp_path, bots, **settings) as rig:
-        await until(lambda: rig.run.ledger.drawn)
+        await until(lambda: rig.run.schedule.drawn)
     for name in broken:
         (tmp_path / name / "broken").touch()
     stops = len(broken) > 1
     with pytest.raises(SetupError, match="none of the launched bots of Cup starts now") if stops else nullcontext():
         async with running(tmp_path, bots, **settings) as rig:
             await rig.finish()
-    assert (["absent"] in kinds(rig, "ada"), rig.run.ledger.has_ended) == (not stops, not stops)
+    assert (["absent"] in kinds(rig, "ada"), rig.run.schedule.has_ended) == (not stops, not stops)

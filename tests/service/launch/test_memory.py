@@ -167,4 +167,6 @@ async def test_a_file_that_a_build_has_removed_but_holds_open_counts_towards_its
     )
     async with running(tmp_path, {"bob": RANDOM}, builds={"disk": "4MiB"}, **class_of) as rig:
         await rig.finish()
-    assert rig.run.ledger.tournament.unbuilt == {"ada": "its build filled its folder with more than 4MiB (builds.disk)"}
+    assert rig.run.schedule.tournament.unbuilt == {
+        "ada": "its build filled its folder with more than 4MiB (builds.disk)"
+    }

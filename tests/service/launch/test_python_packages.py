@@ -97,7 +97,7 @@ async def test_each_submission_has_its_own_packages_and_one_that_cannot_be_had_i
     async with running(tmp_path, {}, builds={"packages": "wheels"}, **class_of) as rig:
         await rig.finish(150)
     assert [seen_by(tmp_path, name) for name in ("old", "new", "none")] == [1, 2, None]
-    unbuilt = rig.run.ledger.tournament.unbuilt
+    unbuilt = rig.run.schedule.tournament.unbuilt
     assert unbuilt.keys() == {"lacking", "torn"}
     assert "needs the package no-such-package>=3, which is not among the wheels" in unbuilt["lacking"]
     assert "openings==1, which cannot be installed together" in unbuilt["torn"]
@@ -113,7 +113,7 @@ async def test_with_no_source_allowed_a_submission_has_just_what_is_installed(tm
         await rig.finish()
     assert kinds(rig, "ada") == [[], []]
     assert log_of(tmp_path, "ada", "build").startswith("[hustings] it asks for numpy==0.1, and has this event's numpy ")
-    assert rig.run.ledger.tournament.unbuilt == {
+    assert rig.run.schedule.tournament.unbuilt == {
         "bob": "its requirements.txt needs the package openings, but this event allows none (builds.packages)"
     }
 

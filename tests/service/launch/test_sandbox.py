@@ -308,12 +308,12 @@ async def test_a_tournament_that_began_with_no_sandbox_goes_on_in_one_with_the_s
     submission(tmp_path, "ada", before=note, files={"book/log": ""})
     keys = class_of | {"deals": 3, "seed": None, "fresh_process": True}
     async with running(tmp_path, {"bob": RANDOM}, sandbox="none", **keys) as rig:
-        rig.run.on_match = lambda _: rig.service.stop(at_once=True)
+        rig.run.on_match = lambda _: rig.server.stop(at_once=True)
         await rig.finish()
     assert seen_by(tmp_path, "ada") is True
     async with running(tmp_path, {"bob": RANDOM}, **keys) as rig:
         assert await rig.finish()
-    assert (seen_by(tmp_path, "ada"), rig.faults("ada"), rig.run.ledger.tournament.duplicate) == (False, [], False)
+    assert (seen_by(tmp_path, "ada"), rig.faults("ada"), rig.run.schedule.tournament.duplicate) == (False, [], False)
 
 
 @pytest.mark.tools

@@ -31,12 +31,12 @@ def builds(folder, name):
 
 
 def bots_of(rig):
-    return {bot.name: bot for bot in rig.run.ledger.tournament.bots}
+    return {bot.name: bot for bot in rig.run.schedule.tournament.bots}
 
 
 async def stop_after_a_match(folder, **keys):
     async with running(folder, HOUSE, **CLASS | keys) as rig:
-        rig.run.on_match = lambda _: rig.service.stop(at_once=True)
+        rig.run.on_match = lambda _: rig.server.stop(at_once=True)
         await rig.finish()
     return rig
 
@@ -58,14 +58,14 @@ async def test_the_night_changes_nothing_and_only_what_has_changed_is_built_for_
         (name, first[name].content_hash, ()) for name in ("house", "ada", "bob")
     }
     assert first["house"].content_hash is None is not first["ada"].content_hash != first["bob"].content_hash
-    assert (len(seats), list(rig.run.ledger.tournament.unbuilt)) == (12, ["cy"])
+    assert (len(seats), list(rig.run.schedule.tournament.unbuilt)) == (12, ["cy"])
     assert [(line["submission"], line["reason"]) for line in events(logs, "passed over")] == [("in/late", LATE)]
     assert [builds(tmp_path, name) for name in ("ada", "bob", "cy", "late")] == [1, 1, 1, 0]
 
     shutil.make_archive(tmp_path / "in" / "bob", "zip", tmp_path, "bob")
     async with running(tmp_path, {}, **CLASS, name="Resit") as rig:
         await rig.finish()
-    assert list(rig.run.ledger.tournament.unbuilt) == ["ada", "late"]
+    assert list(rig.run.schedule.tournament.unbuilt) == ["ada", "late"]
     assert [builds(tmp_path, name) for name in ("ada", "bob", "cy", "late")] == [2, 1, 2, 1]
     assert (tmp_path / "data" / "logs" / "Resit" / "bob" / "build.log").read_text() == "compiling bob\n"
     assert [path.name for path in (tmp_path / "in" / "cy").iterdir()] == ["bot.toml"]
@@ -84,7 +84,7 @@ async def test_a_build_that_was_interrupted_is_made_again_from_the_same_copy(tmp
     async with running(tmp_path, HOUSE, **CLASS) as rig:
         assert len(await rig.finish()) == 2
     assert (builds(tmp_path, "ada"), rig.faults("ada")) == (2, [])
-    assert list(rig.run.ledger.tournament.unbuilt) == ["early"]
+    assert list(rig.run.schedule.tournament.unbuilt) == ["early"]
     assert not list(tmp_path.glob("data/copies/scratch-*"))
 
 
@@ -93,11 +93,11 @@ async def test_with_too_few_built_it_stays_open_and_a_failure_is_not_remembered(
     hand_in(tmp_path, "ada", f"test -e '{tmp_path}/compiler'")
     async with running(tmp_path, HOUSE, **CLASS) as rig:
         assert await rig.finish() == []
-    assert not rig.run.ledger.has_ended
+    assert not rig.run.schedule.has_ended
     (tmp_path / "compiler").touch()
     async with running(tmp_path, HOUSE, **CLASS) as rig:
         assert len(await rig.finish()) == 2
-    assert (rig.run.ledger.tournament.unbuilt, log_of(tmp_path, "ada", "build")) == ({}, "compiling ada\n")
+    assert (rig.run.schedule.tournament.unbuilt, log_of(tmp_path, "ada", "build")) == ({}, "compiling ada\n")
 
 
 @pytest.mark.tools
@@ -135,7 +135,7 @@ async def test_a_build_that_leaves_odd_folders_stops_nobody(tmp_path):
             await rig.finish()
     finally:  # pytest cannot remove what is so deep.
         subprocess.call(["sh", "-c", "chmod -R u+w data; rm -rf data"], cwd=tmp_path)  # noqa: ASYNC221
-    assert rig.run.ledger.tournament.unbuilt == {"bob": "its build exited with status 1"}
+    assert rig.run.schedule.tournament.unbuilt == {"bob": "its build exited with status 1"}
 
 
 async def test_a_disk_that_cannot_be_written_is_no_entrants_failure(tmp_path):

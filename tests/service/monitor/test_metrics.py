@@ -14,7 +14,7 @@ from hustings_service.monitor.metrics import (
 )
 from hustings_tournament.records import Fault, FaultKind
 from hustings_tournament.spec import parse_tournament
-from tests.service.admin.client import administering
+from tests.service.api.client import administering
 from tests.service.rig import until
 
 
@@ -93,7 +93,7 @@ def test_a_tournaments_series_outlast_it_for_a_while_unless_another_needs_the_ro
 
 async def test_a_tournament_that_is_paused_or_lacks_bots_is_not_shown_as_playing(tmp_path):
     async with administering(tmp_path) as admin:
-        metrics = admin.rig.service.metrics
+        metrics = admin.rig.service.shared.metrics
 
         def doing(name):
             return [

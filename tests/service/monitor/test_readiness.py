@@ -37,7 +37,7 @@ def not_ready(why):
 
 async def answers_once(rig, *, is_ready):
     await until(lambda: rig.service.readiness.is_ready is is_ready)
-    assert rig.service.metrics.registry.get_sample_value("hustings_store_up") == is_ready
+    assert rig.service.shared.metrics.registry.get_sample_value("hustings_store_up") == is_ready
     return await asyncio.to_thread(answers, rig.service.probes_url, rig.address)
 
 

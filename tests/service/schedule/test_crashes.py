@@ -40,7 +40,7 @@ async def play(folder, keys):
     """The bots are in this process, which makes a run cheap enough to repeat many times."""
     folder.mkdir(exist_ok=True)
     async with running(folder, list(NAMES), seed=1, cards=10, **keys) as rig:
-        if not rig.run.ledger.has_ended:
+        if not rig.run.schedule.has_ended:
             for name in NAMES:
                 rig.connect(name, patience=0)
         await rig.finish()

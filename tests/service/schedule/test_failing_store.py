@@ -44,11 +44,13 @@ async def test_no_match_starts_while_the_store_fails_and_no_result_is_lost(tmp_p
     monkeypatch.setattr(Store, "add_match", add_if_working)
     monkeypatch.setattr(store_thread, "RETRY_SECONDS", 0.02)
     async with running(tmp_path, ["ada", "bob"], deals=2) as rig:
-        lobby = rig.service.facilities.lobby
+        lobby = rig.service.shared.lobby
         # The second match may begin before the store has answered for the first.
         rig.connect("ada", after_its_first_match_waiting_for(lambda: lobby.is_held or working))
         rig.connect("bob")
-        await until(lambda: len(refused) > 20 and not any(stream.seat for stream in rig.service.arena.streams))
+        await until(
+            lambda: len(refused) > 20 and not any(stream.seat for stream in rig.service.shared.lobby.arena.streams)
+        )
         working.append(True)
         records = await rig.finish()
     waited = {record.pairing.number: record for record in refused}

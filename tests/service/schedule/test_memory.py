@@ -24,13 +24,13 @@ async def test_a_runner_keeps_nothing_for_each_match_that_it_has_stored(tmp_path
         rig.connect("bob")
         await rig.finish()
         kept = alive() - before
-    assert rig.run.ledger.played == 8
+    assert rig.run.schedule.played == 8
     assert max(kept.values(), default=0) <= 2, kept
 
 
 async def test_a_round_robin_never_reads_its_results_back(tmp_path, monkeypatch):
-    read, summaries = [], Store.summaries
-    monkeypatch.setattr(Store, "summaries", lambda *given: read.extend(found := summaries(*given)) or found)
+    read, summaries = [], Store.summaries_between
+    monkeypatch.setattr(Store, "summaries_between", lambda *given: read.extend(found := summaries(*given)) or found)
     async with running(tmp_path, ["ada", "bob"], clock={"absent": "0s"}) as rig:
         assert len(await rig.finish()) == 2
-    assert (rig.run.ledger.has_ended, read) == (True, [])
+    assert (rig.run.schedule.has_ended, read) == (True, [])

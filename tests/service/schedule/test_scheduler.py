@@ -101,15 +101,15 @@ async def test_a_referee_that_keeps_failing_stops_the_tournament_with_the_cause(
 async def test_a_match_that_the_referee_fails_at_is_played_again_on_a_new_deal_unless_play_is_duplicate(
     tmp_path, monkeypatch, duplicate
 ):
-    play_out, deals = Referee._play_out, []
+    play, deals = Referee.play, []
 
-    async def fail_once(self, state, *rest):
+    async def fail_once(self, pairing, table, state, *rest):
         deals.append(state.deal)
         if len(deals) == 1:
             raise RuntimeError("a bug")
-        return await play_out(self, state, *rest)
+        return await play(self, pairing, table, state, *rest)
 
-    monkeypatch.setattr(Referee, "_play_out", fail_once)
+    monkeypatch.setattr(Referee, "play", fail_once)
     async with running(tmp_path, ["ada", "bob"], duplicate=duplicate) as rig:
         rig.connect("ada")
         rig.connect("bob")

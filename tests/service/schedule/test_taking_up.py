@@ -3,7 +3,7 @@
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_service.referee.match import Referee
 from hustings_tournament.spec import with_bot
-from tests.service.admin.client import administering
+from tests.service.api.client import administering
 from tests.service.launch.scripts import events
 from tests.service.rig import running, until
 
@@ -13,11 +13,11 @@ NOBODY_IS_WAITED_FOR = {"clock": {"absent": "0s"}}
 async def test_a_bot_that_joined_stays_in_when_the_file_which_lacks_it_is_run_again(tmp_path):
     async with running(tmp_path, ["ada", "bob"], format="ladder") as rig:
         joined = with_bot(
-            rig.run.ledger.tournament, {"name": "cy", "remote": True}, folder=tmp_path, allow_commands=False
+            rig.run.schedule.tournament, {"name": "cy", "remote": True}, folder=tmp_path, allow_commands=False
         )
         await rig.run.enter(joined, joined.bots[-1], None)
     async with running(tmp_path, ["ada", "bob"], format="ladder") as rig:
-        assert rig.run.ledger.tournament.contenders == ["ada", "bob", "cy"]
+        assert rig.run.schedule.tournament.contenders == ["ada", "bob", "cy"]
 
 
 async def test_a_tournament_that_fails_leaves_the_server_up_and_can_be_resumed_or_cancelled(
@@ -28,7 +28,7 @@ async def test_a_tournament_that_fails_leaves_the_server_up_and_can_be_resumed_o
             patch.setattr(Referee, "deal", lambda *_: 1 / 0)
             for name in ("Mended", "Given up"):
                 await admin.create(["ada", "bob"], name=name, **NOBODY_IS_WAITED_FOR)
-            await until(lambda: not admin.rig.service.roster.runs)
+            await until(lambda: not admin.rig.service.manager.runs)
         await admin.ResumeTournament(tournament="Mended")
         await admin.CancelTournament(tournament="Given up")
         assert len(await admin.all_results("Mended")) == 2

@@ -13,7 +13,7 @@ from tests.service.web.test_tracker import QuietRunner
 
 
 async def test_every_link_is_answered_and_a_held_match_is_not(tmp_path, monkeypatch):
-    room = tracker.Tracker(str(tmp_path / "hustings.db"), QuietRunner(), None)
+    room = tracker.SnapshotTracker(str(tmp_path / "hustings.db"), QuietRunner(), None)
     with Store.open(tmp_path / "hustings.db") as store, room.store, socket.create_server(("127.0.0.1", 0)) as listener:
         play(store, stored := enter(store, ["ada", "bob"], format="knockout", hold=True))
         store.reveal(stored.id, [1])

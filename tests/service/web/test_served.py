@@ -160,7 +160,7 @@ def test_a_reveal_reaches_an_open_page(served):
 
 async def test_the_process_starts_at_the_first_request_and_again_if_it_dies(tmp_path):
     async with running(tmp_path, ["ada", "bob"]) as rig:
-        pages, url = rig.service.pages, rig.service.url
+        pages, url = rig.service.site, rig.service.url
         assert pages.pid is None
         assert "hustings_connected_bots 0.0" in (await asyncio.to_thread(get, f"{url}/metrics")).text
         first = psutil.Process(pages.pid)

@@ -12,11 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hustings_service.ratings.worker import Fitter
 from hustings_service.web.site import pages, wording
 from hustings_service.web.site.bot_page import StoredDetails
 from hustings_service.web.site.export import write_site
-from hustings_service.web.site.links import Links, slug
-from hustings_service.web.site.match_filter import MatchFilter
+from hustings_service.web.site.links import Links, MatchFilter, slug
 from hustings_service.web.site.pages import Snapshot
 from hustings_service.web.site.rounds import bracket
 from hustings_service.web.site.scoreboard_reader import ScoreboardReader
@@ -38,8 +38,12 @@ def store(tmp_path):
         yield opened
 
 
+def reader_of(store):
+    return ScoreboardReader(store, store.find_tournament("Cup"), Fitter(store))
+
+
 def board_of(store, reader=None, seconds=0):
-    return (reader or ScoreboardReader(store)).board(store.find_tournament("Cup"), seconds)
+    return (reader or reader_of(store)).board(store.find_tournament("Cup"), seconds)
 
 
 def site_of(store, folder, **options):
@@ -57,7 +61,7 @@ def test_each_name_has_a_slug_of_its_own_that_is_safe_in_an_address_and_on_a_dis
 
 
 def test_a_bots_figures_agree_with_the_table_through_play_and_rulings(store):
-    stored, reader = enter(store, BOTS, players=3, deals=2), ScoreboardReader(store)
+    stored, reader = enter(store, BOTS, players=3, deals=2), reader_of(store)
     play(store, stored, 10, luck=30)
     first = board_of(store, reader)
     assert board_of(store, reader) is first
@@ -112,7 +116,7 @@ def test_a_bots_move_times_are_its_own_and_none_is_from_a_sealed_match(store):
 
 
 def test_elo_over_time_is_the_table_as_it_stood_and_keeps_its_fits(store):
-    stored, reader = enter(store, BOTS[:2], deals=4), ScoreboardReader(store)
+    stored, reader = enter(store, BOTS[:2], deals=4), reader_of(store)
     play(store, stored, 4, luck=30)
     early = board_of(store, reader, 60)
     play(store, stored, luck=30)
@@ -228,7 +232,7 @@ def test_a_site_is_the_same_whatever_the_results_that_are_held(tmp_path, keys):
 
 
 def test_a_board_follows_reveals_in_any_order_and_has_no_draw_that_a_held_result_led_to(store):
-    stored, reader = enter(store, BOTS, format="knockout", hold=True), ScoreboardReader(store)
+    stored, reader = enter(store, BOTS, format="knockout", hold=True), reader_of(store)
     play(store, stored)
     seen = []
     for matches in ([3, 4], [1, 2]):

@@ -7,7 +7,7 @@ import pytest
 import hustings as engine
 from hustings_service.workbench import advice
 from hustings_service.workbench.check import Trials
-from hustings_service.workbench.lineup import open_hall, tournament_of
+from hustings_service.workbench.lineup import open_launcher, tournament_of
 from tests.service.command import hustings
 from tests.service.rig import PATIENT, short_edition, write_toml
 
@@ -21,8 +21,8 @@ async def check(folder, flaw="", *, keys=None, games=(), **clock):
     games = [engine.load("london", 2, short_edition(20)), *games]
     table = {"name": "bot", **(keys or {"command": [sys.executable, str(BOT), flaw]})}
     tournament = tournament_of("check", games[0], [table], clock=PATIENT | clock, max_crashes=1)
-    async with open_hall(tournament, {game.name for game in games}, folder / "logs", folder) as hall:
-        return {it.name: it async for it in Trials(hall, tournament.bots[0], games, whole=False).run()}
+    async with open_launcher(tournament, {game.name for game in games}, folder / "logs", folder) as launcher:
+        return {it.name: it async for it in Trials(launcher, tournament.bots[0], games, whole=False).run()}
 
 
 def failures(points):

@@ -9,7 +9,7 @@ import hustings as engine
 import hustings_bots
 from hustings_api.settings import read_settings
 from hustings_service.cli.app import app
-from hustings_service.workbench.match import label_of
+from hustings_service.workbench.lineup import label_of
 from tests.service.command import HUSTINGS, hustings, wait_for
 from tests.service.rig import short_edition, write_toml
 

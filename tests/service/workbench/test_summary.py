@@ -10,7 +10,7 @@ def test_a_seats_processor_time_is_given_if_it_was_measured():
     record, tournament = walkover(1), cup()
     state = tournament.load_game().new_state(1)
     match = SimpleNamespace(
-        lineup=SimpleNamespace(tournament=tournament, labels=("mine", "remote"), seed=1, state=state),
+        setup=SimpleNamespace(tournament=tournament, labels=("mine", "remote"), seed=1, state=state),
         record=replace(record, seats=(replace(record.seats[0], cpu_seconds=0.37), record.seats[1])),
         folder=Path(),
     )

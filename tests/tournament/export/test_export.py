@@ -143,15 +143,15 @@ def test_a_ladder_shows_only_the_secrets_of_past_periods(store, tmp_path):
 def test_play_that_goes_on_during_an_export_is_left_out_of_all_of_it(store, tmp_path, monkeypatch):
     tournament = cup(duplicate=True)
     stored = play(store, tournament, stop_after=1)
-    schedule, summaries = store.pairings(stored.id), store.summaries
+    schedule, mark = store.pairings(stored.id), store.mark
     store.add_match(stored.id, play_match(tournament, stored.secret, schedule[2]))
 
     def then_play_on(key):
-        found = summaries(key)
+        found = mark(key)
         store.add_match(key, play_match(tournament, stored.secret, schedule[1]))
         return found
 
-    monkeypatch.setattr(store, "summaries", then_play_on)
+    monkeypatch.setattr(store, "mark", then_play_on)
     written = export(store, stored, tmp_path / "out")
     assert (written.manifest.matches, written.sealed, failures(tmp_path / "out")) == (2, 2, [])
 

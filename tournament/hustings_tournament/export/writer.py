@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -28,6 +27,7 @@ from hustings_tournament.ratings.method import RATING_METHOD
 from hustings_tournament.records import MatchRecord
 from hustings_tournament.rulings import Verdict
 from hustings_tournament.store import State, Store, StoredTournament
+from hustings_tournament.stored_matches import HistoryReader
 from hustings_tournament.tournament import Tournament
 
 _RECORDS_AT_ONCE = 100
@@ -147,19 +147,15 @@ def _write(
 ) -> Exported:
     # Play may go on meanwhile. In this order, each part covers all that those before it refer to.
     ended = stored.ended is not None
-    pairings = store.pairings(stored.id)
-    last = pairings[-1].number if pairings else 0
-    rulings = list(takewhile(lambda it: it.after + len(it.rematches) <= last, store.rulings(stored.id)))
-    summaries = store.summaries(stored.id)
+    reader = HistoryReader(store, stored.id).read()
     periods = tuple(
         PublicPeriod(it.number, it.began, it.secret.commitment, it.secret.reveal() if it.revealed else None)
         for it in store.periods(stored.id)
     )
     latest = store.find_tournament(stored.name) or stored
     state = State.REOPENED if ended and any(period.secret is None for period in periods) else stored.state
-    if pairings or not ended:
-        summaries = [summary for summary in summaries if summary.number <= last]
-    true_history = History(pairings, summaries, latest.withdrawn, rulings)
+    true_history = reader.everything(latest.withdrawn)
+    summaries, rulings = true_history.summaries, true_history.rulings
     true = replace(latest.tournament, baselines=baselines or latest.tournament.baselines)
     true_table = leaderboard_of(true, true_history).to_dict()
 

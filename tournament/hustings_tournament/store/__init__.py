@@ -4,6 +4,7 @@ from hustings_tournament.store.failures import ClaimLostError, DamageError, NoSu
 from hustings_tournament.store.opening import Store
 from hustings_tournament.store.settings import changes
 from hustings_tournament.store.values import (
+    Mark,
     Period,
     ScheduleEnd,
     State,
@@ -19,6 +20,7 @@ from hustings_tournament.store.witness import Witness
 __all__ = [
     "ClaimLostError",
     "DamageError",
+    "Mark",
     "NoSuchMatchError",
     "Period",
     "RefusalError",

@@ -114,6 +114,16 @@ class ScheduleEnd:
 
 
 @dataclass(frozen=True, slots=True)
+class Mark:
+    """How far a tournament's results, schedule and rulings went at one moment. All three are only ever added to."""
+
+    results: int = 0
+    """The id of the store's latest match, of any tournament."""
+    pairings: int = 0
+    rulings: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class StoredRun:
     """One start of a runner on a tournament."""
 

@@ -5,72 +5,74 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hustings_service.cli import flags
-from hustings_service.cli.admin.route import ServerOrStore
+from hustings_service.cli.admin.route import StoreCommand, reach
 from hustings_service.cli.answers import to_json
-from hustings_service.cli.flags import with_flags
+from hustings_service.cli.flags import examples
 
 if TYPE_CHECKING:
     from hustings_service.cli.admin.client import Client
 
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It is published with the results.")]
 
+app = typer.Typer()
 
-@with_flags
+
+@app.command(cls=StoreCommand, epilog=examples("hustings admin explain cup.toml 12"))
 def explain(
-    where: ServerOrStore,
+    context: typer.Context,
     tournament: flags.Tournament,
     match: flags.Match,
     bot: Annotated[str, typer.Option(metavar="NAME", help="Only what this bot's owner may be shown.")] = "",
     as_json: flags.Json = False,
 ) -> None:
-    """Tell one match from its record: clocks, faults, lost connections, the referee's lag and any ruling.
-
-    Example: hustings admin explain cup.toml 12
-    """
-    with where.reach(tournament) as (client, name):
+    """Explain one match. That is its clocks, faults, lost connections, the referee's lag and any ruling."""
+    with reach(context, tournament) as (client, name):
         answer = client.call("ExplainMatch", tournament=name, match=match, bot=bot)
     print(answer.json if as_json else answer.text)
 
 
-@with_flags
+@app.command(cls=StoreCommand, epilog=examples('hustings admin void cup.toml 12 --reason "The lab lost power"'))
 def void(
-    where: ServerOrStore, tournament: flags.Tournament, match: flags.Match, reason: Reason, as_json: flags.Json = False
+    context: typer.Context,
+    tournament: flags.Tournament,
+    match: flags.Match,
+    reason: Reason,
+    as_json: flags.Json = False,
 ) -> None:
-    """Strike a match's result out, and rate the table again. Its record is kept.
-
-    Example: hustings admin void cup.toml 12 --reason "The lab lost power"
-    """
-    with where.reach(tournament, to_write=True) as (client, name):
+    """Strike a match's result out, and rate the table again. Its record is kept."""
+    with reach(context, tournament, to_write=True) as (client, name):
         _rule(client, "VoidMatch", name, as_json, match=match, reason=reason)
 
 
-@with_flags
+@app.command(
+    cls=StoreCommand, epilog=examples('hustings admin rematch cup.toml 12 --reason "A backup slowed the machine"')
+)
 def rematch(
-    where: ServerOrStore, tournament: flags.Tournament, match: flags.Match, reason: Reason, as_json: flags.Json = False
+    context: typer.Context,
+    tournament: flags.Tournament,
+    match: flags.Match,
+    reason: Reason,
+    as_json: flags.Json = False,
 ) -> None:
-    """Strike a match's result out, and have it played again. With no server, `hustings run FILE` then plays it.
-
-    Example: hustings admin rematch cup.toml 12 --reason "A backup slowed the machine"
-    """
-    with where.reach(tournament, to_write=True) as (client, name):
+    """Strike a match's result out, and have it played again. With no server, `hustings run FILE` then plays it."""
+    with reach(context, tournament, to_write=True) as (client, name):
         _rule(client, "OrderRematch", name, as_json, match=match, reason=reason)
 
 
-@with_flags
+@app.command(
+    cls=StoreCommand, epilog=examples('hustings admin disqualify cup.toml mallory --reason "It read a rival\'s files"')
+)
 def disqualify(
-    where: ServerOrStore, tournament: flags.Tournament, bot: flags.Bot, reason: Reason, as_json: flags.Json = False
+    context: typer.Context, tournament: flags.Tournament, bot: flags.Bot, reason: Reason, as_json: flags.Json = False
 ) -> None:
-    """Take away a bot's rank, pair it no more, and rate the others without it.
-
-    Example: hustings admin disqualify cup.toml mallory --reason "It read a rival's files"
-    """
-    with where.reach(tournament, to_write=True) as (client, name):
+    """Take away a bot's rank. It is paired no more, and the others are rated without it."""
+    with reach(context, tournament, to_write=True) as (client, name):
         _rule(client, "DisqualifyBot", name, as_json, bot=bot, reason=reason)
 
 
-@with_flags
+@app.command(cls=StoreCommand, epilog=examples('hustings admin reverse cup.toml 2 --reason "It was the wrong match"'))
 def reverse(
-    where: ServerOrStore,
+    context: typer.Context,
     tournament: flags.Tournament,
     ruling: Annotated[
         int, typer.Argument(help="The ruling's number.", metavar="RULING", min=1, max=flags.LARGEST_NUMBER)
@@ -78,21 +80,15 @@ def reverse(
     reason: Reason,
     as_json: flags.Json = False,
 ) -> None:
-    """Undo a ruling by a further one. Both stay in the log.
-
-    Example: hustings admin reverse cup.toml 2 --reason "It was the wrong match"
-    """
-    with where.reach(tournament, to_write=True) as (client, name):
+    """Undo a ruling by a further one. Both stay in the log."""
+    with reach(context, tournament, to_write=True) as (client, name):
         _rule(client, "ReverseRuling", name, as_json, ruling=ruling, reason=reason)
 
 
-@with_flags
-def rulings(where: ServerOrStore, tournament: flags.Tournament, as_json: flags.JsonLines = False) -> None:
-    """List the rulings that have been made, oldest first.
-
-    Example: hustings admin rulings cup.toml
-    """
-    with where.reach(tournament) as (client, name):
+@app.command(cls=StoreCommand, epilog=examples("hustings admin rulings cup.toml"))
+def rulings(context: typer.Context, tournament: flags.Tournament, as_json: flags.JsonLines = False) -> None:
+    """List the rulings that have been made, oldest first."""
+    with reach(context, tournament) as (client, name):
         log = list(client.pages("ListRulings", "rulings", tournament=name))
     for ruling in log:
         undone = f" (reversed by ruling {ruling.reversed_by})" * ruling.HasField("reversed_by")

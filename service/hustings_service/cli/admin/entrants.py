@@ -10,19 +10,21 @@ from typing import Annotated
 import typer
 
 from hustings_service.cli import arguments, flags
-from hustings_service.cli.admin.route import Server, ServerOrStore
+from hustings_service.cli.admin.route import StoreCommand, reach, server
 from hustings_service.cli.admin.tournaments import Keys, show_change, table_of
 from hustings_service.cli.answers import to_json
 from hustings_service.cli.arguments import FAILED, fail, name_of
-from hustings_service.cli.flags import with_flags
+from hustings_service.cli.flags import SharingCommand, examples
 
 Owner = Annotated[str | None, typer.Argument(metavar="[BOT]", help="A remote bot's name.")]
 Organiser = Annotated[bool, typer.Option("--organiser", help="The organiser's, in place of a bot's.")]
 
+app = typer.Typer()
 
-@with_flags
+
+@app.command(cls=SharingCommand, epilog=examples('hustings admin add-bot "Winter Ladder" grace --clock move=5s'))
 def add_bot(
-    server: Server,
+    context: typer.Context,
     tournament: flags.Tournament,
     bot: flags.Bot,
     builtin: Annotated[str | None, typer.Option(metavar="NAME", help="A built-in bot.")] = None,
@@ -33,37 +35,33 @@ def add_bot(
     keys: Keys = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Enter a bot in a ladder or a Swiss, or a new version in a ladder. By default it is remote, and gets a token.
+    """Enter a bot in a ladder or a Swiss.
 
-    Example: hustings admin add-bot "Winter Ladder" grace --clock move=5s
+    A ladder also takes a new version of one. By default it is remote, and gets a token.
     """
     table = table_of(keys, clock=arguments.read_clock(clock), params=arguments.read_keys("--param", param))
     kinds = {key: value for key, value in (("builtin", builtin), ("command", command), ("folder", folder)) if value}
     bot_json = json.dumps(table | {"name": bot} | kinds | {"remote": not kinds}, default=str)
     fields = {"tournament": name_of(tournament), "bot_json": bot_json, "folder": str(Path.cwd())}
-    show_change(server.client(tournament).call("AddBot", **fields), as_json)
+    show_change(server(context, tournament).call("AddBot", **fields), as_json)
 
 
-@with_flags
-def withdraw_bot(server: Server, tournament: flags.Tournament, bot: flags.Bot, as_json: flags.Json = False) -> None:
-    """Take a bot out. Its results stand, and the matches already scheduled are forfeits.
+@app.command(cls=SharingCommand, epilog=examples('hustings admin withdraw-bot "Winter Cup" ada'))
+def withdraw_bot(
+    context: typer.Context, tournament: flags.Tournament, bot: flags.Bot, as_json: flags.Json = False
+) -> None:
+    """Take a bot out. Its results stand, and the matches already scheduled are forfeits."""
+    show_change(server(context, tournament).call("WithdrawBot", tournament=name_of(tournament), bot=bot), as_json)
 
-    Example: hustings admin withdraw-bot "Winter Cup" ada
-    """
-    show_change(server.client(tournament).call("WithdrawBot", tournament=name_of(tournament), bot=bot), as_json)
 
-
-@with_flags
+@app.command(cls=SharingCommand, epilog=examples("hustings admin sign-ups --close"))
 def sign_ups(
-    server: Server,
+    context: typer.Context,
     is_open: Annotated[bool | None, typer.Option("--open/--close", help="Take new teams, or no more.")] = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Show the teams that have signed up, and the command to hand out.
-
-    Example: hustings admin sign-ups --close
-    """
-    answer = server.client().call("UpdateSignUps", open=is_open)
+    """Show the teams that have signed up. It also prints the command to hand out."""
+    answer = server(context).call("UpdateSignUps", open=is_open)
     if as_json:
         print(to_json(answer))
         return
@@ -80,32 +78,26 @@ def invitation(addresses: Sequence[str], code: str) -> str:
     return "\n".join([f"Teams sign up with{' one of' * (len(lines) > 1)}:", *lines])
 
 
-@with_flags
-def issue_token(server: Server, bot: Owner = None, organiser: Organiser = False) -> None:
-    """Print a new token. It is never shown again.
-
-    Example: hustings admin issue-token grace
-    """
-    print(server.client().call("IssueToken", owner=_owner(bot, organiser)).token)
+@app.command(cls=SharingCommand, epilog=examples("hustings admin issue-token grace"))
+def issue_token(context: typer.Context, bot: Owner = None, organiser: Organiser = False) -> None:
+    """Print a new token. It is never shown again."""
+    print(server(context).call("IssueToken", owner=_owner(bot, organiser)).token)
 
 
-@with_flags
+@app.command(cls=StoreCommand, epilog=examples("hustings admin issue-read-tokens class.toml --out tokens.csv"))
 def issue_read_tokens(
-    where: ServerOrStore,
+    context: typer.Context,
     tournament: flags.Tournament,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE", help="A new CSV file.")],
     replace: Annotated[bool, typer.Option("--replace", help="Revoke the read-only tokens that they have.")] = False,
 ) -> None:
-    """Write a read-only token for each entrant. It opens their own bot's logs, notes and matches, and plays nothing.
-
-    Example: hustings admin issue-read-tokens class.toml --out tokens.csv
-    """
+    """Write a read-only token for each entrant. It opens their own bot's logs, notes and matches, and plays nothing."""
     from hustings_api.settings import open_privately
     from hustings_tournament.export.sheets import ENCODING
     from hustings_tournament.spreadsheet import as_text
 
     arguments.check_new("--out", out)
-    with where.reach(tournament, to_write=True) as (client, name), contextlib.ExitStack() as undo:
+    with reach(context, tournament, to_write=True) as (client, name), contextlib.ExitStack() as undo:
         try:
             # Opened first, since a token is shown only once.
             with open_privately(out, ENCODING) as file:
@@ -120,13 +112,10 @@ def issue_read_tokens(
     print(f"While a server runs, they use: hustings join ADDRESS --token TOKEN{pin}")
 
 
-@with_flags
-def revoke_tokens(server: Server, bot: Owner = None, organiser: Organiser = False) -> None:
-    """Stop all of a bot's tokens, and end its streams.
-
-    Example: hustings admin revoke-tokens grace
-    """
-    print(f"Tokens revoked: {server.client().call('RevokeTokens', owner=_owner(bot, organiser)).revoked}")
+@app.command(cls=SharingCommand, epilog=examples("hustings admin revoke-tokens grace"))
+def revoke_tokens(context: typer.Context, bot: Owner = None, organiser: Organiser = False) -> None:
+    """Stop all of a bot's tokens, and end its streams."""
+    print(f"Tokens revoked: {server(context).call('RevokeTokens', owner=_owner(bot, organiser)).revoked}")
 
 
 def _owner(bot: str | None, organiser: bool) -> dict[str, object]:

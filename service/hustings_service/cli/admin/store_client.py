@@ -2,25 +2,25 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_service.api import messages, store_calls
 from hustings_service.api.store_calls import issue_read_tokens, reveal_results
-from hustings_service.arena.arena import RefusedError
 from hustings_service.cli.admin.client import Client
 from hustings_service.cli.arguments import fail
 from hustings_service.cli.calls import request_for
-from hustings_service.ratings.client import Rated
-from hustings_service.schedule.manager import TO_PLAY
+from hustings_service.errors import RefusedError
+from hustings_service.schedule import claims
 from hustings_tournament.appeals.decisions import RulingError
 from hustings_tournament.store import Store
 
 
 def _standings(store: Store, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
-    from hustings_service.ratings.worker import rated
+    from hustings_service.ratings.worker import Fitter
 
-    return messages.standings(Rated(**rated(store, store_calls.find(store, request.tournament).id, with_text=True)))
+    return messages.standings(Fitter(store).rate(claims.find(store, request.tournament).id, with_text=True))
 
 
 _UNCLAIMED: Mapping[str, Callable[[Store, Any], Any]] = {
@@ -46,9 +46,11 @@ class StoreClient(Client):
         try:
             if method in _UNCLAIMED:
                 return _UNCLAIMED[method](self._store, request)
-            decision = store_calls.rule_unattended(self._store, request)
+            decision = claims.rule_unattended(
+                self._store, request.tournament, partial(store_calls.rule, request=request)
+            )
         except (RefusedError, RulingError) as refusal:
             fail(refusal)
-        if decision.ruling.rematches and not store_calls.find(self._store, request.tournament).state.has_ended:
-            decision = dataclasses.replace(decision, notes=(*decision.notes, TO_PLAY))
+        if decision.ruling.rematches and not claims.find(self._store, request.tournament).state.has_ended:
+            decision = dataclasses.replace(decision, notes=(*decision.notes, claims.TO_PLAY))
         return getattr(pb, f"{method}Response")(decision=messages.decision(decision))

@@ -6,24 +6,25 @@ from typing import Annotated, Any
 import typer
 
 from hustings_service.cli import arguments, flags
-from hustings_service.cli.admin.route import Server
+from hustings_service.cli.admin.route import server
 from hustings_service.cli.answers import state_of, to_json
 from hustings_service.cli.arguments import fail, name_of
-from hustings_service.cli.flags import with_flags
+from hustings_service.cli.flags import SharingCommand, examples
 
 Keys = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Any other key that a file could have, as in TOML. Repeatable."),
 ]
 
+app = typer.Typer()
 
-@with_flags
-def create(server: Server, file: flags.TournamentFile, as_json: flags.Json = False) -> None:
-    """Start a tournament, and print its new remote bots' tokens.
 
-    They are never shown again. Its edition is sent with it, and its other paths are on the server.
+@app.command(cls=SharingCommand, epilog=examples("hustings admin create cup.toml"))
+def create(context: typer.Context, file: flags.TournamentFile, as_json: flags.Json = False) -> None:
+    """Start a tournament.
 
-    Example: hustings admin create cup.toml
+    Its new remote bots' tokens are printed, and never shown again. Its edition is sent with it, and its other paths
+    are on the server.
     """
     from hustings import Edition, EditionError
     from hustings.textfile import FileError, read_text, read_toml
@@ -34,49 +35,43 @@ def create(server: Server, file: flags.TournamentFile, as_json: flags.Json = Fal
         fields = {"file": read_text(file), "edition_json": edition, "folder": str(file.parent.resolve())}
     except (FileError, EditionError) as error:
         fail(error)
-    show_change(server.client(str(file)).call("CreateTournament", **fields), as_json)
+    show_change(server(context, str(file)).call("CreateTournament", **fields), as_json)
 
 
-@with_flags
-def list_(server: Server, as_json: flags.JsonLines = False) -> None:
-    """List the server's tournaments. --json adds their bots, and their secrets' hashes.
-
-    Example: hustings admin list
-    """
-    for tournament in server.client().pages("ListTournaments", "tournaments"):
+@app.command("list", cls=SharingCommand, epilog=examples("hustings admin list"))
+def list_(context: typer.Context, as_json: flags.JsonLines = False) -> None:
+    """List the server's tournaments. --json adds their bots, and their secrets' hashes."""
+    for tournament in server(context).pages("ListTournaments", "tournaments"):
         print(to_json(tournament) if as_json else describe(tournament))
 
 
-@with_flags
-def pause(server: Server, tournament: flags.Tournament, as_json: flags.Json = False) -> None:
-    """Start no more matches until it is resumed.
-
-    Example: hustings admin pause "Winter Cup"
-    """
-    show_change(server.client(tournament).call("PauseTournament", tournament=name_of(tournament)), as_json)
+@app.command(cls=SharingCommand, epilog=examples('hustings admin pause "Winter Cup"'))
+def pause(context: typer.Context, tournament: flags.Tournament, as_json: flags.Json = False) -> None:
+    """Start no more matches until it is resumed."""
+    show_change(server(context, tournament).call("PauseTournament", tournament=name_of(tournament)), as_json)
 
 
-@with_flags
-def resume(server: Server, tournament: flags.Tournament, as_json: flags.Json = False) -> None:
-    """Go on with a tournament that is paused or stopped.
-
-    Example: hustings admin resume "Winter Cup"
-    """
-    show_change(server.client(tournament).call("ResumeTournament", tournament=name_of(tournament)), as_json)
+@app.command(cls=SharingCommand, epilog=examples('hustings admin resume "Winter Cup"'))
+def resume(context: typer.Context, tournament: flags.Tournament, as_json: flags.Json = False) -> None:
+    """Go on with a tournament that is paused or stopped."""
+    show_change(server(context, tournament).call("ResumeTournament", tournament=name_of(tournament)), as_json)
 
 
-@with_flags
-def cancel(server: Server, tournament: flags.Tournament, as_json: flags.Json = False) -> None:
-    """End a tournament for good, and reveal its secret. Its results stand.
-
-    Example: hustings admin cancel "Winter Ladder"
-    """
-    show_change(server.client(tournament).call("CancelTournament", tournament=name_of(tournament)), as_json)
+@app.command(cls=SharingCommand, epilog=examples('hustings admin cancel "Winter Ladder"'))
+def cancel(context: typer.Context, tournament: flags.Tournament, as_json: flags.Json = False) -> None:
+    """End a tournament for good, and reveal its secret. Its results stand."""
+    show_change(server(context, tournament).call("CancelTournament", tournament=name_of(tournament)), as_json)
 
 
-@with_flags
+@app.command(
+    cls=SharingCommand,
+    epilog=examples(
+        'hustings admin final "Spring Swiss" --qualifiers 8 --deals 20',
+        'hustings admin final "Hack Ladder" --name "Grand Final" --clock move=2s --set hold=true',
+    ),
+)
 def final(
-    server: Server,
+    context: typer.Context,
     tournament: flags.Tournament,
     name: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The final's.  [default: the tournament's, and Final]")
@@ -91,20 +86,16 @@ def final(
     keys: Keys = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Start a knockout of a tournament's best bots, seeded by its final order.
+    """Start a knockout of a tournament's best bots. They are seeded by its final order.
 
     A ladder is ended for it, and any other format must have ended. Built-in, withdrawn and disqualified bots are left
     out. The game and the clocks are as they were.
-
-    Examples:
-      hustings admin final "Spring Swiss" --qualifiers 8 --deals 20
-      hustings admin final "Hack Ladder" --name "Grand Final" --clock move=2s --set hold=true
     """
     own = {"name": name, "qualifiers": qualifiers, "deals": deals}
     table = table_of(keys, clock=arguments.read_clock(clock)) | {key: it for key, it in own.items() if it is not None}
     earlier = name_of(tournament)
     fields = {"tournament": earlier, "keys_json": json.dumps(table, default=str), "min_matches": min_matches}
-    answer = server.client(tournament).call("StartFinal", without=without or (), **fields)
+    answer = server(context, tournament).call("StartFinal", without=without or (), **fields)
     if as_json:
         print(to_json(answer))
         return

@@ -1,34 +1,22 @@
-"""The pages' process, as `web.server` starts it."""
+"""The pages' process, as `web.process` starts it."""
 
-import base64
-import contextlib
-import gc
 import socket
 import sys
 
-import psutil
-
-from hustings_service.web.site.gc_freezer import Freezer
-from hustings_service.web.site.runner import Runner
-
-SWITCH_SECONDS = 0.001
-"""So that a page waits little for a fit or a replay on another thread."""
+from hustings_service.launch.child import Parent, give_way_to_bots
 
 
 def main() -> None:
-    """Answer requests until the runner ends, giving way to any bot that wants the core."""
-    with contextlib.suppress(psutil.Error):
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-    sys.setswitchinterval(SWITCH_SECONDS)
-    gc.callbacks.append(Freezer())
-    runner, settings = Runner.attach()
-    handle = settings.pop("listener")
+    """Answer requests until the runner ends. This process then ends at once, since the next may want the port."""
+    give_way_to_bots()
+    runner = Parent()
+    handle, settings = runner.receive()
     if sys.platform == "win32":
-        listener = socket.fromshare(base64.b64decode(handle))
+        listener = socket.fromshare(handle)
     else:
         listener = socket.socket(fileno=handle)
     try:
-        # Only now, since it is slow, and until `attach` nothing would notice that the runner had gone.
+        # Only now, since it is slow, and until there is a `Parent` nothing would notice that the runner had gone.
         from hustings_service.web.site.application import serve
 
         serve(listener, runner, **settings)

@@ -20,14 +20,14 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hustings_service.concurrency import new_loop
-from hustings_service.rate_limit import Allowance
+from hustings_service.launch.child import Parent
+from hustings_service.rate_limit import RateLimiter
 from hustings_service.web.probes import probe_routes
 from hustings_service.web.rendering import SecurityHeaders, render, static_files
 from hustings_service.web.site.bot_routes import BotRoutes
 from hustings_service.web.site.page_cache import PageCache
 from hustings_service.web.site.routes import PublicRoutes, add_slash
-from hustings_service.web.site.runner import Runner
-from hustings_service.web.site.tracker import MOST_STREAMS, Tracker
+from hustings_service.web.site.tracker import MOST_STREAMS, SnapshotTracker
 from hustings_tournament.store import StoreError
 
 PAUSE = 0.1
@@ -46,8 +46,8 @@ COMPLAINTS = 5, 60.0
 class Scrapes:
     """What machines ask for."""
 
-    def __init__(self, runner: Runner) -> None:
-        self._metrics, self._hindrances = _Question(runner, "metrics"), _Question(runner, "hindrances")
+    def __init__(self, runner: Parent) -> None:
+        self._metrics, self._reasons = _Question(runner, "metrics"), _Question(runner, "reasons_not_ready")
 
     async def answer(self, request: Request) -> Response:
         """In Prometheus's text, or in OpenMetrics if that is asked for."""
@@ -56,15 +56,15 @@ class Scrapes:
         self._metrics.pause = max(PAUSE, PAUSE_FOR_EACH_SECOND * seconds)
         return Response(text, headers={"content-type": kind})
 
-    async def hindrances(self) -> list[str]:
+    async def reasons_not_ready(self) -> list[str]:
         """Return why the runner is not ready."""
-        return list(await self._hindrances.ask())
+        return list(await self._reasons.ask())
 
 
 class _Question:
     """Those who ask at about the same time share one answer, which is made after each of them asked."""
 
-    def __init__(self, runner: Runner, name: str) -> None:
+    def __init__(self, runner: Parent, name: str) -> None:
         self.pause = PAUSE
         self._runner, self._name, self._lock, self._answered = runner, name, asyncio.Lock(), 0.0
         self._latest: dict[tuple[str, ...], tuple[float, Any]] = {}
@@ -80,11 +80,11 @@ class _Question:
         return self._latest[key][1]
 
 
-def serve(listener: socket.socket, runner: Runner, store: str, data: str, only: str | None) -> None:
+def serve(listener: socket.socket, runner: Parent, store: str, data: str, only: str | None) -> None:
     """Show the store's tournaments, or `only` the one of that name, until this process is ended."""
     logging.basicConfig(level=logging.ERROR, handlers=[_Complaints(runner)])
     config = uvicorn.Config(
-        application(Tracker(store, runner, only), Scrapes(runner), Path(data)),
+        application(SnapshotTracker(store, runner, only), Scrapes(runner), Path(data)),
         http=_Connection,
         ws="none",
         lifespan="off",
@@ -98,14 +98,14 @@ def serve(listener: socket.socket, runner: Runner, store: str, data: str, only: 
         loop.run(uvicorn.Server(config).serve([listener]))
 
 
-def application(tracker: Tracker, scrapes: Scrapes, data: Path) -> ASGIApp:
+def application(tracker: SnapshotTracker, scrapes: Scrapes, data: Path) -> ASGIApp:
     """Return all that is answered."""
-    cache = PageCache(tracker.precedence)
+    cache = PageCache()
     public, bots = PublicRoutes(tracker, cache), BotRoutes(tracker, cache, data)
     routes = [
         Route("/", public.home),
         Route("/metrics", scrapes.answer),
-        *probe_routes(scrapes.hindrances),
+        *probe_routes(scrapes.reasons_not_ready),
         Route("/events", public.home_events),
         Mount("/static", GZipMiddleware(static_files())),
         Route("/t/{tournament}", add_slash),
@@ -151,13 +151,13 @@ class _Connection(H11Protocol):
 class _Complaints(logging.Handler):
     """Passes errors to the runner's log. They have no request in them, and so no token."""
 
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Parent) -> None:
         super().__init__()
-        self._runner, self._allowance, self._thread = runner, Allowance(*COMPLAINTS), ThreadPoolExecutor(1)
+        self._runner, self._limit, self._thread = runner, RateLimiter(*COMPLAINTS), ThreadPoolExecutor(1)
 
     def emit(self, record: logging.LogRecord) -> None:
-        if not self._allowance.wait():
-            self._allowance.spend()
+        if not self._limit.wait():
+            self._limit.spend()
             error = record.exc_info[1] if record.exc_info else None
             cause = "".join(traceback.format_exception(error, limit=-8)) if error else record.getMessage()
             self._thread.submit(self._runner.ask, "complaint", cause=cause)

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 
 from hustings.errors import ReplayError
 from hustings_service.web.site import charts
-from hustings_service.web.site.links import Links, slug
-from hustings_service.web.site.match_filter import MatchFilter, address
+from hustings_service.web.site.links import Links, MatchFilter, matches_address, slug
 from hustings_service.web.site.pages import Snapshot, list_page, page
-from hustings_service.web.site.scoreboard import Line, Scoreboard
+from hustings_service.web.site.scoreboard import Scoreboard, Standing
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.records import FaultKind
 from hustings_tournament.store import Store, TimedReplay
@@ -41,7 +40,7 @@ class StoredDetails:
     """What a bot's page needs of the store, beyond its board."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._times = store, MoveTimes(store)
+        self._store, self._times = store, MoveTimeCache(store)
 
     def move_times(self, board: Scoreboard, bot: str, matches: Sequence[MatchSummary]) -> list[list[float]]:
         """Return the seconds of the bot's moves, in each of those matches that may be shown."""
@@ -68,7 +67,7 @@ class StoredDetails:
 def bot_page(
     snapshot: Snapshot,
     links: Links,
-    line: Line,
+    line: Standing,
     details: StoredDetails,
     choice: MatchFilter,
     number: int = 1,
@@ -80,7 +79,9 @@ def bot_page(
     board, bot, index = snapshot.board, line.bot, snapshot.board.index
     rows = index.rows(bot, MatchFilter())
     chosen = rows if choice == MatchFilter() else index.rows(bot, choice)
-    shown = list_page(chosen, number, MATCHES_A_PAGE, lambda number: f"{address(links, bot, choice, number)}#matches")
+    shown = list_page(
+        chosen, number, MATCHES_A_PAGE, lambda number: f"{matches_address(links, bot, choice, number)}#matches"
+    )
     latest = [index.results[row].summary for row in rows[:TIMED_MATCHES]]
     times = details.move_times(board, bot, latest)
     tallies = index.by_opponent(bot)
@@ -106,7 +107,7 @@ def bot_page(
         listed=shown,
         choice=choice,
         slug=slug,
-        chosen=lambda **changes: f"{address(links, bot, MatchFilter(**changes))}#matches",
+        chosen=lambda **changes: f"{matches_address(links, bot, MatchFilter(**changes))}#matches",
         is_owner=is_owner,
         refusal=refusal,
     )
@@ -126,7 +127,7 @@ def _faults(board: Scoreboard, bot: str, rows: Sequence[int], owners: StoredDeta
     return found[:FAULTS_SHOWN]
 
 
-class MoveTimes:
+class MoveTimeCache:
     """It plays a match through once, for all its bots' pages. Any thread may ask."""
 
     def __init__(self, store: Store) -> None:

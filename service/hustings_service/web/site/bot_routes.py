@@ -4,9 +4,10 @@ import asyncio
 import hashlib
 import hmac
 import secrets
+from collections.abc import Mapping
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 from urllib.parse import parse_qs
 
 from starlette.exceptions import HTTPException
@@ -15,18 +16,17 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from hustings_service.api import records
-from hustings_service.arena.arena import RefusedError
 from hustings_service.arena.tokens import digest_of
+from hustings_service.errors import RefusedError
 from hustings_service.launch.jobs import BUILD_LOG, START_LOG
 from hustings_service.web.site import pages
 from hustings_service.web.site.bot_page import StoredDetails, bot_page
-from hustings_service.web.site.links import Links, slug
-from hustings_service.web.site.match_filter import read_query
+from hustings_service.web.site.links import Links, MatchFilter, Outcome, slug
 from hustings_service.web.site.page_cache import PageCache
 from hustings_service.web.site.pages import Snapshot
 from hustings_service.web.site.routes import check_replay, find_match, find_snapshot, first_frame, packed_part
-from hustings_service.web.site.scoreboard import Line
-from hustings_service.web.site.tracker import Tracker
+from hustings_service.web.site.scoreboard import Scoreboard, Standing
+from hustings_service.web.site.tracker import SnapshotTracker
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.store import StoredResult
@@ -43,7 +43,7 @@ class BotRoutes:
     at each request, and it is worth nothing once this process has ended.
     """
 
-    def __init__(self, tracker: Tracker, cache: PageCache, data: Path) -> None:
+    def __init__(self, tracker: SnapshotTracker, cache: PageCache, data: Path) -> None:
         self._tracker, self._cache, self._data = tracker, cache, data
         self._key = secrets.token_bytes(32)
 
@@ -65,7 +65,7 @@ class BotRoutes:
     async def _bot(self, request: Request, refusal: str = "") -> Response:
         snapshot, line = await self._find(request)
         try:
-            choice, number = read_query(request.query_params, snapshot.board)
+            choice, number = _read_query(request.query_params, snapshot.board)
         except ValueError as error:
             raise HTTPException(400, str(error)) from None
         is_owner = await self._is_live(line.bot, request.cookies.get(COOKIE + slug(line.bot)))
@@ -153,13 +153,13 @@ class BotRoutes:
         except RefusedError as refusal:
             return "", f"{str(refusal)[:1].upper()}{str(refusal)[1:]}."
 
-    async def _find(self, request: Request) -> tuple[Snapshot, Line]:
+    async def _find(self, request: Request) -> tuple[Snapshot, Standing]:
         snapshot = await find_snapshot(self._tracker, request)
         if (line := snapshot.board.by_slug.get(request.path_params["bot"])) is None:
             raise HTTPException(404, "There is no such bot in this tournament.")
         return snapshot, line
 
-    async def _as_owner(self, request: Request) -> tuple[Snapshot, Line]:
+    async def _as_owner(self, request: Request) -> tuple[Snapshot, Standing]:
         snapshot, line = await self._find(request)
         if not await self._is_live(line.bot, request.cookies.get(COOKIE + slug(line.bot))):
             raise HTTPException(403, "This is for the bot's owner. Give one of its tokens on its page.")
@@ -180,6 +180,22 @@ class BotRoutes:
 
     def _cookie(self, digest: str) -> str:
         return hmac.new(self._key, digest.encode(), hashlib.sha256).hexdigest()
+
+
+def _read_query(query: Mapping[str, str], board: Scoreboard) -> tuple[MatchFilter, int]:
+    """Return which matches are asked for, and which page of them. Raises `ValueError` at a mistake."""
+    opponent, seat, outcome, order, number = (query.get(it, "") for it in ("against", "seat", "only", "order", "page"))
+    if opponent and opponent not in board.by_slug:
+        raise ValueError("There is no such opponent.")
+    if seat not in ("", *map(str, range(board.tournament.players))):
+        raise ValueError(f"A seat is from 0 to {board.tournament.players - 1}.")
+    only: Outcome | None = next((it for it in get_args(Outcome) if it == outcome), None)
+    if (outcome and not only) or order not in ("", "worst"):
+        raise ValueError('"only" may be won, lost or faults, and "order" may be worst.')
+    if number and not (number.isascii() and number.isdigit() and len(number) < 10):
+        raise ValueError("A page is given by its number.")
+    against = board.by_slug[opponent].bot if opponent else None
+    return MatchFilter(against, int(seat) if seat else None, only, bool(order)), int(number or 1)
 
 
 async def _form(request: Request) -> dict[str, list[str]]:

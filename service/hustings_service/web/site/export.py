@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hustings.errors import ReplayError
+from hustings_service.ratings.worker import Fitter
 from hustings_service.web.rendering import STATIC
 from hustings_service.web.site import bot_page, pages
-from hustings_service.web.site.links import Links
-from hustings_service.web.site.match_filter import MatchFilter, address
+from hustings_service.web.site.links import Links, MatchFilter, matches_address
 from hustings_service.web.site.pages import Snapshot, count_pages
 from hustings_service.web.site.scoreboard import Scoreboard
 from hustings_service.web.site.scoreboard_reader import ScoreboardReader
@@ -39,7 +39,7 @@ def write_site(
     Replays take nearly all the time, so `track` can show them going by.
     """
     with new_folder(folder) as files:
-        snapshot = Snapshot(ScoreboardReader(store).board(stored))
+        snapshot = Snapshot(ScoreboardReader(store, stored, Fitter(store)).board(stored))
         results = snapshot.board.index.results
         chosen = results if most_replays is None else results[max(len(results) - most_replays, 0) :]
         written = frozenset(it.summary.number for it in chosen)
@@ -79,4 +79,4 @@ def _lists(store: Store, snapshot: Snapshot, written: frozenset[int]) -> Iterato
         for choice in (MatchFilter(), MatchFilter(worst_first=True)):
             for number in range(1, last + 1):
                 page = bot_page.bot_page(snapshot, below, line, details, choice, number)
-                yield address(top, line.bot, choice, number), page
+                yield matches_address(top, line.bot, choice, number), page

@@ -6,8 +6,12 @@ import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal, TypeAlias
+from urllib.parse import urlencode
 
 from hustings_tournament.names import file_name
+
+Outcome: TypeAlias = Literal["won", "lost", "faults"]
 
 _PLAIN = re.compile(r"[a-z0-9]+([ -][a-z0-9]+)*")
 _LONGEST_STEM = 32
@@ -81,3 +85,28 @@ class Links:
 
     def _page(self, path: str) -> str:
         return f"{self.top}{path}{'.html' * self.is_static}"
+
+
+@dataclass(frozen=True, slots=True)
+class MatchFilter:
+    """Which of a bot's matches to list, and in what order."""
+
+    opponent: str | None = None
+    seat: int | None = None
+    outcome: Outcome | None = None
+    worst_first: bool = False
+
+
+def matches_address(links: Links, bot: str, choice: MatchFilter, number: int = 1) -> str:
+    """Return the link to a page of a bot's matches. A static site has them in both orders, and no filter."""
+    if links.is_static:
+        return links.bot(bot, ".worst" * choice.worst_first + f".{number}" * (number > 1))
+    query = {
+        "against": choice.opponent and slug(choice.opponent),
+        "seat": choice.seat,
+        "only": choice.outcome,
+        "order": "worst" if choice.worst_first else None,
+        "page": number if number > 1 else None,
+    }
+    given = urlencode({key: value for key, value in query.items() if value is not None})
+    return links.bot(bot) + f"?{given}" * bool(given)

@@ -12,10 +12,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hustings import Game, State
-from hustings_service.web.site.streams import Bell
+from hustings_service.concurrency import Notifier
 from hustings_service.web.viewer import Camera, result
 from hustings_tournament.store import Store, StoredTournament
 
+HEARTBEAT_SECONDS = 15
+"""The longest that a stream is quiet, so that a proxy keeps it open."""
 CHANNELS = 4
 """How many of a tournament's matches can be watched at once."""
 KEPT_AFTER_END_SECONDS = 2.0
@@ -98,7 +100,7 @@ def _as_json(value: object) -> str:
 class _Channel:
     broadcast: Broadcast | None = None
     watchers: int = 0
-    bell: Bell = field(default_factory=Bell)
+    changed: Notifier = field(default_factory=Notifier)
 
 
 class Channels:
@@ -128,7 +130,7 @@ class Channels:
         if playing or self._broadcasts():
             await asyncio.to_thread(self._advance, stored, playing, moves)
             for channel in self._channels:
-                channel.bell.ring()
+                channel.changed.notify()
         else:
             self.watchable = 0
 
@@ -139,14 +141,14 @@ class Channels:
         try:
             yield None
             while (broadcast := channel.broadcast) is None:
-                if not await channel.bell.wait():
+                if not await channel.changed.wait(HEARTBEAT_SECONDS):
                     yield None
             while broadcast.ended is None or sent < len(broadcast.parts):
                 if sent < len(broadcast.parts):
                     parts = broadcast.parts[sent:]
                     sent += len(parts)
                     yield f"[{','.join(parts)}]"
-                elif not await channel.bell.wait():
+                elif not await channel.changed.wait(HEARTBEAT_SECONDS):
                     yield None
         finally:
             channel.watchers -= 1

@@ -11,7 +11,6 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from hustings_service.web.site.pages import NoSuchPageError
-from hustings_service.web.site.precedence import Precedence
 
 MOST_KEPT = 512
 """Of each kind. A page is some tens of KB, and a part of a reel a few."""
@@ -21,8 +20,7 @@ MOST_WAITING = 256
 class _Cache:
     """Some threads, and the latest things that they made."""
 
-    def __init__(self, name: str, threads: int, precedence: Precedence) -> None:
-        self._precedence = precedence
+    def __init__(self, name: str, threads: int) -> None:
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
         self._kept: OrderedDict[Hashable, asyncio.Future[bytes]] = OrderedDict()
         self._waiting = 0
@@ -39,7 +37,7 @@ class _Cache:
             if made.exception() is not None:
                 self._kept.pop(key, None)
 
-        made = asyncio.wrap_future(self._threads.submit(self._precedence.urgently, make))
+        made = asyncio.wrap_future(self._threads.submit(make))
         self._waiting += 1
         made.add_done_callback(done)
         if key is not None:
@@ -52,9 +50,9 @@ class _Cache:
 class PageCache:
     """What has the key `None` is one reader's own: it is not kept here, nor by any cache on the way."""
 
-    def __init__(self, precedence: Precedence) -> None:
+    def __init__(self) -> None:
         # Apart, so that a queue of reels holds up no page. Nor does one page that waits for the store or a disk.
-        self._pages, self._reels = _Cache("pages", 3, precedence), _Cache("reels", 1, precedence)
+        self._pages, self._reels = _Cache("pages", 3), _Cache("reels", 1)
 
     async def page(
         self, request: Request, key: Hashable | None, make: Callable[[], str], status: int = 200

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from hustings_service.web.site.match_filter import MatchFilter
+from hustings_service.web.site.links import MatchFilter
 from hustings_tournament.ratings.pairs import Record
 from hustings_tournament.rulings import Verdict
 from hustings_tournament.store import StoredResult

@@ -31,7 +31,7 @@ class Seated:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class RoundTable:
     """It seats no one while the names would tell a bot whom it is about to play."""
 
     state: Literal["to come", "drawn", "playing", "held", "ended"]
@@ -52,7 +52,7 @@ class Round:
 
     number: int
     title: str
-    tables: Sequence[Table]
+    tables: Sequence[RoundTable]
 
     @property
     def is_drawn(self) -> bool:
@@ -76,7 +76,7 @@ def rounds_of(tournament: Tournament, public: History, played: Sequence[StoredRe
         through = (1 if len(tables) == 1 and not to_come else tournament.advance or 1) * is_knockout
         made = []
         for results, own in zip(tables, numbers.get(number, {}).values(), strict=True):
-            table = Table("drawn", matches=[match for match in own if match in shown])
+            table = RoundTable("drawn", matches=[match for match in own if match in shown])
             is_played = all(match in ended or match in struck for match in own)
             if table.matches or is_played:
                 state: Literal["ended", "held", "playing"] = (
@@ -85,7 +85,7 @@ def rounds_of(tournament: Tournament, public: History, played: Sequence[StoredRe
                 table = replace(table, state=state, seated=_seated(tournament, results, seeds, through))
             made.append(table)
         rounds.append(made)
-    rounds += ([Table("to come")] * count for count in to_come)
+    rounds += ([RoundTable("to come")] * count for count in to_come)
     counts = [len(tables) for tables in rounds]
     names = (knockout_round_name(at, counts) if is_knockout else f"round {at}" for at in range(1, len(rounds) + 1))
     return [Round(at, name.removeprefix("the ").capitalize(), rounds[at - 1]) for at, name in enumerate(names, 1)]
@@ -111,27 +111,27 @@ def _seated(tournament: Tournament, table: TableResults, seeds: dict[str, int], 
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class BracketColumn:
     """One round, from the top down."""
 
     round: Round
-    tables: Sequence[Table]
+    tables: Sequence[RoundTable]
     joins: Sequence[tuple[float, float]]
     """For each way in from the column before, its height there and here, in hundredths."""
 
 
-def bracket(tournament: Tournament, rounds: Sequence[Round]) -> list[Column]:
+def bracket(tournament: Tournament, rounds: Sequence[Round]) -> list[BracketColumn]:
     """Return the last rounds, with the tables that lead to one table next to each other."""
     feeders = _feeders(tournament, rounds)
     first = max((at + 1 for at, it in enumerate(rounds) if len(it.tables) > MOST_TABLES), default=0)
-    columns: list[Column] = []
+    columns: list[BracketColumn] = []
     order = list(range(len(rounds[-1].tables))) if rounds else []
     for at in reversed(range(first, len(rounds))):
         ways = [(source, table) for table in order for source in feeders[at][table]] if at > first else []
         count = len(rounds[at - 1].tables) if at > first else 0
         before = list(dict.fromkeys([*(source for source, _ in ways), *range(count)]))
         joins = [(_height(before, source), _height(order, table)) for source, table in ways]
-        columns.insert(0, Column(rounds[at], [rounds[at].tables[table] for table in order], joins))
+        columns.insert(0, BracketColumn(rounds[at], [rounds[at].tables[table] for table in order], joins))
         order = before
     return columns
 

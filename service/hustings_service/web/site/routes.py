@@ -1,12 +1,13 @@
 """What anyone may ask for. `docs/pages.md` lists the addresses."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractContextManager
 from urllib.parse import quote
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from hustings_service.web.rendering import render
@@ -15,8 +16,7 @@ from hustings_service.web.site.links import Links
 from hustings_service.web.site.live import CHANNELS
 from hustings_service.web.site.page_cache import PageCache
 from hustings_service.web.site.pages import Snapshot
-from hustings_service.web.site.streams import event_stream
-from hustings_service.web.site.tracker import Tracker
+from hustings_service.web.site.tracker import SnapshotTracker
 from hustings_service.web.viewer import box, packed, reel
 from hustings_tournament.names import LONGEST_NAME
 from hustings_tournament.records import MatchRecord
@@ -32,7 +32,7 @@ _LONGEST_NUMBER = 9
 class PublicRoutes:
     """Each route that shows a result takes it from a `Snapshot`."""
 
-    def __init__(self, tracker: Tracker, cache: PageCache) -> None:
+    def __init__(self, tracker: SnapshotTracker, cache: PageCache) -> None:
         self._tracker, self._cache = tracker, cache
 
     def routes(self) -> list[Route]:
@@ -65,12 +65,12 @@ class PublicRoutes:
     async def home_events(self, request: Request) -> Response:
         """Say when any tournament has changed."""
         self._tracker.check_room()
-        return event_stream(self._tracker.stamps(None), self._tracker.streaming)
+        return _event_stream(self._tracker.stamps(None), self._tracker.streaming)
 
     async def _events(self, request: Request) -> Response:
         await self._tracker.track(key := request.path_params["tournament"])
         self._tracker.check_room()
-        return event_stream(self._tracker.stamps(key), self._tracker.streaming)
+        return _event_stream(self._tracker.stamps(key), self._tracker.streaming)
 
     async def _standings(self, request: Request) -> Response:
         number, find = _asked(request, "page"), request.query_params.get("find", "").strip()[:LONGEST_NAME]
@@ -110,7 +110,7 @@ class PublicRoutes:
     async def _frames(self, request: Request) -> Response:
         tracked, number = await self._tracker.track(request.path_params["tournament"]), _channel_in(request)
         self._tracker.check_room()
-        return event_stream(self._tracker.watch(tracked, number), self._tracker.streaming)
+        return _event_stream(self._tracker.watch(tracked, number), self._tracker.streaming)
 
     async def _page(self, request: Request, key: tuple[object, ...], make: Callable[[Snapshot], str]) -> Response:
         snapshot = await find_snapshot(self._tracker, request)
@@ -123,7 +123,7 @@ async def add_slash(request: Request) -> Response:
     return RedirectResponse(f"./{quote(request.path_params['tournament'], safe='')}/{'?' * bool(query)}{query}", 302)
 
 
-async def find_snapshot(tracker: Tracker, request: Request) -> Snapshot:
+async def find_snapshot(tracker: SnapshotTracker, request: Request) -> Snapshot:
     """Return what the pages of the tournament in an address show. Until that is known, a browser is told so at once."""
     is_person = request.method == "GET" and "text/html" in request.headers.get("accept", "")
     patience = GLANCE_SECONDS if is_person else FIRST_WAIT_SECONDS
@@ -132,7 +132,7 @@ async def find_snapshot(tracker: Tracker, request: Request) -> Snapshot:
     return snapshot
 
 
-async def find_match(tracker: Tracker, request: Request) -> tuple[Snapshot, StoredResult, bool]:
+async def find_match(tracker: SnapshotTracker, request: Request) -> tuple[Snapshot, StoredResult, bool]:
     """Return the match that an address names, and whether it is sealed. One that is held is not found."""
     snapshot, number = await find_snapshot(tracker, request), _number(request.path_params["number"])
     if (result := snapshot.board.index.find(number)) is None:
@@ -161,6 +161,23 @@ def packed_part(record: MatchRecord, first: int, notes: Mapping[int, str] | None
     if first > len(record.replay.moves):
         raise HTTPException(404, "The match is not that long.")
     return packed(reel(record.replay, record.pairing.bots, notes=notes, first=first, most=FRAMES_A_PART))
+
+
+def _event_stream(
+    lines: AsyncIterator[str | None], counted: Callable[[], AbstractContextManager[None]]
+) -> StreamingResponse:
+    """Return server-sent events: one for each line, and a heartbeat for each `None`.
+
+    No stream has a queue: each waits for a change, and then sends whatever is newest.
+    """
+
+    async def events() -> AsyncIterator[str]:
+        with counted():
+            async for line in lines:
+                yield ":\n\n" if line is None else f"data: {line}\n\n"
+
+    headers = {"cache-control": "no-store", "x-accel-buffering": "no"}
+    return StreamingResponse(events(), headers=headers, media_type="text/event-stream")
 
 
 def _number(text: str) -> int:

@@ -5,19 +5,20 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from hustings_service.ratings.client import Ratings
 from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.store import StoredTournament
 from hustings_tournament.tournament import Tournament
 
 if TYPE_CHECKING:
-    from hustings_service.web.site.charts import HeatMap
     from hustings_service.web.site.result_index import ResultIndex
     from hustings_service.web.site.rounds import Round
+    from hustings_tournament.ratings.pairs import Record
     from hustings_tournament.standings import Row, Standings
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class Standing:
     """A bot's place in the standings."""
 
     bot: str
@@ -37,8 +38,17 @@ class Moment:
 
     matches: int
     ended: datetime
-    ratings: Mapping[str, tuple[float, float, float]]
-    """Elo, low and high."""
+    ratings: Ratings
+
+
+@dataclass(frozen=True, slots=True)
+class HeatMap:
+    """Each of some groups of bots against each. A cell is `None` where they have not met."""
+
+    groups: Sequence[Sequence[Standing]]
+    cells: "Sequence[Sequence[Record | None]]"
+    group: int | None = None
+    """Where the field is in groups that never met, the number of the one that it shows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +70,10 @@ class Scoreboard:
     stored: StoredTournament
     index: "ResultIndex"
     table: "Standings"
-    lines: Sequence[Line]
+    lines: Sequence[Standing]
     """In the format's own order."""
-    by_slug: Mapping[str, Line]
-    heat_maps: "Sequence[HeatMap]"
+    by_slug: Mapping[str, Standing]
+    heat_maps: Sequence[HeatMap]
     rounds: "Sequence[Round]"
     rulings: Sequence[Ruling]
     verdict: Verdict
@@ -88,7 +98,7 @@ class Scoreboard:
         return not self.rounds and self.table.groups_stand_apart
 
     @property
-    def winners(self) -> list[Line]:
+    def winners(self) -> list[Standing]:
         """Those that have or share the first place, once it is decided."""
         return [line for line in self.lines if line.place == 1] if self.is_decided and not self.is_in_groups else []
 

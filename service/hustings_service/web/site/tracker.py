@@ -7,19 +7,19 @@ import logging
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from starlette.exceptions import HTTPException
 
+from hustings_service.concurrency import Notifier
+from hustings_service.launch.child import Parent
+from hustings_service.ratings.client import RatingsClient
 from hustings_service.web.rendering import compile_templates
 from hustings_service.web.site.links import slug
-from hustings_service.web.site.live import Channels, Playing
+from hustings_service.web.site.live import HEARTBEAT_SECONDS, Channels, Playing
 from hustings_service.web.site.pages import Snapshot
-from hustings_service.web.site.precedence import Precedence
-from hustings_service.web.site.runner import Runner
 from hustings_service.web.site.scoreboard import Presence, Scoreboard
-from hustings_service.web.site.streams import HEARTBEAT_SECONDS, Bell
 from hustings_tournament.store import Store, StoredTournament, StoreError
 
 MOST_STREAMS = 1000
@@ -33,14 +33,14 @@ CHART_SECONDS = 0.25
 IDLE_SECONDS = 600
 """After so long with no reader, a tournament is no longer followed."""
 MOST_IDLE = 4
-"""So many of those keep their results in memory, so that the next reader waits for one fit at most."""
+"""So many of those keep their results in memory, so that the next reader has the last table at once."""
 
 _Read: TypeAlias = Callable[[StoredTournament, float], Scoreboard]
 
 log = logging.getLogger(__name__)
 
 
-class Tracked:
+class TrackedTournament:
     """One tournament that someone is looking at."""
 
     def __init__(self, stored: StoredTournament, store: Store) -> None:
@@ -49,24 +49,24 @@ class Tracked:
         self.board: Scoreboard | None = None
         self.snapshot: Snapshot | None = None
         """The board and the presence as they were last published, which is what pages show."""
-        self.bell = Bell()
+        self.changed = Notifier()
         self.wanted = time.monotonic()
 
 
-class Tracker:
-    """It does nothing until a page is asked for, so a server that is only scraped fits no ratings here."""
+class SnapshotTracker:
+    """The tournaments that have readers. A server that is only scraped has none, and so fits no ratings for pages."""
 
-    def __init__(self, store: str, runner: Runner, only: str | None) -> None:
+    def __init__(self, store: str, runner: Parent, only: str | None) -> None:
         self.only = only
-        self.bell = Bell()
-        """Rung for every update of any tournament."""
+        self.changed = Notifier()
+        """Notified at every update of any tournament."""
         self.stamp = ""
-        self.precedence = Precedence()
+        self._ratings = RatingsClient(store)
         self._location, self._runner = store, runner
         self._stamps = (f"{start}-{count}" for start in [secrets.token_hex(4)] for count in itertools.count())
         self._directory: dict[str, StoredTournament] = {}
         self._directory_lock, self._directory_read = asyncio.Lock(), -FIT_PAUSE
-        self._tracked: dict[str, Tracked] = {}
+        self._tracked: dict[str, TrackedTournament] = {}
         self._idle: dict[int, _Read] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._news: dict[str, Any] = {"played": [], "connected": [], "matches": []}
@@ -84,14 +84,14 @@ class Tracker:
                 everything = await asyncio.to_thread(lambda: self.store.tournaments())  # noqa: PLW0108 - it opens it
                 found = {slug(it.name): it for it in everything if self.only in (None, it.name)}
                 if found.keys() != self._directory.keys():
-                    self._ring()
+                    self._restamp()
                 # An old one that is the same has had its definition parsed already.
                 old = self._directory
                 self._directory = {key: old[key] if old.get(key) == it else it for key, it in found.items()}
                 self._directory_read = time.monotonic()
         return self._directory
 
-    async def track(self, key: str) -> Tracked:
+    async def track(self, key: str) -> TrackedTournament:
         """Return the tournament that has this slug, and keep it fresh from now on."""
         if key not in self._tracked:
             if key not in (directory := await self.directory()):
@@ -99,7 +99,7 @@ class Tracker:
             if not self._tracked:
                 self._news = await asyncio.to_thread(self._runner.ask, "news", known=[])
             if key not in self._tracked:
-                tracked = self._tracked[key] = Tracked(directory[key], self.store)
+                tracked = self._tracked[key] = TrackedTournament(directory[key], self.store)
                 self._start(self._follow(key, tracked), "follow")
                 if not any(task.get_name() == "news" for task in self._tasks):
                     self._start(self._hear_news(), "news")
@@ -110,7 +110,7 @@ class Tracker:
         """Return what its pages show, or `None` if its first fit is not made in so many seconds."""
         tracked = await self.track(key)
         if tracked.snapshot is None:
-            await tracked.bell.wait(patience)
+            await tracked.changed.wait(patience)
         return tracked.snapshot
 
     def check_room(self) -> None:
@@ -133,18 +133,18 @@ class Tracker:
         while True:
             all_tracked = [await self.track(each) for each in ([key] if key else await self.directory())]
             if key is None:
-                # Nothing rings for a new tournament until someone has read the directory again.
-                stamp, bell, patience = self.stamp, self.bell, UPDATE_SECONDS
+                # No one is told of a new tournament until someone has read the directory again.
+                stamp, changed, patience = self.stamp, self.changed, UPDATE_SECONDS
             else:
                 (tracked,) = all_tracked
                 stamp = tracked.snapshot.stamp if tracked.snapshot else ""
-                bell, patience = tracked.bell, HEARTBEAT_SECONDS
+                changed, patience = tracked.changed, HEARTBEAT_SECONDS
             if stamp and stamp != told:
                 yield (told := stamp)
-            elif not await bell.wait(patience):
+            elif not await changed.wait(patience):
                 yield None
 
-    async def watch(self, tracked: Tracked, channel: int) -> AsyncIterator[str | None]:
+    async def watch(self, tracked: TrackedTournament, channel: int) -> AsyncIterator[str | None]:
         """Yield what a channel shows, which counts as looking at its tournament."""
         async for part in tracked.channels.watch(channel):
             tracked.wanted = time.monotonic()
@@ -155,19 +155,15 @@ class Tracker:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    async def _follow(self, key: str, tracked: Tracked) -> None:
+    async def _follow(self, key: str, tracked: TrackedTournament) -> None:
         read = self._idle.pop(tracked.stored.id, None)
         while time.monotonic() - tracked.wanted < IDLE_SECONDS:
             began = time.monotonic()
             try:
-                read = read or await asyncio.to_thread(_reader, self.store, tracked.stored)
+                read = read or await asyncio.to_thread(_reader, self.store, tracked.stored, self._ratings)
                 began = time.monotonic()
                 tracked.stored = (await self.directory()).get(key, tracked.stored)
-                fit: Callable[[], Scoreboard] = partial(read, tracked.stored, CHART_SECONDS)
-                # Someone is waiting for the first.
-                tracked.board = await asyncio.to_thread(
-                    partial(self.precedence.patiently, fit) if tracked.board else fit
-                )
+                tracked.board = await asyncio.to_thread(read, tracked.stored, CHART_SECONDS)
             except Exception as error:
                 # The last board stands meanwhile.
                 log.error("%s", error, exc_info=not isinstance(error, StoreError))
@@ -175,6 +171,7 @@ class Tracker:
                 self._publish(tracked)
             await asyncio.sleep(max(FIT_PAUSE, FIT_PAUSE_FOR_EACH_SECOND * (time.monotonic() - began)))
         del self._tracked[key]
+        self._ratings.forget(tracked.stored.id, is_last=not self._tracked)
         if read is not None:
             self._idle[tracked.stored.id] = read
         if len(self._idle) > MOST_IDLE:
@@ -192,7 +189,7 @@ class Tracker:
             for tracked in all_tracked:
                 playing = [Playing(key, *rest) for key, at, *rest in self._news["matches"] if at == tracked.stored.id]
                 try:
-                    await tracked.channels.take(tracked.stored, playing, dict(self._news["moves"]))
+                    await tracked.channels.take(tracked.stored, playing, self._news["moves"])
                 except Exception as error:
                     log.error("%s", error, exc_info=not isinstance(error, StoreError))
             if time.monotonic() - published >= UPDATE_SECONDS * max(1, self._streams / STREAMS_FOR_A_SECOND):
@@ -201,7 +198,7 @@ class Tracker:
                     self._publish(tracked)
             await asyncio.sleep(NEWS_SECONDS)
 
-    def _publish(self, tracked: Tracked) -> None:
+    def _publish(self, tracked: TrackedTournament) -> None:
         if (board := tracked.board) is None:
             return
         is_played = board.stored.id in self._news["played"]
@@ -211,21 +208,22 @@ class Tracker:
         counts = tracked.channels.playing, tracked.channels.watchable
         presence = Presence(is_played, connected if remote else None, *counts, len(self._directory) > 1)
         if tracked.snapshot is None or (tracked.snapshot.board, tracked.snapshot.presence) != (board, presence):
-            self._ring()
+            self._restamp()
             tracked.snapshot = Snapshot(board, presence, self.stamp)
-            tracked.bell.ring()
+            tracked.changed.notify()
 
-    def _ring(self) -> None:
+    def _restamp(self) -> None:
         self.stamp = next(self._stamps)
-        self.bell.ring()
+        self.changed.notify()
 
 
-def _reader(store: Store, stored: StoredTournament) -> _Read:
-    """scipy is slow to load and large, and a server that is only scraped can do without it."""
+def _reader(store: Store, stored: StoredTournament, ratings: RatingsClient) -> _Read:
+    ratings.read_ahead(stored, store.mark(stored.id))
+    # scipy is slow to load and large, and a server that is only scraped can do without it.
     from hustings_service.web.site.scoreboard_reader import ScoreboardReader
 
     # Each of these would otherwise hold up the first page to need it. The standings do without a game that is missing.
     compile_templates()
     with contextlib.suppress(ValueError):
         stored.tournament.load_game()
-    return ScoreboardReader(store).board
+    return ScoreboardReader(store, stored, ratings).board

@@ -6,10 +6,10 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import cache
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, exists, func, select
 
 from hustings.errors import ReplayError, quote
 from hustings_tournament.records import FaultKind, MatchRecord, no_shows
@@ -17,14 +17,15 @@ from hustings_tournament.store import rows
 from hustings_tournament.store.damage import UNREADABLE
 from hustings_tournament.store.failures import NoSuchMatchError
 from hustings_tournament.store.queries.base import Queries, bot_id, could_be_stored, insert_row, inserting
-from hustings_tournament.store.schema import bots, matches, pairings, periods, replays, seats
-from hustings_tournament.store.values import StoredResult, TimedReplay
+from hustings_tournament.store.schema import bots, matches, pairings, periods, replays, rulings, seats
+from hustings_tournament.store.values import Mark, StoredResult, TimedReplay
 from hustings_tournament.summary import MatchSummary
 
 _LARGEST_NUMBER = 2**31 - 1
 _MATCHES_AT_ONCE = 10_000
 # Only a forfeit's faults bear on the table, and to parse every seat's would be slow.
 _SEAT = (bots.c.name, *seats.c["rank", "strikes", "forfeited", "version"], case((seats.c.forfeited, seats.c.faults)))
+_HEAD = matches.c["id", "number", "deal"]
 _MATCH_ID = select(matches.c.id).filter_by(tournament_id=bindparam("tournament"), number=bindparam("number"))
 
 
@@ -54,17 +55,27 @@ class MatchQueries(Queries):
 
     def summaries(self, tournament_id: int) -> list[MatchSummary]:
         """The tournament's finished matches, by number."""
-        found: list[MatchSummary] = []
+        return sorted(self.summaries_between(tournament_id, Mark(), self.mark(tournament_id)), key=attrgetter("number"))
+
+    def summaries_between(self, tournament_id: int, earlier: Mark, later: Mark) -> list[MatchSummary]:
+        """The matches that it finished from one mark to another, in the order in which they were kept."""
+        found, since, last = list[MatchSummary](), earlier.results, later.results
         with self._database.reading() as database:
-            while part := list(_page(database, tournament_id, found[-1].number if found else 0, _MATCHES_AT_ONCE)):
-                found += part
+            for start in range(since, last, _MATCHES_AT_ONCE):
+                chosen = _kept(tournament_id, start + 1, min(start + _MATCHES_AT_ONCE, last))
+                found += _summaries(database, select(*_HEAD).where(*chosen), "id")
         return found
 
-    def results_end(self) -> int:
-        """The `since` that gives only results that are still to come."""
-        # Writers take turns, so no match with a lower id than this can still be on its way.
+    def mark(self, tournament_id: int) -> Mark:
+        """How far the store has got. It is one statement, so its figures are all of one moment."""
+        # Writers take turns, so no match with a lower id than the highest can still be on its way.
+        highest = (
+            select(func.max(matches.c.id)),
+            *(select(func.max(it.c.number)).filter_by(tournament_id=tournament_id) for it in (pairings, rulings)),
+        )
+        query = select(*(func.coalesce(each.scalar_subquery(), 0) for each in highest))
         with self._database.reading() as database:
-            return database.scalar(select(func.max(matches.c.id))) or 0
+            return Mark(*map(int, database.execute(query).one()))
 
     def results(
         self, tournament_id: int, *, since: int = 0, most: int = _LARGEST_NUMBER
@@ -74,7 +85,7 @@ class MatchQueries(Queries):
         It looks at no more than `most` of the store's matches, other tournaments' included.
         """
         found: list[StoredResult] = []
-        last = min(self.results_end(), since + most)
+        last = min(self.mark(tournament_id).results, since + most)
         with self._database.reading() as database:
             for start in range(since, last, _MATCHES_AT_ONCE):
                 found += _results(database, tournament_id, start + 1, min(start + _MATCHES_AT_ONCE, last))
@@ -82,15 +93,16 @@ class MatchQueries(Queries):
 
     def page(self, tournament_id: int, *, after: int = 0, limit: int, bot: str | None = None) -> list[MatchSummary]:
         """Up to `limit` finished matches whose numbers come next after `after`: all, or those that a bot sat in."""
-        conditions = []
+        conditions = [matches.c.tournament_id == tournament_id, matches.c.number > _in_range(after)]
         if bot is not None:
             if not could_be_stored(bot):
                 return []
             theirs = select(bots.c.id).filter_by(name=bot).scalar_subquery()
             own = seats.alias()
             conditions.append(exists().where(own.c.match_id == matches.c.id, own.c.bot_id == theirs))
+        heads = select(*_HEAD).where(*conditions).order_by(matches.c.number).limit(_in_range(limit))
         with self._database.reading() as database:
-            return list(_page(database, tournament_id, _in_range(after), _in_range(limit), *conditions))
+            return list(_summaries(database, heads, "number"))
 
     def match(self, tournament_id: int, number: int) -> MatchRecord:
         """The whole record of a match, sealed or not. Raises `NoSuchMatchError` unless it has ended."""
@@ -162,20 +174,17 @@ def _sealed() -> ColumnElement[bool]:
     return to_come.correlate(matches) & ~revealed.correlate(matches)
 
 
-def _page(
-    database: Connection, tournament_id: int, after: int, limit: int, *conditions: ColumnElement[bool]
-) -> Iterator[MatchSummary]:
-    chosen = (
-        select(matches.c.id, matches.c.number, matches.c.deal)
-        .where(matches.c.tournament_id == tournament_id, matches.c.number > after, *conditions)
-        .order_by(matches.c.number)
-        .limit(limit)
-        .subquery()
-    )
+def _kept(tournament_id: int, first: int, last: int) -> tuple[ColumnElement[bool], ...]:
+    # The sum keeps a database off the index of the tournament, which would have it pass over every match each time.
+    return matches.c.id.between(first, last), matches.c.tournament_id + 0 == tournament_id
+
+
+def _summaries(database: Connection, heads: Select[Any], order: str) -> Iterator[MatchSummary]:
+    chosen = heads.subquery()
     query = (
         select(chosen.c.number, chosen.c.deal, *_SEAT)
         .select_from(chosen.join(seats, seats.c.match_id == chosen.c.id).join(bots))
-        .order_by(chosen.c.number, seats.c.seat)
+        .order_by(chosen.c[order], seats.c.seat)
     )
     # One string for each bot and version, and not for each seat, keeps a long list small in memory and in a pickle.
     shared = cache(str)
@@ -194,8 +203,7 @@ def _summary(number: int, deal: int, table: Iterable[Sequence[Any]], shared: Cal
 
 
 def _results(database: Connection, tournament_id: int, first: int, last: int) -> Iterator[StoredResult]:
-    # The sum keeps a database off the index of the tournament, which would have it pass over every match each time.
-    wanted = matches.c.id.between(first, last), matches.c.tournament_id + 0 == tournament_id
+    wanted = _kept(tournament_id, first, last)
     heads = select(*matches.c["id", "number", "deal", "round", "started", "seconds"]).where(*wanted)
     places = select(seats.c.match_id, seats.c.score, *_SEAT)
     places = places.select_from(matches.join(seats).join(bots)).where(*wanted).order_by(matches.c.id, seats.c.seat)

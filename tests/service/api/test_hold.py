@@ -3,10 +3,10 @@ import pytest
 from prometheus_client import generate_latest
 
 from hustings_tournament.store import Store
-from tests.service.admin.client import refusal
+from tests.service.api.calls import event
+from tests.service.api.client import refusal
+from tests.service.api.test_records import write_log
 from tests.service.command import hustings
-from tests.service.entrants.calls import event
-from tests.service.entrants.test_records import write_log
 from tests.service.web.events import enter, play
 
 BOTS = ["ada", "bob", "cy", "dee"]
@@ -41,7 +41,7 @@ async def test_an_entrant_reads_only_what_has_been_revealed_and_the_organiser_re
                     await entrants.read(token, method, tournament="Cup", **fields)
         await admin.VoidMatch(tournament="Cup", match=6, reason="in the final")
         await admin.DisqualifyBot(tournament="Cup", bot="ada", reason="in the final")
-        assert b"hustings_rating_elo{" not in generate_latest(admin.rig.service.metrics.registry)
+        assert b"hustings_rating_elo{" not in generate_latest(admin.rig.service.shared.metrics.registry)
 
         assert "reveal that round first" in str(await refusal(admin.RevealResults(tournament="Cup", match=5)))
         assert "no round 3" in str(await refusal(admin.RevealResults(tournament="Cup", round=3)))

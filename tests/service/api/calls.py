@@ -8,7 +8,7 @@ from hustings_api.v1 import arena_pb2, records_pb2
 from hustings_api.v1.arena_pb2_grpc import ArenaStub
 from hustings_api.v1.records_pb2_grpc import RecordsStub
 from hustings_service.arena.tokens import new_token
-from tests.service.admin.client import administering
+from tests.service.api.client import administering
 
 CODE = "pizza-2026"
 

@@ -5,8 +5,8 @@ import pytest
 from hustings import Replay
 from hustings_bots import Bot
 from hustings_service.api import practice
-from tests.service.admin.client import refusal
-from tests.service.entrants.calls import event
+from tests.service.api.calls import event
+from tests.service.api.client import refusal
 from tests.service.raw_bot import RawBot
 from tests.service.rig import until
 
@@ -19,7 +19,7 @@ class Noting(Bot):
 
 async def connected(admin, name, bot=Noting):
     admin.connect(name, bot)
-    await until(lambda: admin.rig.service.facilities.lobby.peer(name).streams)
+    await until(lambda: admin.rig.service.shared.lobby.peer(name).streams)
     return admin.tokens[name]
 
 
@@ -33,8 +33,8 @@ async def test_a_practice_match_gives_its_replay_counts_for_nothing_and_is_limit
             assert "not connected" in (await refusal(entrants.practice(token)))[1]
         assert "did you mean 'random'" in (await refusal(entrants.practice(token, rival="randm")))[1]
 
-        early = entrants.practice(token, request_id="a")
-        await until(admin.rig.service.practice._asking["greedy"].locked)
+        early = asyncio.ensure_future(entrants.practice(token, request_id="a"))
+        assert not (await asyncio.wait([early], timeout=0.2))[0]
         admin.connect("greedy", Noting)
         answer = await early
         replay = Replay.from_json(answer.replay_json)
@@ -83,7 +83,7 @@ async def test_a_wait_that_goes_on_too_long_ends_and_leaves_the_lobby_as_it_was(
     async with event(tmp_path) as (admin, entrants):
         await admin.create([], format="ladder")
         await entrants.sign_up("red")
-        token, lobby = await connected(admin, "red"), admin.rig.service.facilities.lobby
+        token, lobby = await connected(admin, "red"), admin.rig.service.shared.lobby
         lobby.hold(True)
         assert (await refusal(entrants.practice(token)))[0] == "DEADLINE_EXCEEDED"
         assert len(lobby.queues) == 1
@@ -102,4 +102,4 @@ async def test_search_is_launched_on_a_core_which_it_gives_back(tmp_path):
         answer = await entrants.practice(await connected(admin, "red"), rival="search")
         assert Replay.from_json(answer.replay_json).referee_moves == ()
         assert ": search, version search" in answer.explanation
-        assert admin.rig.service.facilities.lobby.free_cores == 1
+        assert admin.rig.service.shared.lobby.free_cores == 1

@@ -1,16 +1,16 @@
 import pytest
 
-from hustings_service.ratings.client import Fit
+from hustings_service.ratings.client import LastFit
 
 SECONDS_A_RESULT = 20e-6
 
 
 def fits(seconds, results_a_second, stored=0):
-    made = [Fit(stored)]
+    made = [LastFit(stored)]
     for now in range(1, seconds):
         if made[-1].is_stale(matches := stored + int(now * results_a_second), now):
             cost = matches * SECONDS_A_RESULT
-            made.append(Fit(matches, now + cost, cost))
+            made.append(LastFit(matches, now + cost, cost))
     return made[1:]
 
 
@@ -24,7 +24,7 @@ def test_fitting_costs_a_match_no_more_as_results_pile_up():
 
 
 def test_one_result_among_many_is_fitted_in_half_a_minute_and_none_never():
-    fit = Fit(10_000, ended=100, seconds=0.2)
+    fit = LastFit(10_000, ended=100, seconds=0.2)
     assert [fit.is_stale(10_001, 129), fit.is_stale(10_001, 130), fit.is_stale(10_000, 999)] == [False, True, False]
 
 

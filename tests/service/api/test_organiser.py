@@ -9,7 +9,7 @@ from hustings import Replay
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_bots import Bot
 from hustings_tournament.secret import Secret
-from tests.service.admin.client import administering, refusal
+from tests.service.api.client import administering, refusal
 from tests.service.command import stored_records
 from tests.service.raw_bot import RawBot
 from tests.service.rig import until, write_toml
@@ -91,7 +91,7 @@ async def test_a_pause_lets_the_running_match_end_seals_its_deal_and_outlasts_a_
             await admin.PauseTournament(tournament="Cup")
             await ada.play_match()
             await admin.results_until("Cup", len, from_start=True)
-            assert [stream.seat for stream in admin.rig.service.arena.streams] == [None, None]
+            assert [stream.seat for stream in admin.rig.service.shared.lobby.arena.streams] == [None, None]
         assert "sealed" in (await refusal(admin.GetReplay(tournament="Cup", match=1)))[1]
         assert (await refusal(admin.GetReplay(tournament="Cup", match=2)))[0] == "NOT_FOUND"
         tokens = admin.tokens
@@ -99,7 +99,7 @@ async def test_a_pause_lets_the_running_match_end_seals_its_deal_and_outlasts_a_
         admin.tokens = tokens
         admin.connect("ada")
         admin.connect("bob")
-        await until(lambda: sum(len(it.peer.idle) for it in admin.rig.service.arena.streams) == 2)
+        await until(lambda: sum(len(it.peer.idle) for it in admin.rig.service.shared.lobby.arena.streams) == 2)
         cup = await admin.described("Cup")
         assert (cup.state, cup.matches_played) == (pb.TOURNAMENT_STATE_PAUSED, 1)
         await admin.ResumeTournament(tournament="Cup")
@@ -146,7 +146,7 @@ async def test_a_ladder_skips_those_offline_takes_newcomers_and_rates_a_new_vers
         await admin.results_until("Cup", lambda matches: "late" in seated(matches))
 
         await admin.PauseTournament(tournament="Cup")
-        await until(lambda: not any(stream.seat for stream in admin.rig.service.arena.streams))
+        await until(lambda: not any(stream.seat for stream in admin.rig.service.shared.lobby.arena.streams))
         await admin.RevokeTokens(owner={"bot": "ada"})
         admin.tokens["ada"] = (await admin.IssueToken(owner={"bot": "ada"})).token
         admin.connect("ada", versioned("2"))
@@ -298,7 +298,7 @@ async def test_a_watch_ends_once_its_token_is_revoked(tmp_path):
         watch = admin.WatchResults(tournament="Cup")
         await watch.read()
         await admin.RevokeTokens(owner={"organiser": True})
-        played = admin.rig.service.roster.runs["Cup"].ledger.played
+        played = admin.rig.service.manager.runs["Cup"].schedule.played
 
         async def read_past_those():
             for _ in range(played + 1):

@@ -147,10 +147,10 @@ def test_an_old_that_never_starts_does_not_make_new_stronger():
 
 
 def test_a_failure_of_the_service_does_not_exit_like_a_verdict(monkeypatch):
-    async def schedule(self, pairings):
+    async def add(self, pairings):
         raise PlayError("the disk is on fire")
 
-    monkeypatch.setattr(TournamentRun, "schedule", schedule)
+    monkeypatch.setattr(TournamentRun, "add", add)
     result = run("greedy", "random")
     assert (result.exit_code, result.stdout) == (1, "")
     assert "the disk is on fire" in result.stderr

@@ -4,7 +4,7 @@ import pytest
 import trustme
 from typer.testing import CliRunner
 
-from hustings_service.access.addresses import ways_in
+from hustings_service.access.addresses import connection_settings
 from hustings_service.arena.certificates import Certificate
 from hustings_service.cli.app import app
 from hustings_service.options import Address
@@ -20,7 +20,7 @@ ADDRESS = Address("0.0.0.0", 50051, told=Address("cup.example.org", 443))
 def test_the_organiser_trusts_the_servers_certificate_and_bots_its_authority(tmp_path, issued_for, expected):
     issued = trustme.CA().issue_cert(issued_for)
     issued.private_key_and_cert_chain_pem.write_to_path(both := tmp_path / "both.pem")
-    ways = ways_in(ADDRESS, Certificate.checked(both, both), tmp_path)
+    ways = connection_settings(ADDRESS, Certificate.checked(both, both), tmp_path)
     assert ways.organiser == {"ADDRESS": "127.0.0.1:50051", "TLS": str(both), "TLS_NAME": expected}
     assert (ways.bots, ways.to_send) == ({"ADDRESS": "cup.example.org:443", "TLS": "on"}, None)
 
@@ -32,7 +32,7 @@ def test_a_certificate_that_signed_itself_is_sent_to_bots_owners(tmp_path):
         (made, "server.pem"),
         (Certificate.checked(both, both), "certificate.pem"),
     ):
-        ways = ways_in(ADDRESS, certificate, tmp_path)
+        ways = connection_settings(ADDRESS, certificate, tmp_path)
         assert (ways.bots, ways.to_send) == (
             {"ADDRESS": "cup.example.org:443", "TLS": file, "TLS_NAME": "hustings"},
             file,

@@ -13,7 +13,7 @@ from hustings_service.cli.app import app
 from hustings_service.errors import SetupError
 from hustings_service.workbench import join
 from hustings_tournament.spec import parse_tournament
-from tests.service.entrants.calls import CODE
+from tests.service.api.calls import CODE
 from tests.service.proxy import Proxy
 from tests.service.rig import cup, serving
 
@@ -28,7 +28,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 async def service(tmp_path):
     async with serving(tmp_path, join_code=CODE, self_signed=True) as rig:
-        await rig.service.roster.create(
+        await rig.service.manager.create(
             parse_tournament(cup(tmp_path, [], format="ladder"), folder=tmp_path, source="cup")
         )
         yield rig.service
@@ -52,19 +52,19 @@ async def test_joining_saves_what_a_bot_needs_and_a_moved_server_is_followed_wit
         assert (await shell("join", moved.address))[0] == 0
         assert (Endpoint.find().address, Endpoint.find().token) == (moved.address, first.token)
     assert (await shell("join", service.address, "--code", service.sign_ups.code, "--name", "Other"))[0] == 0
-    assert service.access.teams == ["Red Team"]
+    assert service.tokens.teams == ["Red Team"]
 
     status, said = await shell("join", service.address, "--code", service.sign_ups.code, "--name", "Other", "--again")
-    assert (status, service.access.teams) == (0, ["Red Team", "Other"])
+    assert (status, service.tokens.teams) == (0, ["Red Team", "Other"])
     assert read_settings(home / ".hustings/earlier-1/bot.env")["TOKEN"] == first.token != Endpoint.find().token
 
 
 async def test_an_organisers_file_is_joined_with_the_certificate_beside_it(service, home, tmp_path):
     bots = {"grace": {"remote": True}}
-    await service.roster.create(
+    await service.manager.create(
         parse_tournament(cup(tmp_path, bots, name="B", format="ladder"), folder=tmp_path, source="b")
     )
-    token = await service.access.issue("grace")
+    token = await service.tokens.issue("grace")
     (sent := tmp_path / "Downloads").mkdir()
     settings = {"ADDRESS": str(service.address), "TLS": "server.pem", "TLS_NAME": "hustings"}
     write_settings(file := sent / "bot-grace.env", settings)
@@ -95,8 +95,8 @@ async def test_a_join_that_is_cut_off_after_the_server_has_taken_it_can_be_run_a
     words = "join", service.address, "--code", service.sign_ups.code, "--name", "red"
     with monkeypatch.context() as patch:
         patch.setattr(join, "introduce", lambda *_: (_ for _ in ()).throw(SetupError("the Wi-Fi went")))
-        assert ((await shell(*words))[0], service.access.teams) == (2, ["red"])
-    assert ((await shell(*words))[0], service.access.teams) == (0, ["red"])
+        assert ((await shell(*words))[0], service.tokens.teams) == (2, ["red"])
+    assert ((await shell(*words))[0], service.tokens.teams) == (0, ["red"])
 
 
 async def test_each_mistake_in_joining_is_named(service, home):

@@ -3,9 +3,9 @@ from hustings_service.arena.stream import Peer
 from hustings_service.arena.tokens import new_token
 from hustings_tournament.export.writer import export
 from hustings_tournament.store import Store
-from tests.service.admin.client import refusal
-from tests.service.entrants.calls import event
-from tests.service.entrants.test_practice import Noting
+from tests.service.api.calls import event
+from tests.service.api.client import refusal
+from tests.service.api.test_practice import Noting
 from tests.service.raw_bot import RawBot
 
 
@@ -97,7 +97,7 @@ async def test_read_only_tokens_can_be_replaced_or_revoked_and_a_launched_proces
         assert (await entrants.read(admin.tokens["ada"], "GetOwnBot")).bot == "ada"
 
         token, digest = new_token()
-        admin.rig.service.arena.tokens.add(digest, Peer("ada", 2, lambda: None))
+        admin.rig.service.shared.lobby.arena.tokens.add(digest, Peer("ada", 2, lambda: None))
         assert (await refusal(entrants.read(token, "GetOwnBot")))[0] == "PERMISSION_DENIED"
         assert (await admin.RevokeTokens(owner={"bot": "ada"})).revoked == 2
         assert (await refusal(entrants.read(third["ada"], "GetOwnBot")))[0] == "UNAUTHENTICATED"

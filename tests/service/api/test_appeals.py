@@ -3,15 +3,15 @@
 import json
 
 import pytest
+import typer
 
 from hustings_api.v1 import tournaments_pb2 as pb
-from hustings_service.api import store_calls
-from hustings_service.arena.arena import RefusedError
+from hustings_service.cli.admin.store_client import StoreClient
 from hustings_tournament.audit import audit
 from hustings_tournament.export.writer import export
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import Store, StoreError
-from tests.service.admin.client import administering, refusal
+from tests.service.api.client import administering, refusal
 from tests.service.raw_bot import RawBot
 from tests.service.rig import until
 
@@ -24,7 +24,7 @@ def audit_failures(folder, name="Cup"):
 
 def live_elo(admin, bot):
     labels = {"tournament": "Cup", "bot": bot}
-    return admin.rig.service.metrics.registry.get_sample_value("hustings_rating_elo", labels)
+    return admin.rig.service.shared.metrics.registry.get_sample_value("hustings_rating_elo", labels)
 
 
 def without_eve(matches):
@@ -58,16 +58,19 @@ async def test_a_ruling_that_the_store_kept_before_it_failed_holds_from_the_next
             await admin.PauseTournament(tournament="Cup")
             assert (await refusal(admin.DisqualifyBot(tournament="Cup", bot="ada", reason="why")))[0] == "UNAVAILABLE"
             await ada.play_match()
-        await until(lambda: admin.rig.service.roster.runs["Cup"].ledger.kept_out == {"ada"})
+        await until(lambda: admin.rig.service.manager.runs["Cup"].schedule.kept_out == {"ada"})
 
 
-async def test_rematches_during_play_count_once_even_if_the_store_fails_after_keeping_one(tmp_path, monkeypatch):
+async def test_rematches_during_play_count_once_even_if_the_store_fails_after_keeping_one(
+    tmp_path, monkeypatch, capsys
+):
     async with administering(tmp_path) as admin:
         await play_one_and_pause(admin, duplicate=True)
         told = json.loads((await admin.ExplainMatch(tournament="Cup", match=1, bot="ada")).json)
         assert (told["sealed"], told["seats"][0]["timing"]) == (True, None)
-        with Store.open(tmp_path / "data" / "hustings.db") as store, pytest.raises(RefusedError, match="is playing"):
-            store_calls.rule_unattended(store, pb.VoidMatchRequest(tournament="Cup", match=1, reason="behind its back"))
+        with Store.open(tmp_path / "data" / "hustings.db") as store, pytest.raises(typer.Exit):
+            StoreClient(store).call("VoidMatch", tournament="Cup", match=1, reason="behind its back")
+        assert "another runner is playing" in capsys.readouterr().err
 
         await admin.OrderRematch(tournament="Cup", match=1, reason="a mistake")
         await admin.ReverseRuling(tournament="Cup", ruling=1, reason="as I said")
@@ -111,15 +114,15 @@ async def test_a_ladder_goes_on_round_its_rulings_and_a_rematch_after_its_end_ou
         await admin.DisqualifyBot(tournament="Cup", bot="eve", reason="it cheated")
         assert (live_elo(admin, "eve"), live_elo(admin, "ada") is None) == (None, False)
         assert "is disqualified" in (await refusal(admin.add("Cup", name="eve", remote=True)))[1]
-        ledger = admin.rig.service.roster.runs["Cup"].ledger
-        last = ledger.rulings[-1].after
-        await until(lambda: ledger.latest.number > last and not {again, last + 1} & ledger.pending.keys())
+        schedule = admin.rig.service.manager.runs["Cup"].schedule
+        last = schedule.rulings[-1].after
+        await until(lambda: schedule.latest.number > last and not {again, last + 1} & schedule.pending.keys())
         await admin.CancelTournament(tournament="Cup")
         tokens = admin.tokens
     async with administering(tmp_path) as admin:
         mistake = (await admin.OrderRematch(tournament="Cup", match=fair[1], reason="a mistake")).decision.ruling
         await admin.ReverseRuling(tournament="Cup", ruling=mistake.number, reason="as I said")
-        await until(lambda: not admin.rig.service.roster.runs)
+        await until(lambda: not admin.rig.service.manager.runs)
         assert (await admin.described("Cup")).state == pb.TOURNAMENT_STATE_CANCELLED
         decision = (await admin.OrderRematch(tournament="Cup", match=fair[1], reason="lag")).decision
         assert (await admin.described("Cup")).state == pb.TOURNAMENT_STATE_REOPENED

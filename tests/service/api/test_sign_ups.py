@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import weakref
 from functools import partial
 
 import pytest
@@ -7,9 +8,9 @@ import pytest
 from hustings_service.access.join_code import JoinCode
 from hustings_service.api.sign_ups import _network_of
 from hustings_service.arena.tokens import new_token
-from hustings_service.rate_limit import Allowance
-from tests.service.admin.client import refusal
-from tests.service.entrants.calls import event
+from hustings_service.rate_limit import RateLimiter
+from tests.service.api.calls import event
+from tests.service.api.client import refusal
 
 
 async def test_a_team_enters_each_ladder_once_however_often_it_asks_and_is_still_there_after_a_restart(tmp_path):
@@ -62,7 +63,7 @@ async def test_a_name_must_be_new_to_the_whole_server_and_places_are_capped(tmp_
 
 @pytest.fixture
 def no_time_passes(monkeypatch):
-    monkeypatch.setattr("hustings_service.api.sign_ups.Allowance", partial(Allowance, clock=lambda: 0.0))
+    monkeypatch.setattr("hustings_service.api.sign_ups.RateLimiter", partial(RateLimiter, clock=lambda: 0.0))
 
 
 async def test_after_ten_wrong_codes_even_the_right_one_waits(tmp_path, no_time_passes):
@@ -89,9 +90,13 @@ async def test_a_server_with_no_code_takes_no_team(tmp_path):
         assert "no --join-code" in (await refusal(admin.UpdateSignUps(open=True)))[1]
 
 
-def test_an_allowance_comes_back_with_time_for_each_key_and_forgets_those_that_are_whole():
+class Key:
+    pass
+
+
+def test_a_rate_limit_comes_back_with_time_for_each_key_and_forgets_those_that_are_whole():
     now = [0.0]
-    allowance = Allowance(2, 10.0, lambda: now[0])
+    allowance = RateLimiter(2, 10.0, lambda: now[0])
     for _ in range(2):
         assert allowance.wait("a") == 0
         allowance.spend("a")
@@ -99,9 +104,11 @@ def test_an_allowance_comes_back_with_time_for_each_key_and_forgets_those_that_a
     now[0] = 10
     allowance.spend("a")
     assert allowance.wait("a") == 10
-    now[0] = 1000
+    allowance.spend(key := Key())
+    kept, now[0] = weakref.ref(key), 1000
+    del key
     allowance.spend("b")
-    assert list(allowance._whole_at) == ["b"]
+    assert kept() is None
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,15 @@
 import json
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from hustings_bots import Bot
 from hustings_service.errors import SetupError
 from hustings_service.options import Options
-from hustings_service.schedule import claims
-from hustings_service.server import Service
+from hustings_service.schedule import preparation
 from hustings_tournament.spec import TournamentFileError, final_of, parse_tournament
-from tests.service.admin.client import administering, refusal
-from tests.service.entrants.calls import event
+from tests.service.api.calls import event
+from tests.service.api.client import administering, refusal
 
 BOTS = [
     {"name": "ada", "command": "python ada.py", "params": {"depth": 2}, "clock": {"bank": "1s"}},
@@ -125,14 +123,14 @@ async def test_a_bot_that_has_never_finished_a_match_does_not_qualify(tmp_path):
 
 
 def test_a_file_on_the_command_line_allows_the_commands_of_its_finals_and_of_no_other_knockout(tmp_path):
-    service = Service(Options(data=tmp_path, tokens=tmp_path), [LADDER], stays=True)
+    options = Options(data=tmp_path, tokens=tmp_path)
     final = final_of(LADDER, {"ada", "bob"}, {})
     for allowed in (final, final_of(final, {"ada", "bob"}, {"name": "Encore"})):
-        service.roster.check_commands(SimpleNamespace(name=allowed.name, tournament=allowed))
+        preparation.check_commands(allowed, options, [LADDER])
     content = {"name": "Other", "game": "election", "format": "knockout", "seeds": LADDER.name, "bots": BOTS}
     other = parse_tournament(content, folder=Path(), source="other")
     with pytest.raises(SetupError, match="'Other' launches commands"):
-        service.roster.check_commands(SimpleNamespace(name=other.name, tournament=other))
+        preparation.check_commands(other, options, [LADDER])
 
 
 @pytest.mark.tools
@@ -142,7 +140,7 @@ async def test_a_final_cannot_launch_what_its_ladder_may_not_and_the_ladder_goes
         admin.connect("red")
         admin.connect("blue")
         await admin.results_until("Cup", len, from_start=True)
-        monkeypatch.setattr(claims, "launches_commands", lambda tournament: tournament.name == "Cup")
+        monkeypatch.setattr(preparation, "launches_commands", lambda tournament: tournament.name == "Cup")
         code, detail = await refusal(admin.StartFinal(tournament="Cup"))
         assert (code, "--allow-commands" in detail) == ("INVALID_ARGUMENT", True)
         assert not (await admin.described("Cup")).periods[0].secret

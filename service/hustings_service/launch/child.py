@@ -1,0 +1,138 @@
+"""A child process of our own, and the messages between it and its parent.
+
+They are pickles, on the child's standard input and output. It ends when its input does, however the parent dies.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from typing import IO, Any
+
+import psutil
+
+from hustings_service.launch import system
+
+_TIME_TO_END = 1.0
+_LONGEST_LINE = 500
+
+
+class ChildEndedError(Exception):
+    """A child has ended. The message says how, in words that follow its name."""
+
+
+class Child:
+    """A child, as its parent holds it. Any thread may send, and one must `receive` until it has ended."""
+
+    def __init__(
+        self, module: str, *, variables: Mapping[str, str] = {}, folder: str | None = None, lent: Sequence[int] = ()
+    ) -> None:
+        """Run that module, with those file descriptors. Raises `OSError`."""
+        self._process = process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1", **variables},
+            pass_fds=lent,
+            **system.OWN_SESSION,
+        )
+        assert process.stdin is not None
+        assert process.stdout is not None
+        self.pid, self._input, self._output = process.pid, process.stdin, process.stdout
+        self._last_words, self._lock = "", threading.Lock()
+        self._listener = threading.Thread(target=self._listen, args=[process.stderr], name=module, daemon=True)
+        self._listener.start()
+
+    def send(self, message: object) -> None:
+        """Block until it is on its way. If the child has ended, `receive` says so."""
+        with self._lock:
+            _write(message, self._input)
+
+    def receive(self) -> Any:
+        """Block for its next message, or raise `ChildEndedError`."""
+        with contextlib.suppress(EOFError, pickle.UnpicklingError):
+            return pickle.load(self._output)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_TIME_TO_END)
+        self.close()
+        self._listener.join(_TIME_TO_END)
+        raise ChildEndedError(f"{system.describe_exit(self._process.wait())}: {self._last_words}".rstrip(": "))
+
+    def hang_up(self) -> None:
+        """Close its input, so that it ends by itself."""
+        with self._lock, contextlib.suppress(OSError):
+            self._input.close()
+
+    def kill(self) -> None:
+        """End it now."""
+        self._process.kill()
+
+    def close(self) -> None:
+        """End it, and let go of all that it had. No thread may be receiving."""
+        self.kill()
+        self.hang_up()
+        self._output.close()
+        self._process.wait()
+
+    def _listen(self, errors: IO[bytes]) -> None:
+        """Keep only the last line that it prints, since its output would spoil a log of JSON lines."""
+        with errors:
+            for line in errors:
+                self._last_words = line.decode(errors="replace").strip()[:_LONGEST_LINE] or self._last_words
+
+
+class Parent:
+    """A child's way to its parent, which takes over standard input and output. Any thread may use it."""
+
+    def __init__(self, notice: float = 0.0) -> None:
+        """This process is ended so many seconds after its input."""
+        self._output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+        # What a library or a third party's game prints must not be taken for a message.
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+        self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._lock = threading.RLock()
+        messages = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+        threading.Thread(target=self._listen, args=(messages, notice), daemon=True).start()
+
+    def send(self, message: object) -> None:
+        """Block until it is on its way."""
+        with self._lock:
+            _write(message, self._output)
+
+    def receive(self) -> Any:
+        """Block for the parent's next message, or return `None` if there will be no more."""
+        return self._messages.get()
+
+    def ask(self, question: str, **arguments: object) -> Any:
+        """Send those two, and block until the parent has answered."""
+        with self._lock:
+            self.send((question, arguments))
+            return self.receive()
+
+    def _listen(self, messages: IO[bytes], notice: float) -> None:
+        try:
+            while True:
+                self._messages.put(pickle.load(messages))
+        finally:
+            if notice:
+                self._messages.put(None)
+                threading.Event().wait(notice)
+            os._exit(0)
+
+
+def give_way_to_bots() -> None:
+    """Lower this process's priority."""
+    with contextlib.suppress(psutil.Error):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+
+
+def _write(message: object, pipe: IO[bytes]) -> None:
+    with contextlib.suppress(OSError, ValueError):  # The other end has gone, or this one is closed.
+        pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+        pipe.flush()
