@@ -65,7 +65,7 @@ class Address:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
-    """Raises `SetupError` if they would send tokens over a network unprotected, unless `insecure` allows that."""
+    """A server's options. They raise `SetupError` if tokens would cross a network unprotected, unless `insecure`."""
 
     data: Path
     tokens: Path

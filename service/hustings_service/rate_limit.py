@@ -1,11 +1,11 @@
-"""A rate limiter."""
+"""A limit on how often something may be done."""
 
 import time
 from collections.abc import Callable, Hashable
 
 
 class RateLimiter:
-    """Each key may do it `burst` times at once, and earns one more go every `seconds`."""
+    """A limit under which each key may act `burst` times at once, and earns one more go every `seconds`."""
 
     def __init__(self, burst: int, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._burst, self._seconds, self._clock = burst, seconds, clock

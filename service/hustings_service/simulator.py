@@ -90,7 +90,7 @@ def score_moves(worlds: Iterable[tuple[State, int]], policy: str, may_go_on: Cal
 
 
 class Simulator(SimulatorServicer):
-    """`simulator.proto` says what each method does."""
+    """The `Simulator` service. `simulator.proto` says what each method does."""
 
     def Score(self, request: pb.ScoreRequest, context: grpc.ServicerContext) -> pb.ScoreResponse:
         with _refusing_mistakes(context):

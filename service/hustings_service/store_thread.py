@@ -16,7 +16,7 @@ log = structlog.get_logger()
 
 
 class StoreThread:
-    """Calls run one at a time, in order. One that has been asked for is made, even if its caller is cancelled."""
+    """The store's thread. Calls run in order, and one that was asked for is made even if its caller is cancelled."""
 
     def __init__(self, store: Store, on_error: Callable[[], None], hold_play: Callable[[bool], None]) -> None:
         self._store, self._on_error, self._hold_play = store, on_error, hold_play

@@ -28,7 +28,7 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True, slots=True)
 class ConnectionSettings:
-    """Each is settings by name, less the token."""
+    """The settings, less the token, by which the organiser and remote bots reach the server and trust it."""
 
     organiser: dict[str, str]
     """For the server's own machine, from which the public address may not lead back."""

@@ -15,7 +15,7 @@ _MISREAD = str.maketrans({"o": "0", "i": "1", "l": "1", "-": None})
 
 @dataclass(frozen=True, slots=True)
 class JoinCode:
-    """Every team knows all of it. So the words only keep strangers out, and it is the key that proves the server."""
+    """A join code. Every team knows all of it, so the words only keep strangers out, and the key proves the server."""
 
     words: str
     fingerprint: str | None = None

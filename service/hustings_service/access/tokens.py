@@ -32,7 +32,7 @@ log = structlog.get_logger()
 
 
 class TokenRegistry:
-    """Keeps the arena's tokens and the store's the same. An owner is a bot's name, or `None` for the organiser."""
+    """The live tokens, the same in the arena and the store. An owner is a bot's name, or `None` for the organiser."""
 
     def __init__(self, lobby: Lobby, store_thread: StoreThread, stored: Iterable[StoredToken]) -> None:
         self._lobby, self._arena, self._store_thread = lobby, lobby.arena, store_thread

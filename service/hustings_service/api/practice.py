@@ -38,7 +38,7 @@ log = structlog.get_logger()
 
 
 class Practice:
-    """Keeps each team's latest match, so that an answer which is lost on the way can be asked for again."""
+    """A server's practice matches. Each team's latest is kept, so that a lost answer can be asked for again."""
 
     def __init__(self, each_hour: int, shared: SharedResources, is_stopping: Callable[[], bool]) -> None:
         self._each_hour, self._shared, self._is_stopping = each_hour, shared, is_stopping

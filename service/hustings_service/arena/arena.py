@@ -29,7 +29,7 @@ Holder: TypeAlias = Peer | Organiser | Reader
 
 
 class Arena:
-    """Admits streams within the limits, and ends them all when play does."""
+    """A server's streams and tokens. It admits streams within the limits, and ends them all when play does."""
 
     def __init__(self, games: Iterable[str], limits: Limits) -> None:
         self.games = frozenset(games)

@@ -80,7 +80,7 @@ class Certificate:
 
 
 class _Renewals:
-    """gRPC calls this before each handshake, on its own thread. With `None` it keeps the certificate that it has."""
+    """A callback that gRPC makes on its own thread before each handshake. `None` keeps the present certificate."""
 
     def __init__(self, files: Certificate, pair: tuple[bytes, bytes]) -> None:
         self._files = files

@@ -32,7 +32,7 @@ class Pinged(Protocol):
 
 
 class Heartbeat:
-    """Keeps at most one ping on its way. It counts beats and not seconds, so a stall of the referee's is no silence."""
+    """A stream's pings, one at a time. It counts beats and not seconds, so a stall of the referee's is no silence."""
 
     def __init__(self, link: Pinged) -> None:
         self.is_silent = False

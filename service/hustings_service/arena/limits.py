@@ -8,7 +8,7 @@ from hustings_api.limits import MAX_STREAMS, VERSION_LENGTH
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """Times are in seconds."""
+    """The limits on connections and their messages. Times are in seconds."""
 
     handshake: float = 10.0
     hello: float = 10.0

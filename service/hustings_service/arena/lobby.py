@@ -22,7 +22,10 @@ from hustings_tournament.tournament import Entrant
 
 
 class Absence:
-    """Runs only while a table is held up. Playing a match renews it. Connecting does not, or a bot could stall."""
+    """A tournament's patience with one remote bot, which runs down only while a table is held up.
+
+    Playing a match renews it. Connecting does not, or a bot could stall.
+    """
 
     def __init__(self, patience: float) -> None:
         self.patience = patience
@@ -64,7 +67,10 @@ class Absence:
 
 
 class Lobby:
-    """Whatever falls free is offered first to the `TableQueue` whose tournament has the fewest matches running."""
+    """The remote bots' streams and the cores, which all of a server's tournaments share.
+
+    Whatever falls free is offered first to the `TableQueue` whose tournament has the fewest matches running.
+    """
 
     def __init__(self, arena: Arena, cores: int) -> None:
         self.arena = arena
@@ -130,10 +136,10 @@ class Workers(Protocol):
         """Return the idle one that suits them best."""
 
     def give_back(self, worker: int) -> None:
-        """Its table has left."""
+        """Take back a worker whose table has left."""
 
     def want(self, count: int) -> None:
-        """So many tables are waiting for one."""
+        """Note that so many tables are waiting for a worker."""
 
 
 @dataclass(slots=True)
@@ -147,7 +153,7 @@ class Seating:
 
     @property
     def has_core(self) -> bool:
-        """Only one seat of a table thinks at a time, so all its launched bots share a core."""
+        """Whether the table has one. Only one seat thinks at a time, so all its launched bots share it."""
         return None in self.seats
 
 
@@ -166,7 +172,7 @@ class _Table:
 
 
 class TableQueue:
-    """Gives a table all that it needs in one step or not at all, so that tables cannot deadlock; the oldest first."""
+    """One tournament's waiting tables, oldest first. Each gets all that it needs or nothing, so none deadlock."""
 
     def __init__(self, lobby: Lobby, game: str, cores: int, workers: Workers | None = None) -> None:
         """`cores` is the most that it may have at once, here and among `workers` together."""

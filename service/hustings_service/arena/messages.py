@@ -36,7 +36,7 @@ def match_start(start: Start, handle: str) -> arena_pb2.PlayResponse:
 
 
 class Turns:
-    """Writes one seat's. It keeps the latest view's message, since changing that costs a fraction of making one."""
+    """A writer of one seat's turns. It keeps the last view's message, which is cheaper to change than to make."""
 
     def __init__(self, game: Game[Any]) -> None:
         self._codec = codec_for(game)

@@ -53,7 +53,7 @@ log = structlog.get_logger()
 
 
 class PlayServicer(ArenaServicer):
-    """One reader and one writer for each stream, so that a bot that will not read can hold up only its own writer."""
+    """`Arena/Play`, with a reader and a writer for each stream, so a bot that will not read holds up only itself."""
 
     def __init__(self, arena: Arena, *, may_ping: bool = True) -> None:
         self._arena, self._may_ping = arena, may_ping
@@ -232,7 +232,7 @@ def _options(limits: Limits) -> list[tuple[str, int]]:
 
 
 class _Gate:
-    """Limits the streams that need no token."""
+    """A limit on the streams that need no token."""
 
     def __init__(self, limits: Limits) -> None:
         self._room = limits.anonymous_streams

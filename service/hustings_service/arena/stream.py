@@ -82,7 +82,7 @@ class Peer:
 
 
 class Stream:
-    """Takes a bot's messages through `receive`, and leaves the referee's in `outbox`."""
+    """One stream of a bot's. It takes the bot's messages through `receive`, and leaves the referee's in `outbox`."""
 
     def __init__(self, arena: StreamOwner, peer: Peer, *, may_ping: bool) -> None:
         self.peer = peer

@@ -110,7 +110,7 @@ def match(
 
 
 class _Narrator:
-    """Tells the match as it goes. A seat's notes are told only to whoever may see its cards."""
+    """A running account of a match. A seat's notes are told only to whoever may see its cards."""
 
     def __init__(self, setup: "MatchSetup", witness: tuple[int | None, bool], *, silent: bool) -> None:
         from hustings.telling import Teller

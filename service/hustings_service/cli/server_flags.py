@@ -110,7 +110,7 @@ class ServerFlags:
 
 @dataclass(frozen=True, kw_only=True)
 class ServeFlags(ServerFlags):
-    """The same, with the flags that only `serve` has."""
+    """The flags of `serve`, which has some that `run` lacks."""
 
     paused: Annotated[bool, typer.Option("--paused", help="Have each new FILE wait for `hustings admin resume`.")] = (
         False
@@ -135,7 +135,7 @@ class RunCommand(SharingCommand):
 
 
 class ServeCommand(RunCommand):
-    """The same for `ServeFlags`."""
+    """A command that takes `ServeFlags`."""
 
     flags = ServeFlags
 

@@ -40,12 +40,12 @@ class HustingsWorker:
         return ray.get_runtime_context().get_node_id(), socket.gethostname(), running
 
     async def answer(self, request: bytes) -> bytes:
-        """Pass it on."""
+        """Return the worker's answer to a request."""
         return await self._worker.answer(request)
 
 
 class Driver:
-    """Each verb is a method. One that returns a future is answered when that is done."""
+    """The runner's requests, with a method for each verb. One that returns a future is answered when that is done."""
 
     def __init__(self, runner: Parent) -> None:
         self._runner = runner

@@ -73,7 +73,7 @@ async def connect(address: str) -> Cluster:
 
 
 class RayCluster:
-    """Threads do the reading and the writing, so nothing here blocks the event loop."""
+    """A `Cluster` behind a driver. Threads do the reading and the writing, so nothing here blocks the event loop."""
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()

@@ -52,7 +52,7 @@ class MatchSeeds:
 
     @classmethod
     def of(cls, secret: Seeds, pairing: Pairing) -> Self:
-        """Derive them."""
+        """Return the seeds that a secret gives that match."""
         bots = tuple(secret.bot_seed(pairing, seat) for seat in range(len(pairing.bots)))
         return cls(secret.deal_seed(pairing), secret.strike_seed(pairing), bots)
 

@@ -50,7 +50,7 @@ class Node:
 
 
 class WorkerHandle:
-    """Once it is lost it is never asked again, so a match that it may yet finish cannot count twice."""
+    """A worker, as the runner holds it. A lost one is never asked again, so no match of its can count twice."""
 
     def __init__(self, link: Cluster, number: int, node: Node) -> None:
         self.number, self.node = number, node
@@ -193,7 +193,7 @@ class WorkerPool:
         del self._idle[worker]
 
     def give_back(self, worker: WorkerHandle) -> None:
-        """It has none."""
+        """Take back a worker whose table has left."""
         if worker.is_lost:
             del self.workers[worker.number]
         else:

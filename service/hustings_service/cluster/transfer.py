@@ -86,7 +86,7 @@ class Parcel:
 
 
 class Parcels:
-    """Each folder is packed once, when it is first needed, so that every node has the same."""
+    """A tournament's packed folders. Each is packed once, when it is first needed, so every node has the same."""
 
     def __init__(self, data: Path, limits: Builds) -> None:
         self._cache, self._limits = BuildCache(data, limits), limits
@@ -149,7 +149,7 @@ class Parcels:
 
 
 class Collector:
-    """A log goes on growing after its match, until its process has another, so it may be sent more than once."""
+    """The logs on a worker. One grows after its match, until its process has another, so it may be sent twice."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

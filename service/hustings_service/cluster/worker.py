@@ -214,7 +214,7 @@ class Session:
 
 
 class ProgressRecorder:
-    """Notes a match as it goes, for the runner's metrics and its live pages."""
+    """A record of a match as it goes, for the runner's metrics and its live pages."""
 
     def __init__(self) -> None:
         self._progress = MatchProgress()
@@ -243,7 +243,7 @@ class ProgressRecorder:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """Begin one of a session's coroutines."""
+    """A request to begin one of a session's coroutines."""
 
     serial: int
     session: int
@@ -253,14 +253,14 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Follow:
-    """Say more of a call that had not ended."""
+    """A request for more news of a call that had not ended."""
 
     serial: int
 
 
 @dataclass(frozen=True, slots=True)
 class CallOff:
-    """Cancel a call, even if this has overtaken it."""
+    """A request to cancel a call, which holds even if it has overtaken that call."""
 
     serial: int
 

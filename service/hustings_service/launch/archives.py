@@ -56,8 +56,9 @@ class SubmissionError(Exception):
 
 
 class FolderWriter:
-    """Links are made last, so nothing is ever written through one. Litter is left out, but counts against the limits.
+    """A folder of someone's files, with nothing written outside it, or past a size or a number.
 
+    Links are made last, so nothing is ever written through one. Litter is left out, but counts against the limits.
     Every file is made executable, since an archive may or may not have kept that.
     """
 
@@ -224,7 +225,7 @@ class _Guarded:
 
 
 class _TarHeader(tarfile.TarInfo):
-    """Tells the `_Guarded` file when an extended header comes, through the method that `tarfile` offers for that."""
+    """A header that tells the `_Guarded` file when an extended one comes, through `tarfile`'s hook for that."""
 
     def _proc_member(self, archive: Any) -> Any:
         archive.fileobj.is_at_records = self.type in _EXTENDED and self.size != 0

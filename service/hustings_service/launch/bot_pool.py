@@ -40,7 +40,7 @@ log = structlog.get_logger()
 
 
 class RunningBot:
-    """It plays one seat at a time, and is a remote bot like any other once it has connected."""
+    """One process of a launched bot. It plays one seat at a time, and once connected is like any remote bot."""
 
     def __init__(self, entrant: Entrant, arena: Arena, jobs: Jobs, core: Core, most_processes: int | None) -> None:
         """`most_processes` is checked each time that it is paused, for a bot that has no sandbox to hold it to that."""
@@ -178,7 +178,7 @@ class RunningBot:
 
 
 class BotPool:
-    """It keeps some processes between matches, and fewer when the machine is short of room."""
+    """A tournament's bots' processes. Some are kept between matches, and fewer when the machine is short of room."""
 
     def __init__(
         self, arena: Arena, time: FairTime, lend: Lender, most_kept: int, report: Callable[[Entrant, str, str], None]

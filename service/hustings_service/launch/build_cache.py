@@ -31,7 +31,7 @@ _UNLIMITED = Builds(unpacked=sys.maxsize, files=sys.maxsize)
 
 
 class BuildCache:
-    """An `OSError` is the machine's fault, and a `SubmissionError` the entrant's."""
+    """The copies and builds of one data folder. An `OSError` is the machine's fault, a `SubmissionError` a bot's."""
 
     def __init__(self, data: Path, limits: Builds) -> None:
         self._copies, self._builds, self._limits = data / "copies", data / "builds", limits

@@ -41,7 +41,7 @@ log = structlog.get_logger()
 
 
 class Builder:
-    """One bot's failure stops no other. The machine's raises `PlayError`, and is held against no one."""
+    """A builder of bots. One's failure stops no other. The machine's raises `PlayError`, and counts against none."""
 
     def __init__(self, jobs: Jobs, cores: int, lend: Lender, *, installs: bool = True) -> None:
         """A copy is built on a core from `lend`. Its requirements are passed over unless it `installs`."""

@@ -76,7 +76,7 @@ def _memory_hints(mebibytes: int) -> dict[str, str]:
 
 @dataclass(frozen=True, slots=True)
 class Toolchains:
-    """What was found."""
+    """The compilers and caches that the sandbox shows without being told, and what is private in them."""
 
     programs: list[Path] = field(default_factory=list)
     at_home: dict[str, Path] = field(default_factory=dict)

@@ -63,7 +63,7 @@ class _LaunchedSeats:
 
 
 class MatchHost:
-    """Plays any number of one tournament's matches at once, with the bots of one launcher."""
+    """The place where one tournament's matches are played, any number at once, with the bots of one launcher."""
 
     def __init__(
         self,

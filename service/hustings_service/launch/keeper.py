@@ -36,7 +36,7 @@ _INPUT = 0
 
 
 class Keeper:
-    """Runs one job."""
+    """The keeper of one job."""
 
     def __init__(self, job: dict[str, Any]) -> None:
         self._job = job

@@ -31,7 +31,7 @@ def printable(output: bytes) -> str:
 
 
 class Output:
-    """Writes to each log that is open. Two are, between one match's end and the bot's Ready for the next."""
+    """A process's open logs. There are two between one match's end and the bot's Ready for the next."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -95,7 +95,7 @@ def prune(folder: Path) -> None:
 
 
 class _Log:
-    """Keeps the beginning and the end. A full disk loses output, and never stops the bot."""
+    """One log, which keeps the beginning and the end. A full disk loses output, and never stops the bot."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -65,7 +65,7 @@ class Exit:
 
 
 class Process:
-    """Nothing here blocks the event loop. With a `cpu` it runs only there, and can be paused."""
+    """A command under a keeper. No method blocks. With a `cpu` it runs only there, and can be paused."""
 
     def __init__(self, job: Job, cpu: int | None = None) -> None:
         """Raises `PlayError` if the machine will not start a process, which is no fault of the command's."""

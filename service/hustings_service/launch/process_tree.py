@@ -44,7 +44,10 @@ def cpu_seconds_below(root: int) -> float:
 
 
 class ProcessTree:
-    """Signals go to process groups, which no fork outruns. The tree is walked again only when it may have grown."""
+    """A process with its descendants, which are looked for again only when they may have grown.
+
+    Signals go to process groups, which no fork outruns.
+    """
 
     def __init__(self, root: int) -> None:
         self._root = root

@@ -160,7 +160,7 @@ class Confinement:
 
 @dataclass(frozen=True, slots=True)
 class Sandbox:
-    """One tournament's."""
+    """One tournament's sandbox."""
 
     bubblewrap: Bubblewrap
     shared: tuple[Path, ...]

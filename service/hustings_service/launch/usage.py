@@ -34,7 +34,11 @@ _PAUSE_FOR_EACH_SECOND = 9
 
 
 class SharedMemory:
-    """It has the file descriptors that `confine.py` sent, by their names there."""
+    """The memory that a sandbox holds apart from any one process: files in memory, mappings and sockets' buffers.
+
+    A bot could hide a memfd or a shared mapping once it was made, so Linux asks the keeper before it makes either.
+    It is given the file descriptors that `confine.py` sent, by their names there.
+    """
 
     def __init__(self, handles: Mapping[str, int]) -> None:
         self._handles = handles
@@ -167,7 +171,7 @@ def format_size(size: int) -> str:
 
 
 class Quota:
-    """A limit of `None` is no limit."""
+    """A build's limits on what it prints and writes. A limit of `None` is no limit."""
 
     def __init__(self, folder: str, printed: int | None, written: int | None) -> None:
         self.printed = 0

@@ -1,1 +1,1 @@
-"""Watching the service: logs, metrics and live ratings."""
+"""Watching the service: logs, metrics, readiness, and the matches in play."""

@@ -10,7 +10,7 @@ from hustings_tournament.records import Pairing
 
 
 class LiveMatches:
-    """Each play of a match has a key of its own, since one that is called off is played again under its number."""
+    """The matches in play. Each play has its own key, since one that is called off is replayed under its number."""
 
     def __init__(self) -> None:
         self._keys = itertools.count()

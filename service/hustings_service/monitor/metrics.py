@@ -68,7 +68,7 @@ class _Label:
 
 
 class Metrics:
-    """A server's, in a registry of its own. What can be read at any time is brought up to date by `scrape`."""
+    """A server's metrics, in a registry of their own. `scrape` brings up to date what can be read at any time."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -177,7 +177,7 @@ class Metrics:
 
 
 class TournamentMetrics:
-    """One tournament's. Each label whose values are known starts at zero, so that a first rise can be seen."""
+    """One tournament's metrics. Each known label starts at zero, so that a first rise can be seen."""
 
     def __init__(self, metrics: Metrics, label: _Label, close: Callable[[], None]) -> None:
         self.close = close

@@ -27,7 +27,7 @@ class NotReadyReason(StrEnum):
 
 
 class Readiness:
-    """It is ready while nothing hinders it."""
+    """The reasons why a server is not ready. It is ready while there is none."""
 
     def __init__(self) -> None:
         self.on_change: Callable[[bool], None] = lambda is_ready: None

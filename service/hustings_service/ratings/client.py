@@ -37,7 +37,7 @@ class RatingsReply:
 
     @property
     def rows(self) -> list[dict[str, Any]]:
-        """Best first."""
+        """The bots' rows, best first."""
         rows: list[dict[str, Any]] = self.standings["standings"]
         return rows
 

@@ -20,7 +20,7 @@ from hustings_tournament.stored_matches import HistoryReader
 
 
 class Fitter:
-    """Fits the tables of one store. It keeps the results of public ones, so the next fit reads only what is new."""
+    """The fits of one store's tables. It keeps the results of public ones, so the next fit reads only what is new."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -16,7 +16,10 @@ SHORTEST = 0.001
 
 
 class FairTime:
-    """A heartbeat on the event loop. However late a beat is, so long could no answer have been read."""
+    """Time as bots are charged for it, which stands still while the referee itself is held up.
+
+    It is a heartbeat on the event loop. However late a beat is, so long could no answer have been read.
+    """
 
     def __init__(
         self, clock: Callable[[], float] = time.monotonic, on_beat: Callable[[float], None] = lambda late: None
@@ -57,7 +60,7 @@ class FairTime:
 
 
 class SeatClock:
-    """Told the time at each call, so that it needs no clock of its own."""
+    """One seat's clock. It is told the time at each call, so it needs no clock of its own."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -129,7 +132,7 @@ class SeatClock:
 
 
 class Alarm:
-    """A timer that is left over from an earlier wait serves for this one, unless it would ring too late."""
+    """A wait for a bot's answer. A timer that is left from an earlier wait serves, unless it would ring too late."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock, self._loop = clock, asyncio.get_running_loop()

@@ -20,7 +20,7 @@ REREAD = 0.05
 
 
 class MatchObserver(Protocol):
-    """Whoever counts what happens in matches."""
+    """A counter of what happens in matches."""
 
     def moved(self, seconds: float | None) -> None:
         """A move was made; without asking a bot, if there is no time."""
@@ -30,7 +30,7 @@ class MatchObserver(Protocol):
 
 
 class Unobserved:
-    """For a match that is counted nowhere."""
+    """The observer of a match that is counted nowhere."""
 
     def moved(self, seconds: float | None) -> None:
         pass

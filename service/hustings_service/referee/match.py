@@ -27,13 +27,13 @@ class Seeds(Protocol):
     """Where a match's chance comes from. In a tournament that is its `Secret`."""
 
     def deal_seed(self, pairing: Pairing) -> Seed:
-        """Shuffles the cards."""
+        """Return the seed that shuffles the cards."""
 
     def strike_seed(self, pairing: Pairing) -> Seed:
-        """Picks the moves that the referee makes for a seat."""
+        """Return the seed that picks the moves which the referee makes for a seat."""
 
     def bot_seed(self, pairing: Pairing, seat: int) -> int:
-        """For a bot's own dice."""
+        """Return the seed of a bot's own dice."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,7 @@ class PlayedMove:
 
 @dataclass(frozen=True, slots=True)
 class Referee:
-    """Plays any number of one tournament's matches at once."""
+    """The referee of any number of one tournament's matches at once."""
 
     game: Game[Any]
     secrets: Mapping[int, Seeds]

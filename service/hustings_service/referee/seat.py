@@ -59,13 +59,13 @@ class Listener(Protocol):
         """The bot has no connection, and has had none for so many seconds."""
 
     def rejoined(self) -> None:
-        """It has one again."""
+        """The bot has a connection again."""
 
     def fell_silent(self, unheard: float) -> None:
-        """Its connection is open, but has seemed dead for so many seconds."""
+        """The bot's connection is open, but has seemed dead for so many seconds."""
 
     def heard(self, *, was_busy: bool) -> None:
-        """It has spoken after a silence or a probe. If it says that it was busy, its connection was never dead."""
+        """The bot has spoken after a silence or a probe. If it was busy, its connection was never dead."""
 
     def probe_with(self, probe: Callable[[], bool]) -> None:
         """Take a way to test the link. If it returns true, then `heard`, `fell_silent` or `dropped` soon follows."""
@@ -99,7 +99,10 @@ class Seat(Protocol):
 
 
 class PolicySeat:
-    """It is given the match's own state, of which a policy sees only what the seat to move knows."""
+    """A seat that one of the game's policies plays on the spot, with no process or message.
+
+    It is given the match's own state, of which a policy sees only what the seat to move knows.
+    """
 
     version = ""
 

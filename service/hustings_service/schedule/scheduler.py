@@ -20,7 +20,7 @@ log = structlog.get_logger()
 
 
 class Scheduler:
-    """Only `window` matches are in hand at once. One that waits for an absent bot is not, so it holds up no other."""
+    """The pairings still to be played, with at most `window` in hand. One that awaits an absent bot holds up none."""
 
     def __init__(
         self,

@@ -23,8 +23,9 @@ log = structlog.get_logger()
 
 
 class StoredSchedule:
-    """A pairing is stored before it is played and a result before it counts, so a crash at any moment loses neither.
+    """One tournament's field, schedule, secrets and rulings, which change in the store before they do in memory.
 
+    A pairing is stored before it is played and a result before it counts, so a crash at any moment loses neither.
     What play depends on waits for a failing store. What the organiser asks for raises `StoreError` instead.
     """
 

@@ -49,7 +49,7 @@ async def until_interrupted() -> None:
 
 
 class _OwnRequestsOnly:
-    """Any site in the same browser can send requests to loopback, or point a name of its own at it."""
+    """A guard against other sites in the same browser, which can call loopback or point a name of theirs at it."""
 
     def __init__(self, app: ASGIApp, port: int, secret: str) -> None:
         self._app, self._secret = app, secret.encode()

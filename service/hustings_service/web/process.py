@@ -27,7 +27,7 @@ log = structlog.get_logger()
 
 
 class SiteProcess:
-    """The process starts at the first request, and at the first after it has died."""
+    """The pages' process, which starts at the first request, and again at the first after it has died."""
 
     def __init__(
         self, listener: socket.socket, settings: Mapping[str, Any], answers: Mapping[str, Callable[..., Any]]
@@ -46,7 +46,7 @@ class SiteProcess:
 
     @property
     def pid(self) -> int | None:
-        """Of the process, while there is one."""
+        """The process's id, while there is one."""
         return self._process.pid if self._process else None
 
     @contextlib.asynccontextmanager

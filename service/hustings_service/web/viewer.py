@@ -80,7 +80,7 @@ class _Text:
 
 
 class Camera:
-    """Takes the frames of one match, with what a spectator knows and what the given seats do. It asks for no more."""
+    """A maker of one match's frames, which asks only for what a spectator and the given seats know."""
 
     def __init__(self, game: Game[Any], seats: Iterable[int] = ()) -> None:
         self.seats = tuple(seats)

@@ -58,7 +58,7 @@ _SHORT = Script(turns=4)
 
 
 class TriedSeat(PolicySeat):
-    """Stands between the referee and the bot's real seat, and follows a script."""
+    """A seat that stands between the referee and the bot's real one, and follows a script."""
 
     def __init__(self, state: State, seat: StreamSeat, script: Script) -> None:
         super().__init__(state, usual_rival(state.game))

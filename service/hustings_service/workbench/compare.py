@@ -119,7 +119,7 @@ class Loss:
 
 @dataclass(frozen=True, slots=True)
 class FirstFault:
-    """A bot's, with the end of what it printed in that match."""
+    """A bot's first fault, with the end of what it printed in that match."""
 
     match: int
     fault: Fault
@@ -128,7 +128,7 @@ class FirstFault:
 
 @dataclass(slots=True)
 class Evidence:
-    """Is given every match, in any order."""
+    """The little that is kept of the matches, in any order: NEW's heaviest loss, and each bot's first fault."""
 
     loss: Loss | None = None
     faults: dict[str, FirstFault] = field(default_factory=dict)
@@ -153,7 +153,7 @@ class Evidence:
 
 
 class ComparisonRun:
-    """Run its `server`, and then read `scorer.result` and `evidence`."""
+    """A comparison while it is played. Run its `server`, and then read `scorer.result` and `evidence`."""
 
     def __init__(self, request: Request) -> None:
         """Raise `SetupError` at a mistake."""

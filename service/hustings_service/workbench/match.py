@@ -68,9 +68,9 @@ class MatchSetup:
         start: tuple[Replay, int] | None,
         event: Mapping[str, Any],
     ) -> Self:
-        """`start` is a replay and a move's number, no clock is `None`, and `event` has `conditions`' keys.
+        """Return the match that was asked for, or raise `SetupError` or `ReplayError`.
 
-        Raises `SetupError` or `ReplayError`.
+        `start` is a replay and a move's number, no clock is `None`, and `event` is from `read_conditions`.
         """
         state = game.new_state(seed) if start is None else start[0].at(start[1])
         if state.seat is None:
@@ -225,7 +225,7 @@ class WatchedMatch:
 
 @dataclass(frozen=True, slots=True)
 class MoveTimes:
-    """In seconds, as the referee charged them."""
+    """A bot's times over its moves, in seconds, as the referee charged them."""
 
     moves: int
     median: float

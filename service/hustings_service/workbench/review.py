@@ -22,7 +22,7 @@ _Z95 = 1.96
 
 @dataclass(frozen=True, slots=True)
 class Gain:
-    """In points of the final lead over the best rival."""
+    """A gain, in points of the final lead over the best rival."""
 
     mean: float
     margin: float

@@ -21,7 +21,7 @@ _PATIENCE = 10
 
 
 class Client(ABC):
-    """Answers the calls of `Tournaments`."""
+    """A way to make the calls of `Tournaments`."""
 
     @abstractmethod
     def call(self, method: str, **fields: Any) -> Any:
@@ -38,7 +38,7 @@ class Client(ABC):
 
 
 class ServerClient(Client):
-    """Each call exits with one message if it fails. None has a deadline, since adding a bot waits for its build."""
+    """A client of a running server. No call has a deadline, since adding a bot waits for its build."""
 
     def __init__(self, given: Connection, file: Path | None) -> None:
         """`file` has the settings that are not given."""

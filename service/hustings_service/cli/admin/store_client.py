@@ -36,7 +36,7 @@ _UNCLAIMED: Mapping[str, Callable[[Store, Any], Any]] = {
 
 
 class StoreClient(Client):
-    """It reads at any time, and makes a ruling only while it can hold the tournament's claim, as a runner would."""
+    """A client of the store alone. It reads at any time, and rules only while it can hold the tournament's claim."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -50,7 +50,7 @@ class Scrapes:
         self._metrics, self._reasons = _Question(runner, "metrics"), _Question(runner, "reasons_not_ready")
 
     async def answer(self, request: Request) -> Response:
-        """In Prometheus's text, or in OpenMetrics if that is asked for."""
+        """Return the metrics in Prometheus's text, or in OpenMetrics if that is asked for."""
         accept = f"{_OPEN_METRICS}; version=1.0.0" if _OPEN_METRICS in request.headers.get("accept", "") else ""
         text, kind, seconds = await self._metrics.ask(accept=accept)
         self._metrics.pause = max(PAUSE, PAUSE_FOR_EACH_SECOND * seconds)
@@ -62,7 +62,7 @@ class Scrapes:
 
 
 class _Question:
-    """Those who ask at about the same time share one answer, which is made after each of them asked."""
+    """A question for the runner. Those who ask at about the same time share one answer, made after they all asked."""
 
     def __init__(self, runner: Parent, name: str) -> None:
         self.pause = PAUSE
@@ -129,7 +129,7 @@ def _sorry(request: Request, error: Exception) -> Response:
 
 
 class _Connection(H11Protocol):
-    """uvicorn takes any number of connections, and waits for ever for a request on each."""
+    """A connection with the limits that uvicorn lacks: on how many there are, and how long a request may take."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -149,7 +149,7 @@ class _Connection(H11Protocol):
 
 
 class _Complaints(logging.Handler):
-    """Passes errors to the runner's log. They have no request in them, and so no token."""
+    """A handler that passes errors to the runner's log. They have no request in them, and so no token."""
 
     def __init__(self, runner: Parent) -> None:
         super().__init__()

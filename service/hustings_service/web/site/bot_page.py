@@ -28,7 +28,7 @@ MOST_KEPT = 2048
 
 @dataclass(frozen=True, slots=True)
 class ShownFault:
-    """Its own words may quote a bot's cards or output, so only the owner has `detail`."""
+    """A fault on a bot's page. Only the owner has its `detail`, which may quote the bot's cards or output."""
 
     match: int
     kind: FaultKind
@@ -75,7 +75,7 @@ def bot_page(
     is_owner: bool = False,
     refusal: str = "",
 ) -> str:
-    """`refusal` is why a token was turned down."""
+    """Return a bot's page. `refusal` is why a token was turned down."""
     board, bot, index = snapshot.board, line.bot, snapshot.board.index
     rows = index.rows(bot, MatchFilter())
     chosen = rows if choice == MatchFilter() else index.rows(bot, choice)
@@ -128,7 +128,7 @@ def _faults(board: Scoreboard, bot: str, rows: Sequence[int], owners: StoredDeta
 
 
 class MoveTimeCache:
-    """It plays a match through once, for all its bots' pages. Any thread may ask."""
+    """A cache of each seat's move times, which only a replay can sort by seat. Any thread may ask."""
 
     def __init__(self, store: Store) -> None:
         self._store, self._lock = store, threading.Lock()

@@ -1,4 +1,4 @@
-"""A bot's pages, which show its owner more. `entrants.records` says what an owner may read."""
+"""A bot's pages, which show its owner more. `api.records` says what an owner may read."""
 
 import asyncio
 import hashlib
@@ -37,7 +37,7 @@ COOKIE = "hustings-"
 
 
 class BotRoutes:
-    """A token is sent once, in a form, and the browser gets a cookie that stands for it.
+    """The routes of a bot's pages. Its owner sends a token once, in a form, and gets a cookie that stands for it.
 
     The cookie is a keyed hash of the token's digest. So it cannot play, it is checked against the store's live tokens
     at each request, and it is worth nothing once this process has ended.

@@ -32,7 +32,7 @@ def slug(name: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Links:
-    """From one of a tournament's pages to the others."""
+    """The links from one of a tournament's pages to the others."""
 
     depth: int = 0
     """How many folders down the page is."""
@@ -55,15 +55,15 @@ class Links:
         return self.top if self.is_static else f"{self.top}../../"
 
     def standings(self, page: int = 1) -> str:
-        """Pages count from 1."""
+        """Return the link to a page of the standings. Pages count from 1."""
         return self._list("index" if self.is_static else "" if self.depth else "./", page)
 
     def round(self, number: int) -> str:
-        """Of a Swiss or a knockout."""
+        """Return the link to a round of a Swiss or a knockout."""
         return self._page(f"rounds/{number}")
 
     def matches(self, page: int = 1) -> str:
-        """All of them, the latest first."""
+        """Return the link to a page of all the matches."""
         return self._list("matches", page)
 
     def match(self, number: int) -> str | None:
@@ -71,11 +71,11 @@ class Links:
         return self._page(f"matches/{number}") if self.written is None or number in self.written else None
 
     def bot(self, name: str, variant: str = "") -> str:
-        """A variant is a static site's stand-in for a query."""
+        """Return the link to a bot's page. A variant is a static site's stand-in for a query."""
         return self._page(f"bots/{slug(name)}{variant}")
 
     def live(self, channel: int = 1) -> str:
-        """Only a server has it."""
+        """Return the link to a live channel, which only a server has."""
         return f"{self.top}live" + f"?channel={channel}" * (channel > 1)
 
     def _list(self, path: str, page: int) -> str:

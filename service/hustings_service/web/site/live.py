@@ -36,7 +36,7 @@ class Playing:
 
 
 class Broadcast:
-    """`parts` are JSON, as the viewer's `add` takes it, and the last has `over`. They are only ever added to."""
+    """One match as it is shown live. Its `parts` are JSON for the viewer's `add`, and the last has `over`."""
 
     def __init__(self, match: Playing, game: Game[Any]) -> None:
         self.match = match
@@ -78,7 +78,7 @@ class Broadcast:
             self.end()
 
     def end(self, **ending: object) -> None:
-        """With no result, it was called off."""
+        """End the broadcast. With no result, the match was called off."""
         self._add({**ending, "over": True})
         self.ended = time.monotonic()
 

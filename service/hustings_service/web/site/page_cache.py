@@ -48,7 +48,7 @@ class _Cache:
 
 
 class PageCache:
-    """What has the key `None` is one reader's own: it is not kept here, nor by any cache on the way."""
+    """The cache of pages and reels. What has the key `None` is one reader's own, and no cache on the way keeps it."""
 
     def __init__(self) -> None:
         # Apart, so that a queue of reels holds up no page. Nor does one page that waits for the store or a disk.
@@ -68,7 +68,7 @@ class PageCache:
         return HTMLResponse(gzip.decompress(body), status, headers)
 
     async def packed(self, key: Hashable | None, make: Callable[[], bytes]) -> Response:
-        """Likewise for the viewer's data."""
+        """Return the viewer's data that `make` gives, or gave for that key."""
         return Response(await self._reels.get(key, make), headers=_caching(key), media_type="application/gzip")
 
 

@@ -59,7 +59,7 @@ def count_pages(items: int, size: int) -> int:
 
 
 def list_page(items: Sequence[_T], number: int, size: int, link: Callable[[int], str]) -> ListPage[_T]:
-    """Raises `NoSuchPageError`."""
+    """Return one page of a list, or raise `NoSuchPageError`."""
     last = count_pages(len(items), size)
     if not 1 <= number <= last:
         raise NoSuchPageError(f"That list has {counted(last, 'page')}.")
@@ -81,7 +81,7 @@ def page(template: str, snapshot: Snapshot, links: Links, title: str = "", **val
 
 
 def standings(snapshot: Snapshot, links: Links, number: int = 1, find: str = "") -> str:
-    """With `find`, the table has only the bots with that in their names."""
+    """Return the standings. With `find`, the table has only the bots with that in their names."""
     board, tournament = snapshot.board, snapshot.board.tournament
     lines = [it for it in board.lines if name_key(find) in name_key(it.bot)][:BOTS_A_PAGE] if find else board.lines
     shown = list_page(lines, number, BOTS_A_PAGE, links.standings)
@@ -109,7 +109,7 @@ def standings(snapshot: Snapshot, links: Links, number: int = 1, find: str = "")
 
 
 def round_(snapshot: Snapshot, links: Links, number: int) -> str:
-    """All the tables of one round."""
+    """Return the page of one round, with all its tables."""
     found = next((it for it in snapshot.board.rounds if it.number == number and it.is_drawn), None)
     if found is None:
         raise NoSuchPageError(f"There is no round {number} to show yet.")
@@ -117,13 +117,13 @@ def round_(snapshot: Snapshot, links: Links, number: int) -> str:
 
 
 def matches(snapshot: Snapshot, links: Links, number: int = 1) -> str:
-    """The latest first."""
+    """Return a page of the matches, the latest first."""
     shown = list_page(range(len(snapshot.board.index.results))[::-1], number, MATCHES_A_PAGE, links.matches)
     return page("matches", snapshot, links, "Matches", listed=shown)
 
 
 def match(snapshot: Snapshot, links: Links, result: StoredResult, *, is_sealed: bool) -> str:
-    """Its replay, or only its result if it has none that may be shown. The reel is beside the page."""
+    """Return a match's replay, or only its result if it has none that may be shown. The reel is beside the page."""
     number = result.summary.number
     template = "result" if is_sealed or not was_dealt(result) else "replay"
     addresses = {"box": f"{links.top}box.json.gz", "reel": f"{number}.json.gz"}

@@ -18,7 +18,7 @@ Array: TypeAlias = NDArray[Any]
 
 @dataclass(frozen=True, slots=True)
 class _Columns:
-    """By match. All but `numbers` are by seat first, since numpy is slow to reduce along a short last axis."""
+    """The arrays, by match. All but `numbers` are by seat first, since numpy is slow along a short last axis."""
 
     numbers: Array
     bots: Array
@@ -31,7 +31,7 @@ class _Columns:
 
 @dataclass(frozen=True, slots=True)
 class ResultIndex:
-    """It never changes. A *row* is a place in `results`."""
+    """An index of the public results, which never changes. A *row* is a place in `results`."""
 
     results: Sequence[StoredResult] = ()
     _ids: dict[str, int] = field(default_factory=dict)

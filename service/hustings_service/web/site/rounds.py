@@ -32,7 +32,7 @@ class Seated:
 
 @dataclass(frozen=True, slots=True)
 class RoundTable:
-    """It seats no one while the names would tell a bot whom it is about to play."""
+    """A table of a round. It seats no one while the names would tell a bot whom it is about to play."""
 
     state: Literal["to come", "drawn", "playing", "held", "ended"]
     seated: Sequence[Seated] = ()
@@ -48,7 +48,7 @@ class RoundTable:
 
 @dataclass(frozen=True, slots=True)
 class Round:
-    """One that has not been drawn, or may not be shown, has only tables that are to come."""
+    """A round. One that has not been drawn, or may not be shown, has only tables that are to come."""
 
     number: int
     title: str

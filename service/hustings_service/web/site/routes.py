@@ -30,7 +30,7 @@ _LONGEST_NUMBER = 9
 
 
 class PublicRoutes:
-    """Each route that shows a result takes it from a `Snapshot`."""
+    """The routes that anyone may ask for. Each that shows a result takes it from a `Snapshot`."""
 
     def __init__(self, tracker: SnapshotTracker, cache: PageCache) -> None:
         self._tracker, self._cache = tracker, cache

@@ -43,7 +43,7 @@ class Moment:
 
 @dataclass(frozen=True, slots=True)
 class HeatMap:
-    """Each of some groups of bots against each. A cell is `None` where they have not met."""
+    """A grid of some groups of bots against each other. A cell is `None` where they have not met."""
 
     groups: Sequence[Sequence[Standing]]
     cells: "Sequence[Sequence[Record | None]]"
@@ -65,7 +65,7 @@ class Progress:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Scoreboard:
-    """It never changes, so any thread may read it."""
+    """A tournament's public state at one moment. It never changes, so any thread may read it."""
 
     stored: StoredTournament
     index: "ResultIndex"
@@ -84,7 +84,7 @@ class Scoreboard:
 
     @property
     def tournament(self) -> Tournament:
-        """It has the seed and the bots' commands, so a page takes only what it names."""
+        """The tournament, which has the seed and the bots' commands, so a page takes only what it names."""
         return self.stored.tournament
 
     @property
@@ -99,7 +99,7 @@ class Scoreboard:
 
     @property
     def winners(self) -> list[Standing]:
-        """Those that have or share the first place, once it is decided."""
+        """The bots that have or share the first place, once it is decided."""
         return [line for line in self.lines if line.place == 1] if self.is_decided and not self.is_in_groups else []
 
 

@@ -74,7 +74,7 @@ class SnapshotTracker:
 
     @cached_property
     def store(self) -> Store:
-        """It is only read."""
+        """The store, which is only read."""
         return Store.read(self._location, check=False)
 
     async def directory(self) -> dict[str, StoredTournament]:

@@ -19,7 +19,7 @@ _FRACTIONS = {round(unicodedata.numeric(sign), 2): sign for sign in "½⅓⅔¼�
 
 
 def number(value: float) -> str:
-    """Such as 1,204 or −3."""
+    """Return a whole number, such as 1,204 or −3."""
     return f"{round(value):,}".replace("-", "−")
 
 
@@ -29,7 +29,7 @@ def share(value: float) -> str:
 
 
 def points(value: float) -> str:
-    """Those of a Swiss, such as 2⅚, or 0.38 where there is no sign for the part."""
+    """Return a Swiss's points, such as 2⅚, or 0.38 where there is no sign for the part."""
     whole, part = divmod(round(value, 2), 1)
     sign = _FRACTIONS.get(round(part, 2))
     return f"{int(whole) or ''}{sign}" if sign else f"{round(value, 2):g}"
@@ -48,13 +48,13 @@ def finishing_order(result: StoredResult) -> list[tuple[int, int]]:
 
 
 def places(lines: Sequence[Standing]) -> str:
-    """Those of some neighbours in the standings, such as 7 or 7–12."""
+    """Return the places of some neighbours in the standings, such as 7 or 7–12."""
     held = [line.place for line in lines if line.place]
     return "–".join(map(str, sorted({*held[:1], *held[-1:]}))) or "–"
 
 
 def ordinal(place: int) -> str:
-    """Such as 1st or 112th."""
+    """Return a place, such as 1st or 112th."""
     return f"{place:,}{'th' if place % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
 
 
@@ -98,7 +98,7 @@ def fault(kind: FaultKind) -> str:
 
 
 def kind(board: Scoreboard) -> str:
-    """Such as "Round robin · London for 3"."""
+    """Return the format and the game, such as "Round robin · London for 3"."""
     tournament = board.tournament
     game = tournament.game.replace("-", " ").capitalize()
     return f"{_FORMATS.get(tournament.format, tournament.format.capitalize())} · {game} for {tournament.players}"
