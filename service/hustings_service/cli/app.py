@@ -9,10 +9,12 @@ import typer
 
 from hustings_service.cli import admin, check, compare, entrant, match, results, run, tools
 from hustings_service.cli.arguments import load_secret_files
+from hustings_service.cli.exits import ExplainingGroup
 from hustings_service.cli.flags import examples
 
 app = typer.Typer(
     name="hustings",
+    cls=ExplainingGroup,
     help="""Run bot-programming competitions for card games with hidden information.
 
     \b

@@ -1,4 +1,4 @@
-"""From a command's arguments to a value, a stored tournament or a place to save, or to an exit that says why not."""
+"""What a command's arguments stand for: a value, a stored tournament or a place to save. A mistake ends the command."""
 
 import contextlib
 import itertools
@@ -8,50 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
-import typer
+from hustings_service.cli.exits import FAILED, fail
 
 if TYPE_CHECKING:
-    from hustings import Game
     from hustings_service.options import Address
     from hustings_tournament.store import Store, StoredTournament
-    from hustings_tournament.tournament import Tournament
-
-FAILED = 1
-MISTAKE = 2
-"""In a file or on the command line."""
 
 _SECRETS = ("HUSTINGS_STORE", "HUSTINGS_JOIN_CODE", "HUSTINGS_TOKEN")
-
-
-def fail(message: object, status: int = MISTAKE) -> NoReturn:
-    """Say what is wrong, and exit. The message may quote anyone's words or files."""
-    from hustings_tournament.names import shown_lines
-
-    print(f"error: {shown_lines(str(message))}", file=sys.stderr)
-    raise typer.Exit(status)
-
-
-@contextmanager
-def quietly_if_unread() -> Iterator[None]:
-    """Stop with no complaint once the reader of standard output, such as `head`, has had enough."""
-    try:
-        yield
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # Or Python would complain when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def read_file(file: Path, edition: Path | None = None) -> "Tournament":
-    """Return a file's tournament."""
-    from hustings_tournament.spec import TournamentFileError, read_tournament
-
-    try:
-        return read_tournament(file, edition=edition)
-    except TournamentFileError as error:
-        fail(error)
 
 
 def read_address(flag: str, text: str) -> "Address":
@@ -63,16 +28,6 @@ def read_address(flag: str, text: str) -> "Address":
         return Address(*split_address(f"{LOOPBACK}:{text}" if text.isdigit() else text))
     except EndpointError as error:
         fail(f"{flag} {error}")
-
-
-def load_game(name: str, players: int | None, edition: Path | None) -> "Game[Any]":
-    """Return the game."""
-    import hustings
-
-    try:
-        return hustings.load(name, players, edition)
-    except (hustings.UnknownGameError, hustings.PlayerCountError, hustings.EditionError) as error:
-        fail(error)
 
 
 def read_clock(settings: list[str] | None) -> dict[str, str]:
@@ -191,12 +146,9 @@ def _open_to_write(place: str | Path, data: Path, wanted: str) -> "Store":
 
 def _name_in(file: str) -> str:
     """Nothing else is read, since the bots' folders may be long gone."""
-    from hustings.textfile import FileError, read_toml
+    from hustings.textfile import read_toml
 
-    try:
-        name = read_toml(file).get("name")
-    except FileError as error:
-        fail(error)
+    name = read_toml(file).get("name")
     if not isinstance(name, str):
         fail(f"{file} is not a tournament file: it has no name")
     return name
@@ -220,7 +172,6 @@ def save_replay(replay_json: str, path: Path) -> None:
 
 def new_folder(data: Path, kind: str) -> Path:
     """Make `data/kind/N`, with the next number, or exit."""
-    from hustings_service.errors import SetupError
     from hustings_service.folders import private_folder
 
     try:
@@ -231,8 +182,6 @@ def new_folder(data: Path, kind: str) -> Path:
             with contextlib.suppress(FileExistsError):
                 (parent / str(number)).mkdir()
                 break
-    except SetupError as error:
-        fail(error)
     except OSError as error:
         fail(f"cannot write {error.filename}: {error.strerror}")
     return parent / str(number)

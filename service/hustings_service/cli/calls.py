@@ -8,7 +8,7 @@ from typing import Any
 import grpc
 
 from hustings_api.channel import in_plain_words
-from hustings_service.cli.arguments import FAILED, MISTAKE, fail
+from hustings_service.cli.exits import FAILED, MISTAKE, fail
 from hustings_service.launch.output import printable
 
 PAGE = 1000

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hustings_service.cli import arguments, flags
-from hustings_service.cli.arguments import FAILED, fail
+from hustings_service.cli.exits import FAILED, fail
 from hustings_service.cli.flags import examples
 
 if TYPE_CHECKING:
@@ -87,10 +87,10 @@ def _games(name: str | None, players: int | None, edition: Path | None) -> "list
     if name is None and edition is not None:
         fail("an edition is of one game; say which with --game")
     if name is not None and players is not None:
-        return [arguments.load_game(name, players, edition)]
-    kinds = [arguments.load_game(each, None, edition) for each in ([name] if name else hustings.games())]
+        return [hustings.load(name, players, edition)]
+    kinds = [hustings.load(each, None, edition) for each in ([name] if name else hustings.games())]
     sizes = range(2, LARGEST_TABLE + 1) if players is None else [players]
-    games = [arguments.load_game(it.name, size, edition) for it in kinds for size in sizes if size in it.player_counts]
+    games = [hustings.load(it.name, size, edition) for it in kinds for size in sizes if size in it.player_counts]
     if not games:
         fail(f"no game is for {players} players")
     return games

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings_service.cli import arguments, flags
-from hustings_service.cli.arguments import FAILED, fail
+from hustings_service.cli.exits import FAILED
 from hustings_service.cli.flags import examples
-from hustings_service.errors import SetupError
 
 if TYPE_CHECKING:
     from hustings_service.workbench.compare import ComparisonRun
@@ -65,10 +64,7 @@ def compare(
         old_params=arguments.read_keys("--old-param", old_param), elo0=elo0, elo1=elo1, alpha=alpha, beta=beta,
         deals=deals, max_deals=max_deals, clock=arguments.read_clock(clock), seed=seed, cores=cores, edition=edition,
     )  # fmt: skip
-    try:
-        comparison = ComparisonRun(request)
-    except SetupError as error:
-        fail(error)
+    comparison = ComparisonRun(request)
     caught = _play(comparison, data, ray)
     result, stopped = comparison.scorer.result, not comparison.scorer.is_over
     print(json.dumps(result.to_dict()) if as_json else summary(result, stopped=stopped))

@@ -13,7 +13,7 @@ import typer
 
 from hustings_service.cli import arguments, flags
 from hustings_service.cli.answers import describe_match, state_of, to_json
-from hustings_service.cli.arguments import FAILED, fail, quietly_if_unread
+from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 from hustings_service.cli.flags import Connection, SharingCommand, examples
 
 if TYPE_CHECKING:
@@ -43,13 +43,10 @@ app.add_typer(my)
 
 
 def endpoint_of(server: Connection) -> "Endpoint":
-    """Return the server that the flags, the variables or `hustings join` name, or exit."""
-    from hustings_api.channel import Endpoint, EndpointError
+    """Return the server that the flags, the variables or `hustings join` name."""
+    from hustings_api.channel import Endpoint
 
-    try:
-        return Endpoint.find(server.address, server.token, server.tls)
-    except EndpointError as error:
-        fail(error)
+    return Endpoint.find(server.address, server.token, server.tls)
 
 
 @contextmanager
@@ -108,10 +105,8 @@ def join(
     In place of an address and a code, you may have been sent a file of settings. If the server has moved, give just
     its new address.
     """
-    from hustings_api.channel import EndpointError
     from hustings_api.settings import BOT_FILE
     from hustings_service.cli.calls import calling, from_server
-    from hustings_service.errors import PlayError, SetupError
     from hustings_service.workbench import join
 
     is_file = address.lower().endswith(".env") or os.path.isfile(address)  # noqa: PTH113 - `is_file` can raise
@@ -132,10 +127,6 @@ def join(
             token = (token or join.sign_up(server, words, _team_name(name), folder)).strip()
             bot, tournaments = join.introduce(server, token)
         aside = join.save(server, token, folder)
-    except (EndpointError, SetupError) as error:
-        fail(error)
-    except PlayError as error:
-        fail(error, FAILED)
     except OSError as error:
         fail(f"cannot write in {folder / BOT_FILE.parent}: {error.strerror}", FAILED)
     print(from_server(f"You are {bot}, in {', '.join(tournaments) or 'no tournament yet'}."))
@@ -214,21 +205,9 @@ def bot(
     elif streams is not None:
         fail("--streams is for a built-in; to play more matches at once, run the same command in more terminals")
     else:
-        _play(Path(name), address, token, tls)
+        from hustings_service.workbench.own_bot import build_and_play
 
-
-def _play(folder: Path, address: str | None, token: str | None, tls: str | None) -> None:
-    from hustings_api.channel import EndpointError
-    from hustings_service.errors import PlayError
-    from hustings_service.workbench.own_bot import build_and_play
-    from hustings_tournament.spec import TournamentFileError
-
-    try:
-        build_and_play(folder, address, token, tls)
-    except (TournamentFileError, EndpointError) as error:
-        fail(error)
-    except PlayError as error:
-        fail(error, FAILED)
+        build_and_play(Path(name), address, token, tls)
 
 
 @app.command(cls=SharingCommand, epilog=examples("hustings practice search"))

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 import typer
 
 from hustings_service.cli import arguments, flags
-from hustings_service.cli.arguments import FAILED, fail, quietly_if_unread
+from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 from hustings_service.cli.flags import examples
 
 if TYPE_CHECKING:
-    from hustings import Game, Replay
+    from hustings import Replay
     from hustings_service.referee.match import PlayedMove
     from hustings_service.workbench.match import MatchSetup, WatchedMatch
 
@@ -59,9 +59,8 @@ def match(
     no_open: flags.NoOpen = False,
 ) -> None:
     """Play one match, and tell it in plain words."""
-    from hustings import ReplayError
+    import hustings
     from hustings_service.cli.workbench import read_event, work
-    from hustings_service.errors import SetupError
     from hustings_service.workbench.match import MatchSetup, WatchedMatch
 
     arguments.check_web(web, no_open)
@@ -75,15 +74,12 @@ def match(
     if source is None:
         players = players or (conditions.get("players") if len(bots) == 1 else None)
         edition = edition or conditions.get("edition")
-    try:
-        start = None if source is None else _start(source, move, game, players, edition)
-        rules = start[0].game if start else _game(game, len(bots), players, edition)
-        setup = MatchSetup.checked(
-            rules, bots, seed=secrets.randbelow(10**9) if seed is None else seed, params=_params(param),
-            clock=None if no_clock else arguments.read_clock(clock), start=start, event=conditions,
-        )  # fmt: skip
-    except (SetupError, ReplayError) as error:
-        fail(error)
+    start = None if source is None else _start(source, move, game, players, edition)
+    rules = start[0].game if start else hustings.load(game, players or (len(bots) if len(bots) > 1 else None), edition)
+    setup = MatchSetup.checked(
+        rules, bots, seed=secrets.randbelow(10**9) if seed is None else seed, params=_params(param),
+        clock=None if no_clock else arguments.read_clock(clock), start=start, event=conditions,
+    )  # fmt: skip
     narrator = _Narrator(setup, _witness(setup, seat, as_json), silent=as_json or (web and bool(setup.humans)))
     with contextlib.ExitStack() as stack:
         file: TextIO | None = None
@@ -145,15 +141,11 @@ def _witness(setup: "MatchSetup", seat: int | None, as_json: bool) -> tuple[int 
     return seat, seat is None
 
 
-def _game(name: str, bots: int, players: int | None, edition: Path | None) -> "Game[Any]":
-    return arguments.load_game(name, players or (bots if bots > 1 else None), edition)
-
-
 def _start(path: Path, move: int | None, game: str, players: int | None, edition: Path | None) -> "tuple[Replay, int]":
-    from hustings import Replay
+    import hustings
 
-    replay = Replay.load(path)
-    if arguments.load_game(game, None, None).name != replay.game.name:
+    replay = hustings.Replay.load(path)
+    if hustings.load(game).name != replay.game.name:
         fail(f"{path} is a match of {replay.game.name}, not {game}")
     if edition is not None or players not in (None, replay.game.players):
         fail("the replay says how many play and in which edition; leave out --players and --edition")

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings_service.cli import arguments, flags
-from hustings_service.cli.arguments import FAILED, fail, quietly_if_unread, stored_tournament
+from hustings_service.cli.arguments import stored_tournament
+from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 from hustings_service.cli.flags import examples
 
 if TYPE_CHECKING:
@@ -64,10 +65,7 @@ def replay(
         fail("give --seat or --spectator, not both")
     if match is None and (data is not None or file.lower().endswith(".toml")):
         fail("to tell a tournament's match, give its number with --match")
-    try:
-        found, names = (Replay.load(file), ()) if match is None else _stored(file, data, store, match)
-    except ReplayError as error:
-        fail(error)
+    found, names = (Replay.load(file), ()) if match is None else _stored(file, data, store, match)
     if seat is not None and not 0 <= seat < found.game.players:
         fail(f"--seat must be from 0 to {found.game.players - 1}, not {seat}")
     if save is not None:
@@ -231,7 +229,6 @@ def export(
     with stored_tournament(tournament, data, store) as (opened, stored):
         from hustings_tournament.export import writer
         from hustings_tournament.names import file_name
-        from hustings_tournament.spec import TournamentFileError
         from hustings_tournament.spec.format_keys import named_bots
 
         opened.check(stored.id)
@@ -244,8 +241,6 @@ def export(
             if gradebook:
                 _check_gradebook(gradebook, None if private else folder)
             written = writer.export(opened, stored, folder, chosen, private=private, names=names)
-        except TournamentFileError as error:
-            fail(error)
         except writer.FolderTakenError as error:
             fail(f"{error}; choose another folder with --out")
         except writer.ExportError as error:

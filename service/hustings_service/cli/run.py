@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hustings_service.cli import arguments, flags
-from hustings_service.cli.arguments import FAILED, fail
+from hustings_service.cli import flags
+from hustings_service.cli.exits import FAILED, fail
 from hustings_service.cli.flags import examples
 from hustings_service.cli.server_flags import RunCommand, ServeCommand, ServeFlags, ServerFlags
 from hustings_service.errors import SetupError
@@ -39,13 +39,10 @@ def demo(
     """Run a small tournament of built-in bots. It uses gRPC, needs no set-up, and keeps nothing."""
     from hustings_service.cli.terminal import run_one
     from hustings_service.options import Options
-    from hustings_tournament.spec import TournamentFileError, parse_tournament
+    from hustings_tournament.spec import parse_tournament
 
     content = _DEMO | {"game": game}
-    try:
-        tournament = parse_tournament(content, folder=Path(), source="demo", edition=edition)
-    except TournamentFileError as error:
-        fail(error)
+    tournament = parse_tournament(content, folder=Path(), source="demo", edition=edition)
     with tempfile.TemporaryDirectory(prefix="hustings-demo-") as folder:
         options = Options(data=Path(folder), tokens=Path(folder))
         run_one(tournament, options, as_json=as_json, log_level=flags.Level.INFO)
@@ -63,8 +60,10 @@ def run(
 
     Of one that has ended, it shows the table. Its folders are beside the file.
     """
+    from hustings_tournament.spec import read_tournament
+
     server: ServerFlags = context.obj
-    tournament = arguments.read_file(file, edition)
+    tournament = read_tournament(file, edition=edition)
     if dry_run:
         _show_plan(tournament, as_json=as_json, has_cluster=server.ray is not None)
         return
@@ -111,10 +110,11 @@ def serve(
     """
     from hustings_service.cli.terminal import run_in_terminal
     from hustings_service.server import Server
+    from hustings_tournament.spec import read_tournament
 
     flags: ServeFlags = context.obj
     words = _join_words(flags)
-    tournaments = [arguments.read_file(file) for file in files or ()]
+    tournaments = [read_tournament(file) for file in files or ()]
     options = flags.options(
         files or (),
         paused=flags.paused,

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import typer
 
-from hustings_service.cli.arguments import fail, read_address, secret_files
+from hustings_service.cli.arguments import read_address, secret_files
+from hustings_service.cli.exits import fail
 from hustings_service.cli.flags import RAY, Level, SharingCommand
 
 if TYPE_CHECKING:

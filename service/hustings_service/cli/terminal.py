@@ -13,7 +13,7 @@ from rich import progress
 from rich.console import Console
 from rich.markup import escape
 
-from hustings_service.cli.arguments import FAILED, fail
+from hustings_service.cli.exits import FAILED, fail
 from hustings_service.concurrency import new_loop
 from hustings_service.errors import PlayError, SetupError
 from hustings_service.library import final_report

@@ -13,7 +13,7 @@ from typing import IO, Annotated, Literal
 import typer
 
 from hustings_service.cli import arguments, flags
-from hustings_service.cli.arguments import FAILED, fail, quietly_if_unread
+from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 from hustings_service.cli.flags import examples
 
 _SEATS = ("human", "remote")
@@ -73,7 +73,9 @@ def _word(path: Path) -> str:
 @app.command(epilog=examples("hustings rules london --edition mine.toml"))
 def rules(game: flags.GameName, players: flags.Players = None, edition: flags.Edition = None) -> None:
     """Print a game's rules and cards. With --edition, this checks the file."""
-    print(arguments.load_game(game, players, edition).rules)
+    import hustings
+
+    print(hustings.load(game, players, edition).rules)
 
 
 @app.command(epilog=examples("hustings simulator -- ./mybot"))
@@ -93,7 +95,6 @@ def simulator(
     """
     from hustings_api.channel import is_loopback
     from hustings_service import simulator
-    from hustings_service.errors import SetupError
     from hustings_service.launch.cores import count_cores
 
     address = listen
@@ -102,15 +103,12 @@ def simulator(
         if not (is_loopback(parsed.host) or insecure):
             fail(f"--listen {parsed} is beyond loopback, and the simulator asks for no token; add --insecure")
         address = str(parsed)
-    try:
-        if command:
-            simulator.run_beside(command, threads or count_cores(), address)
-        with simulator.serving(address or "127.0.0.1:0", threads or count_cores()) as bound:
-            print(f"{simulator.VARIABLE}={bound}", flush=True)
-            while True:
-                time.sleep(3600)
-    except SetupError as error:
-        fail(error)
+    if command:
+        simulator.run_beside(command, threads or count_cores(), address)
+    with simulator.serving(address or "127.0.0.1:0", threads or count_cores()) as bound:
+        print(f"{simulator.VARIABLE}={bound}", flush=True)
+        while True:
+            time.sleep(3600)
 
 
 @app.command(epilog=examples("hustings playthroughs london --players 3 --matches 100 --out london.jsonl.gz"))
@@ -136,10 +134,11 @@ def playthroughs(
     """
     import gzip
 
+    import hustings
     from hustings.errors import hint, quote
     from hustings.playthrough import playthrough
 
-    rules = arguments.load_game(game, players, edition)
+    rules = hustings.load(game, players, edition)
     if policy is not None and policy not in rules.policies:
         fail(f"--policy cannot be {quote(policy)}; {hint(policy, rules.policies)}")
     try:

@@ -10,22 +10,17 @@ from typing import Any
 
 import typer
 
-from hustings_service.cli.arguments import FAILED, fail
+from hustings_service.cli.exits import FAILED, fail
 from hustings_service.concurrency import new_loop
-from hustings_service.errors import PlayError, SetupError
 from hustings_service.launch.output import quoted
 from hustings_service.monitor.logs import logging_to
 from hustings_service.workbench import lineup
 from hustings_service.workbench.match import NoShowError
-from hustings_tournament.spec import TournamentFileError
 
 
 def read_event(file: Path | None, game: str | None, *, sandbox: bool) -> dict[str, Any]:
     """Return the conditions that `--event` and `--sandbox` ask for, which are none without either."""
-    try:
-        keys = {} if file is None else lineup.read_conditions(file)
-    except TournamentFileError as error:
-        fail(error)
+    keys = {} if file is None else lineup.read_conditions(file)
     if game and keys.get("game", game) != game:
         fail(f"{file} is an event of {keys['game']}, not {game}")
     return keys | (lineup.DEFAULTS if sandbox else {})
@@ -40,7 +35,3 @@ def work(tool: Coroutine[Any, Any, None]) -> None:
         raise typer.Exit(128 + signal.SIGINT) from None
     except NoShowError as error:
         fail(f"{error}\n{quoted(error.output)}" if error.output else error, FAILED)
-    except SetupError as error:
-        fail(error)
-    except PlayError as error:
-        fail(error, FAILED)

@@ -1,5 +1,6 @@
 """How the pages' process spends its memory and its time."""
 
+import psutil
 import pytest
 
 from hustings_service.web.site import tracker
@@ -49,3 +50,25 @@ async def test_who_is_connected_is_not_shown_while_results_are_held(tmp_path, mo
         enter(store, ["ada", "bob"], hold=hold)
         assert (await room.snapshot("cup", 60)).presence.connected == connected
         await until(lambda: not room._tasks)
+
+
+async def test_ratings_are_fitted_in_a_process_that_starts_again_if_it_dies_and_ends_with_the_last_reader(
+    tmp_path, monkeypatch
+):
+    def workers():
+        return [it for it in psutil.Process().children() if it not in earlier]
+
+    for name in ("FIT_PAUSE", "NEWS_SECONDS", "UPDATE_SECONDS"):
+        monkeypatch.setattr(tracker, name, 0.05)
+    room, earlier = tracker.SnapshotTracker(str(tmp_path / "hustings.db"), QuietRunner(), None), ()
+    earlier = workers()
+    with Store.open(tmp_path / "hustings.db") as store, room.store:
+        play(store, cup := enter(store, ["ada", "bob"], deals=2), 1)
+        assert (await room.snapshot("cup", 60)).board.table.matches == 1
+        (worker,) = workers()
+        worker.kill()
+        play(store, cup, 2)
+        followed = await room.track("cup")
+        await until(lambda: followed.snapshot.board.table.matches == 3, 60)
+        monkeypatch.setattr(tracker, "IDLE_SECONDS", 0)
+        await until(lambda: not workers())

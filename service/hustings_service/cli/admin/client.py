@@ -9,12 +9,12 @@ from typing import Any
 import grpc
 
 from hustings.textfile import FileError
-from hustings_api.channel import Endpoint, EndpointError
+from hustings_api.channel import Endpoint
 from hustings_api.settings import read_settings
 from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_api.v1.tournaments_pb2_grpc import TournamentsStub
-from hustings_service.cli.arguments import fail
 from hustings_service.cli.calls import PAGE, calling, is_away, request_for
+from hustings_service.cli.exits import fail
 from hustings_service.cli.flags import Connection
 
 _PATIENCE = 10
@@ -43,10 +43,7 @@ class ServerClient(Client):
     def __init__(self, given: Connection, file: Path | None) -> None:
         """`file` has the settings that are not given."""
         saved = {} if file is None else _saved_settings(file)
-        try:
-            self._endpoint = Endpoint.find(given.address, given.token, given.tls, saved)
-        except EndpointError as error:
-            fail(error)
+        self._endpoint = Endpoint.find(given.address, given.token, given.tls, saved)
         self.address = self._endpoint.address
 
     def call(self, method: str, **fields: Any) -> Any:

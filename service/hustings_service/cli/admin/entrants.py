@@ -13,7 +13,8 @@ from hustings_service.cli import arguments, flags
 from hustings_service.cli.admin.route import StoreCommand, reach, server
 from hustings_service.cli.admin.tournaments import Keys, show_change, table_of
 from hustings_service.cli.answers import to_json
-from hustings_service.cli.arguments import FAILED, fail, name_of
+from hustings_service.cli.arguments import name_of
+from hustings_service.cli.exits import FAILED, fail
 from hustings_service.cli.flags import SharingCommand, examples
 
 Owner = Annotated[str | None, typer.Argument(metavar="[BOT]", help="A remote bot's name.")]

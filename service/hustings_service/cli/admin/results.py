@@ -7,7 +7,8 @@ import typer
 from hustings_service.cli import flags
 from hustings_service.cli.admin.route import StoreCommand, reach, server
 from hustings_service.cli.answers import describe_match, to_json
-from hustings_service.cli.arguments import fail, name_of, quietly_if_unread
+from hustings_service.cli.arguments import name_of
+from hustings_service.cli.exits import fail, quietly_if_unread
 from hustings_service.cli.flags import SharingCommand, examples
 
 app = typer.Typer()

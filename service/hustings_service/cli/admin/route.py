@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hustings_service.cli import arguments
-from hustings_service.cli.arguments import fail
+from hustings_service.cli.exits import fail
 from hustings_service.cli.flags import Connection, SharingCommand
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from hustings_api.v1 import tournaments_pb2 as pb
 from hustings_service.api import messages, store_calls
 from hustings_service.api.store_calls import issue_read_tokens, reveal_results
 from hustings_service.cli.admin.client import Client
-from hustings_service.cli.arguments import fail
 from hustings_service.cli.calls import request_for
+from hustings_service.cli.exits import fail
 from hustings_service.errors import RefusedError
 from hustings_service.schedule import claims
 from hustings_tournament.appeals.decisions import RulingError

@@ -8,7 +8,7 @@ import typer
 from hustings_service.cli import arguments, flags
 from hustings_service.cli.admin.route import server
 from hustings_service.cli.answers import state_of, to_json
-from hustings_service.cli.arguments import fail, name_of
+from hustings_service.cli.arguments import name_of
 from hustings_service.cli.flags import SharingCommand, examples
 
 Keys = Annotated[
@@ -26,15 +26,12 @@ def create(context: typer.Context, file: flags.TournamentFile, as_json: flags.Js
     Its new remote bots' tokens are printed, and never shown again. Its edition is sent with it, and its other paths
     are on the server.
     """
-    from hustings import Edition, EditionError
-    from hustings.textfile import FileError, read_text, read_toml
+    from hustings import Edition
+    from hustings.textfile import read_text, read_toml
 
-    try:
-        path = read_toml(file).get("edition")
-        edition = Edition.read(file.parent / path).json if isinstance(path, str) else ""
-        fields = {"file": read_text(file), "edition_json": edition, "folder": str(file.parent.resolve())}
-    except (FileError, EditionError) as error:
-        fail(error)
+    path = read_toml(file).get("edition")
+    edition = Edition.read(file.parent / path).json if isinstance(path, str) else ""
+    fields = {"file": read_text(file), "edition_json": edition, "folder": str(file.parent.resolve())}
     show_change(server(context, str(file)).call("CreateTournament", **fields), as_json)
 
 

@@ -1,0 +1,58 @@
+"""How a command ends when it cannot do its job: with one message, and a status."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+import typer
+from typer.core import TyperGroup
+
+from hustings_service.errors import PlayError, SetupError
+
+FAILED = 1
+MISTAKE = 2
+"""The status after a mistake in a file or on the command line."""
+
+
+class ExplainingGroup(TyperGroup):
+    """A group whose commands need not catch the errors that are meant for a user."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PlayError as error:
+            fail(error, FAILED)
+        except SetupError as error:
+            fail(error)
+        except ValueError as error:
+            # Only now, since `--help` does without them.
+            from hustings import EditionError, PlayerCountError, ReplayError, UnknownGameError
+            from hustings.textfile import FileError
+            from hustings_api.channel import EndpointError
+            from hustings_tournament.tournament import TournamentFileError
+
+            of_the_engine = EditionError, PlayerCountError, ReplayError, UnknownGameError
+            if isinstance(error, (*of_the_engine, FileError, EndpointError, TournamentFileError)):
+                fail(error)
+            raise
+
+
+def fail(message: object, status: int = MISTAKE) -> NoReturn:
+    """Say what is wrong, and exit. The message may quote anyone's words or files."""
+    from hustings_tournament.names import shown_lines
+
+    print(f"error: {shown_lines(str(message))}", file=sys.stderr)
+    raise typer.Exit(status)
+
+
+@contextmanager
+def quietly_if_unread() -> Iterator[None]:
+    """Stop with no complaint once the reader of standard output, such as `head`, has had enough."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Or Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
