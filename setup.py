@@ -1,10 +1,8 @@
-"""The build's steps: generate the gRPC stubs, parse the house editions, and compile the engine."""
+"""The build's steps: generate the gRPC stubs, and compile the engine."""
 
-import json
 import os
 import runpy
 import sys
-import tomllib
 from importlib.resources import files
 from pathlib import Path
 
@@ -44,13 +42,6 @@ def generate_constants() -> None:
         target = source.with_suffix(".pxd")
         if not target.exists() or target.read_text() != text:
             target.write_text(text)
-
-
-def parse_editions() -> None:
-    """Write each house edition's text and content as JSON, which loads many times faster than TOML."""
-    for source in ENGINE.rglob("house.toml"):
-        text = source.read_text(encoding="utf-8")
-        source.with_suffix(".toml.json").write_text(json.dumps([text, tomllib.loads(text)]), encoding="ascii")
 
 
 def extensions() -> list[Extension]:
@@ -105,5 +96,4 @@ class BuildAllOrNone(build_ext):
 if __name__ == "__main__":
     generate_stubs()
     generate_constants()
-    parse_editions()
     setup(ext_modules=extensions(), cmdclass={"build_ext": BuildAllOrNone})

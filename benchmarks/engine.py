@@ -7,17 +7,13 @@ lowest and highest, and whether the median meets its target. The work itself is 
 """
 
 import argparse
-import os
 import platform
 import statistics
-import subprocess
-import sys
 import time
 import tracemalloc
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import hustings
@@ -29,7 +25,6 @@ __all__ = ["GAMES", "Work", "rate", "row"]
 GAMES = tuple(registry._BUILT_IN)
 TABLE_SIZES = (3, 4)
 MOST_BYTES = 2048
-MOST_MILLISECONDS = 100
 
 
 class Measure(NamedTuple):
@@ -59,7 +54,7 @@ AGAINST_ONE_THREAD = {
     ),
     "playout-threads": Measure("Two threads against one: single playouts", "playouts_on_two", "playouts"),
 }
-ROWS = (*AGAINST_HEARTS, *AGAINST_ONE_THREAD, "size", "import")
+ROWS = (*AGAINST_HEARTS, *AGAINST_ONE_THREAD, "size")
 
 
 def rate(work: Work, seconds: float) -> float:
@@ -105,34 +100,11 @@ def size_row(games: Iterable[hustings.Game[Any]]) -> str:
     return _line([f"Bytes of a state (target under {MOST_BYTES:,})", "", *cells])
 
 
-def import_row(games: Iterable[hustings.Game[Any]], rounds: int) -> str:
-    """Return the line of how long a new process takes to import the engine and load a game."""
-    programs = [("pyspiel", "load_game('hearts')")]
-    programs += [("hustings", f"load({game.name!r}, {game.players})") for game in games]
-    peer, *ours = zip(*[[_start_up(*program) for program in programs] for _ in range(rounds)], strict=True)
-    cells = [_spread(times, ".0f", "") + _mark(statistics.median(times) < MOST_MILLISECONDS) for times in ours]
-    title = f"Milliseconds to import and load (target under {MOST_MILLISECONDS})"
-    return _line([title, f"{statistics.median(peer):.0f}", *cells])
-
-
-def _start_up(module: str, call: str) -> float:
-    spec = find_spec(module)
-    assert spec is not None
-    folder = Path(str(spec.origin)).parents[1 if spec.submodule_search_locations else 0]
-    timed = f"import os, time; began = time.perf_counter(); import {module}; {module}.{call}"
-    # `site` itself loads `os`. It is left out, as an editable install's hook would load much more beforehand.
-    command = [sys.executable, "-S", "-c", f"{timed}; print(time.perf_counter() - began)"]
-    return 1000 * float(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(folder)}))
-
-
 def _ratios(ratios: Sequence[float], target: float | None) -> str:
     median = statistics.median(ratios)
     form = ".0f" if median >= 10 else ".1f" if median >= 2 and abs(median - (target or 0)) > 0.1 else ".2f"
-    return _spread(ratios, form, "×") + ("" if target is None else _mark(median >= target))
-
-
-def _spread(figures: Sequence[float], form: str, unit: str) -> str:
-    return f"{statistics.median(figures):{form}}{unit} ({min(figures):{form}}–{max(figures):{form}})"
+    spread = f"{median:{form}}× ({min(ratios):{form}}–{max(ratios):{form}})"
+    return spread + ("" if target is None else _mark(median >= target))
 
 
 def _aim(title: str, target: float | None) -> str:
@@ -173,7 +145,7 @@ def main() -> None:
         elif measure := AGAINST_ONE_THREAD.get(name):
             line = threads_row(measure, ours.values(), options.rounds, options.seconds)
         else:
-            line = size_row(games.values()) if name == "size" else import_row(games.values(), options.rounds)
+            line = size_row(games.values())
         print(line, flush=True)
 
 

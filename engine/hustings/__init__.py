@@ -8,8 +8,6 @@
 """
 
 import warnings
-from importlib import import_module
-from typing import TYPE_CHECKING
 
 from hustings._position import Position, is_compiled
 from hustings._state import State
@@ -30,25 +28,9 @@ from hustings.game import Game, Place
 from hustings.moves import Move
 from hustings.outcome import Outcome, ScorePart
 from hustings.registry import games, load
+from hustings.replay import Replay
+from hustings.searching import Candidate, SearchResult, search
 from hustings.view import View
-
-# These are imported when they are first asked for, since loading a game needs none of them.
-_LATER = {"Replay": "replay", "Candidate": "searching", "SearchResult": "searching", "search": "searching"}
-
-if TYPE_CHECKING:
-    from hustings.replay import Replay
-    from hustings.searching import Candidate, SearchResult, search
-else:
-
-    def __getattr__(name):
-        if name not in _LATER:
-            raise AttributeError(f"module 'hustings' has no attribute {name!r}")
-        globals()[name] = getattr(import_module(f"hustings.{_LATER[name]}"), name)
-        return globals()[name]
-
-    def __dir__():
-        return sorted({*globals(), *_LATER})
-
 
 __all__ = [
     "HIDDEN",

@@ -2,9 +2,11 @@
 
 import functools
 import math
+import re
 import sys
 from array import array
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any, TypeVar
 
 COMPILED = False
@@ -144,9 +146,6 @@ def _c_fields(kind: type) -> tuple[tuple[str, str, int | None], ...]:
 
 
 def _declared_fields(kind: type) -> list[tuple[str, str, int | None]]:
-    import re
-    from pathlib import Path
-
     module = sys.modules[kind.__module__]
     declarations = Path(module.__file__ or "").with_suffix(".pxd").read_text(encoding="utf-8")
     body = re.search(rf"^cdef class {kind.__name__}\b.*\n((?:(?: .*)?\n)*)", declarations, re.MULTILINE)

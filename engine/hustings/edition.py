@@ -6,12 +6,13 @@ import os
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NoReturn, Self, TypeAlias
 
 from hustings.errors import EditionError, hint, quote
-from hustings.frozen import frozen
-from hustings.textfile import MAX_BYTES, FileError, read_shipped_toml, read_toml
+from hustings.textfile import MAX_BYTES, FileError, read_toml
+from hustings.toml_text import to_toml
 
 MAX_KEY = 48
 MAX_TEXT = 80
@@ -23,7 +24,7 @@ _JOINERS = dict.fromkeys(map(ord, "\u00a0\u202f\u200c\u200d"))
 """No-break spaces, and the joiners of emoji and some scripts: a name may hold them, though Python cannot print them."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Edition:
     """A game's cards and figures, as parsed but not yet checked. Two are equal if their content is."""
 
@@ -45,7 +46,7 @@ class Edition:
             content, source = dict(origin), "edition"
         elif isinstance(origin, str | os.PathLike):
             try:
-                content, source = (read_toml if custom else read_shipped_toml)(origin), os.fspath(origin)
+                content, source = read_toml(origin), os.fspath(origin)
             except FileError as error:
                 raise EditionError(str(error)) from None
         else:
@@ -75,11 +76,7 @@ class Edition:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as a TOML file, for a tournament or to change by hand. Loading that gives this very edition."""
-        from hustings.toml_text import to_toml
-
-        text = to_toml(self.content)
-        with open(path, "w", encoding="utf-8") as file:  # noqa: PTH123 - pathlib is slow to import
-            file.write(text)
+        Path(path).write_text(to_toml(self.content), encoding="utf-8")
 
     def open(self, game: str, *keys: str) -> "Section":
         """Return the top of the document, which must be for that game, and have only those keys besides."""

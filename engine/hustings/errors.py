@@ -1,6 +1,7 @@
 """What the engine raises for bad input. Each is a `ValueError` whose message is fit to show to a user."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 _LONGEST_QUOTE = 60
 _MOST_LISTED = 12
@@ -56,8 +57,6 @@ def listing(words: Iterable[str]) -> str:
 
 def hint(wrong: object, right: Iterable[str]) -> str:
     """Return the end of a message: the nearest right word, or else what there is to choose from."""
-    from difflib import get_close_matches
-
     right = list(right)
     typed = wrong[: 2 * _LONGEST_QUOTE].lower() if isinstance(wrong, str) else ""
     by_lower_case = {word.lower(): word for word in right}

@@ -1,12 +1,12 @@
 """What happens in a match, and who sees what of it."""
 
-from hustings.frozen import frozen
+from dataclasses import dataclass
 
 HIDDEN = "?"
 """Stands for a card that a seat may not see."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Event:
     """Something that a seat saw happen: a move, or what a move brought about."""
 
@@ -22,7 +22,7 @@ class Event:
         return words if self.seat is None else f"seat {self.seat}: {words}"
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Announcement:
     """An event as a game gives it to the engine, which shows each seat its own side."""
 

@@ -1,12 +1,11 @@
 """How a match ended."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Self
 
-from hustings.frozen import frozen
 
-
-@frozen
+@dataclass(frozen=True, slots=True)
 class Outcome:
     """Each seat's score and rank. Ranks count from 1, and ties share one, as in 1, 1, 3."""
 
@@ -29,7 +28,7 @@ class Outcome:
         return type(self)(self.scores, rank(merits))
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class ScorePart:
     """One term of a seat's final score."""
 

@@ -1,6 +1,7 @@
 """Finding games by name. A package adds one through the `hustings.games` entry point."""
 
 from importlib import import_module
+from importlib.metadata import entry_points
 from typing import Any
 
 from hustings.edition import EditionSource
@@ -40,6 +41,4 @@ def load(name: str, players: int | None = None, edition: EditionSource | None = 
 
 
 def _installed() -> dict[str, str]:
-    from importlib.metadata import entry_points
-
     return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINT)} | _BUILT_IN

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from hustings._state import State
@@ -127,9 +128,7 @@ class Replay:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the replay to a JSON file."""
-        text = self.to_json() + "\n"
-        with open(path, "w", encoding="utf-8") as file:  # noqa: PTH123 - pathlib is slow to import
-            file.write(text)
+        Path(path).write_text(self.to_json() + "\n", encoding="utf-8")
 
     @classmethod
     def from_dict(cls, data: object) -> Self:

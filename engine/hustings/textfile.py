@@ -1,9 +1,10 @@
 """Reading text files as people really save them."""
 
 import codecs
-import json
 import os
 import re
+import tomllib
+from pathlib import Path
 from typing import Any
 
 MAX_BYTES = 1 << 20
@@ -35,16 +36,11 @@ class TomlLimitError(FileError):
     """Some TOML is too large or too deep to read, whether or not it is valid."""
 
 
-def beside(module_file: str, name: str) -> str:
-    """Return the path of a file that lies beside a module."""
-    return os.path.join(os.path.dirname(module_file), name)  # noqa: PTH118, PTH120 - see `read_text`
-
-
 def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
     """Return a file's text with plain newlines. It may be UTF-8, or UTF-16 or UTF-32 with a byte-order mark."""
     name = os.fspath(path)
     try:
-        with open(name, "rb") as file:  # noqa: PTH123 - pathlib would add a tenth to the engine's import time
+        with Path(name).open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
         raise FileError(f"{name}: cannot be read: {error.strerror}") from None
@@ -68,20 +64,8 @@ def read_toml(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> dict[str,
     return parse_toml(read_text(path, limit), os.fspath(path))
 
 
-def read_shipped_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The same, but from the parsed twin that the build leaves beside the file, unless the file has since changed."""
-    text = read_text(path)
-    try:
-        parsed_text, content = json.loads(read_text(f"{os.fspath(path)}.json"))
-    except (ValueError, TypeError):
-        parsed_text = None
-    return content if parsed_text == text else parse_toml(text, os.fspath(path))
-
-
 def parse_toml(text: str, source: str) -> dict[str, Any]:
     """Return the content of TOML text, or raise `FileError` with a message that begins with `source`."""
-    import tomllib  # loading a house edition does without it, and starts a tenth sooner
-
     _check_keys(text, source)
     try:
         content = tomllib.loads(text)

@@ -6,16 +6,16 @@ import functools
 import types
 import typing
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
 from hustings.errors import ViewError, hint, quote
-from hustings.frozen import frozen
 
 _T = TypeVar("_T")
 _JSON_NAMES = {int: "a whole number", bool: "true or false", str: "text"}
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class View:
     """All that one seat knows. A game's view is a frozen dataclass under this one.
 

@@ -1,8 +1,5 @@
 import codecs
 import functools
-import json
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 from types import MappingProxyType
@@ -96,21 +93,6 @@ def test_a_copy_of_the_house_edition_is_the_house_edition(load):
 @pytest.mark.parametrize("name", ["Tour\u202fEiffel", "\U0001f469\u200d\U0001f527", "酒場"])
 def test_a_name_may_be_in_any_script(load, name):
     assert load(TEXT.replace("Café £", name)).cards["tannery"].name == name
-
-
-@pytest.mark.parametrize("name", ["election", "london"])
-def test_a_house_edition_is_loaded_without_parsing_toml_and_is_what_its_file_says(name):
-    program = f"import sys, hustings; print(hustings.load({name!r}).edition.hash, 'tomllib' in sys.modules)"
-    from_the_file = hustings.Edition.read(hustings.load(name).house_edition)
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == [from_the_file.hash, "False"]
-
-
-@pytest.mark.parametrize("twin", [None, "", "3", "[1, 2, 3]", json.dumps(["loan = 1", {"loan": 1}])])
-def test_a_house_editions_parsed_twin_is_passed_over_if_it_is_missing_damaged_or_stale(tmp_path, twin):
-    (tmp_path / "house.toml").write_text("loan = 2")
-    if twin is not None:
-        (tmp_path / "house.toml.json").write_text(twin)
-    assert hustings.Edition.read(tmp_path / "house.toml", custom=False).content == {"loan": 2}
 
 
 @pytest.mark.parametrize("name", ["election", "london"])

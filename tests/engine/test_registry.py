@@ -21,21 +21,16 @@ def test_the_compiled_rules_are_loaded():
 
 
 @pytest.mark.parametrize("name", registry._BUILT_IN)
-def test_loading_a_game_leaves_out_the_modules_that_are_slow_to_import(name):
-    # Without `site`, nothing is loaded beforehand, and only the standard library can be found.
-    command = [sys.executable, "-S", "-c", f"import sys, hustings; hustings.load({name!r}); print(*sys.modules)"]
+def test_a_game_is_loaded_played_and_searched_with_only_the_standard_library(name):
+    program = f"""
+import hustings
+state = hustings.load({name!r}).new_state(seed=1)
+state.apply(hustings.search(state.game, state.view(state.seat), simulations=2).best)
+list(hustings.Replay.of(state).tell())
+"""
+    # Without `site`, only the standard library can be found.
     environment = os.environ | {"PYTHONPATH": str(Path(hustings.__file__).parents[1])}
-    loaded = set(subprocess.check_output(command, env=environment, text=True).split())
-    assert f"hustings.{name}" in loaded
-    assert not loaded & {
-        "difflib",
-        "importlib.metadata",
-        "pathlib",
-        "random",
-        "hustings.learning",
-        "hustings.searching",
-        f"hustings.{name}.story",
-    }
+    subprocess.run([sys.executable, "-S", "-c", program], env=environment, check=True)
 
 
 def test_the_version_is_the_distributions():

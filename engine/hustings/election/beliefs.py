@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from hustings.checks import check_keys, check_number, require
@@ -10,10 +11,9 @@ from hustings.election._table import Lookup
 from hustings.election.edition import JOKER, Box
 from hustings.election.view import ElectionView
 from hustings.errors import ViewError, quote
-from hustings.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Beliefs:
     """All that is known or believed of the hidden things."""
 

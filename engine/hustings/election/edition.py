@@ -1,11 +1,11 @@
 """Election's cards, parties, map and figures, read from an edition and checked."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from types import MappingProxyType
 
 from hustings.edition import Edition, Section
 from hustings.election import codes as c
-from hustings.frozen import frozen
 
 JOKER = "joker"
 """The key of the card that each player keeps all match."""
@@ -14,7 +14,7 @@ MOVES = ("one", "all")
 MAX_FIGURE = 1000
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Card:
     """A kind of card. Views, moves and events call it by its `key`."""
 
@@ -30,7 +30,7 @@ class Card:
     """How many borders they may cross."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Party:
     """A party. Views, moves and events call it by its `key`."""
 
@@ -40,7 +40,7 @@ class Party:
     """By district, where they start."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class District:
     """A district. Views, moves and events call it by its `key`."""
 
@@ -51,7 +51,7 @@ class District:
     """Sorted."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Figures:
     """The edition's `[rules]`."""
 
@@ -61,7 +61,7 @@ class Figures:
     max_rounds: int
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Box:
     """Everything in an edition. Things are in the order of their keys, which gives them their ids."""
 

@@ -1,11 +1,13 @@
 """Election's `Game`: the hooks that join its edition, its checks and its compiled rules."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hustings._position import Position
 from hustings._state import State
 from hustings.chance import Chance
+from hustings.election import faces, story, words
 from hustings.election._checks import check_view
 from hustings.election._position import set_up
 from hustings.election._sampling import Sampler
@@ -20,7 +22,6 @@ from hustings.events import Event
 from hustings.game import Game, Place
 from hustings.moves import Move
 from hustings.outcome import ScorePart
-from hustings.textfile import beside
 
 if TYPE_CHECKING:
     from hustings.learning._encoding import CompiledEncoding
@@ -32,7 +33,7 @@ class Election(Game[ElectionView]):
     name = "election"
     player_counts = range(2, 7)
     view_type = ElectionView
-    house_edition = beside(__file__, "house.toml")
+    house_edition = str(Path(__file__).with_name("house.toml"))
     policies = ("random", "greedy", "quick")
     # They differ in how often they spoil a vote, and a search that expects only one of them is easily surprised.
     search_policy = ("quick", "greedy")
@@ -49,9 +50,6 @@ class Election(Game[ElectionView]):
 
     @property
     def rules(self) -> str:
-        # The modules of prose are imported where they are used, since play needs none of them.
-        from hustings.election import words
-
         return words.rules(self._box, self.players, self.edition)
 
     def set_up(self) -> Iterator[str]:
@@ -130,8 +128,6 @@ class Election(Game[ElectionView]):
         return None if own > max(worths.values()) else "quick"
 
     def why_illegal(self, view: ElectionView, move: Move) -> str:
-        from hustings.election import words
-
         return words.why_illegal(self._box, view, move)
 
     def secrets(self, state: State, seat: int | None) -> Iterator[Place]:
@@ -149,18 +145,12 @@ class Election(Game[ElectionView]):
         return ElectionEncoding(lay_out(self._box, self.players), self._look, self.move_count)
 
     def introduce(self, view: ElectionView) -> str:
-        from hustings.election import story
-
         return story.introduce(self._box, view)
 
     def tell(self, before: ElectionView, events: Sequence[Event], after: ElectionView) -> str:
-        from hustings.election import story
-
         return story.tell(self._box, before, events, after)
 
     def pieces(self) -> dict[str, Any]:
-        from hustings.election import faces
-
         return faces.pieces(self._box, self.edition)
 
     def tally(self, view: ElectionView) -> dict[str, int]:

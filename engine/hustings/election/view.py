@@ -1,10 +1,10 @@
 """What one seat knows in Election. Things go by their keys in `game.cards`, `game.parties` and `game.districts`."""
 
 from collections import Counter
+from dataclasses import dataclass
 from enum import StrEnum
 
 from hustings.errors import hint, quote
-from hustings.frozen import frozen
 from hustings.view import View
 
 
@@ -24,7 +24,7 @@ class Phase(StrEnum):
     OVER = "over"
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Militants:
     """One party's militants in one district."""
 
@@ -32,7 +32,7 @@ class Militants:
     count: int
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Ward:
     """A district as it stands."""
 
@@ -51,7 +51,7 @@ class Ward:
         return sum(group.count for group in self.militants if group.party == party)
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Standing:
     """What one party has won so far."""
 
@@ -60,7 +60,7 @@ class Standing:
     districts: int
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Vote:
     """A card lying face down in the election in hand."""
 
@@ -70,7 +70,7 @@ class Vote:
     """`None` unless the viewer laid it."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Player:
     """One seat's party and cards. Cards are in the order of `game.cards`: sorted, with the joker last."""
 
@@ -86,7 +86,7 @@ class Player:
     """Whether it is out of the election in hand."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class ElectionView(View):
     """All that one seat knows, and all that `game.sample` needs."""
 

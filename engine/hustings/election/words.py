@@ -1,10 +1,11 @@
 """Election in plain words, made from the edition's data: its rules, cards and map, and why a move is refused."""
 
+from pathlib import Path
+
 from hustings.edition import Edition
 from hustings.election.edition import JOKER, Box, Card, District, Party
 from hustings.election.view import ElectionView, Phase
 from hustings.moves import Move
-from hustings.textfile import beside, read_text
 
 _VERBS_OF_PHASE = {
     Phase.MOVING: ("play", "pass"),
@@ -17,7 +18,7 @@ _VERBS_OF_PHASE = {
 
 def rules(box: Box, players: int, edition: Edition) -> str:
     """Return all that someone needs to know to play this edition."""
-    template = read_text(beside(__file__, "rules.txt"))
+    template = Path(__file__).with_name("rules.txt").read_text(encoding="utf-8")
     size = len(box.pack)
     return template.format(
         players=players,

@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from types import MappingProxyType
 
 from hustings.edition import Edition, Section
-from hustings.frozen import frozen
 from hustings.london import codes as c
 
 DECKS = ("A", "B", "C")
@@ -28,7 +27,7 @@ _ANY_CARDS_KEYS = dict.fromkeys(name for names in _CARD_KEYS.values() for name i
 _BOROUGH_KEYS = ("name", "start", "bank", "river", "cost", "draw", "prestige", "relief", "on_run", "ongoing")
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Effect:
     """Something that happens: `amount` of one of `EFFECTS`, times one of the player's `COUNTS` if `per` names it."""
 
@@ -37,7 +36,7 @@ class Effect:
     per: str = ""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Abilities:
     """What a face-up building, or the latest borough, does for its owner all the time."""
 
@@ -56,7 +55,7 @@ class Abilities:
 _NO_ABILITIES = Abilities()
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Activation:
     """What a building does when the city is run, and what that takes."""
 
@@ -66,7 +65,7 @@ class Activation:
     flips: bool
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Card:
     """A city card. Views, moves and events call it by its `key`."""
 
@@ -85,7 +84,7 @@ class Card:
     ongoing: Abilities
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Borough:
     """A borough. Views, moves and events call it by its `key`."""
 
@@ -102,7 +101,7 @@ class Borough:
     ongoing: Abilities
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Figures:
     """The edition's `[rules]`."""
 

@@ -1,6 +1,7 @@
 """London's `Game`: the hooks that join its edition, its checks and its compiled rules."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hustings._position import Position
@@ -8,6 +9,7 @@ from hustings._state import State
 from hustings.chance import Chance
 from hustings.events import Event
 from hustings.game import Game, Place
+from hustings.london import faces, story, words
 from hustings.london._checks import check_view
 from hustings.london._position import set_up
 from hustings.london._sampling import Sampler
@@ -21,7 +23,6 @@ from hustings.london.score import Score
 from hustings.london.view import LondonView
 from hustings.moves import Move
 from hustings.outcome import ScorePart
-from hustings.textfile import beside
 
 if TYPE_CHECKING:
     from hustings.learning._encoding import CompiledEncoding
@@ -37,7 +38,7 @@ class London(Game[LondonView]):
     name = "london"
     player_counts = range(2, 5)
     view_type = LondonView
-    house_edition = beside(__file__, "house.toml")
+    house_edition = str(Path(__file__).with_name("house.toml"))
     policies = ("random", "greedy", "quick")
     search_policy = "quick"
     usual_lead = 20
@@ -51,9 +52,6 @@ class London(Game[LondonView]):
 
     @property
     def rules(self) -> str:
-        # The modules of prose are imported where they are used, since play needs none of them.
-        from hustings.london import words
-
         return words.rules(self._box, self.players, self.edition)
 
     def set_up(self) -> Iterator[str]:
@@ -90,8 +88,6 @@ class London(Game[LondonView]):
         return last[1]
 
     def why_illegal(self, view: LondonView, move: Move) -> str:
-        from hustings.london import words
-
         return words.why_illegal(self._box, view, move)
 
     def secrets(self, state: State, seat: int | None) -> Iterator[Place]:
@@ -114,21 +110,15 @@ class London(Game[LondonView]):
         return LondonEncoding(lay_out(self._box, self._bounds, self.players), self._look, self.move_count)
 
     def introduce(self, view: LondonView) -> str:
-        from hustings.london import story
-
         return story.introduce(self._box, view)
 
     def tell(self, before: LondonView, events: Sequence[Event], after: LondonView) -> str:
-        from hustings.london import story
-
         told = story.tell(self._box, before, events, after)
         if after.to_move is not None:
             return told
         return f"{told}\n  {story.tell_scores(self._scores(after))}"
 
     def pieces(self) -> dict[str, Any]:
-        from hustings.london import faces
-
         return faces.pieces(self._box, self.players, self.edition)
 
     def tally(self, view: LondonView) -> dict[int, int]:

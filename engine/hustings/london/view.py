@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
-from hustings.frozen import frozen
 from hustings.view import View
 
 
@@ -40,7 +39,7 @@ class Action(StrEnum):
     DRAW_THREE = "draw-three"
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Stack:
     """The top of one stack in a city."""
 
@@ -50,7 +49,7 @@ class Stack:
     """Placed or used during the action in hand, so it cannot be covered or used again yet."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Player:
     """One seat's city and purse."""
 
@@ -72,7 +71,7 @@ class Player:
     """In the order bought, so the last is the one whose abilities count."""
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class LondonView(View):
     """All that one seat knows, and all that `game.sample` needs."""
 

@@ -1,12 +1,12 @@
 """London in plain words, made from the edition's data: its cards, its rules, and why a move is refused."""
 
 import dataclasses
+from pathlib import Path
 
 from hustings.edition import Edition
 from hustings.london.edition import DECKS, Abilities, Borough, Box, Card, Effect
 from hustings.london.view import LondonView, Phase
 from hustings.moves import Move
-from hustings.textfile import beside, read_text
 
 _EFFECTS = {
     "money": "gain £{}",
@@ -64,15 +64,20 @@ def rules(box: Box, players: int, edition: Edition) -> str:
     """Return all that someone needs to know to play this edition."""
     figures = box.figures
     house = "these cards and boroughs are a house edition, written for Hustings, and not the printed ones."
-    return read_text(beside(__file__, "rules.txt")).format(
-        players=players,
-        credit="these cards and boroughs are a custom edition." if edition.custom else house,
-        f=figures,
-        row=players + 1,
-        penalties=", ".join(map(str, figures.poverty_penalty)),
-        last_penalty=len(figures.poverty_penalty) - 1,
-        cards="\n".join(f"- {key}: {describe_card(box, card)}" for key, card in box.cards.items()),
-        boroughs="\n".join(f"- {key}: {describe_borough(box, it)}" for key, it in box.boroughs.items()),
+    return (
+        Path(__file__)
+        .with_name("rules.txt")
+        .read_text(encoding="utf-8")
+        .format(
+            players=players,
+            credit="these cards and boroughs are a custom edition." if edition.custom else house,
+            f=figures,
+            row=players + 1,
+            penalties=", ".join(map(str, figures.poverty_penalty)),
+            last_penalty=len(figures.poverty_penalty) - 1,
+            cards="\n".join(f"- {key}: {describe_card(box, card)}" for key, card in box.cards.items()),
+            boroughs="\n".join(f"- {key}: {describe_borough(box, it)}" for key, it in box.boroughs.items()),
+        )
     )
 
 

@@ -3,17 +3,16 @@
 import copy
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hustings.chance import Seed, seed_word
 from hustings.errors import hint, quote
 from hustings.game import Game
 from hustings.searching.budget import MOST_SIMULATIONS, Deadline
+from hustings.searching.model import Evaluate
 from hustings.searching.result import Candidate, SearchResult
+from hustings.searching.workers import Job, run
 from hustings.view import View
-
-if TYPE_CHECKING:
-    from hustings.searching.model import Evaluate
 
 __all__ = ["Candidate", "SearchResult", "search"]
 
@@ -32,7 +31,7 @@ def search(
     seed: Seed | None = None,
     policy: str | Sequence[str] | None = None,
     beliefs: Mapping[str, Any] | None = None,
-    evaluate: "Evaluate | None" = None,
+    evaluate: Evaluate | None = None,
     batch_size: int = 16,
     exploration: float = 3.0,
     memory: int = 64 * _MIB,
@@ -63,10 +62,7 @@ def search(
         raise ValueError(f"a search needs a game, as `hustings.load` gives, not {quote(game)}")
     beliefs = _checked_beliefs(game, view, beliefs)
 
-    # Loading these takes some milliseconds, which only those who search need spend.
-    from hustings.searching import workers
-
-    job = workers.Job(
+    job = Job(
         game,
         view,
         beliefs,
@@ -78,7 +74,7 @@ def search(
         _whole(memory, "memory", threads * _MIB // 16, 1 << 40) // threads,
         deadline,
     )
-    return workers.run(job, simulations, threads, seed_word(seed))
+    return run(job, simulations, threads, seed_word(seed))
 
 
 def _checked_beliefs(game: Game[Any], view: View, beliefs: Mapping[str, Any] | None) -> dict[str, Any]:
