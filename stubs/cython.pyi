@@ -1,5 +1,6 @@
 """The few things that the engine's sources take from `cython`; all the rest is in their `.pxd` files."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
@@ -9,3 +10,4 @@ nogil: AbstractContextManager[None]
 gil: AbstractContextManager[None]
 
 def cast(kind: type[_T], value: object) -> _T: ...
+def binding(enabled: bool) -> Callable[[_T], _T]: ...

@@ -9,8 +9,8 @@
 
 import warnings
 
+from hustings._game import Game, Place, State
 from hustings._position import Position, is_compiled
-from hustings._state import State
 from hustings.chance import Chance, Seed
 from hustings.edition import Edition
 from hustings.errors import (
@@ -24,7 +24,6 @@ from hustings.errors import (
     ViewError,
 )
 from hustings.events import HIDDEN, Announcement, Event
-from hustings.game import Game, Place
 from hustings.moves import Move
 from hustings.outcome import Outcome, ScorePart
 from hustings.registry import games, load

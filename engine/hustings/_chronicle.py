@@ -1,14 +1,11 @@
 """The moves and events of one state, worked out when someone asks, by playing the moves of its log again."""
 
-from typing import TYPE_CHECKING, Any
-
 from hustings._moulds import Mould
+from hustings._position import Position
 from hustings.errors import quote
 from hustings.events import Event
-
-if TYPE_CHECKING:
-    from hustings.game import Game
-    from hustings.history import Log, Origin
+from hustings.history import Log
+from hustings.moves import Move
 
 EVENT = Mould(Event)
 
@@ -16,13 +13,9 @@ EVENT = Mould(Event)
 class Chronicle:
     """A second position that trails a state's own, and what was announced on its way."""
 
-    def __init__(self, game: "Game[Any]", origin: "Origin") -> None:
+    def __init__(self, first: Position, table: tuple[Move, ...]) -> None:
         self.moves: list[int] = []
-        self._table = game.moves
-        if isinstance(origin, dict):
-            self._position = game.start(origin)
-        else:
-            self._position = game.imagine(origin[0], origin[1], **origin[2])
+        self._position, self._table = first, table
         self._read_up_to: Log = None
         self._read_ahead = 0
         """How many moves beyond that have been read, with which the log's next entry will begin."""
@@ -32,7 +25,7 @@ class Chronicle:
         self._first_event: list[int] = []
         """For each move, where its events begin."""
 
-    def catch_up(self, log: "Log", recent: list[int], count: int) -> None:
+    def catch_up(self, log: Log, recent: list[int], count: int) -> None:
         """Take in the entries that the log has gained, and the `count` moves that have been made since."""
         if log is not self._read_up_to:
             self._read(log)
@@ -54,7 +47,7 @@ class Chronicle:
                 seen[place] = own
         return seen
 
-    def _read(self, log: "Log") -> None:
+    def _read(self, log: Log) -> None:
         unread = []
         link = log
         while link is not None and link is not self._read_up_to:

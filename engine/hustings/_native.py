@@ -5,6 +5,7 @@ import math
 import re
 import sys
 from array import array
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 COMPILED = False
 
 nogil = gil = nullcontext()
-"""With `cast`, these let this module stand in for `cython` where that is not installed."""
+"""With `cast` and `binding`, these let this module stand in for `cython` where that is not installed."""
 
 _T = TypeVar("_T")
 _MASK = (1 << 64) - 1
@@ -31,6 +32,11 @@ _TYPE_CODES = {
 def cast(kind: type[_T], value: Any) -> _T:
     """Return the value, which is known to be of that kind."""
     return value  # type: ignore[no-any-return]
+
+
+def binding(enabled: bool) -> Callable[[_T], _T]:
+    """Return a decorator that changes nothing, since the directive only concerns compiled functions."""
+    return lambda definition: definition
 
 
 def bit(place: int) -> int:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hustings.game import Game
+from hustings._game import Game
 
 SEARCH = "search"
 

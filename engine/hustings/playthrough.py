@@ -2,10 +2,9 @@
 
 from typing import Any, Literal
 
-from hustings._state import State
+from hustings._game import Game, State
 from hustings.chance import Chance
 from hustings.events import Event
-from hustings.game import Game
 
 FORMAT = "hustings-playthrough"
 VERSION = 1

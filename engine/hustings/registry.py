@@ -4,9 +4,9 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any
 
+from hustings._game import Game
 from hustings.edition import EditionSource
 from hustings.errors import UnknownGameError, hint, quote
-from hustings.game import Game
 
 ENTRY_POINT = "hustings.games"
 

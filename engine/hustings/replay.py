@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from hustings._state import State
+from hustings._game import Game, State
 from hustings.errors import ReplayError, quote
-from hustings.game import Game
 from hustings.outcome import Outcome
 from hustings.registry import load
 from hustings.telling import Teller

@@ -1,14 +1,21 @@
 """A match told in plain words, move by move."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from hustings._state import State
+from hustings._game import State
 from hustings.events import Event
 from hustings.outcome import Outcome
 
-if TYPE_CHECKING:
-    from hustings.replay import Replay
+
+class Ending(Protocol):
+    """How a match ended, as a `Replay` holds it."""
+
+    @property
+    def forfeits(self) -> tuple[int, ...]: ...
+
+    @property
+    def outcome(self) -> Outcome | None: ...
 
 
 class Teller:
@@ -44,7 +51,7 @@ class Teller:
         return f"{number}. {mark}{story}"
 
     @staticmethod
-    def ending(replay: "Replay") -> Iterator[str]:
+    def ending(replay: Ending) -> Iterator[str]:
         """Yield the forfeits and the result."""
         for each in replay.forfeits:
             yield f"Seat {each} forfeited, and ranks last whatever its score."

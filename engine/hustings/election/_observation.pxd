@@ -5,7 +5,7 @@ from hustings.election cimport _position as election
 from hustings.election cimport _rules as rules
 from hustings.election cimport codes as c
 from hustings.election._table cimport Lookup, Table
-from hustings.learning._encoding cimport CompiledEncoding
+from hustings.encoding._compiled cimport CompiledEncoding
 
 
 cdef class ElectionEncoding(CompiledEncoding):

@@ -9,9 +9,9 @@ from hustings.election import _position as election
 from hustings.election import _rules as rules
 from hustings.election import codes as c
 from hustings.election._table import Lookup, Table
-from hustings.learning._encoding import CompiledEncoding
-from hustings.learning.arrays import Cells
-from hustings.learning.layout import Layout
+from hustings.encoding._compiled import CompiledEncoding
+from hustings.encoding.arrays import Cells
+from hustings.encoding.layout import Layout
 
 try:
     import cython

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hustings._game import Game, Place, State
 from hustings._position import Position
-from hustings._state import State
 from hustings.chance import Chance
 from hustings.election import faces, story, words
 from hustings.election._checks import check_view
@@ -19,12 +19,11 @@ from hustings.election.leanings import Leanings, check_leanings, infer_leanings
 from hustings.election.view import ElectionView, Phase
 from hustings.errors import ViewError, quote
 from hustings.events import Event
-from hustings.game import Game, Place
 from hustings.moves import Move
 from hustings.outcome import ScorePart
 
 if TYPE_CHECKING:
-    from hustings.learning._encoding import CompiledEncoding
+    from hustings.encoding._compiled import CompiledEncoding
 
 
 class Election(Game[ElectionView]):

@@ -2,7 +2,7 @@
 
 from hustings.election.edition import Box
 from hustings.election.view import Phase
-from hustings.learning.layout import Field, Layout, seat_axes
+from hustings.encoding.layout import Field, Layout, seat_axes
 
 VERSION = 1
 

@@ -4,8 +4,8 @@ The adapters are modules of their own, since each needs its library: `hustings.l
 `hustings.learning.openspiel`.
 """
 
+from hustings.encoding.layout import Encoding, Field, Layout
 from hustings.learning.batch import BatchEnv
-from hustings.learning.layout import Encoding, Field, Layout
 from hustings.learning.observer import Observer
 from hustings.learning.rewards import payoffs
 from hustings.learning.step import Step

@@ -2,8 +2,8 @@ cimport cython
 from hustings cimport _native as native
 from hustings cimport codes as c
 from hustings._position cimport Choices, CompiledPosition
-from hustings.learning cimport arrays
-from hustings.learning._encoding cimport CompiledEncoding
+from hustings.encoding cimport arrays
+from hustings.encoding._compiled cimport CompiledEncoding
 
 
 @cython.final

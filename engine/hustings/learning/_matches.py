@@ -6,8 +6,8 @@ from typing import Any
 from hustings import _native as native
 from hustings import codes as c
 from hustings._position import Choices, CompiledPosition
-from hustings.learning import arrays
-from hustings.learning._encoding import CompiledEncoding
+from hustings.encoding import arrays
+from hustings.encoding._compiled import CompiledEncoding
 from hustings.learning.step import Numbers, Step, cells
 
 try:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hustings._game import Game
 from hustings.chance import Chance, Seed
+from hustings.encoding._compiled import CompiledEncoding
 from hustings.errors import IllegalMoveError, MalformedMoveError, hint, quote
-from hustings.game import Game
-from hustings.learning._encoding import CompiledEncoding
 from hustings.learning._matches import CompiledMatches
 from hustings.learning.observer import Observer
 from hustings.learning.plain import PlainMatches

@@ -6,11 +6,10 @@ from typing import Any, Literal
 import numpy as np
 
 from hustings import codes as c
-from hustings._state import State
+from hustings._game import Game, State
+from hustings.encoding._compiled import CompiledEncoding
+from hustings.encoding.layout import Flags, Floats
 from hustings.errors import quote
-from hustings.game import Game
-from hustings.learning._encoding import CompiledEncoding
-from hustings.learning.layout import Flags, Floats
 from hustings.learning.step import cells
 from hustings.view import View
 
@@ -67,7 +66,8 @@ class Observer:
                     mask[state.legal_moves()] = True
         elif states:
             viewers = [c.NO_SEAT if viewer is None else viewer for viewer in seats]
-            encoding.observe(states, viewers, cells(observations), cells(masks))
+            positions: list[Any] = [state._position for state in states]
+            encoding.observe(positions, viewers, cells(observations), cells(masks))
         return observations, masks
 
     def _resolve(self, sources: Iterable[State | View], seat: Seat) -> tuple[list[State], list[int | None]]:

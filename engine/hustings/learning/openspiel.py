@@ -10,11 +10,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from hustings import registry
-from hustings._state import State
+from hustings._game import Game, State
 from hustings.builtin_bots import usual_rival
+from hustings.encoding.layout import Floats
 from hustings.errors import quote
-from hustings.game import Game
-from hustings.learning.layout import Floats
 from hustings.learning.observer import Observer
 from hustings.learning.recall import Recall, view_text
 from hustings.learning.rewards import payoffs

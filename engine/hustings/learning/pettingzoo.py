@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from hustings import registry
-from hustings._state import State
+from hustings._game import Game, State
 from hustings.chance import Chance
 from hustings.edition import EditionSource
+from hustings.encoding.layout import Floats
 from hustings.errors import hint, quote
-from hustings.game import Game
-from hustings.learning.layout import Floats
 from hustings.learning.observer import Observer
 from hustings.learning.rewards import payoffs
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hustings._state import State
+from hustings._game import State
 from hustings.chance import Chance
 from hustings.learning.observer import Observer
 from hustings.learning.rewards import payoffs

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Self
 
-from hustings._state import State
+from hustings._game import State
 from hustings.view import View
 
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from hustings.encoding.layout import Flags, Floats
 from hustings.errors import quote
-from hustings.learning.layout import Flags, Floats
 
 Numbers: TypeAlias = NDArray[np.int64]
 

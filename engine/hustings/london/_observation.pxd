@@ -1,7 +1,7 @@
 cimport cython
 from hustings cimport _native as native
 from hustings._position cimport CompiledPosition
-from hustings.learning._encoding cimport CompiledEncoding
+from hustings.encoding._compiled cimport CompiledEncoding
 from hustings.london cimport _position as london
 from hustings.london cimport codes as c
 from hustings.london._table cimport Lookup, Table

@@ -4,9 +4,9 @@ from typing import Any
 
 from hustings import _native as native
 from hustings._position import CompiledPosition
-from hustings.learning._encoding import CompiledEncoding
-from hustings.learning.arrays import Cells
-from hustings.learning.layout import Layout
+from hustings.encoding._compiled import CompiledEncoding
+from hustings.encoding.arrays import Cells
+from hustings.encoding.layout import Layout
 from hustings.london import _position as london
 from hustings.london import codes as c
 from hustings.london._table import Lookup, Table

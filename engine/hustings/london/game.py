@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hustings._game import Game, Place, State
 from hustings._position import Position
-from hustings._state import State
 from hustings.chance import Chance
 from hustings.events import Event
-from hustings.game import Game, Place
 from hustings.london import faces, story, words
 from hustings.london._checks import check_view
 from hustings.london._position import set_up
@@ -25,7 +24,7 @@ from hustings.moves import Move
 from hustings.outcome import ScorePart
 
 if TYPE_CHECKING:
-    from hustings.learning._encoding import CompiledEncoding
+    from hustings.encoding._compiled import CompiledEncoding
 
 # In the order of the verbs in `codes`.
 _WHOLE_MOVES = ("repay", "draw", "draw-three", "run", "done", "use-borough", "new-stack", "cover-spent")

@@ -1,6 +1,6 @@
 """The fields of London's observations. `_observation.py` fills them in."""
 
-from hustings.learning.layout import Field, Layout, seat_axes
+from hustings.encoding.layout import Field, Layout, seat_axes
 from hustings.london.bounds import MAX_DRAWS, Bounds
 from hustings.london.edition import Box
 from hustings.london.view import Action, Phase

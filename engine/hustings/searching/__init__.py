@@ -5,9 +5,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from hustings._game import Game
 from hustings.chance import Seed, seed_word
 from hustings.errors import hint, quote
-from hustings.game import Game
 from hustings.searching.budget import MOST_SIMULATIONS, Deadline
 from hustings.searching.model import Evaluate
 from hustings.searching.result import Candidate, SearchResult

@@ -9,9 +9,9 @@ from typing import Any
 
 from hustings import _native as native
 from hustings import codes as c
+from hustings._game import Game
 from hustings._position import Choices, CompiledPosition, CompiledSampler, Position
 from hustings.chance import Chance
-from hustings.game import Game
 from hustings.searching.columns import column
 
 try:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from hustings import codes as c
-from hustings._state import State
+from hustings._game import State
 from hustings.errors import quote
 from hustings.searching._tree import Tree
 

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from hustings import codes as c
+from hustings._game import Game, State, begin
 from hustings._position import CompiledSampler, Position
-from hustings._state import State, begin
 from hustings.chance import Chance
-from hustings.game import Game
 from hustings.searching._tree import Tree
 from hustings.searching._worlds import CompiledWorld, PlainWorld, World
 from hustings.searching.budget import Deadline, OutOfTimeError, Pace

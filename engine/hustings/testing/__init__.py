@@ -7,7 +7,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hustings.game import Game
+from hustings._game import Game
 from hustings.registry import load
 from hustings.testing import play, process, sampling, secrecy
 from hustings.testing.deals import DealEditor

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from hustings._game import Game, Place
 from hustings.chance import Chance
 from hustings.errors import DealError, quote
-from hustings.game import Game, Place
 from hustings.testing.places import changed, entries, spell
 from hustings.testing.trial import Trial
 

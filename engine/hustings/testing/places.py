@@ -4,9 +4,9 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
+from hustings._game import Place
 from hustings.errors import quote
 from hustings.events import Event
-from hustings.game import Place
 from hustings.view import View
 
 

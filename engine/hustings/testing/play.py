@@ -5,7 +5,7 @@ import json
 import pickle
 from collections.abc import Callable
 
-from hustings._state import State
+from hustings._game import State
 from hustings.errors import DealError, IllegalMoveError, quote
 from hustings.outcome import rank
 from hustings.replay import Replay

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from hustings.game import Game
+from hustings._game import Game
 from hustings.testing.places import contrast
 from hustings.testing.trial import ConformanceError
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from hustings._state import State
+from hustings._game import State
 from hustings.errors import quote
 from hustings.testing.places import changed, contrast, facts, spell
 from hustings.testing.secrecy import Doubt

@@ -10,10 +10,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
-from hustings._state import State
+from hustings._game import Place, State, rebuild
 from hustings.errors import IllegalMoveError
-from hustings.game import Place
-from hustings.history import rebuild
 from hustings.testing.deals import DealEditor, describe_edit
 from hustings.testing.places import contrast, differing, entries, spell
 from hustings.testing.trial import Trial, Viewer, who

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NoReturn, TypeAlias
 
-from hustings._state import State
+from hustings._game import Game, State, rebuild
 from hustings.errors import listing
-from hustings.game import Game
-from hustings.history import rebuild
 from hustings.view import View
 
 Viewer: TypeAlias = int | None

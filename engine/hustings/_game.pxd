@@ -9,7 +9,7 @@ from hustings._position cimport Position
 cdef class State:
     cdef readonly object game
     cdef readonly long long move_number
-    cdef Position _position
+    cdef readonly Position _position
     cdef int _move_count
     cdef object _origin, _log
     cdef Chronicle _chronicle

@@ -4,9 +4,8 @@ from typing import Any
 
 from hustings import codes as c
 from hustings._position import Choices, CompiledPosition
-from hustings._state import State
-from hustings.learning import arrays
-from hustings.learning.layout import Layout
+from hustings.encoding import arrays
+from hustings.encoding.layout import Layout
 
 
 class CompiledEncoding:
@@ -53,12 +52,13 @@ class CompiledEncoding:
         for index in range(legal.count):
             out[legal.moves[index]] = 1
 
-    def observe(self, states: list[State], viewers: list[int], observations: memoryview, masks: memoryview) -> None:
-        """Write a row of each for every state. It keeps the GIL, so that no other thread can move one meanwhile."""
+    def observe(
+        self, positions: list[CompiledPosition], viewers: list[int], observations: memoryview, masks: memoryview
+    ) -> None:
+        """Write a row of each for every position. It keeps the GIL, so no other thread can move one meanwhile."""
         legal = Choices()
-        for row in range(len(states)):
-            state, viewer = states[row], viewers[row]
-            position: CompiledPosition = state._position  # type: ignore[assignment]
+        for row in range(len(positions)):
+            position, viewer = positions[row], viewers[row]
             self.write(position, viewer, arrays.blank_floats(arrays.floats(observations), row, self.size))
             mask = arrays.blank_flags(arrays.flags(masks), row, self.move_count)
             if viewer == position.seat and viewer != c.NO_SEAT:

@@ -2,8 +2,7 @@ cimport cython
 from hustings cimport _native as native
 from hustings cimport codes as c
 from hustings._position cimport Choices, CompiledPosition
-from hustings._state cimport State
-from hustings.learning cimport arrays
+from hustings.encoding cimport arrays
 
 
 cdef class CompiledEncoding:
@@ -18,5 +17,5 @@ cdef class CompiledEncoding:
     cdef void write_seats(self, CompiledPosition position, int viewer, float* out) noexcept nogil
     cdef void write_mask(self, CompiledPosition position, Choices legal, unsigned char* out) noexcept nogil
 
-    @cython.locals(state=State, position=CompiledPosition, legal=Choices, viewer=int, row=Py_ssize_t)
-    cpdef object observe(self, list states, list viewers, object observations, object masks)
+    @cython.locals(position=CompiledPosition, legal=Choices, viewer=int, row=Py_ssize_t)
+    cpdef object observe(self, list positions, list viewers, object observations, object masks)
