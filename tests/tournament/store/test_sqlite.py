@@ -1,3 +1,4 @@
+import hashlib
 import os
 import sqlite3
 import threading
@@ -5,6 +6,7 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
@@ -145,3 +147,16 @@ def test_a_claim_holds_against_another_route_to_the_file(store, path, tmp_path):
     (tmp_path / "link.db").symlink_to(path)
     with Store.open(tmp_path / "link.db") as rival:
         assert [store.claim("Cup"), rival.claim("Cup")] == [True, False]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no flock")
+def test_a_claim_and_the_flock_of_an_older_release_exclude_each_other(store, path):
+    import fcntl
+
+    assert store.claim("Cup")
+    with Path(f"{path}-{hashlib.sha256(b'Cup').hexdigest()[:16]}.lock").open("r+b") as file:
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        store.release("Cup")
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        assert not store.claim("Cup")

@@ -1,16 +1,15 @@
-"""Locks on files, which end with their process. Two threads that each open the file exclude one another too."""
+"""Locks on files, which end with their process. Two threads that each open the file exclude one another too.
+
+`filelock.FileLock` would not do: some of its versions empty or remove the file, and the writers' lock holds a note.
+"""
 
 import os
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-if sys.platform == "win32":
-    import msvcrt
-else:
-    import fcntl
+from filelock import lock_descriptor, unlock_descriptor
 
 PRIVATE = 0o600
 _SECONDS_BETWEEN_TRIES = 0.001
@@ -28,7 +27,7 @@ def lock(path: Path, *, seconds: float = 0) -> IO[bytes] | None:
     """
     file, deadline = open_private(path), time.monotonic() + seconds
     try:
-        while not _try_lock(file):
+        while not lock_descriptor(file.fileno(), blocking=False):
             if time.monotonic() >= deadline:
                 file.close()
                 return None
@@ -40,21 +39,6 @@ def lock(path: Path, *, seconds: float = 0) -> IO[bytes] | None:
 
 
 def unlock(file: IO[bytes]) -> None:
-    """Closes what `lock` gave. It never fails."""
+    """Unlocks and closes the file that `lock` gave. It never fails."""
     with suppress(OSError), file:
-        if sys.platform == "win32":
-            file.seek(0)
-            msvcrt.locking(file.fileno(), msvcrt.LK_UNLCK, 1)
-        else:
-            fcntl.flock(file, fcntl.LOCK_UN)
-
-
-def _try_lock(file: IO[bytes]) -> bool:
-    try:
-        if sys.platform == "win32":
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
+        unlock_descriptor(file.fileno())
