@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn, Self, TypeAlias
 
 from hustings.errors import EditionError, hint, quote
-from hustings.textfile import MAX_BYTES, FileError, read_toml
-from hustings.toml_text import to_toml
+from hustings.textfile import MAX_BYTES, FileError, read_toml, to_toml
 
 MAX_KEY = 48
 MAX_TEXT = 80

@@ -1,9 +1,10 @@
-"""Reading text files as people really save them."""
+"""Reading text files as people really save them, and reading and writing TOML."""
 
 import codecs
 import os
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,19 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     if level:
         raise TomlLimitError(f"{source}: {_TOO_DEEP}")
     return content
+
+
+def to_toml(content: Mapping[str, Any]) -> str:
+    """Return TOML text for whatever JSON can hold, less its nulls, which TOML cannot."""
+    import tomli_w  # All the rest of the engine needs only the standard library.
+
+    return tomli_w.dumps(_without_nulls(content))
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value if item is not None] if isinstance(value, list | tuple) else value
 
 
 def _check_keys(text: str, source: str) -> None:

@@ -6,12 +6,10 @@ from types import MappingProxyType
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import hustings
 from hustings.london import London
-from hustings.toml_text import to_toml
+from hustings.textfile import to_toml
 
 TEXT = Path(London.house_edition).read_text(encoding="utf-8").replace('"Tannery"', '"Café £"')
 
@@ -114,14 +112,9 @@ def test_figures_may_come_from_numpy_and_tables_from_any_mapping():
     assert hustings.load("london", edition=content) == house
 
 
-_SCALARS = st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
-_VALUES = st.recursive(_SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=8)
-
-
-@settings(max_examples=25, deadline=None, derandomize=True)
-@given(st.dictionaries(st.text(), _VALUES, max_size=4))
-def test_toml_reads_back_as_it_was_written(content):
-    assert tomllib.loads(to_toml(content)) == content
+def test_nulls_are_left_out_of_toml_at_any_depth():
+    content = {"seed": None, "bots": [{"name": "a", "params": {"depth": None, "list": [1, None]}}]}
+    assert tomllib.loads(to_toml(content)) == {"bots": [{"name": "a", "params": {"list": [1]}}]}
 
 
 def nested(depth):

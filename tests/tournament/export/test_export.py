@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import hustings
-from hustings.toml_text import to_toml
+from hustings.textfile import to_toml
 from hustings_tournament.audit import audit
 from hustings_tournament.export import writer
 from hustings_tournament.export.writer import ExportError, FolderTakenError, export

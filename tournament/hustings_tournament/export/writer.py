@@ -16,7 +16,7 @@ from typing import Any, TextIO
 
 from hustings import Replay
 from hustings.errors import ReplayError
-from hustings.toml_text import to_toml
+from hustings.textfile import to_toml
 from hustings_tournament import provenance
 from hustings_tournament.export import gradebook, layout, privacy, sheets
 from hustings_tournament.export.layout import Manifest, MatchResult, PublicPeriod
