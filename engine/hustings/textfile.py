@@ -1,6 +1,6 @@
 """Reading text files as people really save them, and reading and writing TOML."""
 
-import codecs
+import json
 import os
 import re
 import tomllib
@@ -8,24 +8,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from hustings.errors import quote
+
 MAX_BYTES = 1 << 20
 DEEPEST_TOML = 32
 """How many tables and lists may lie one within another."""
 MOST_TOML_PARTS = 100_000
 """Keys, lists and decimal numbers, which are counted by the `=`, `[`, `{` and `.` outside texts and comments."""
 
-# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _CURLY_QUOTES = "\u201c\u201d\u2018\u2019\u201e\u00ab\u00bb"
 # Each of these matches even if it is never closed, so that no part of a file is scanned twice.
 _COMMENT_OR_TEXT = "|".join(
     (r"#[^\n]*", r'"""(?:[^\\]|\\.?)*?(?:"{3,5}|\Z)', r"'''.*?(?:'{3,5}|\Z)", r'"(?:[^"\\\n]+|\\.)*"?', r"'[^'\n]*'?")
 )
+_SAVE_AS_UTF_8 = "save the file with the encoding UTF-8"
+_NOT_TEXT = "is not plain text, or is damaged; save a workbook as CSV or a document as text, and unpack an archive"
 _TOO_DEEP = f"is nested too deep; the limit is {DEEPEST_TOML} levels of dotted keys, tables and lists"
 
 
@@ -33,12 +30,16 @@ class FileError(ValueError):
     """A file cannot be read. The message names it, and the cause."""
 
 
+class EncodingError(FileError):
+    """A file is text, but not in the encoding that it was read in."""
+
+
 class TomlLimitError(FileError):
     """Some TOML is too large or too deep to read, whether or not it is valid."""
 
 
-def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
-    """Return a file's text with plain newlines. It may be UTF-8, or UTF-16 or UTF-32 with a byte-order mark."""
+def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES, encoding: str | None = None) -> str:
+    """Return a file's text with plain newlines. Unless an encoding is named, it must be UTF-8, UTF-16 or UTF-32."""
     name = os.fspath(path)
     try:
         with Path(name).open("rb") as file:
@@ -49,14 +50,18 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
         raise FileError(f"{name!r}: is not a path that a file can have") from None
     if len(data) > limit:
         raise FileError(f"{name}: is larger than the limit of {limit:,} bytes")
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), "utf-8")
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
+        # JSON allows just those three, with or without a byte-order mark. A code page cannot be told from a few names.
+        text = data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FileError(f"{name}: line {line} is not UTF-8; save the file with the encoding UTF-8") from None
+        if b"\0" in data:
+            raise FileError(f"{name}: {_NOT_TEXT}") from None
+        line = len(error.object[: error.start + 1].splitlines())
+        raise EncodingError(f"{name}: line {line} is not {encoding or 'UTF-8'}; {_SAVE_AS_UTF_8}") from None
+    except (LookupError, ValueError):
+        raise FileError(f"{name}: {quote(encoding)} is not an encoding; name one such as windows-1250") from None
     if "\0" in text:
-        raise FileError(f"{name}: is not UTF-8 text; save the file as plain text with the encoding UTF-8")
+        raise FileError(f"{name}: {_NOT_TEXT}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -32,11 +32,22 @@ def load(tmp_path):
         TEXT.replace("\n", "\r"),
         TEXT.encode("utf-16"),
         codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"),
+        TEXT.encode("utf-16-le"),
         TEXT.encode("utf-32"),
         TEXT.replace("é", "e\u0301"),
         "# Mine\n" + TEXT.replace("loan = 10\nrepayment = 15", "repayment=15\n  loan = 10  # pounds"),
     ],
-    ids=["marked UTF-8", "CRLF", "CR", "UTF-16", "UTF-16 BE", "UTF-32", "separate accent", "other layout"],
+    ids=[
+        "marked UTF-8",
+        "CRLF",
+        "CR",
+        "UTF-16",
+        "UTF-16 BE",
+        "bare UTF-16",
+        "UTF-32",
+        "separate accent",
+        "other layout",
+    ],
 )
 def test_a_file_as_people_save_it_is_the_same_edition(load, data):
     game = load(data)
@@ -47,7 +58,7 @@ def test_a_file_as_people_save_it_is_the_same_edition(load, data):
     ("data", "complaint"),
     [
         (TEXT.encode("cp1252"), "line 48 is not UTF-8; save the file with the encoding UTF-8"),
-        (TEXT.replace("Café £", "Cafe").encode("utf-16-le"), "is not UTF-8 text"),
+        (TEXT + "\0", "is not plain text"),
         (TEXT.replace('"Café £"', "“Café”"), "Use straight quotes"),
         (TEXT.replace("cost = 1", "cost =\u00a01"), "no-break space"),
         (TEXT.replace('"brown"', "brown"), "colour = brown\nText goes in quotes"),
@@ -60,7 +71,7 @@ def test_a_file_as_people_save_it_is_the_same_edition(load, data):
     ],
     ids=[
         "Windows-1252",
-        "bare UTF-16",
+        "NUL",
         "curly",
         "no-break",
         "unquoted",

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hustings_tournament.ratings import Result
-from hustings_tournament.results import ResultsFileError, columns, labels, read_results, reader, rows, tables
+from hustings_tournament.results import ResultsFileError, labels, read_results, reader, rows, tables
 from hustings_tournament.spreadsheet import as_text, from_text
 
 PLAIN = "match,bot,rank\n1,Zoë,1\n1,José,2\n2,José,1\n2,Zoë,1\n"
@@ -36,17 +36,14 @@ def two_bots(first, second):
 
 
 SAVED_OTHERWISE = {
-    **{
-        f"parted by {mark!r}": PLAIN.replace(",", mark)
-        for mark in [";", "\t", "|", ":", "~", " ", "   ", " , ", "\uff0c"]
-    },
-    **{name: PLAIN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]},
-    "mac-roman": PLAIN.replace("\n", "\r").encode("mac-roman"),
+    **{f"parted by {mark!r}": PLAIN.replace(",", mark) for mark in [";", "\t", "|", " , "]},
+    **{name: PLAIN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]},
+    "cr": PLAIN.replace("\n", "\r"),
     "crlf": PLAIN.replace("\n", "\r\n"),
     "doubled returns": PLAIN.replace("\n", "\r\r\n"),
     "two marks": codecs.BOM_UTF8 * 2 + PLAIN.encode(),
     "dos end": PLAIN + "\x1a",
-    "sep line": "sep=^\n" + PLAIN.replace(",", "^"),
+    "sep line": "sep=;\n" + PLAIN.replace(",", ";"),
     "title": "Match rank of each bot\nWinter Cup,,\n\n" + PLAIN,
     "blank rows": PLAIN.replace("\n", "\n,,\n\n"),
     "trailing separators": PLAIN.replace("\n", ",,\n").replace("rank,,", "rank"),
@@ -56,7 +53,7 @@ SAVED_OTHERWISE = {
     "comment": PLAIN.replace("2,José", "# after lunch\n2,José"),
     "footer": PLAIN + "Total,,5\n\nExported by the club\n",
     "pandas index": ",match,bot,rank\n0,1.0,Zoë,1.0\n1,1,José,2.0\n2,2.0,José,1.5\n3,2.0,Zoë,1.5\n",
-    "R row names": '"match" "bot" "rank"\n"1" 1 "Zoë" 1\n"2" 1 "José" 2\n"3" 2 "José" 1\n"4" 2 "Zoë" 1\n',
+    "R row names": '"","match","bot","rank"\n"1",1,"Zoë",1\n"2",1,"José",2\n"3",2,"José",1\n"4",2,"Zoë",1\n',
     "other order and extra columns": 'rank,note,bot,score,match\n1,"a,\nb",Zoë,0,1\n2,,José,9,1\n1,,José,,2\n1,,Zoë,,2',
     "sorted otherwise": "match,bot,rank\n1,Zoë,1\n2,José,1\n2,Zoë,1\n1,José,2\n",
     "merged cells": "match,bot,rank\n1,Zoë,1\n,José,2\n2,José,1\n,Zoë,1\n",
@@ -73,12 +70,7 @@ def test_the_same_results_are_read_however_they_were_saved(read, content):
     assert read(content).results == RESULTS
 
 
-@pytest.mark.parametrize("stretch", [1, 2])
-def test_reading_in_shorter_stretches_changes_nothing(read, monkeypatch, stretch):
-    monkeypatch.setattr(rows, "_ROWS_AT_ONCE", stretch)
-    assert {name: read(each).results for name, each in SAVED_OTHERWISE.items()} == dict.fromkeys(
-        SAVED_OTHERWISE, RESULTS
-    )
+def test_lines_are_counted_past_blanks_and_cells_of_several_lines(read):
     with pytest.raises(ResultsFileError, match="line 7: the rank 'x'"):
         read('match,bot,rank,note\n1,a,1,\n1,b,2,"two\nlines"\n\n2,a,1,\n2,b,x,\n')
 
@@ -89,24 +81,12 @@ def test_a_plain_file_needs_no_note_and_its_rows_are_not_taken_for_seats(read):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "names"),
-    [
-        ("windows-1252", ("Müller\u2019s", "Ação")),
-        ("windows-1250", ("Paweł", "Łukasz")),
-        ("windows-1251", ("Иван", "Мария")),
-        ("shift-jis", ("さくら", "ロボット")),
-    ],
+    ("encoding", "name"),
+    [("windows-1252", "Søren"), ("windows-1251", "Иван"), ("mac-roman", "Zoë"), ("shift-jis", "さくら")],
 )
-def test_an_old_encoding_is_told_from_the_names_and_noted(read, encoding, names):
-    found = read(two_bots(*names).encode(encoding))
-    assert found.results[0].bots == names
-    assert encoding in found.notes[0]
-
-
-@pytest.mark.parametrize(("encoding", "name"), [("gb2312", "机器人"), ("euc-kr", "로봇"), ("windows-1253", "Γιώργος")])
-def test_an_encoding_that_cannot_be_told_is_asked_for(read, encoding, name):
+def test_a_code_page_is_asked_for_and_never_guessed(read, encoding, name):
     content = two_bots("ada", name).encode(encoding)
-    with pytest.raises(ResultsFileError, match=f"line 3: is not UTF-8, and could be .*{encoding} .*{name}.*--encoding"):
+    with pytest.raises(ResultsFileError, match=r"line 3 is not UTF-8.*--encoding"):
         read(content)
     assert read(content, encoding=encoding).results[0].bots == ("ada", name)
 
@@ -195,9 +175,12 @@ def test_what_is_assumed_is_noted(read, content, note):
         (two_bots("Zoë", "Zoe\u0308"), r"line 3: the bot 'Zoe\\u0308' differs from 'Zo\\xeb'"),
         (two_bots("a", "\x1b[31mb"), r"line 3: the bot's name holds the control character U\+001B"),
         (two_bots("a", "#NAME?"), "line 3: .* a spreadsheet's error"),
-        (PLAIN.encode() + "3,Zoë,1\n".encode("cp1252"), "line 6: is not UTF-8, though other lines are"),
-        (b"PK\x03\x04", "is a workbook"),
-        (PLAIN.encode("utf-16")[:-1], "line 5: is not utf-16"),
+        (PLAIN.encode() + "3,Zoë,1\n".encode("cp1252"), "line 6 is not UTF-8"),
+        (b"PK\x03\x04\x14\x00\xff", "is not plain text.* save a workbook as CSV"),
+        (PLAIN + "\0" * 9, "is not plain text, or is damaged"),
+        (PLAIN.replace(",", " "), "line 1: the header must .* parted by commas, semicolons or tabs"),
+        ('match,bot,rank\n"1",1,a,1\n"2",1,b,2\n', "line 2: has 4 cells, and the header has 3; name every column"),
+        (PLAIN.encode("utf-16")[:-1], "is not plain text, or is damaged"),
     ],
     ids=lambda value: ascii(value[-30:]),
 )
@@ -206,7 +189,7 @@ def test_what_is_wrong_or_ambiguous_is_refused_with_its_line_and_cause(read, con
         read(content)
 
 
-@pytest.mark.parametrize("options", [{"encoding": "klingon"}, {"encoding": "utf-16"}, {"decimal": ";"}])
+@pytest.mark.parametrize("options", [{"encoding": "klingon"}, {"encoding": "ascii"}, {"decimal": ";"}])
 def test_an_option_that_does_not_fit_is_refused(read, options):
     with pytest.raises(ResultsFileError, match=next(iter(options.values()))):
         read(PLAIN, **options)
@@ -217,7 +200,7 @@ def test_an_option_that_does_not_fit_is_refused(read, options):
     [
         (reader, "MOST_BYTES"),
         (reader, "MOST_LINES"),
-        (columns, "_MOST_SPELLINGS"),
+        (rows, "_MOST_SPELLINGS"),
         (labels, "MOST_BOTS"),
         (tables, "MOST_MATCHES"),
         (tables, "MOST_SEATS"),

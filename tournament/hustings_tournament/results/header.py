@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from operator import itemgetter
 
 from hustings.errors import listing, quote
 from hustings_tournament.names import name_key
 from hustings_tournament.results.mistakes import ResultsFileError, on_line
 
 LAST_LINE = 100
-"""On which the header may be."""
+"""The last line on which the header may be."""
+SEPARATORS = ",;\t|"
 
 # A column with the first name is preferred to one with any other.
 _NAMES = {
@@ -26,14 +26,9 @@ _NAMES = {
 _ROLES = {name: role for role, names in _NAMES.items() for name in names}
 _LONGEST_HEADER = 20_000
 _LONGEST_HEADING = 80
-_USUAL_SEPARATORS = ",;\t|"
-_MARK = re.compile(r'[^\w"\0]')
-_MOST_MARKS = 20
-_PROSE = frozenset({"and", "by", "each", "for", "in", "of", "per", "the", "with"})
-_DECLARED = re.compile(r'\W*?sep=([^"])"?[,;\t]*\s*', re.IGNORECASE)
 _TRIMMINGS = re.compile(r" ?[(\[].*[)\]]|[\W_]+")
 _SUFFIX = re.compile(r"(?<=.)(id|no|nr|num|number|name)$")
-_WANTED = "the columns match, bot and rank (or score)"
+_WANTED = "the columns match, bot and rank (or score), parted by commas, semicolons or tabs"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +41,11 @@ class Header:
     places: Mapping[str, int]
     """Of "match", "bot", one of "rank" and "score", and any of "deal" and "seat"."""
 
+    @property
+    def measure(self) -> str:
+        """The column that says who won: "rank" or "score"."""
+        return "rank" if "rank" in self.places else "score"
+
     def notes(self) -> Iterator[str]:
         """What was assumed about the columns."""
         for role, place in self.places.items():
@@ -57,33 +57,19 @@ class Header:
 
 def find_header(lines: Iterable[str]) -> Header:
     """Reads up to and including the header, past any title, blank lines or Excel's `sep=` line."""
-    declared = ""
-    nearest: list[tuple[tuple[int, bool], int, list[str]]] = []
+    misses: list[tuple[int, bool, int, list[str]]] = []
     for number, whole in enumerate(islice(lines, LAST_LINE), start=1):
         line = whole[:_LONGEST_HEADER].strip("\ufeff\r\n")
-        if found := _DECLARED.fullmatch(line):
-            declared = found[1]
-            continue
-        for separator, cells in _partings(line, declared + _USUAL_SEPARATORS):
+        for separator in SEPARATORS if line.strip() else "":
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             roles = {_ROLES[name] for name in map(_plain, cells) if name in _ROLES}
             if {"match", "bot"} <= roles and roles & {"rank", "score"}:
                 return Header(number, separator, cells, _places(cells, number))
-            nearest = [max([*nearest, ((len(roles), len(cells) > 1), number, cells)], key=itemgetter(0))]
-    if not nearest:
+            misses.append((len(roles), len(cells) > 1, number, cells))
+    if not misses:
         raise ResultsFileError(f"has no header; the first line must name {_WANTED}, as in match,bot,rank")
-    _, number, cells = nearest[0]
+    _, _, number, cells = max(misses, key=lambda miss: miss[:2])
     raise on_line(number, f"the header must name {_WANTED}, but has {listing(map(quote, cells))}")
-
-
-def _partings(line: str, usual: str) -> Iterator[tuple[str, list[str]]]:
-    """The line's cells by each separator that it might have, the usual ones first."""
-    if not line.strip():
-        return
-    for separator in dict.fromkeys([*usual, *_MARK.findall(line)[:_MOST_MARKS]]):
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        # A title such as "Match rank of each bot" is no header, though spaces could part it into one.
-        if separator in usual or _PROSE.isdisjoint(map(str.casefold, cells)):
-            yield separator, cells
 
 
 def _plain(cell: str) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 
 from hustings.errors import quote
 from hustings_tournament.names import check_name, name_key
-from hustings_tournament.results.columns import Column
 from hustings_tournament.results.mistakes import MOST_BOTS, on_line
+from hustings_tournament.results.rows import Column
 from hustings_tournament.spreadsheet import from_text
 
 _FORMULA_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|N/A|DIV/0!|NUM!|NULL!|ERROR!)")

@@ -1,17 +1,17 @@
-"""From a file to results: its bytes, its encoding, its header, its columns, and then its matches."""
+"""Reading a file of results, in steps: its text, its header, its columns, and then its matches."""
 
-import io
 import os
+import re
 from dataclasses import dataclass
-from pathlib import Path
+from operator import itemgetter
 
 from hustings.errors import quote
+from hustings.textfile import EncodingError, FileError, read_text
 from hustings_tournament.ratings import Result
-from hustings_tournament.results.columns import read_columns
-from hustings_tournament.results.encoding import count_lines, find_encoding
 from hustings_tournament.results.header import find_header
 from hustings_tournament.results.mistakes import MOST_BYTES, MOST_LINES, ResultsFileError
-from hustings_tournament.results.ranking import DECIMAL_MARKS
+from hustings_tournament.results.numbers import DECIMAL_MARKS
+from hustings_tournament.results.rows import read_columns
 from hustings_tournament.results.tables import gather_results
 
 
@@ -32,42 +32,28 @@ def read_results(
 ) -> ResultsFile:
     """Reads rows of `match,bot,rank`. Raises `ResultsFileError` at the first thing that is wrong or ambiguous.
 
-    `encoding` and `decimal` ("." or ",") are needed only where the file itself does not show them.
+    `encoding` is needed for a file that is not in Unicode, and `decimal` ("." or ",") where the file does not show it.
     """
     if decimal is not None and decimal not in DECIMAL_MARKS:
         raise ResultsFileError(f"the decimal mark must be '.' or ',', not {quote(decimal)}")
     try:
-        return _parse(_read_bytes(Path(path)), encoding, decimal)
+        return _parse(read_text(path, MOST_BYTES, encoding), decimal)
+    except EncodingError as error:
+        advice = "or name its encoding, as in --encoding windows-1252 for Excel's plain CSV in the West"
+        raise ResultsFileError(f"{error}, {advice}") from None
+    except FileError as error:
+        raise ResultsFileError(str(error)) from None
     except ResultsFileError as error:
         raise ResultsFileError(f"{os.fspath(path)}: {error}") from None
 
 
-def _read_bytes(path: Path) -> bytes:
-    try:
-        # A pipe has no size, so the read is limited too.
-        if path.stat().st_size <= MOST_BYTES:
-            with path.open("rb") as file:
-                if len(data := file.read(MOST_BYTES + 1)) <= MOST_BYTES:
-                    return data
-    except OSError as error:
-        raise ResultsFileError(f"cannot be read: {error.strerror}") from None
-    raise ResultsFileError(f"is larger than the limit of {MOST_BYTES >> 20} MiB")
-
-
-def _parse(data: bytes, encoding: str | None, decimal: str | None) -> ResultsFile:
-    notes: list[str] = []
-    if encoding is None:
-        encoding, certain = find_encoding(data)
-        if not certain:
-            notes.append(f"it is not UTF-8, and is read as {encoding}; if a name looks wrong, give --encoding")
-    if (count := count_lines(data, encoding)) > MOST_LINES:
+def _parse(text: str, decimal: str | None) -> ResultsFile:
+    if (count := text.count("\n") + 1) > MOST_LINES:
         raise ResultsFileError(f"has {count:,} lines, and the limit is {MOST_LINES:,}")
-    lines = io.TextIOWrapper(io.BytesIO(data), encoding)
+    # A `StringIO` would copy the text, at four bytes a character.
+    lines = map(itemgetter(0), re.finditer(r".*\n|.+", text))
     header = find_header(lines)
-    notes += header.notes()
+    notes = list(header.notes())
     columns = read_columns(lines, header, notes.append)
-    results: list[Result] = []
-    seated = False
-    if columns["bot"].texts:
-        results, seated = gather_results(columns, header.separator, decimal, notes.append)
+    results, seated = gather_results(columns, header, decimal, notes.append) if columns["bot"].texts else ([], False)
     return ResultsFile(results, seated, tuple(notes))

@@ -1,133 +1,128 @@
-"""The rows under the header, less those that hold no result."""
+"""The rows under the header, less those that hold no result, kept as a compact column for each thing that is needed."""
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
-from operator import itemgetter
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Self
+
+import numpy as np
 
 from hustings.errors import quote
 from hustings_tournament.names import name_key
-from hustings_tournament.results.header import Header
-from hustings_tournament.results.mistakes import ResultsFileError, on_line
+from hustings_tournament.ratings.arrays import Indices
+from hustings_tournament.results.header import SEPARATORS, Header
+from hustings_tournament.results.mistakes import MOST_BOTS, on_line
 
-_ROWS_AT_ONCE = 500
-_PADDING = " \t\r\n\0\x1a\u00a0\u200b\u202f\u3000\ufeff"
+# Each name may be padded in several ways, so the exact limit on bots is checked later.
+_MOST_SPELLINGS = 4 * MOST_BOTS
+_PADDING = " \t\r\n\x1a\u00a0\u200b\u202f\u3000\ufeff"
 _RULE = re.compile(r"[-=+:|\s]*")
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?", re.IGNORECASE)
 
 
-def trim(cell: str) -> str:
-    """A cell without its padding."""
+@dataclass(frozen=True, slots=True)
+class Column:
+    """Cells, with each different text held once."""
+
+    texts: Sequence[str]
+    """In order of first appearance."""
+    codes: Indices
+    """By row: a place in `texts`."""
+    lines: Indices
+    """By row."""
+
+    def text(self, row: int) -> str:
+        """Return the cell in one row."""
+        return self.texts[int(self.codes[row])]
+
+    def first_line(self, code: int) -> int:
+        """Return the line on which a text first appears."""
+        return int(self.lines[np.argmax(self.codes == code)])
+
+    def respelt(self, spelling: Callable[[str], str]) -> Self:
+        """Return the column with each text changed, and those that become the same merged."""
+        texts = list(map(spelling, self.texts))
+        if texts == self.texts:
+            return self
+        merged: dict[str, int] = {}
+        recode = np.array([merged.setdefault(text, len(merged)) for text in texts], dtype=np.int32)
+        return type(self)(list(merged), recode[self.codes], self.lines)
+
+
+def read_columns(lines: Iterable[str], header: Header, note: Callable[[str], None]) -> Mapping[str, Column]:
+    """Reads on from the header, and returns a column for each of its `places`, trimmed."""
+    seen = {role: defaultdict[str, int](count().__next__) for role in header.places}
+    codes = {role: array("i") for role in header.places}
+    wanted = [(place, seen[role], codes[role]) for role, place in header.places.items()]
+    line_numbers = array("i")
+    for line, cells in _results(_rows(lines, header), header, note):
+        line_numbers.append(line)
+        for place, texts, column in wanted:
+            column.append(texts[cells[place]])
+        if len(seen["bot"]) > _MOST_SPELLINGS:
+            raise on_line(line, f"there are more bots than the limit of {MOST_BOTS:,}")
+    where = np.array(line_numbers)
+    return {role: Column(list(seen[role]), np.array(codes[role]), where).respelt(_trim) for role in header.places}
+
+
+def _trim(cell: str) -> str:
     cell = cell.strip(_PADDING)
     # ="007" is how programs ask Excel to leave a cell as text.
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
 
 
-def read_rows(
-    lines: Iterable[str], header: Header, note: Callable[[str], None]
-) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
-    """Reads on from the header, a stretch at a time: line numbers, and rows with a cell under each heading."""
+def _rows(lines: Iterable[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+    """Yields each row with its first line, and with a cell under every heading."""
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
-    sieve = _Sieve(header, note)
-    while True:
-        first = header.line + reader.line_num + 1
-        rows: list[list[str]] = []
-        try:
-            rows.extend(islice(reader, _ROWS_AT_ONCE))
-        except csv.Error:
-            line = first + sum(map(_height, rows))
-            raise on_line(line, 'a cell is far too long; is there a quote (") that is never closed?') from None
-        if not rows:
-            return sieve.finish()
-        numbers = range(first, header.line + reader.line_num + 1)
-        yield (numbers, rows) if len(numbers) == len(rows) and sieve.passes_whole(rows) else sieve.sift(first, rows)
+    line, width = header.line + 1, len(header.cells)
+    try:
+        for cells in reader:
+            following = header.line + reader.line_num + 1
+            if following > line + 1:
+                quoted = (text for cell in cells for text in cell.splitlines()[1:])
+                if any(text.count(header.separator) >= width - 1 for text in quoted):
+                    raise on_line(line, 'a quote (") opens here and takes in the rows below; close it or remove it')
+            if len(cells) != width:
+                if any(map(_trim, cells[width:])):
+                    advice = f"name every column, and put quotes round a cell that holds {quote(header.separator)}"
+                    raise on_line(line, f"has {len(cells)} cells, and the header has {width}; {advice}")
+                cells.extend([""] * (width - len(cells)))
+            yield line, cells
+            line = following
+    except csv.Error:
+        raise on_line(line, 'a cell is far too long; is there a quote (") that is never closed?') from None
 
 
-def _height(cells: list[str]) -> int:
-    return 1 + "".join(cells).count("\n")
-
-
-class _Sieve:
+def _results(
+    rows: Iterable[tuple[int, list[str]]], header: Header, note: Callable[[str], None]
+) -> Iterator[tuple[int, list[str]]]:
     """Leaves out blank rows, rules, the header when it comes again, comments, totals, and remarks at the end."""
-
-    def __init__(self, header: Header, note: Callable[[str], None]) -> None:
-        self._header, self._note, self._width = header, note, len(header.cells)
-        self._match, self._bot = header.places["match"], header.places["bot"]
-        self._result = header.places["rank" if "rank" in header.places else "score"]
-        self._heading = name_key(trim(header.cells[self._result]))
-        self._begun = False
-        # R, and pandas in its printed form, number the rows in a column that has no heading.
-        self._next_number: int | None = None
-        self._first_numbered = 0, 0
-        self._remark: tuple[int, str] | None = None
-
-    def passes_whole(self, rows: list[list[str]]) -> bool:
-        """Whether these are plainly all results, as nearly all rows are. It is far quicker than `sift`."""
-        return (
-            self._begun
-            and self._next_number is None
-            and self._remark is None
-            and set(map(len, rows)) == {self._width}
-            and all(cell[-1:].isdigit() for cell in set(map(itemgetter(self._result), rows)))
-            and all(cells[self._bot].strip(_PADDING) for cells in rows)
-            and all(map(itemgetter(self._match), rows))
-        )
-
-    def sift(self, line: int, rows: list[list[str]]) -> tuple[list[int], list[list[str]]]:
-        """The results among rows that begin on this line, and the line of each."""
-        numbers, kept = [], []
-        for cells in rows:
-            if (height := _height(cells)) > 1 and any(map(self._holds_rows, cells)):
-                raise on_line(line, 'a quote (") opens here and takes in the rows below; close it or remove it')
-            if any(map(trim, cells)) and self._is_result(line, aligned := self._aligned(line, cells)):
-                numbers.append(line)
-                kept.append(aligned)
-            line += height
-        return numbers, kept
-
-    def finish(self) -> None:
-        """Accounts for any remark after the last result."""
-        if self._remark is not None:
-            line, text = self._remark
-            if any(text.count(separator) >= 2 for separator in ",;\t|"):
-                raise on_line(line, f"{quote(text)} is not parted by {quote(self._header.separator)}, as the header is")
-            self._note(f"line {line} is left out, as a remark: {quote(text)}")
-
-    def _holds_rows(self, cell: str) -> bool:
-        return any(line.count(self._header.separator) >= self._width - 1 for line in cell.splitlines()[1:])
-
-    def _aligned(self, line: int, cells: list[str]) -> list[str]:
-        if not self._begun and cells[0] in ("0", "1") and any(map(trim, cells[self._width :])):
-            self._next_number, self._first_numbered = int(cells[0]), (line, len(cells))
-        self._begun = True
-        skipped = 0
-        if self._next_number is not None:
-            if cells[0] != str(self._next_number):
-                raise self._too_many(*self._first_numbered)
-            self._next_number, skipped = self._next_number + 1, 1
-        if any(map(trim, cells[self._width + skipped :])):
-            raise self._too_many(line, len(cells))
-        return cells[skipped:] + [""] * (self._width + skipped - len(cells))
-
-    def _too_many(self, line: int, cells: int) -> ResultsFileError:
-        advice = f"put quotes round a name or number that holds {quote(self._header.separator)}"
-        return on_line(line, f"has {cells} cells, and the header has {self._width}; {advice}")
-
-    def _is_result(self, line: int, cells: list[str]) -> bool:
-        match, bot, result = trim(cells[self._match]), trim(cells[self._bot]), trim(cells[self._result])
+    at_match, at_bot, at_result = (header.places[role] for role in ("match", "bot", header.measure))
+    heading = name_key(_trim(header.cells[at_result]))
+    remark: tuple[int, str] | None = None
+    for line, cells in rows:
+        match, bot, result = cells[at_match].strip(_PADDING), cells[at_bot].strip(_PADDING), cells[at_result]
         if not (match and bot and result[-1:].isdigit()):
-            filled = [text for text in map(trim, cells) if text]
-            if all(map(_RULE.fullmatch, filled)) or name_key(result) == self._heading:
-                return False
+            filled, result = [text for text in map(_trim, cells) if text], _trim(result)
+            if all(map(_RULE.fullmatch, filled)) or name_key(result) == heading:
+                continue
             if not (bot and result) and filled[0].startswith("#") and not filled[0][1:2].isdigit():
-                return False
+                continue
             if not (match and bot) and _TOTAL.fullmatch(filled[0]):
-                self._note(f"line {line} is left out, as a total")
-                return False
+                note(f"line {line} is left out, as a total")
+                continue
             if len(filled) == 1 and not filled[0].isdigit():
-                self._remark = self._remark or (line, filled[0])
-                return False
-        if self._remark is not None:
-            raise on_line(self._remark[0], f"{quote(self._remark[1])} is not a result, or has another separator")
-        return True
+                remark = remark or (line, filled[0])
+                continue
+        if remark is not None:
+            raise on_line(remark[0], f"{quote(remark[1])} is not a result, or has another separator")
+        yield line, cells
+    if remark is not None:
+        line, text = remark
+        if any(text.count(separator) >= 2 for separator in SEPARATORS):
+            raise on_line(line, f"{quote(text)} is not parted by {quote(header.separator)}, as the header is")
+        note(f"line {line} is left out, as a remark: {quote(text)}")

@@ -1,6 +1,6 @@
 """Gathering rows into matches, whatever their order in the file."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -8,20 +8,19 @@ import numpy as np
 from hustings.errors import quote
 from hustings_tournament.ratings import Result
 from hustings_tournament.ratings.arrays import Indices
-from hustings_tournament.results.columns import Column
+from hustings_tournament.results.header import Header
 from hustings_tournament.results.labels import bot_names, identifiers
 from hustings_tournament.results.mistakes import MOST_MATCHES, MOST_PAIRS, MOST_SEATS, ResultsFileError, on_line
-from hustings_tournament.results.numbers import read_number
-from hustings_tournament.results.ranking import places
+from hustings_tournament.results.numbers import places, read_number
+from hustings_tournament.results.rows import Column
 
 
 def gather_results(
-    columns: Mapping[str, Column], separator: str, decimal: str | None, note: Callable[[str], None]
+    columns: Mapping[str, Column], header: Header, decimal: str | None, note: Callable[[str], None]
 ) -> tuple[list[Result], bool]:
     """The matches, and whether their bots are in the order of their seats."""
     bots, matches = bot_names(columns["bot"], note), identifiers(columns["match"], "match")
-    role = "rank" if "rank" in columns else "score"
-    ranks = places(columns[role], role, matches.codes, separator, decimal, note)
+    ranks = places(columns[header.measure], header.measure, matches.codes, header.separator, decimal, note)
     sizes = _sizes(matches)
     deals = _deals(identifiers(columns["deal"], "deal"), matches) if "deal" in columns else [None] * len(sizes)
     order = _by_seat(columns["seat"], matches, sizes, note) if "seat" in columns else None
@@ -33,14 +32,10 @@ def gather_results(
     names, placed = tuple(np.array(bots.texts, dtype=object)[bots.codes[order]]), tuple(ranks[order].tolist())
     results = [
         Result(names[begin:end], placed[begin:end], deal)
-        for (begin, end), deal in zip(_spans(sizes), deals, strict=True)
+        for (begin, end), deal in zip(pairwise([0, *np.cumsum(sizes).tolist()]), deals, strict=True)
         if begin < end
     ]
     return results, seated
-
-
-def _spans(sizes: Indices) -> Iterator[tuple[int, int]]:
-    return pairwise([0, *np.cumsum(sizes).tolist()])
 
 
 def _sizes(matches: Column) -> Indices:
@@ -62,7 +57,7 @@ def _sizes(matches: Column) -> Indices:
 
 
 def _deals(deals: Column, matches: Column) -> list[str | None]:
-    """By match; `None` where no row gives one."""
+    """Each match's deal; `None` where no row gives one."""
     given = np.array(list(map(bool, deals.texts)))[deals.codes]
     by_match = np.full(len(matches.texts), len(deals.texts))
     np.minimum.at(by_match, matches.codes[given], deals.codes[given])
