@@ -10,11 +10,12 @@ from hustings.events import Event
 from tests.engine.matches import walk
 
 
-def test_a_moulded_value_is_like_one_that_its_class_made():
-    fields = (3, None, "offer", ("soho",))
-    made = Mould(Event).make(fields)
-    assert made == Event(*fields) == pickle.loads(pickle.dumps(made))
-    assert hash(made) == hash(Event(*fields))
+def test_an_event_that_the_engine_makes_is_like_one_that_its_class_made():
+    state = hustings.load("london").new_state(1)
+    state.apply("draw")
+    made, *_ = state.events(0)
+    assert made == Event(*dataclasses.astuple(made)) == pickle.loads(pickle.dumps(made))
+    assert hash(made) == hash(dataclasses.replace(made))
     with pytest.raises(dataclasses.FrozenInstanceError):
         made.seat = 1
 

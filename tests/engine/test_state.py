@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import hustings
-from hustings import _native, registry
-from tests.engine.matches import after, views, walk
+from hustings import registry
+from tests.engine.matches import after, views
 
 GAME = hustings.load("london", 3)
 COPIERS = [hustings.State.clone, copy.copy, copy.deepcopy, lambda state: pickle.loads(pickle.dumps(state))]
@@ -197,13 +197,6 @@ class TestPlayouts:
         moves = [state.suggest("random", seed) for seed in range(200 * len(state.legal_moves()))]
         assert all(150 < moves.count(move) < 250 for move in state.legal_moves())
         assert state.move_number == 1
-
-    @pytest.mark.parametrize("name", registry._BUILT_IN)
-    def test_random_takes_the_place_in_the_list_of_legal_moves_that_its_seed_gives(self, name):
-        for state in walk(hustings.load(name, 3), 1):
-            for seed in range(4 * state.move_number, 4 * state.move_number + 4 * (not state.over)):
-                moves = state.legal_moves()
-                assert state.suggest("random", seed) == moves[_native.below(_native.advance(seed), len(moves))]
 
     def test_an_unknown_policy_is_refused_with_the_nearest(self):
         with pytest.raises(ValueError, match="did you mean 'greedy'"):

@@ -1,4 +1,5 @@
 import re
+import sys
 import tomllib
 from pathlib import Path
 
@@ -8,7 +9,6 @@ from hypothesis import strategies as st
 
 import hustings
 from hustings.election import codes
-from hustings.election._position import ElectionPosition
 from tests.engine.edits import edited
 from tests.engine.election.positions import house
 from tests.engine.matches import walk
@@ -100,7 +100,8 @@ def test_ids_follow_sorted_keys_whatever_the_order_in_the_file():
 
 @pytest.mark.skipif(not hustings.compiled, reason="only C arrays have a size")
 def test_a_position_takes_under_two_kibibytes():
-    assert ElectionPosition.__basicsize__ < 2048
+    game = hustings.load("election")
+    assert sys.getsizeof(game.start(game.new_state(1).deal)) < 2048
 
 
 def largest(militants):

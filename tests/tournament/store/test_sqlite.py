@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from sqlalchemy import Engine
 from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 from sqlalchemy.pool import Pool
 
@@ -43,8 +44,13 @@ def test_only_its_owner_can_read_it_even_after_a_careless_copy(path):
 
 
 def test_a_commit_waits_for_the_disk(store):
-    with store._database.writing() as connection:
-        settings = [connection.exec_driver_sql(f"PRAGMA {it}").scalar() for it in ("synchronous", "fullfsync")]
+    settings = []
+
+    def read_settings(connection):
+        settings.extend(connection.exec_driver_sql(f"PRAGMA {it}").scalar() for it in ("synchronous", "fullfsync"))
+
+    with listening(Engine, "commit", read_settings):
+        store.add_token("1", "ada")
     assert settings == [2, 1]  # FULL, and on macOS past the drive's own cache
 
 
