@@ -11,8 +11,8 @@ from hustings_api.channel import Endpoint, EndpointError
 from hustings_api.limits import MAX_STREAMS
 from hustings_api.v1.arena_pb2 import Hello
 from hustings_bots.bot import Bot, check_kind
-from hustings_bots.link import Link
-from hustings_bots.player import Player
+from hustings_bots.link import RefereeLink
+from hustings_bots.player import StreamPlayer
 
 
 def run(
@@ -38,14 +38,14 @@ def run(
     except EndpointError as error:
         print(f"error: {error}", file=sys.stderr)
         raise SystemExit(2) from None
-    links = [Link(endpoint, Hello(version=bot.version, games=bot.games), patience) for _ in range(count)]
+    links = [RefereeLink(endpoint, Hello(version=bot.version, games=bot.games), patience) for _ in range(count)]
     # A full collection that goes through all of gRPC and the bot's own libraries can outlast a 100 ms move.
     gc.freeze()
     try:
         if count == 1:
-            Player(bot, links[0]).play()
+            StreamPlayer(bot, links[0]).play()
         else:
-            for done in as_completed([_in_a_thread(Player(bot, link)) for link in links]):
+            for done in as_completed([_in_a_thread(StreamPlayer(bot, link)) for link in links]):
                 done.result()
     except (ConnectionError, ValueError) as error:
         raise SystemExit(f"error: {error}") from None
@@ -70,7 +70,7 @@ def _count_streams(streams: int | None) -> int:
     return int(text)
 
 
-def _in_a_thread(player: Player) -> Future[None]:
+def _in_a_thread(player: StreamPlayer) -> Future[None]:
     """Unlike an executor's, the thread does not hold up the program's exit while a bot thinks."""
     done: Future[None] = Future()
 

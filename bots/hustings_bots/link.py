@@ -42,7 +42,7 @@ class Arrival:
     time: float
 
 
-class Link:
+class RefereeLink:
     """Hides dropped connections: `inbox` has each message once, and a reply gets through or is sent again.
 
     The inbox ends with a `Goodbye`, or with the exception that stopped the link.

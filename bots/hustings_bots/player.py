@@ -11,7 +11,7 @@ from hustings_api.games import codec_for, load_game
 from hustings_api.limits import NOTE_LENGTH
 from hustings_api.v1 import arena_pb2, game_pb2
 from hustings_bots.bot import Bot, seated
-from hustings_bots.link import Arrival, Link
+from hustings_bots.link import Arrival, RefereeLink
 from hustings_bots.turn import Fault, Result, Turn
 
 log = logging.getLogger("hustings_bots")
@@ -20,10 +20,10 @@ SENDING = 0.01
 """Seconds of the grace that a bot is not offered, so that an answer given at its last moment is still in time."""
 
 
-class Player:
+class StreamPlayer:
     """Plays one stream's matches. What a bot raises is logged, and costs it only that move."""
 
-    def __init__(self, kind: type[Bot], link: Link) -> None:
+    def __init__(self, kind: type[Bot], link: RefereeLink) -> None:
         self._kind, self._link = kind, link
         self._bot: Bot | None = None
         self._codec: Codec

@@ -129,7 +129,9 @@ def test_a_bot_started_by_hand_says_what_it_needs(monkeypatch, capsys):
 @pytest.mark.parametrize(("tls", "variable", "used"), [(True, "off", "on"), (False, "on", "off"), (None, "on", "on")])
 def test_tls_given_as_true_or_false_outranks_the_variable(monkeypatch, tls, variable, used):
     monkeypatch.setenv("HUSTINGS_TLS", variable)
-    monkeypatch.setattr("hustings_bots.client.Link", lambda endpoint, *_: sys.exit("on" if endpoint.tls else "off"))
+    monkeypatch.setattr(
+        "hustings_bots.client.RefereeLink", lambda endpoint, *_: sys.exit("on" if endpoint.tls else "off")
+    )
     with pytest.raises(SystemExit, match=f"^{used}$"):
         hustings_bots.run(hustings_bots.builtin("random"), address="127.0.0.1:9", token="t", tls=tls)
 

@@ -10,8 +10,8 @@ from grpc import StatusCode
 from hustings_api.channel import Endpoint
 from hustings_api.v1.arena_pb2 import Fault, Hello, MatchEnd, Ping, Pong, Rejoin
 from hustings_bots import Bot
-from hustings_bots.link import Link
-from hustings_bots.player import Player
+from hustings_bots.link import RefereeLink
+from hustings_bots.player import StreamPlayer
 from tests.starters.puppet import PATIENCE, Referee, match_start, turn
 
 
@@ -41,8 +41,8 @@ def referee(results):
             results.put(result)
 
     with Referee() as referee, ThreadPoolExecutor(1) as thread:
-        link = Link(Endpoint.find(referee.address, "secret", "off"), Hello(), PATIENCE)
-        thread.submit(Player(Probe, link).play)
+        link = RefereeLink(Endpoint.find(referee.address, "secret", "off"), Hello(), PATIENCE)
+        thread.submit(StreamPlayer(Probe, link).play)
         try:
             yield referee
         finally:

@@ -7,7 +7,7 @@ from hustings.encoding._compiled cimport CompiledEncoding
 
 
 @cython.final
-cdef class Sheet:
+cdef class StepCells:
     cdef object step
     cdef float* observations
     cdef float* rewards
@@ -19,7 +19,7 @@ cdef class Sheet:
 
 
 @cython.final
-cdef class Match:
+cdef class BatchRow:
     cdef CompiledPosition position
     cdef native.word key, seed, stream
     cdef int learner
@@ -34,19 +34,19 @@ cdef class CompiledMatches:
     cdef int players, alone, rotates
     cdef int[c.MAX_SEATS] opponent
 
-    @cython.locals(match=Match, sheet=Sheet, row=Py_ssize_t)
+    @cython.locals(match=BatchRow, sheet=StepCells, row=Py_ssize_t)
     cpdef object reset(self, list keys, list learners, object out)
-    @cython.locals(sheet=Sheet, refused=Py_ssize_t)
+    @cython.locals(sheet=StepCells, refused=Py_ssize_t)
     cpdef object step(self, object actions, object out)
     @cython.locals(row=Py_ssize_t)
-    cdef Py_ssize_t _step_all(self, long long* moves, Sheet sheet) noexcept nogil
+    cdef Py_ssize_t _step_all(self, long long* moves, StepCells sheet) noexcept nogil
     @cython.locals(found=bint)
-    cdef bint _allows(self, Match match, long long move) noexcept nogil
-    cdef void _step(self, Match match, int move, Sheet sheet, Py_ssize_t row) noexcept nogil
-    cdef void _begin(self, Match match) noexcept nogil
-    cdef void _play_opponents(self, Match match) noexcept nogil
+    cdef bint _allows(self, BatchRow match, long long move) noexcept nogil
+    cdef void _step(self, BatchRow match, int move, StepCells sheet, Py_ssize_t row) noexcept nogil
+    cdef void _begin(self, BatchRow match) noexcept nogil
+    cdef void _play_opponents(self, BatchRow match) noexcept nogil
     @cython.locals(cell=Py_ssize_t)
-    cdef void _clear(self, Sheet sheet, Py_ssize_t row) noexcept nogil
+    cdef void _clear(self, StepCells sheet, Py_ssize_t row) noexcept nogil
     @cython.locals(lead=double)
-    cdef void _pay(self, Match match, int mover, Sheet sheet, Py_ssize_t row) noexcept nogil
-    cdef void _show(self, Match match, Sheet sheet, Py_ssize_t row) noexcept nogil
+    cdef void _pay(self, BatchRow match, int mover, StepCells sheet, Py_ssize_t row) noexcept nogil
+    cdef void _show(self, BatchRow match, StepCells sheet, Py_ssize_t row) noexcept nogil

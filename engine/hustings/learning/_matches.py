@@ -16,7 +16,7 @@ except ImportError:
     from hustings import _native as cython  # type: ignore[no-redef]
 
 
-class Sheet:
+class StepCells:
     """The way into each array of a checked `Step`, which it keeps alive."""
 
     def __init__(self, step: Step) -> None:
@@ -30,7 +30,7 @@ class Sheet:
         self.scores = arrays.numbers(cells(step.scores))
 
 
-class Match:
+class BatchRow:
     """One row of the batch: the match in hand, and the chance for those that follow it."""
 
     position: CompiledPosition
@@ -56,7 +56,7 @@ class CompiledMatches:
     def __init__(self, encoding: CompiledEncoding, count: int, opponents: Sequence[int], rotates: bool) -> None:
         native.allocate(self)
         self.encoding = encoding
-        self.matches = tuple([Match(encoding.bare.copy()) for _ in range(count)])
+        self.matches = tuple([BatchRow(encoding.bare.copy()) for _ in range(count)])
         self.scratch = Choices()
         self.count, self.players = count, self.encoding.players
         self.alone, self.rotates = not opponents, rotates
@@ -65,48 +65,48 @@ class CompiledMatches:
 
     def reset(self, keys: list[int], learners: list[int], out: Step) -> None:
         """Begin every row again."""
-        sheet = Sheet(out)
+        sheet = StepCells(out)
         for row in range(self.count):
             match = self.matches[row]
             match.key, match.learner = keys[row], learners[row]
         with cython.nogil:
             for row in range(self.count):
-                self._begin(cython.cast(Match, arrays.item(self.matches, row)))
+                self._begin(cython.cast(BatchRow, arrays.item(self.matches, row)))
                 self._clear(sheet, row)
-                self._show(cython.cast(Match, arrays.item(self.matches, row)), sheet, row)
+                self._show(cython.cast(BatchRow, arrays.item(self.matches, row)), sheet, row)
 
     def step(self, actions: Numbers, out: Step) -> int | None:
         """Make a move in every match; or in none, and return the first row whose move is not legal."""
-        moves, sheet = arrays.numbers(cells(actions)), Sheet(out)
+        moves, sheet = arrays.numbers(cells(actions)), StepCells(out)
         with cython.nogil:
             refused = self._step_all(moves, sheet)
         return None if refused == self.count else refused
 
     def view(self, row: int) -> Any:
         """Return the view of the seat to move in a row's match."""
-        position = cython.cast(Match, self.matches[row]).position
+        position = cython.cast(BatchRow, self.matches[row]).position
         return position.view(position.seat)
 
     def deal(self, row: int) -> dict[str, Any]:
         """Return the deal of a row's match."""
-        return self.encoding.deal_of(cython.cast(Match, self.matches[row]).seed)
+        return self.encoding.deal_of(cython.cast(BatchRow, self.matches[row]).seed)
 
-    def _step_all(self, moves: arrays.Cells, sheet: Sheet) -> int:
+    def _step_all(self, moves: arrays.Cells, sheet: StepCells) -> int:
         for row in range(self.count):
-            if not self._allows(cython.cast(Match, arrays.item(self.matches, row)), moves[row]):
+            if not self._allows(cython.cast(BatchRow, arrays.item(self.matches, row)), moves[row]):
                 return row
         for row in range(self.count):
-            self._step(cython.cast(Match, arrays.item(self.matches, row)), moves[row], sheet, row)
+            self._step(cython.cast(BatchRow, arrays.item(self.matches, row)), moves[row], sheet, row)
         return self.count
 
-    def _allows(self, match: Match, move: int) -> bool:
+    def _allows(self, match: BatchRow, move: int) -> bool:
         match.position.list_legal(self.scratch)
         found = False
         for index in range(self.scratch.count):
             found |= self.scratch.moves[index] == move
         return found
 
-    def _step(self, match: Match, move: int, sheet: Sheet, row: int) -> None:
+    def _step(self, match: BatchRow, move: int, sheet: StepCells, row: int) -> None:
         mover = match.position.seat
         match.position.step(move)
         self._play_opponents(match)
@@ -117,7 +117,7 @@ class CompiledMatches:
             self._begin(match)
         self._show(match, sheet, row)
 
-    def _begin(self, match: Match) -> None:
+    def _begin(self, match: BatchRow) -> None:
         """Deal, and play up to the caller's first move. Each compiled game gives every seat one."""
         match.key = native.advance(match.key)
         match.seed = arrays.scramble(match.key)
@@ -126,7 +126,7 @@ class CompiledMatches:
         self.encoding.deal(match.position, match.seed)
         self._play_opponents(match)
 
-    def _play_opponents(self, match: Match) -> None:
+    def _play_opponents(self, match: BatchRow) -> None:
         if self.alone:
             return
         self.scratch.stream = match.stream
@@ -135,7 +135,7 @@ class CompiledMatches:
             match.position.step(match.position.choose(policy, self.scratch))
         match.stream = self.scratch.stream
 
-    def _clear(self, sheet: Sheet, row: int) -> None:
+    def _clear(self, sheet: StepCells, row: int) -> None:
         """Write that the match goes on."""
         sheet.rewards[row] = 0
         sheet.dones[row] = 0
@@ -143,7 +143,7 @@ class CompiledMatches:
             sheet.payoffs[cell] = 0
             sheet.scores[cell] = 0
 
-    def _pay(self, match: Match, mover: int, sheet: Sheet, row: int) -> None:
+    def _pay(self, match: BatchRow, mover: int, sheet: StepCells, row: int) -> None:
         """Write the end of a match, with the payoffs of `rewards.payoffs`."""
         match.position.write_outcome(self.scratch.scores, self.scratch.ranks)
         for seat in range(self.players):
@@ -156,7 +156,7 @@ class CompiledMatches:
         sheet.rewards[row] = sheet.payoffs[row * self.players + mover]
         sheet.dones[row] = 1
 
-    def _show(self, match: Match, sheet: Sheet, row: int) -> None:
+    def _show(self, match: BatchRow, sheet: StepCells, row: int) -> None:
         """Write what the seat to move knows, and may do."""
         sheet.seats[row] = match.position.seat
         observation = arrays.blank_floats(sheet.observations, row, self.encoding.size)

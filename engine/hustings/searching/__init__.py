@@ -11,7 +11,7 @@ from hustings.errors import hint, quote
 from hustings.searching.budget import MOST_SIMULATIONS, Deadline
 from hustings.searching.model import Evaluate
 from hustings.searching.result import Candidate, SearchResult
-from hustings.searching.workers import Job, run
+from hustings.searching.workers import SearchJob, run
 from hustings.view import View
 
 __all__ = ["Candidate", "SearchResult", "search"]
@@ -62,7 +62,7 @@ def search(
         raise ValueError(f"a search needs a game, as `hustings.load` gives, not {quote(game)}")
     beliefs = _checked_beliefs(game, view, beliefs)
 
-    job = Job(
+    job = SearchJob(
         game,
         view,
         beliefs,

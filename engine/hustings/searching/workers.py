@@ -19,7 +19,7 @@ from hustings.searching.result import Candidate, SearchResult
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class SearchJob:
     """A search's checked arguments."""
 
     game: Game[Any]
@@ -50,7 +50,7 @@ class Job:
         return PlainWorld(self.game, self.policies, self.imagine, self.deadline.check)
 
 
-def run(job: Job, simulations: int, threads: int, seed: int) -> SearchResult:
+def run(job: SearchJob, simulations: int, threads: int, seed: int) -> SearchResult:
     """Share the simulations between the caller's thread and others. What any of them raises stops them all."""
     chance = Chance(seed)
     shares = [(chance.below(1 << 63), (simulations + later) // threads) for later in reversed(range(threads))]
@@ -82,7 +82,7 @@ def run(job: Job, simulations: int, threads: int, seed: int) -> SearchResult:
     return _add_up(job.game, [trees[number] for number in range(threads)])
 
 
-def _grow(job: Job, seed: int, simulations: int) -> Tree:
+def _grow(job: SearchJob, seed: int, simulations: int) -> Tree:
     lanes = 1 if job.evaluate is None else job.batch_size
     tree = Tree(job.world(), seed, job.exploration, job.tree_bytes, lanes, job.evaluate is not None)
     model = None if job.evaluate is None else Model(job.evaluate, tree, job.sample, seed)

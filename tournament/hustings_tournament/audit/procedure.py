@@ -13,7 +13,7 @@ from hustings_tournament.audit.commitments import check_secrets
 from hustings_tournament.audit.findings import Check, Checks
 from hustings_tournament.audit.folder import Folder, Sheet
 from hustings_tournament.audit.rulings import check_mark, check_rulings, read_rulings
-from hustings_tournament.audit.schedule import Ledger
+from hustings_tournament.audit.schedule import ScheduleChecklist
 from hustings_tournament.audit.table import check_table
 from hustings_tournament.export import gradebook, layout, sheets
 from hustings_tournament.export.layout import MatchResult
@@ -41,7 +41,7 @@ class _Audit:
         rulings = read_rulings(folder, checks)
         verdict, old_scoring = Verdict(rulings), self._manifest.tournament.old_scoring
         times = gradebook.ProcessorTimes(verdict)
-        ledger = Ledger(self._manifest, self._schedule(), rulings, checks.schedule)
+        ledger = ScheduleChecklist(self._manifest, self._schedule(), rulings, checks.schedule)
         names = layout.RESULTS_CSV, layout.STRUCK_CSV, layout.MOVES_CSV
         results, struck, moves = (Sheet(folder, name, checks.files) for name in names)
         for result in folder.values(layout.RESULTS, MatchResult, checks.results):

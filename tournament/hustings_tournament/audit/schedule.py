@@ -15,7 +15,7 @@ from hustings_tournament.rulings import Ruling, Verdict
 from hustings_tournament.summary import MatchSummary
 
 
-class Ledger:
+class ScheduleChecklist:
     """Ticks off each result against the schedule."""
 
     def __init__(

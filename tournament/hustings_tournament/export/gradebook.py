@@ -51,7 +51,7 @@ def first_columns(tournament: Tournament) -> Cells:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class GradebookLine:
     """An entrant, with what `standings.json` has of it. A disqualified one has an empty `row` and `placing`."""
 
     bot: Entrant
@@ -74,14 +74,14 @@ class Line:
         return cells(bot.name, rank, self.status, *figures, *against, bot.failure, bot.submission, bot.content_hash)
 
 
-def lines(tournament: Tournament, table: Mapping[str, Any]) -> Iterator[Line]:
+def lines(tournament: Tournament, table: Mapping[str, Any]) -> Iterator[GradebookLine]:
     """In the format's own order. The baselines and `fill` are no entrants."""
     rated = {row["bot"]: row for row in table["standings"]}
     placed = {placing["bot"]: placing for placing in table["placings"]}
     entrants = {bot.name: bot for bot in tournament.bots if bot.name not in (*tournament.baselines, tournament.fill)}
     for name in (name for name in placed | entrants if name in entrants):
         chances = [table["baselines"].get(baseline, {}).get(name) for baseline in tournament.baselines]
-        yield Line(entrants[name], rated.get(name, {}), placed.get(name, {}), chances)
+        yield GradebookLine(entrants[name], rated.get(name, {}), placed.get(name, {}), chances)
 
 
 def rows(tournament: Tournament, table: Mapping[str, Any], times: ProcessorTimes) -> Iterator[Cells]:

@@ -8,7 +8,7 @@ from scipy.special import stdtr
 
 from hustings_tournament.ratings.groups import Group
 from hustings_tournament.ratings.interval import degrees_of_freedom
-from hustings_tournament.ratings.tally import Meetings
+from hustings_tournament.ratings.tally import HeadToHead
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Record:
 class Pairs:
     """Figures for any two bots, worked out when asked for. A name that is not in the table is a `KeyError`."""
 
-    def __init__(self, names: Sequence[str], meetings: Meetings, groups: Sequence[Group]) -> None:
+    def __init__(self, names: Sequence[str], meetings: HeadToHead, groups: Sequence[Group]) -> None:
         self._index = {name: index for index, name in enumerate(names)}
         self._ahead, self._tied = meetings.ahead, meetings.tied
         self._places = {int(bot): (group, place) for group in groups for place, bot in enumerate(group.members)}

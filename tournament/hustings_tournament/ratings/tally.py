@@ -13,7 +13,7 @@ _DENSE_SPEED = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Meetings:
+class HeadToHead:
     """Each bot's results against each other bot."""
 
     ahead: Indices
@@ -21,7 +21,7 @@ class Meetings:
     points: Floats
 
 
-def meetings(matches: Matches) -> Meetings:
+def meetings(matches: Matches) -> HeadToHead:
     """Counts every pair of seats that different bots held."""
     size = len(matches.names)
     ahead, tied = np.zeros((2, size, size), dtype=np.int64)
@@ -39,7 +39,7 @@ def meetings(matches: Matches) -> Meetings:
         points += weight * (won + drawn / 2)
     for matrix in (ahead, tied, points):
         np.fill_diagonal(matrix, 0)
-    return Meetings(ahead, tied, points)
+    return HeadToHead(ahead, tied, points)
 
 
 def matches_and_wins(matches: Matches) -> tuple[Indices, Indices]:

@@ -9,7 +9,7 @@ import numpy as np
 from hustings.errors import quote
 from hustings_tournament.names import check_name, name_key
 from hustings_tournament.results.mistakes import MOST_BOTS, on_line
-from hustings_tournament.results.rows import Column
+from hustings_tournament.results.rows import CodedColumn
 from hustings_tournament.spreadsheet import from_text
 
 _FORMULA_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|N/A|DIV/0!|NUM!|NULL!|ERROR!)")
@@ -19,7 +19,7 @@ _TYPESET = str.maketrans("\u2018\u2019“”–—", "''\"\"--")
 _MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"}
 
 
-def bot_names(column: Column, note: Callable[[str], None]) -> Column:
+def bot_names(column: CodedColumn, note: Callable[[str], None]) -> CodedColumn:
     """Every name as its owner spells it, and checked."""
     column = column.respelt(from_text)
     if len(column.texts) > MOST_BOTS:
@@ -47,14 +47,14 @@ def bot_names(column: Column, note: Callable[[str], None]) -> Column:
     return column
 
 
-def _differs(column: Column, code: int, rival: int) -> str:
+def _differs(column: CodedColumn, code: int, rival: int) -> str:
     one, other = column.texts[code], column.texts[rival]
     # Two forms of one letter look the same until their code points are spelt out.
     show = ascii if unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other) else repr
     return f"the bot {show(one)} differs from {show(other)} on line {column.first_line(rival)}"
 
 
-def identifiers(column: Column, role: str) -> Column:
+def identifiers(column: CodedColumn, role: str) -> CodedColumn:
     """Matches or deals. Where each is written only once, as merged cells are saved, it holds for the blanks below."""
     column = column.respelt(_identifier)
     for code, text in enumerate(column.texts):
@@ -70,7 +70,7 @@ def identifiers(column: Column, role: str) -> Column:
     if np.count_nonzero(given) >= len(column.texts):
         return column
     last_given = np.maximum.accumulate(np.arange(len(given)) * given)
-    return Column(column.texts, column.codes[last_given], column.lines)
+    return CodedColumn(column.texts, column.codes[last_given], column.lines)
 
 
 def _identifier(text: str) -> str:

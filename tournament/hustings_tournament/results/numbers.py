@@ -11,7 +11,7 @@ import numpy as np
 from hustings.errors import quote
 from hustings_tournament.ratings.arrays import Floats, Indices
 from hustings_tournament.results.mistakes import on_line
-from hustings_tournament.results.rows import Column
+from hustings_tournament.results.rows import CodedColumn
 
 Readings: TypeAlias = tuple[float, float]
 """A cell's value if the decimal mark is a point, and if it is a comma; NaN where that cannot be."""
@@ -74,7 +74,7 @@ def _value(pattern: re.Pattern[str], digits: str) -> float:
 
 
 def places(
-    column: Column, role: str, matches: Indices, separator: str, decimal: str | None, note: Callable[[str], None]
+    column: CodedColumn, role: str, matches: Indices, separator: str, decimal: str | None, note: Callable[[str], None]
 ) -> Indices:
     """Each row's place in its match, from 1. `role` is "rank" or "score".
 
@@ -101,7 +101,7 @@ def places(
     return found
 
 
-def _readings(column: Column, role: str, decimal: str | None) -> Floats:
+def _readings(column: CodedColumn, role: str, decimal: str | None) -> Floats:
     """The values by decimal mark and text, with lower as better."""
     readings = np.array([read_number(text, ordinal=role == "rank") for text in column.texts]).T
     if decimal is not None:

@@ -25,7 +25,7 @@ _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class CodedColumn:
     """Cells, with each different text held once."""
 
     texts: Sequence[str]
@@ -53,7 +53,7 @@ class Column:
         return type(self)(list(merged), recode[self.codes], self.lines)
 
 
-def read_columns(lines: Iterable[str], header: Header, note: Callable[[str], None]) -> Mapping[str, Column]:
+def read_columns(lines: Iterable[str], header: Header, note: Callable[[str], None]) -> Mapping[str, CodedColumn]:
     """Reads on from the header, and returns a column for each of its `places`, trimmed."""
     seen = {role: defaultdict[str, int](count().__next__) for role in header.places}
     codes = {role: array("i") for role in header.places}
@@ -66,7 +66,7 @@ def read_columns(lines: Iterable[str], header: Header, note: Callable[[str], Non
         if len(seen["bot"]) > _MOST_SPELLINGS:
             raise on_line(line, f"there are more bots than the limit of {MOST_BOTS:,}")
     where = np.array(line_numbers)
-    return {role: Column(list(seen[role]), np.array(codes[role]), where).respelt(_trim) for role in header.places}
+    return {role: CodedColumn(list(seen[role]), np.array(codes[role]), where).respelt(_trim) for role in header.places}
 
 
 def _trim(cell: str) -> str:

@@ -12,11 +12,11 @@ from hustings_tournament.results.header import Header
 from hustings_tournament.results.labels import bot_names, identifiers
 from hustings_tournament.results.mistakes import MOST_MATCHES, MOST_PAIRS, MOST_SEATS, ResultsFileError, on_line
 from hustings_tournament.results.numbers import places, read_number
-from hustings_tournament.results.rows import Column
+from hustings_tournament.results.rows import CodedColumn
 
 
 def gather_results(
-    columns: Mapping[str, Column], header: Header, decimal: str | None, note: Callable[[str], None]
+    columns: Mapping[str, CodedColumn], header: Header, decimal: str | None, note: Callable[[str], None]
 ) -> tuple[list[Result], bool]:
     """The matches, and whether their bots are in the order of their seats."""
     bots, matches = bot_names(columns["bot"], note), identifiers(columns["match"], "match")
@@ -38,7 +38,7 @@ def gather_results(
     return results, seated
 
 
-def _sizes(matches: Column) -> Indices:
+def _sizes(matches: CodedColumn) -> Indices:
     sizes = np.bincount(matches.codes, minlength=len(matches.texts))
     if "" in matches.texts and sizes[blank := matches.texts.index("")]:
         raise on_line(matches.first_line(blank), "the match is empty; give it on every row")
@@ -56,7 +56,7 @@ def _sizes(matches: Column) -> Indices:
     return sizes
 
 
-def _deals(deals: Column, matches: Column) -> list[str | None]:
+def _deals(deals: CodedColumn, matches: CodedColumn) -> list[str | None]:
     """Each match's deal; `None` where no row gives one."""
     given = np.array(list(map(bool, deals.texts)))[deals.codes]
     by_match = np.full(len(matches.texts), len(deals.texts))
@@ -72,7 +72,7 @@ def _deals(deals: Column, matches: Column) -> list[str | None]:
     return [texts[code] for code in by_match.tolist()]
 
 
-def _by_seat(seats: Column, matches: Column, sizes: Indices, note: Callable[[str], None]) -> Indices | None:
+def _by_seat(seats: CodedColumn, matches: CodedColumn, sizes: Indices, note: Callable[[str], None]) -> Indices | None:
     """The rows in order of match and seat, unless the seats are not numbered through."""
     numbers = np.array([np.fmin(*read_number(text, ordinal=True)) for text in seats.texts])[seats.codes]
     order = np.lexsort((numbers, matches.codes))
@@ -87,7 +87,7 @@ def _by_seat(seats: Column, matches: Column, sizes: Indices, note: Callable[[str
     return order
 
 
-def _check_repeats(bots: Column, matches: Column, order: Indices, note: Callable[[str], None]) -> None:
+def _check_repeats(bots: CodedColumn, matches: CodedColumn, order: Indices, note: Callable[[str], None]) -> None:
     """A bot with two rows in a match held two seats, unless the rows lie apart, when a number may have been reused."""
     _, firsts = np.unique(matches.codes.astype(np.int64) * len(bots.texts) + bots.codes, return_index=True)
     repeated = np.ones(len(order), dtype=bool)

@@ -8,14 +8,14 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from hustings.errors import hint, quote
-from hustings_tournament.spec.tables import BotFile, BotTable, BuildsTable, ClockTable, Table, TournamentFile
+from hustings_tournament.spec.tables import BotFile, BotTable, BuildsTable, ClockTable, TomlTable, TournamentFile
 from hustings_tournament.tournament import TournamentFileError
 
-_T = TypeVar("_T", bound=Table)
+_T = TypeVar("_T", bound=TomlTable)
 
 _UNKNOWN_KEY = ("extra_forbidden", "invalid_key")
 # In TOML a key belongs to the last header above it, so one added at the end of a file lands in the wrong table.
-_HOMES: dict[type[Table], str] = {
+_HOMES: dict[type[TomlTable], str] = {
     TournamentFile: "at the top of the tournament file, above the first [header]",
     ClockTable: "under [clock], or in a bot's own clock = { ... }",
     BotTable: "under a [[bots]] header in the tournament file",
@@ -42,7 +42,7 @@ def within(place: str) -> Iterator[None]:
         raise TournamentFileError(f"{place}: {error}") from None
 
 
-def _describe(mistake: ErrorDetails, top: type[Table], content: Mapping[str, Any]) -> str:
+def _describe(mistake: ErrorDetails, top: type[TomlTable], content: Mapping[str, Any]) -> str:
     match mistake["loc"]:
         case ("bots", int(index), *keys):
             bot = _bot_label(content["bots"][index], index)
@@ -56,7 +56,7 @@ def _bot_label(bot: object, index: int) -> str:
     return f"bot {quote(name)}" if isinstance(name, str) and name else f"bot number {index + 1}"
 
 
-def _problem(mistake: ErrorDetails, table: type[Table], keys: list[str]) -> str:
+def _problem(mistake: ErrorDetails, table: type[TomlTable], keys: list[str]) -> str:
     for outer in keys[:-1]:
         annotation = table.model_fields[outer].annotation
         table = next(kind for kind in (annotation, *get_args(annotation)) if _is_table(kind))
@@ -76,12 +76,12 @@ def _problem(mistake: ErrorDetails, table: type[Table], keys: list[str]) -> str:
     return f"{key} {problem}".lstrip()
 
 
-def _is_table(annotation: object) -> TypeGuard[type[Table]]:
-    return isinstance(annotation, type) and issubclass(annotation, Table)
+def _is_table(annotation: object) -> TypeGuard[type[TomlTable]]:
+    return isinstance(annotation, type) and issubclass(annotation, TomlTable)
 
 
-def _advice(key: str, table: type[Table]) -> str:
+def _advice(key: str, table: type[TomlTable]) -> str:
     # A key of a bot.toml that the top of a tournament file has too, such as `name`, is surely meant for the bot.
-    tables: list[type[Table]] = [BotTable, *_HOMES] if table is BotFile else [*_HOMES]
+    tables: list[type[TomlTable]] = [BotTable, *_HOMES] if table is BotFile else [*_HOMES]
     home = next((_HOMES[other] for other in tables if key in other.model_fields), None)
     return f"it belongs {home}" if home else hint(key, table.model_fields)

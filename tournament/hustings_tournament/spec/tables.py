@@ -27,13 +27,13 @@ Matches = Annotated[int, PlainValidator(checks.whole(1, MOST_MATCHES))]
 Limit = Annotated[float, PlainValidator(checks.duration("1ms", "24h"))]
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     """A TOML table, in which an unknown key is a mistake."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class ClockTable(Table):
+class ClockTable(TomlTable):
     """`[clock]`, or a bot's own. A key that is left out keeps its value from the level above."""
 
     move: Allowance | None = None
@@ -46,7 +46,7 @@ class ClockTable(Table):
     absent: Annotated[float, PlainValidator(checks.duration("0s", "720h"))] | None = None
 
 
-class BuildsTable(Table):
+class BuildsTable(TomlTable):
     """`[builds]`. A key that is left out has the default that `Builds` gives it."""
 
     time: Limit | None = None
@@ -60,14 +60,14 @@ class BuildsTable(Table):
     files: Annotated[int, PlainValidator(checks.whole(1, 1_000_000))] | None = None
 
 
-class AnchorTable(Table):
+class AnchorTable(TomlTable):
     """`anchor`: the bot whose Elo is fixed."""
 
     bot: Name = Field(examples=['"greedy"'])
     elo: Annotated[float, PlainValidator(checks.elo)] = 0.0
 
 
-class BotTable(Table):
+class BotTable(TomlTable):
     """One `[[bots]]`."""
 
     name: Name = Field(examples=['"ada"'])
@@ -110,7 +110,7 @@ class BotTable(Table):
         return self
 
 
-class TournamentFile(Table):
+class TournamentFile(TomlTable):
     """The top of the tournament file."""
 
     name: Name = Field(examples=['"Winter Cup"'])
@@ -150,7 +150,7 @@ class TournamentFile(Table):
     bots: list[BotTable] = Field(default_factory=list, fail_fast=True)
 
 
-class BotFile(Table):
+class BotFile(TomlTable):
     """A folder's `bot.toml`. Both commands run in that folder."""
 
     command: Command = Field(examples=['"python bot.py"'])

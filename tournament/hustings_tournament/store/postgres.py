@@ -18,7 +18,7 @@ from hustings_tournament.store.database import Database
 from hustings_tournament.store.failures import DamageError, RefusalError, StoreError
 from hustings_tournament.store.older_formats import stand_in_for_what_is_missing
 from hustings_tournament.store.postgres_copy import keep_copy
-from hustings_tournament.store.postgres_link import Link
+from hustings_tournament.store.postgres_link import PostgresLink
 from hustings_tournament.store.schema import claims
 
 _MATCHES_TO_CHECK = 1000
@@ -33,7 +33,7 @@ class PostgreSQL(Database):
     """A store in the current schema of one database."""
 
     def __init__(self, url: str) -> None:
-        self._link = Link(url)
+        self._link = PostgresLink(url)
         self.source = self._link.source
         self._holder = f"hustings {secrets.token_hex(8)}"
         self._reader = self._engine("hustings", "REPEATABLE READ", pool_size=4, max_overflow=-1)

@@ -50,7 +50,7 @@ _SIGNS_OF_DAMAGE: dict[str | None, str] = {
 }
 
 
-class Link:
+class PostgresLink:
     """One server's URL. Its password shows in no message."""
 
     def __init__(self, url: str) -> None:

@@ -16,7 +16,7 @@ from hustings_tournament.store.database import Database
 from hustings_tournament.store.failures import LOCKED, DamageError, RefusalError, StoreError, explained
 from hustings_tournament.store.file_locks import PRIVATE, lock, open_private, unlock
 from hustings_tournament.store.older_formats import stand_in_for_what_is_missing
-from hustings_tournament.store.sqlite_turns import FileState, Turn
+from hustings_tournament.store.sqlite_turns import FileState, WriteTurn
 
 _ALWAYS_CHECKED_BYTES = 4 * 2**20
 """A larger file is read through only when something other than Hustings has changed it."""
@@ -138,7 +138,7 @@ class SQLite(Database):
         return self._engine.execution_options(isolation_level="AUTOCOMMIT").connect()
 
     @contextmanager
-    def _turn(self, seconds: float | None = None, *, if_used: bool = False) -> Iterator[Turn]:
+    def _turn(self, seconds: float | None = None, *, if_used: bool = False) -> Iterator[WriteTurn]:
         """With `if_used`, it fails instead of making the lock's file."""
         path = self._beside("-write.lock")
         with explained(self.source):
@@ -148,7 +148,7 @@ class SQLite(Database):
             if file is None:
                 raise StoreError(f"{self.source}: {LOCKED}")
         try:
-            with Turn(file, self._path) as turn, explained(self.source):
+            with WriteTurn(file, self._path) as turn, explained(self.source):
                 yield turn
         finally:
             unlock(file)

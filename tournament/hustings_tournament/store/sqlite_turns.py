@@ -31,7 +31,7 @@ class FileState(NamedTuple):
         return cls(found.st_size, found.st_ino, found.st_mtime_ns)
 
 
-class Turn:
+class WriteTurn:
     """The note is in the locked file. It says how the store's file stood when Hustings last knew it to be sound."""
 
     def __init__(self, locked: IO[bytes], store: Path) -> None:
