@@ -39,7 +39,8 @@ def run(
         print(f"error: {error}", file=sys.stderr)
         raise SystemExit(2) from None
     links = [RefereeLink(endpoint, Hello(version=bot.version, games=bot.games), patience) for _ in range(count)]
-    # A full collection that goes through all of gRPC and the bot's own libraries can outlast a 100 ms move.
+    # A full collection that goes through all of gRPC and the bot's own libraries can outlast a 100 ms move. With scipy
+    # loaded, one takes 60 to 80 ms, and with them frozen 5 ms.
     gc.freeze()
     try:
         if count == 1:
