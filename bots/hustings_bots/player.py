@@ -29,7 +29,7 @@ class StreamPlayer:
         self._codec: Codec
         self._handle = ""
         self._events: list[game_pb2.Event] = []
-        """Those that the bot has not yet been given; likewise the strikes."""
+        """The events that the bot has not yet been given; likewise the strikes."""
         self._strikes: list[Fault] = []
         self._logged: set[Fault] = set()
 

@@ -209,7 +209,7 @@ class CompiledPosition(Position):
         return legal.moves[0]
 
     def choose_quickly(self, legal: Choices) -> int:
-        """Return the same by a rule that is fast enough for a search's playouts."""
+        """Return the best of these moves by a rule that is fast enough for a search's playouts."""
         return legal.moves[0]
 
     def weigh_moves(self, legal: Choices, worths: list[int]) -> None:
@@ -315,7 +315,7 @@ class CompiledSampler:
         raise NotImplementedError
 
     def redraw(self, target: CompiledPosition, seed: int) -> None:
-        """Do the same in place, on a position that `draw` has given."""
+        """Draw another position in place, over one that `draw` has given."""
 
 
 SHARED = Choices()

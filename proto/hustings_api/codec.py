@@ -68,5 +68,5 @@ class Codec:
 
 @functools.lru_cache(maxsize=4096)
 def _unnumbered(seat: int | None, verb: str, targets: tuple[str, ...]) -> bytes:
-    """The same few things happen again and again, and parsing one costs a third of making it."""
+    """Return an event's bytes, less its number. The same few recur, and parsing one costs a third of making it."""
     return game_pb2.Event(seat=seat, verb=verb, targets=targets).SerializeToString()

@@ -20,7 +20,7 @@ Conclusion: TypeAlias = Decision | Literal["undecided", "broken"]
 
 @dataclass(frozen=True, slots=True)
 class Lineup:
-    """With no field, NEW has one seat and OLD the rest. With one, each in turn has one seat among the same rivals."""
+    """Who sits where: NEW has one seat and OLD the rest, or each in turn has one seat among the same field."""
 
     players: int
     field: tuple[str, ...] = ()
@@ -76,7 +76,7 @@ class Conduct:
     forfeits: int = 0
 
     def after(self, seat: SeatRecord) -> "Conduct":
-        """With one more seat counted."""
+        """The bot's conduct with one more seat counted."""
         return Conduct(self.bot, self.seats + 1, self.strikes + seat.strikes, self.forfeits + seat.forfeited)
 
 
@@ -106,7 +106,7 @@ class Comparison:
     """Which bot is broken, and how."""
 
     def to_dict(self) -> dict[str, Any]:
-        """As `--json` prints it. A broken bot's figures would mislead, so they are `None`."""
+        """The comparison as `--json` prints it. A broken bot's figures would mislead, so they are `None`."""
         content = asdict(self)
         content["test"] |= {"lower": self.test.lower, "upper": self.test.upper}
         content["field"] = list(content["field"])

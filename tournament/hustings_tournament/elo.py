@@ -9,7 +9,7 @@ PRIOR_SD = 1000 / ELO_PER_UNIT
 PRIOR_REACH = 1.96 * PRIOR_SD
 """How far an interval extends on a side where the results say nothing."""
 GAP_REACH = math.sqrt(2) * PRIOR_REACH
-"""The same, for the gap between two bots."""
+"""How far it extends for the gap between two bots."""
 TAIL = 0.025
 """The chance left outside each end of an interval."""
 LARGEST_ANCHOR = 100_000

@@ -8,7 +8,7 @@ from hustings_tournament.rulings import Ruling
 
 
 class RevealError(ValueError):
-    """That cannot be revealed. The message says why."""
+    """What was asked for cannot be revealed. The message says why."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,7 @@ class Hold:
         return self.revealed is None or match in self.revealed
 
     def drawn(self, pairings: Sequence[Pairing]) -> Sequence[Pairing]:
-        """Those of the rounds whose draw gives away no result that is held."""
+        """The pairings of the rounds whose draw gives away no result that is held."""
         if self.revealed is None:
             return pairings
         first_held = min((it.round for it in pairings if not self.shows(it.number)), default=None)
@@ -39,7 +39,7 @@ class Hold:
         return [it for it in pairings if it.round <= last]
 
     def rulings(self, log: Iterable[Ruling], pairings: Sequence[Pairing]) -> list[Ruling]:
-        """Those that speak of no match that is held, and of no bot's part in a round that is."""
+        """The rulings that speak of no match that is held, and of no bot's part in a round that is."""
         if self.revealed is None:
             return list(log)
         unseen = {it.number for it in pairings} - {it.number for it in self.drawn(pairings)}
@@ -74,7 +74,7 @@ class Hold:
 
 
 def match_numbered(number: int, pairings: Sequence[Pairing]) -> Pairing:
-    """Raises `RevealError` unless it has been drawn."""
+    """The match of that number. Raises `RevealError` unless it has been drawn."""
     for pairing in pairings:
         if pairing.number == number:
             return pairing
@@ -88,7 +88,7 @@ def table_with(number: int, pairings: Sequence[Pairing]) -> list[Pairing]:
 
 
 def round_numbered(number: int, pairings: Sequence[Pairing]) -> list[Pairing]:
-    """Raises `RevealError` unless it has been drawn."""
+    """The matches of that round. Raises `RevealError` unless it has been drawn."""
     if found := [it for it in pairings if it.round == number]:
         return found
     last = max((it.round for it in pairings), default=0)

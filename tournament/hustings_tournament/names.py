@@ -35,7 +35,7 @@ def check_name(name: object) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same for names that differ only by case, Unicode form or spacing, which people and disks take for one."""
+    """A key shared by names that differ only by case, Unicode form or spacing, which people and disks take for one."""
     folded = unicodedata.normalize("NFKC", _SHAPING.sub("", name[:_LONGEST_COMPARED])).casefold()
     return " ".join(unicodedata.normalize("NFKC", folded).split())
 
@@ -64,7 +64,7 @@ def shown(text: str) -> str:
 
 
 def shown_lines(text: str) -> str:
-    """Like `shown`, but it keeps its lines."""
+    """Text as `shown` gives it, but with its lines kept."""
     return "\n".join(map(shown, text.split("\n")))
 
 

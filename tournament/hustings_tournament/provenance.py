@@ -17,7 +17,7 @@ _PACKAGES = ("grpcio", "numpy", "protobuf", "scipy", "uvloop")
 
 
 def facts() -> dict[str, Any]:
-    """As JSON holds them, with the time. They are published, so they name no host, user or path."""
+    """The facts and the time, as JSON holds them. They are published, so they name no host, user or path."""
     return {
         "time": datetime.now(UTC).isoformat(),
         "versions": {

@@ -150,7 +150,7 @@ class MatchRecord:
 
 
 def no_shows(faults: Iterable[Iterable[tuple[FaultKind, int]]]) -> NoShows:
-    """From the kind and the move number of each seat's faults."""
+    """The seats that never sat down, from the kind and the move number of each seat's faults."""
     found = tuple(next((kind for kind, move in own if move == 0 and not kind.is_strike), None) for own in faults)
     return found if any(found) else ()
 

@@ -73,7 +73,7 @@ class Verdict:
                 self.struck.update(dict.fromkeys(ruling.rematches, self.reversed[ruling.number]))
 
     def seats_that_count(self, match: MatchSummary) -> Sequence[int]:
-        """None if it is struck out. Otherwise all but disqualified bots', so long as that leaves two bots."""
+        """No seat counts in a match that is struck out. In others all but disqualified bots' do, if two bots remain."""
         if match.number in self.struck:
             return ()
         if self.disqualified.keys().isdisjoint(match.bots):

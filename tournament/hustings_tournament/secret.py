@@ -38,7 +38,7 @@ class Secret:
 
     @property
     def commitment(self) -> str:
-        """Its SHA-256 in hexadecimal, to publish before play."""
+        """The secret's SHA-256 in hexadecimal, to publish before play."""
         return hashlib.sha256(self._key).hexdigest()
 
     def reveal(self) -> str:
@@ -54,7 +54,7 @@ class Secret:
         return self._derive("strike", pairing.number, pairing.attempt)
 
     def bot_seed(self, pairing: Pairing, seat: int) -> int:
-        """For a bot's own dice. It goes by match and not by deal, so that it does not give away a repeated deal."""
+        """A seed for a bot's own dice. It goes by match and not by deal, so as not to give away a repeated deal."""
         return int.from_bytes(self._derive("bot", pairing.number, pairing.attempt, seat)) % _BOT_SEEDS
 
     def _derive(self, label: str, *numbers: int) -> bytes:

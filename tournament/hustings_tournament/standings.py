@@ -92,7 +92,7 @@ class Standings:
         return any(group == other and round(elo - below, 3) < 0 for (group, elo), (other, below) in pairwise(rated))
 
     def in_order(self) -> "Standings":
-        """With its rows as `rows` describes, each compared with the one that is then below it."""
+        """The standings with their rows as `rows` describes, each compared with the one that is then below it."""
         rows = sorted(self.rows, key=lambda it: (it.elo is None, it.group or 0, it.doubt, -round(it.elo or 0, 4)))
         compared = (
             replace(row, better_than_next=below and self.pairs.chance_better(row.bot, below.bot))

@@ -89,7 +89,7 @@ class Entrant:
 
     @property
     def failure_status(self) -> str | None:
-        """With a `failure`, "did not build" or "did not start"."""
+        """The status of a bot with a `failure`: "did not build" or "did not start"."""
         return None if self.failure is None else DID_NOT_START if self.did_build else DID_NOT_BUILD
 
 
@@ -222,7 +222,7 @@ class Tournament:
 
     @property
     def in_draw_order(self) -> "Tournament":
-        """With its submissions in the order of their copies' hashes, so that no draw goes by their names."""
+        """The tournament with submissions in the order of their copies' hashes, so that no draw goes by their names."""
         hashes = {bot.name: bot.content_hash or "" for bot in self.bots if bot.submission}
         if self.old_scoring or not hashes:
             return self

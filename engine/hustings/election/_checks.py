@@ -55,7 +55,7 @@ class Checker:
         self.view = view
 
     def check_all(self) -> None:
-        """See `check_view`."""
+        """Make every check that `check_view` promises."""
         look, view = self.look, self.view
         _check_entries(view.players, Player, look.players, "view.players")
         _check_entries(view.wards, Ward, look.districts, "view.wards")
@@ -132,7 +132,7 @@ class Checker:
         self.due |= native.bit(district) * due
 
     def _check_militants(self, key: str, groups: tuple[Militants, ...]) -> int:
-        """Also return how many parties have any there."""
+        """Check a district's militants, and return how many parties have any there."""
         parties = check.tuple_of(groups, Militants, "view.ward({!r}).militants", key)
         before = -1
         for group in groups:
@@ -188,7 +188,7 @@ class Checker:
             raise ViewError(f"view.players[{seat}].passed can be true only in an election, while another votes")
 
     def _check_cards(self, keys: tuple[str, ...], ids: dict[str, int], most: int, where: str, seat: int) -> int:
-        """Also return how many are jokers."""
+        """Check some cards, and return how many are jokers."""
         check.keys(keys, ids, most, where, seat)
         jokers = before = 0
         for key in keys:

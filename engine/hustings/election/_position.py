@@ -96,7 +96,7 @@ class ElectionPosition(Table):
         return self.best_move(policy, scratch, self.look.worths.mean_worth >> 2)
 
     def rivals_search(self) -> bool:
-        """Only in a vote, where seats take turns and so are searched alike.
+        """Rivals search only in a vote, where seats take turns and so are searched alike.
 
         In the movements `pass` leads straight to a rival's node, while a card scatters its replies over hundreds. Only
         `pass` would meet a rival's best, and the longer the search, the more cards it would squander to keep the turn.
@@ -131,7 +131,7 @@ class ElectionPosition(Table):
         native.copy_fields(self, other)
 
     def _share_packs(self, other: CompiledPosition) -> None:
-        """This alone takes the GIL. Samples have no packs, so they never come here."""
+        """Take the other position's packs, which alone needs the GIL. Samples have none, so they never come here."""
         with cython.gil:
             self.packs = cython.cast(Table, other).packs
 

@@ -30,7 +30,7 @@ def play(t: Table, move: int) -> None:
 
 
 def place_militants(t: Table) -> None:
-    """Rule 1.1."""
+    """Place the first militants, by rule 1.1."""
     for party in range(t.look.parties):
         for district in range(t.look.districts):
             add_militants(t, party, district, t.look.starting_militants[party * t.look.districts + district])

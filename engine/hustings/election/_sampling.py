@@ -77,7 +77,7 @@ class Sampler(CompiledSampler):
         self.sincere = 1
 
     def draw(self, seed: int) -> ElectionPosition:
-        """With no leanings or trust, each position is as likely as a shuffle would make it."""
+        """Return one position. With no leanings or trust, each is as likely as a shuffle would make it."""
         t: ElectionPosition = self.known.copy()  # type: ignore[assignment]
         self._deal(t, seed)
         return t

@@ -19,7 +19,7 @@ class Lookup:
     district_keys: tuple[str, ...]
     card_ids: dict[str, int]
     pack_ids: dict[str, int]
-    """The same but for the joker."""
+    """The ids of all the cards but the joker."""
     party_ids: dict[str, int]
     district_ids: dict[str, int]
 

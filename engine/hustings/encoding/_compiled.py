@@ -9,7 +9,7 @@ from hustings.encoding.layout import Layout
 
 
 class CompiledEncoding:
-    """Nothing changes one once it is made, so threads may share it. It trusts its callers, which check their input."""
+    """A compiled game's way of writing observations. It never changes, so threads may share it. Callers check input."""
 
     layout: Layout
     bare: CompiledPosition

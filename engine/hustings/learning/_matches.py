@@ -48,7 +48,7 @@ class BatchRow:
 
 
 class CompiledMatches:
-    """It trusts `BatchEnv`, which checks every argument and lets in one thread at a time."""
+    """A batch's matches. It trusts `BatchEnv`, which checks every argument and lets in one thread at a time."""
 
     opponent: list[int]
     """The policy of the seat that many places after the learner."""

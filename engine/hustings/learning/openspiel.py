@@ -183,7 +183,7 @@ class HustingsState(pyspiel.State):  # type: ignore[misc]
 
 
 class _Observer:
-    """With perfect recall, just the text of `Recall`. Without, the view, as JSON and as `Observer`'s numbers."""
+    """OpenSpiel's observer: with perfect recall the text of `Recall`, and without it the view, as JSON and numbers."""
 
     def __init__(self, game: HustingsGame, kind: Any) -> None:
         if not kind.public_info or kind.private_info == pyspiel.PrivateInfoType.ALL_PLAYERS:

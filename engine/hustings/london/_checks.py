@@ -65,7 +65,7 @@ def _check_hand(look: Lookup, player: Player, seat: int, own: bool) -> None:
 
 
 def _check_city(look: Lookup, player: Player, seat: int) -> bool:
-    """Also return whether any of its stacks is busy."""
+    """Check a seat's city, and return whether any of its stacks is busy."""
     stacks = check.tuple_of(player.stacks, Stack, "view.players[{}].stacks", seat)
     any_busy = False
     for stack in player.stacks:
@@ -109,7 +109,7 @@ def _see_boroughs(look: Lookup, keys: tuple[str, ...], seen: int) -> int:
 
 
 def _check_phase(look: Lookup, view: LondonView, mover: int) -> int:
-    """Also return its code."""
+    """Check the view's phase, and return its code."""
     if not isinstance(view.phase, Phase):
         raise ViewError(f"view.phase must be a Phase, not {quote(view.phase)}")
     phase = _PHASES.index(view.phase)

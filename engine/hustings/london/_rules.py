@@ -96,7 +96,7 @@ def pay(t: Table, seat: int, price: int) -> None:
 
 
 def repay(t: Table) -> None:
-    """Rule 3.1."""
+    """Repay a loan, by rule 3.1."""
     t.money[t.seat] -= pieces.repayment_price(t, t.seat)
     t.loans[t.seat] -= 1
 

@@ -36,7 +36,7 @@ def total_score(t: Table, seat: int) -> int:
 
 
 def score(t: Table, seat: int) -> Score:
-    """Rule 8.3. Money first repays as many loans as it can."""
+    """Return a seat's score, by rule 8.3. Money first repays as many loans as it can."""
     price = pieces.repayment_price(t, seat)
     repaid = min(t.loans[seat], t.money[seat] // price)
     unpaid = t.loans[seat] - repaid

@@ -24,7 +24,7 @@ DEPTH = 96
 PATIENCE = 2
 """How many simulations follow the policy from a node before it starts to try other moves."""
 RIVALS_PATIENCE = 16
-"""The same for a rival's node. Its trials are blunders that the searcher would otherwise come to count on."""
+"""The patience at a rival's node, whose trials are blunders that the searcher would otherwise come to count on."""
 DOUBT = c.SURE // 4
 """The spread of rewards that is assumed at first, so that a few like ones do not put an end to all curiosity."""
 

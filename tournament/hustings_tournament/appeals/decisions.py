@@ -22,7 +22,7 @@ class RulingError(Exception):
 
 
 class ReasonError(RulingError):
-    """Its reason will not do."""
+    """A ruling's reason will not do."""
 
 
 class NoSuchSubjectError(RulingError):

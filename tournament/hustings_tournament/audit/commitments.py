@@ -1,4 +1,4 @@
-"""Each secret, against the hash that was published before play."""
+"""The check of each secret against the hash that was published before play."""
 
 from collections.abc import Mapping
 

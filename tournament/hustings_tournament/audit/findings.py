@@ -29,7 +29,7 @@ class Check:
 
 @dataclass(frozen=True, slots=True)
 class Checks:
-    """All of them, in the order in which they are reported."""
+    """All of an audit's checks, in the order in which they are reported."""
 
     secrets: Check = field(default_factory=lambda: Check("secrets"))
     deals: Check = field(default_factory=lambda: Check("deals"))

@@ -65,7 +65,7 @@ class Folder:
                 check.fail(f"{name}, line {number}: {error}")
 
     def lines(self, name: str, check: Check) -> Generator[str, None, None]:
-        """As many as can be read."""
+        """A file's lines, as many as can be read."""
         try:
             with self._file(name).open(encoding=sheets.ENCODING, newline="") as file:
                 yield from iter(lambda: file.readline(_LONGEST_LINE), "")

@@ -19,7 +19,7 @@ _YEARS = range(1970, 9999)
 
 
 def read_rulings(folder: Folder, checks: Checks) -> list[Ruling]:
-    """Those that are well formed. Any other fails the check, and has no effect."""
+    """The rulings that are well formed. Any other fails the check, and has no effect."""
     sheet = Sheet(folder, layout.RULINGS_CSV, checks.files)
     rulings: list[Ruling] = []
     for line, ruling in enumerate(folder.values(layout.RULINGS, Ruling, checks.rulings), start=1):

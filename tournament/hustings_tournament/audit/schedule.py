@@ -48,7 +48,7 @@ class ScheduleChecklist:
 
     @property
     def history(self) -> History:
-        """With the first result for each number."""
+        """The tournament's history, with the first result for each number."""
         scheduled, played = list(self._scheduled.values()), list(self._played.values())
         return History(scheduled, played, self._manifest.withdrawn, self._rulings)
 

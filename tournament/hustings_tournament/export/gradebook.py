@@ -35,17 +35,17 @@ class ProcessorTimes:
                 self._seats[seat.bot] += 1
 
     def mean(self, bot: str) -> float | None:
-        """Its seconds a match, to a thousandth; `None` if it was never measured."""
+        """A bot's seconds a match, to a thousandth; `None` if it was never measured."""
         return round(self._seconds[bot] / self._seats[bot], 3) if self._seats[bot] else None
 
 
 def header(tournament: Tournament) -> Cells:
-    """Each baseline has two columns."""
+    """The gradebook's headings, of which each baseline has two."""
     return [*first_columns(tournament), "mean_cpu_seconds", "provisional", "group", "tie_break", "alias"]
 
 
 def first_columns(tournament: Tournament) -> Cells:
-    """Those that an export of version 1 has too."""
+    """The columns that an export of version 1 has too."""
     against = [title for bot in tournament.baselines for title in (f"beat {bot}", f"chance better than {bot}")]
     return ["bot", "rank", "status", *FIGURES, *against, "failure", "submission", "content_hash"]
 
@@ -62,12 +62,12 @@ class GradebookLine:
 
     @property
     def status(self) -> str:
-        """As its row has it, unless it is out of the tournament."""
+        """The entrant's status as its row has it, unless it is out of the tournament."""
         is_withdrawn = self.bot.failure is None and self.placing.get("withdrawn")
         return "withdrawn" if is_withdrawn else self.row.get("status", "disqualified")
 
     def cells(self, rank: int | None, beat: Sequence[bool | None]) -> Cells:
-        """Those of the `first_columns`."""
+        """The cells of the `first_columns`."""
         bot, figures = self.bot, (rounded(self.row, column) for column in FIGURES)
         chances = (None if chance is None else round(chance, 3) for chance in self.chances)
         against = chain.from_iterable(zip(beat, chances, strict=True))
@@ -75,7 +75,7 @@ class GradebookLine:
 
 
 def lines(tournament: Tournament, table: Mapping[str, Any]) -> Iterator[GradebookLine]:
-    """In the format's own order. The baselines and `fill` are no entrants."""
+    """The entrants, in the format's own order. The baselines and `fill` are no entrants."""
     rated = {row["bot"]: row for row in table["standings"]}
     placed = {placing["bot"]: placing for placing in table["placings"]}
     entrants = {bot.name: bot for bot in tournament.bots if bot.name not in (*tournament.baselines, tournament.fill)}
@@ -85,7 +85,7 @@ def lines(tournament: Tournament, table: Mapping[str, Any]) -> Iterator[Gradeboo
 
 
 def rows(tournament: Tournament, table: Mapping[str, Any], times: ProcessorTimes) -> Iterator[Cells]:
-    """From `standings.json`. Ranks close up over the baselines, and are shared and kept in groups as places are."""
+    """The gradebook's rows. Ranks close up over the baselines, and are shared and kept in groups as places are."""
     aliases = aliases_of(tournament)
     for group, members in groupby(lines(tournament, table), key=lambda line: line.placing.get("group")):
         own = list(members)

@@ -160,7 +160,7 @@ class MatchResult:
 
     @property
     def pairing(self) -> Pairing:
-        """As it was played."""
+        """The pairing as it was played."""
         bots = tuple(seat.bot for seat in self.seats)
         return Pairing(self.number, bots, self.deal, self.attempt, self.round, self.period)
 

@@ -55,7 +55,7 @@ class Redactor:
         }
 
     def tournament(self, tournament: Tournament) -> Tournament:
-        """With its bots in the order of the draw, which could not be told without their submissions."""
+        """The tournament with its bots in the order of the draw, which could not be told without their submissions."""
         drawn, anchor = tournament.in_draw_order, tournament.anchor
         return replace(
             drawn,
@@ -82,7 +82,7 @@ class Redactor:
         )
 
     def result(self, result: MatchResult) -> MatchResult:
-        """Without its seats' params."""
+        """The result without its seats' params."""
         seats = (
             replace(seat, bot=self._name(seat.bot), version=self._version(seat.bot, seat.version), params={})
             for seat in result.seats

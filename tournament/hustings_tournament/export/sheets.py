@@ -35,7 +35,7 @@ HEADERS: Mapping[str, Cells] = {
 
 
 def standings_rows(table: Mapping[str, Any]) -> Iterator[Cells]:
-    """In the format's own order, then any bot that only filled seats, and then those that are disqualified."""
+    """The table's rows: in the format's own order, then bots that only filled seats, and then the disqualified."""
     rated = {row["bot"]: row for row in table["standings"]}
     placed = {placing["bot"]: placing for placing in table["placings"]}
     out = {bot: {"bot": bot, "disqualified": True, "note": "disqualified"} for bot in table["disqualified"]}
@@ -73,7 +73,7 @@ def struck_rows(result: MatchResult, verdict: Verdict) -> Iterator[Cells]:
 
 
 def ruling_row(ruling: Ruling) -> Cells:
-    """Its matches' numbers have spaces between them."""
+    """A ruling as a row, with spaces between its matches' numbers."""
     lists = (" ".join(map(str, numbers)) for numbers in (ruling.struck, ruling.rematches))
     return cells(
         ruling.number, ruling.made.isoformat(), ruling.kind.value, ruling.bot, ruling.reverses, *lists, ruling.reason

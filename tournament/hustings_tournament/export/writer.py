@@ -1,4 +1,4 @@
-"""From a store to an export, leaving out all that is still private."""
+"""Writing an export from a store, leaving out all that is still private."""
 
 import csv
 import errno
@@ -73,7 +73,7 @@ def export(
 
 
 def write_gradebook(rows: Iterable[sheets.Cells], path: Path) -> None:
-    """To a new file, which only its owner may read. Raises `ExportError`."""
+    """Writes the gradebook to a new file, which only its owner may read. Raises `ExportError`."""
     try:
         with open(path, "x", encoding=sheets.ENCODING, newline="", opener=partial(os.open, mode=0o600)) as file:
             csv.writer(file).writerows(rows)
@@ -83,7 +83,7 @@ def write_gradebook(rows: Iterable[sheets.Cells], path: Path) -> None:
 
 @contextmanager
 def new_folder(folder: Path) -> Iterator["Files"]:
-    """To write in a folder that is new or empty, and leave nothing if that fails. Raises `ExportError`."""
+    """Gives a new or empty folder to write in, and leaves nothing if that fails. Raises `ExportError`."""
     try:
         existed = folder.exists() or folder.is_symlink()
         if existed and (not folder.is_dir() or any(folder.iterdir())):

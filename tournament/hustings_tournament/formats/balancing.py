@@ -12,7 +12,7 @@ _LOOK_AHEAD = 12
 
 
 def balanced_tables(bots: int, seats: int, count: int) -> list[tuple[int, ...]]:
-    """That many tables. The numbers of them at which the bots sit differ by one at most."""
+    """Seats the bots at that many tables. The numbers of them at which the bots sit differ by one at most."""
     whole, rest = divmod(count, math.comb(bots, seats))
     tables = list(_every_table(bots, seats)) * whole if whole else []
     if rest:

@@ -12,7 +12,7 @@ class Bracket:
     """How many go through from each table."""
 
     def tables(self, bots: int) -> int:
-        """As few as bring the field down to a full one, so that byes come early. One, for the final."""
+        """How many tables a round has: as few as leave a full field, so that byes come early. A final has one."""
         if bots <= self.seats:
             return 1
         below, _ = self._full_fields_around(bots)

@@ -75,7 +75,7 @@ def estimate(tournament: Tournament, cores: int) -> Estimate:
     tables = _tables_for_each(tournament, rounds)
 
     def longest(count: int, most: dict[str, int]) -> float:
-        """For one match at each of some tables, whose seats go to the slowest bots that could have them."""
+        """The time for one match at each of some tables, with the slowest bots that could have their seats."""
         left, total = count * seats, 0.0
         for seconds, bot in slowest:
             held = min(left, count * (seats - 1) if bot == tournament.fill else most.get(bot, count))
@@ -136,7 +136,7 @@ def _tables_for_each(tournament: Tournament, rounds: list[int]) -> dict[str, tup
 
 
 def _rounded_up(seconds: float) -> str:
-    """In the two largest units that it needs."""
+    """A duration in the two largest units that it needs."""
     units = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
     for (large, whole), (small, part) in pairwise(units):
         if seconds >= whole:

@@ -29,6 +29,6 @@ class History:
         return Verdict(ruling for ruling in self.rulings if ruling.after < match)
 
     def remaining(self, bots: Iterable[str]) -> list[str]:
-        """Those of the bots that have been neither withdrawn nor disqualified, in the same order."""
+        """The bots that have been neither withdrawn nor disqualified, in the same order."""
         out = {*self.withdrawn, *self.verdict.disqualified}
         return [bot for bot in bots if bot not in out]

@@ -36,7 +36,7 @@ def knockout_round_name(number: int, tables: Sequence[int]) -> str:
 
 
 def knockout_placings(tournament: Tournament, history: History) -> list[Placing]:
-    """By how far each bot got. A table counts once all its matches have ended. A disqualified bot has no place."""
+    """Places by how far each bot got, unless it is disqualified. A table counts once all its matches have ended."""
     rounds = results_by_round(tournament, history, as_drawn=True)
     name = partial(knockout_round_name, tables=[*map(len, rounds), *knockout_plan(tournament)[len(rounds) :]])
     playing = rounds.pop() if rounds and not all(table.ended for table in rounds[-1]) else []
@@ -115,7 +115,7 @@ def _finish(table: TableResults, seeds: Mapping[str, int]) -> list[str]:
 
 
 def _tie_breaks(table: TableResults, seeds: Mapping[str, int], bot: str) -> tuple[int, ...]:
-    """As `_TIE_BREAKS` names them. Less is better."""
+    """A bot's tie-breaks, as `_TIE_BREAKS` names them. Less is better."""
     level = [rival for rival in table.bots if rival in seeds and table.score(rival) == table.score(bot)]
     return -table.taken(bot, level), -table.firsts[bot], table.forfeits[bot], table.strikes[bot], seeds[bot]
 
@@ -148,7 +148,7 @@ class _Progress:
             self._play(tables)
 
     def next_tables(self) -> list[Table]:
-        """None, if the knockout is over."""
+        """The next round's tables, of which there are none if the knockout is over."""
         if self.final or len(self.alive) < (2 if self.played else 1):
             return []
         losers = dict.fromkeys(bot for _, losers in reversed(self.results) for bot in losers if bot not in self.alive)
@@ -172,7 +172,7 @@ class _Progress:
         return [tuple(table) for table in tables]
 
     def outcome(self, tables: Sequence[TableResults]) -> tuple[list[str], list[str]]:
-        """Those that go through from these tables, and those that lose there, best first."""
+        """The bots that go through from these tables, and those that lose there, best first."""
         forfeited = [bot for table in tables for bot in _finish(table, self.seeds) if table.is_forfeited_by(bot)]
         orders = [[bot for bot in _finish(table, self.seeds) if not table.is_forfeited_by(bot)] for table in tables]
         # Those that go through take over the best places in the bracket that their table held.

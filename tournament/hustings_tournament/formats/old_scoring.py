@@ -13,7 +13,7 @@ NOTE = "This tournament began under release 0.1.0, and keeps that release's rule
 
 
 def by_elo_alone(table: Standings, earlier_versions: Collection[str]) -> Standings:
-    """In order of Elo whatever a bot's group or deals, and without the rows of a ladder's earlier versions."""
+    """The standings in order of Elo whatever a bot's group or deals, without a ladder's earlier versions."""
     groups: defaultdict[int | None, list[Row]] = defaultdict(list)
     for row in sorted(table.rows, key=lambda row: (_best_first(row), row.bot)):
         if row.bot not in earlier_versions:

@@ -1,4 +1,4 @@
-"""From tables to matches: every rotation of the seats, on each deal."""
+"""The matches that tables play: every rotation of the seats, on each deal."""
 
 from collections.abc import Sequence
 from random import Random

@@ -29,7 +29,7 @@ class _Record:
     byes: int = 0
     points: Fraction = Fraction()
     tie_breaks: tuple[Fraction | int, ...] = ()
-    """As `_TIE_BREAKS` names them. More is better."""
+    """A bot's tie-breaks, as `_TIE_BREAKS` names them. More is better."""
 
 
 def swiss_tables(tournament: Tournament, history: History) -> list[Table]:
@@ -61,7 +61,7 @@ def swiss_plan(tournament: Tournament) -> list[int]:
 
 
 def swiss_placings(tournament: Tournament, history: History) -> list[Placing]:
-    """By points, and then the tie-breaks. A table counts once all its matches have ended."""
+    """Places by points, and then by the tie-breaks. A table counts once all its matches have ended."""
     records = _ranked(tournament, history, results_by_round(tournament, history))
     places = shared_places((record.points, record.tie_breaks) for record in records)
     placings: list[Placing] = []

@@ -87,7 +87,7 @@ def _origins(tables: Iterable[Sequence[_Label]]) -> dict[_Label, tuple[_Label | 
 
 
 def _versions(match: MatchSummary, latest: dict[str, str]) -> tuple[str | None, ...]:
-    """By seat, noting them in `latest`. A bot that forfeits without connecting is still the version that it was."""
+    """Each seat's version, which is noted in `latest`. A bot that forfeits without connecting keeps its version."""
     for bot, version, forfeited in zip(match.bots, match.versions, match.forfeits, strict=False):
         if version or not forfeited:
             latest[bot] = version

@@ -41,7 +41,7 @@ class TableSize:
 
     @property
     def weight(self) -> float:
-        """Of each pair, so that a seat's match is worth one point at any size of table."""
+        """The weight of each pair, so that a seat's match is worth one point at any size of table."""
         return 1 / max(self.players - 1, 1)
 
 
@@ -95,7 +95,7 @@ class Matches:
 
     @property
     def batches(self) -> Iterator[Batch]:
-        """Of every block."""
+        """The batches of every block."""
         return chain.from_iterable(block.batches for block in self.blocks)
 
 

@@ -48,7 +48,7 @@ def loose_tiers(points: Floats, labels: Indices) -> list[Tier]:
 
 
 def took_points(points: Floats, bot: int) -> Flags:
-    """From whom this bot took points, itself or through a chain of others."""
+    """The bots from which this one took points, itself or through a chain of others."""
     reached = np.zeros(len(points), dtype=bool)
     reached[breadth_first_order(csr_array(points), bot, return_predecessors=False)] = True
     return reached

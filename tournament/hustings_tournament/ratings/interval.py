@@ -46,12 +46,12 @@ def errors(
 
 
 def degrees_of_freedom(deals: Floats) -> Floats:
-    """For Student's t."""
+    """The degrees of freedom for Student's t."""
     return np.maximum(deals - 1, 1)
 
 
 def half_widths(standard_errors: Floats, deals: Floats) -> Floats:
-    """Of 95% intervals."""
+    """The half-widths of 95% intervals."""
     widths: Floats = stdtrit(degrees_of_freedom(deals), 1 - TAIL) * standard_errors
     return widths
 

@@ -26,7 +26,7 @@ class Record:
 
     @property
     def score(self) -> float | None:
-        """From 0 to 1, with a tie as a half; `None` if they never met."""
+        """One bot's score against another from 0 to 1, with a tie as a half; `None` if they never met."""
         return (self.ahead + self.tied / 2) / self.meetings if self.meetings else None
 
 

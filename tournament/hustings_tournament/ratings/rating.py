@@ -1,4 +1,4 @@
-"""From results to ratings: tally them, fit each group, and put an interval round each bot."""
+"""Rating results: tally them, fit each group, and put an interval round each bot."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -64,7 +64,7 @@ def rate_versions(
     seats: bool,
     with_pull: bool = True,
 ) -> Ratings:
-    """Like `rate`, where some names are `versions` of one bot. Only its latest is listed, with the deals of them all.
+    """Ratings where some names are `versions` of one bot. Only its latest is listed, with the deals of them all.
 
     Without `with_pull`, intervals make no allowance for the prior's pull, as in the first version of the scoring.
     """

@@ -23,7 +23,7 @@ _FEW_UPSETS = 5
 
 
 def seat_advantages(matches: Matches, strengths: Floats, *, by_upsets: bool) -> Iterator[SeatAdvantage]:
-    """For each seat at each size of table. `strengths` are where the search starts.
+    """The advantage of each seat at each size of table. `strengths` are where the search starts.
 
     With `by_upsets`, an interval that rests on few upsets is no narrower than the model's own.
     """
@@ -100,7 +100,7 @@ class _Model:
         return played, deals
 
     def small_sample_factor(self) -> float:
-        """As for the bots alone, with the seats fitted too."""
+        """The small-sample correction as for the bots alone, with the seats fitted too."""
         present = np.zeros(self.bots, dtype=bool)
         for batch in self._batches:
             present[batch.bots] = True

@@ -43,7 +43,7 @@ def meetings(matches: Matches) -> HeadToHead:
 
 
 def matches_and_wins(matches: Matches) -> tuple[Indices, Indices]:
-    """By bot. A match counts once however many seats the bot held, and so does a win."""
+    """Each bot's matches and wins. A match counts once however many seats the bot held, and so does a win."""
     size = len(matches.names)
     played, won = np.zeros((2, size), dtype=np.int64)
     for batch in matches.batches:
@@ -86,7 +86,7 @@ def deals_by_group(matches: Matches, labels: Indices) -> Indices:
 
 
 def deals_by_label(matches: Matches, labels: Indices) -> Indices:
-    """The same, though slower, for labels that differ within a table."""
+    """The counts of `deals_by_group`, found more slowly, for labels that differ within a table."""
 
     def bearers(batch: Batch) -> tuple[Indices, Flags]:
         return labels[batch.bots], np.broadcast_to(_contested(batch), batch.bots.shape)

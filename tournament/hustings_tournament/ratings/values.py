@@ -59,7 +59,7 @@ class Edge(StrEnum):
 
 
 class Bounded(StrEnum):
-    """On which sides the results limit a rating. On any other, its interval ends only where the prior does."""
+    """The sides on which the results limit a rating. On any other, its interval ends only where the prior does."""
 
     BOTH = "both"
     BELOW = "below"

@@ -1,4 +1,4 @@
-"""From `[[bots]]` tables to entrants."""
+"""Making entrants from `[[bots]]` tables."""
 
 from collections.abc import Sequence
 from dataclasses import replace

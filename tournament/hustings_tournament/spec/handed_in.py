@@ -24,7 +24,7 @@ _LITTER = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Contents:
-    """Of each kind, those that lie nearest the top."""
+    """What a submission holds: of each kind, the files that lie nearest the top."""
 
     bot_files: tuple[Path, ...] = ()
     """One for each folder that has any."""

@@ -1,4 +1,4 @@
-"""From a file to a `Tournament`: the checks that need the game, the disk or more than one key."""
+"""Making a `Tournament` from a file: the checks that need the game, the disk or more than one key."""
 
 import json
 import os
@@ -159,7 +159,7 @@ def _load_game(file: TournamentFile, folder: Path, content: Mapping[str, Any] | 
 
 
 def _mount(folder: Path, written: str) -> Path:
-    """With its links left in, since a program may know it by either path."""
+    """A mount's path with its links left in, since a program may know it by either path."""
     existing_folder("mounts", folder, written)
     return Path(os.path.abspath(folder / os.path.expanduser(written)))  # noqa: PTH100, PTH111
 

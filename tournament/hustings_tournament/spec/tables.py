@@ -47,7 +47,7 @@ class ClockTable(TomlTable):
 
 
 class BuildsTable(TomlTable):
-    """`[builds]`. A key that is left out has the default that `Builds` gives it."""
+    """The `[builds]` table. A key that is left out has the default that `Builds` gives it."""
 
     time: Limit | None = None
     log: Size | None = None
@@ -68,7 +68,7 @@ class AnchorTable(TomlTable):
 
 
 class BotTable(TomlTable):
-    """One `[[bots]]`."""
+    """One `[[bots]]` table."""
 
     name: Name = Field(examples=['"ada"'])
     builtin: Text | None = None

@@ -83,7 +83,7 @@ class Store(TournamentQueries, ScheduleQueries, MatchQueries, RulingQueries, Ser
 
     @property
     def source(self) -> str:
-        """Its path, or its URL without the password."""
+        """The store's path, or its URL without the password."""
         return self._database.source
 
     def claim(self, name: str) -> bool:

@@ -17,7 +17,7 @@ from hustings_tournament.store.values import TimedReplay
 
 
 def match_row(record: MatchRecord) -> dict[str, Any]:
-    """For `matches`, less its keys."""
+    """A row for `matches`, less its keys."""
     row = {
         "number": record.pairing.number,
         "deal": record.pairing.deal,
@@ -33,7 +33,7 @@ def match_row(record: MatchRecord) -> dict[str, Any]:
 
 
 def seat_row(seat: SeatRecord) -> dict[str, Any]:
-    """For `seats`, less its keys."""
+    """A row for `seats`, less its keys."""
     return {
         "rank": seat.rank,
         "score": seat.score,
@@ -51,7 +51,7 @@ def seat_row(seat: SeatRecord) -> dict[str, Any]:
 
 
 def replay_row(record: MatchRecord) -> dict[str, Any]:
-    """For `replays`, less its key."""
+    """A row for `replays`, less its key."""
     notes = [[(note.move_number, note.text) for note in seat.notes] for seat in record.seats]
     return {
         "replay": None if record.replay is None else zlib.compress(record.replay.to_json().encode()),
@@ -69,7 +69,7 @@ def check_match(match: RowMapping, seat_rows: Sequence[RowMapping]) -> None:
 
 
 def match_record(match: RowMapping, seat_rows: Sequence[RowMapping]) -> MatchRecord:
-    """From a row of `matches` joined to `replays`, and its `seats` in order, joined to `bots`."""
+    """A match's record, from a row of `matches` joined to `replays`, and its `seats` in order, joined to `bots`."""
     check_match(match, seat_rows)
     notes = repeat(()) if match["notes"] is None else _unpacked(match["notes"])
     seats = tuple(map(_seat_record, seat_rows, notes))
@@ -87,7 +87,7 @@ def match_record(match: RowMapping, seat_rows: Sequence[RowMapping]) -> MatchRec
 
 
 def timed_replay(replay: bytes, move_seconds: bytes) -> TimedReplay:
-    """From those columns of `replays`."""
+    """A replay and its times, from those columns of `replays`."""
     return TimedReplay(_replay(replay), tuple(_unpacked(move_seconds)))
 
 

@@ -139,7 +139,7 @@ class SQLite(Database):
 
     @contextmanager
     def _turn(self, seconds: float | None = None, *, if_used: bool = False) -> Iterator[WriteTurn]:
-        """With `if_used`, it fails instead of making the lock's file."""
+        """Holds the writers' lock. With `if_used`, it fails instead of making the lock's file."""
         path = self._beside("-write.lock")
         with explained(self.source):
             if if_used:
@@ -213,7 +213,7 @@ class SQLite(Database):
         return str(copy)
 
     def _copy_to(self, copy: Path) -> None:
-        """It has that name only once it is whole, and on the disk."""
+        """Copies the store. The copy has that name only once it is whole, and on the disk."""
         part = self._beside(".part")
         part.unlink(missing_ok=True)
         try:

@@ -23,7 +23,7 @@ class FileState(NamedTuple):
 
     @classmethod
     def of(cls, path: Path) -> Self:
-        """All zeros if it is missing."""
+        """The state of a file, which is all zeros if it is missing."""
         try:
             found = path.stat()
         except OSError:
@@ -32,7 +32,7 @@ class FileState(NamedTuple):
 
 
 class WriteTurn:
-    """The note is in the locked file. It says how the store's file stood when Hustings last knew it to be sound."""
+    """One writer's turn. A note in the locked file says how the store's file stood when it was last known sound."""
 
     def __init__(self, locked: IO[bytes], store: Path) -> None:
         self._locked, self._store = locked, store
@@ -57,7 +57,7 @@ class WriteTurn:
         self.is_trusted = True
 
     def doubt(self) -> None:
-        """It has been found damaged."""
+        """The file has been found damaged."""
         self.is_trusted = False
 
     def __enter__(self) -> Self:

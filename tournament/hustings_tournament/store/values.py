@@ -63,7 +63,7 @@ class StoredTournament:
 
     @cached_property
     def tournament(self) -> Tournament:
-        """As it was last given, whether or not its game is installed."""
+        """The tournament as it was last given, whether or not its game is installed."""
         try:
             return from_json(Tournament, self.definition)
         except ValueError as error:
@@ -87,7 +87,7 @@ class StoredResult:
 
 @dataclass(frozen=True, slots=True)
 class TimedReplay:
-    """Those two parts of a `MatchRecord`."""
+    """A match's replay and its moves' times, as in a `MatchRecord`."""
 
     replay: Replay
     move_seconds: tuple[float | None, ...]

@@ -33,7 +33,7 @@ class Witness:
         return {digest for folder in self._all for digest in _words(folder / _REVOKED)}
 
     def note_revoked(self, digests: Iterable[str]) -> None:
-        """They are on the disk when it returns."""
+        """Notes the hashes of revoked tokens, which are on the disk when it returns."""
         wanted = set(digests)
         for folder in self._own:
             if new := wanted.difference(_words(folder / _REVOKED)):
@@ -47,7 +47,7 @@ class Witness:
                     self._report(folder, error)
 
     def note_steps(self, tournament: str, steps: int) -> None:
-        """Call it once the store has that many, and before anything is done about the last."""
+        """Notes a tournament's steps. Call it once the store has them, and before anything is done about the last."""
         for folder in self._own:
             try:
                 folder.mkdir(mode=0o700, exist_ok=True)

@@ -29,7 +29,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def version_of(connection: Connection, source: str, *, create: bool) -> str | None:
-    """That of its tables, or `None` if it has none. It only reads, and refuses a database that we must not touch."""
+    """The version of a database's tables, or `None` for none. It only reads, and refuses one that we must not touch."""
     tables = inspect(connection).get_table_names()
     if VERSION_TABLE not in tables:
         if {"tournaments", "pairings", "periods"} <= set(tables):

@@ -90,5 +90,5 @@ def could_be_stored(text: str) -> bool:
 
 
 def now() -> datetime:
-    """In UTC."""
+    """The present time, in UTC."""
     return datetime.now(UTC)

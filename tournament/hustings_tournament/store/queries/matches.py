@@ -80,7 +80,7 @@ class MatchQueries(Queries):
     def results(
         self, tournament_id: int, *, since: int = 0, most: int = _LARGEST_NUMBER
     ) -> tuple[list[StoredResult], int]:
-        """Its finished matches in the order in which they were kept, and the `since` that gives only later ones.
+        """A tournament's finished matches in the order of their keeping, and the `since` that gives only later ones.
 
         It looks at no more than `most` of the store's matches, other tournaments' included.
         """
@@ -143,7 +143,7 @@ class MatchQueries(Queries):
         return bool(answer)
 
     def timed_replays(self, tournament_id: int, numbers: Collection[int]) -> dict[int, TimedReplay]:
-        """By number, those of a few matches that have a replay which can be read and is not sealed."""
+        """The replays of a few matches by number, less any that is missing, unreadable or sealed."""
         wanted = matches.c.tournament_id == tournament_id, matches.c.number.in_([*map(_in_range, numbers)]), ~_sealed()
         query = select(matches.c.number, *replays.c["replay", "move_seconds"]).join_from(matches, replays)
         with self._database.reading() as database:
@@ -165,7 +165,7 @@ def _in_range(number: int) -> int:
 
 @cache
 def _sealed() -> ColumnElement[bool]:
-    """Of a row of `matches`."""
+    """The condition that a row of `matches` is sealed."""
     other, own = matches.alias(), matches.c.tournament_id
     played = exists().where(other.c.tournament_id == pairings.c.tournament_id, other.c.number == pairings.c.number)
     to_come = exists().where(pairings.c.tournament_id == own, pairings.c.deal == matches.c.deal, ~played)
@@ -193,7 +193,7 @@ def _summaries(database: Connection, heads: Select[Any], order: str) -> Iterator
 
 
 def _summary(number: int, deal: int, table: Iterable[Sequence[Any]], shared: Callable[[str], str]) -> MatchSummary:
-    """From a row for each seat, which has two columns before those of `_SEAT`."""
+    """A match's summary, from a row for each seat, which has two columns before those of `_SEAT`."""
     _, _, names, ranks, strikes, forfeits, versions, faults = zip(*table, strict=True)
     kinds = (((FaultKind(fault["kind"]), fault["move"]) for fault in own or ()) for own in faults)
     missed = no_shows(kinds) if any(forfeits) else ()

@@ -61,7 +61,7 @@ class ScheduleQueries(Queries):
             return {number: bool(ended) for number, ended in database.execute(query.order_by(pairings.c.number))}
 
     def periods(self, tournament_id: int) -> list[Period]:
-        """By number. The first is made with the tournament."""
+        """A tournament's periods, by number. The first is made with the tournament."""
         query = select(periods).filter_by(tournament_id=tournament_id).order_by(periods.c.number)
         with self._database.reading() as database:
             return [_period(row) for row in database.execute(query)]

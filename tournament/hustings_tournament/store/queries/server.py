@@ -56,7 +56,7 @@ class ServerQueries(Queries):
             return list(database.scalars(select(bots.c.name)))
 
     def tokens(self) -> list[StoredToken]:
-        """Those that have not been revoked, oldest first."""
+        """The tokens that have not been revoked, oldest first."""
         live = select(tokens.c.digest, bots.c.name, tokens.c.kind).outerjoin_from(tokens, bots)
         live = live.where(tokens.c.revoked.is_(None)).order_by(tokens.c.id)
         with self._database.reading() as database:

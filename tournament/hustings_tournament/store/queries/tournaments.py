@@ -23,7 +23,7 @@ class TournamentQueries(Queries):
     """Part of `Store`."""
 
     def tournaments(self) -> list[StoredTournament]:
-        """All of them, oldest first."""
+        """All the tournaments, oldest first."""
         with self._database.reading() as database:
             return _read(database)
 
