@@ -22,7 +22,7 @@ from hustings_tournament.formats import History, next_round
 from hustings_tournament.records import Clock, MatchRecord, Pairing, SeatRecord
 from hustings_tournament.secret import Secret
 from hustings_tournament.spec import Tournament, parse_tournament
-from hustings_tournament.store import State, Store, Witness
+from hustings_tournament.store import Store, TournamentState, Witness
 
 MATCHES_PER_DEAL = 30
 """Five bots make ten tables of three, and each plays three rotations."""
@@ -65,7 +65,7 @@ def measure_matches(store: Store, matches: int, folder: Path) -> None:
     with timed("a page of 50 for one bot", 20):
         for _ in range(20):
             store.page(key, after=len(schedule) // 2, limit=50, bot="bot 1")
-    store.set_state(key, State.FINISHED)
+    store.set_state(key, TournamentState.FINISHED)
     with timed(f"export {len(schedule):,} matches"):
         store.check(key)
         export(store, store.tournaments()[-1], folder)

@@ -143,7 +143,8 @@ def time_answers(path: Path, bots: int, bare: str) -> dict[str, list[float]]:
         times["Other bots' pages, all through the fits"] = meanwhile
         pages = next(it for it in psutil.Process(pid).children() if "hustings_service.web.site" in it.cmdline())
         waits = f"the first reader was asked to wait after {told:.1f} s, and had the standings after {first:.1f} s"
-        print(f"{bots:,} bots: {waits}; {len(meanwhile)} other pages; {pages.memory_info().rss >> 20} MiB.")
+        held = sum(it.memory_info().rss for it in [pages, *pages.children()]) >> 20
+        print(f"{bots:,} bots: {waits}; {len(meanwhile)} other pages; {held} MiB with the ratings' process.")
     return times
 
 

@@ -13,7 +13,7 @@ from hustings_service.options import Address, Options
 from hustings_service.server import Server
 from hustings_tournament.records import Pairing
 from hustings_tournament.spec import parse_tournament
-from hustings_tournament.store import State
+from hustings_tournament.store import TournamentState
 from tests.service.rig import cup, read_token_file, until
 
 BOTS = {"ada": {"remote": True}, "bob": {"remote": True}}
@@ -60,17 +60,17 @@ async def test_a_service_starts_without_a_tournament_whose_bots_could_not_reach_
 async def test_only_a_new_tournament_begins_paused(tmp_path):
     async with started(tmp_path, stays=True, paused=True) as service:
         run = service.manager.runs["Cup"]
-        assert run.schedule.state is State.PAUSED
+        assert run.schedule.state is TournamentState.PAUSED
         await run.pause(False)
     async with started(tmp_path, stays=True, paused=True) as service:
-        assert service.manager.runs["Cup"].schedule.state is State.RUNNING
+        assert service.manager.runs["Cup"].schedule.state is TournamentState.RUNNING
 
 
 async def test_a_run_that_is_refused_leaves_a_pause_in_place_and_one_that_starts_ends_it(tmp_path):
     await address_of(tmp_path, stays=True, paused=True, self_signed=True)
     with pytest.raises(SetupError, match="would forfeit"):
         await address_of(tmp_path, stays=False)
-    for stays, state in ((True, State.PAUSED), (False, State.RUNNING)):
+    for stays, state in ((True, TournamentState.PAUSED), (False, TournamentState.RUNNING)):
         async with started(tmp_path, stays=stays, self_signed=True) as service:
             assert service.manager.runs["Cup"].schedule.state is state
 

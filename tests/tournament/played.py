@@ -9,9 +9,9 @@ from hustings_tournament.appeals.decisions import RulingMaker
 from hustings_tournament.formats import History, Ladder, ladder_table, next_round
 from hustings_tournament.provenance import facts
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, SeatRecord
-from hustings_tournament.rulings import Verdict
+from hustings_tournament.rulings import RulingsInForce
 from hustings_tournament.secret import Secret
-from hustings_tournament.store import State
+from hustings_tournament.store import TournamentState
 from tests.service.rig import short_edition
 from tests.tournament.samples import cup
 
@@ -67,7 +67,7 @@ def play(store, tournament, *, stop_after=None, mishaps=None):
             store.add_match(key, play_match(tournament, secret, pairing, **(mishaps or {}).get(pairing.number, {})))
             if pairing.number == stop_after:
                 return store.find_tournament(tournament.name)
-    store.set_state(key, State.FINISHED)
+    store.set_state(key, TournamentState.FINISHED)
     return store.find_tournament(tournament.name)
 
 
@@ -88,7 +88,7 @@ def play_on(store, name="Cup", *, rounds=None):
     """Plays what is scheduled, and then up to `rounds` more, as a runner would. Disqualified bots forfeit."""
     while True:
         stored = store.find_tournament(name)
-        key, verdict = stored.id, Verdict(store.rulings(stored.id))
+        key, verdict = stored.id, RulingsInForce(store.rulings(stored.id))
         secrets = {period.number: period.secret for period in store.periods(key) if not period.revealed}
         done = {summary.number for summary in store.summaries(key)} | verdict.struck.keys()
         for pairing in store.pairings(key):
@@ -99,7 +99,7 @@ def play_on(store, name="Cup", *, rounds=None):
         if rounds == 0:
             return
         if stored.ended or not (batch := next_round(stored.tournament, history_of(store, name))):
-            store.set_state(key, State.FINISHED)
+            store.set_state(key, TournamentState.FINISHED)
             return
         store.add_pairings(key, batch)
         rounds = rounds and rounds - 1

@@ -53,7 +53,7 @@ class Ruling:
         return shown(f"Ruling {self.number}, {in_words(self.made)}: {'; '.join(acts)}. Reason: {self.reason}")
 
 
-class Verdict:
+class RulingsInForce:
     """What a log comes to, once its reversals are allowed for."""
 
     def __init__(self, rulings: Iterable[Ruling] = ()) -> None:

@@ -14,9 +14,16 @@ from hustings_service.errors import NameTakenError, RefusedError, SetupError
 from hustings_service.ratings.client import RatingsReply
 from hustings_tournament.appeals.decisions import Decision, NoSuchSubjectError, ReasonError, RulingError
 from hustings_tournament.formats import count_matches
-from hustings_tournament.rulings import Ruling, Verdict
+from hustings_tournament.rulings import Ruling, RulingsInForce
 from hustings_tournament.spec import TournamentFileError
-from hustings_tournament.store import NoSuchMatchError, RefusalError, State, Store, StoredTournament, StoreError
+from hustings_tournament.store import (
+    NoSuchMatchError,
+    RefusalError,
+    Store,
+    StoredTournament,
+    StoreError,
+    TournamentState,
+)
 from hustings_tournament.summary import MatchSummary
 
 MOST_PERIODS = 100
@@ -42,7 +49,7 @@ log = structlog.get_logger()
 
 def tournament(store: Store, stored: StoredTournament, playing: Collection[str]) -> pb.Tournament:
     """Return a tournament as it stands. This reads the store, so it is for the store's thread."""
-    definition, verdict = stored.tournament, Verdict(store.rulings(stored.id))
+    definition, verdict = stored.tournament, RulingsInForce(store.rulings(stored.id))
     planned = count_matches(definition)
     return pb.Tournament(
         name=stored.name,
@@ -66,11 +73,11 @@ def tournament(store: Store, stored: StoredTournament, playing: Collection[str])
 
 def tournament_state(stored: StoredTournament, playing: Collection[str]) -> str:
     """Return the name of its `TournamentState`, on a server that is playing those tournaments."""
-    is_stopped = stored.state is State.RUNNING and stored.name not in playing
+    is_stopped = stored.state is TournamentState.RUNNING and stored.name not in playing
     return f"TOURNAMENT_STATE_{'STOPPED' if is_stopped else stored.state.name}"
 
 
-def match(summary: MatchSummary, verdict: Verdict) -> pb.Match:
+def match(summary: MatchSummary, verdict: RulingsInForce) -> pb.Match:
     """Return a finished match."""
     seats = zip(summary.bots, summary.versions, summary.ranks, summary.strikes, summary.forfeits, strict=True)
     return pb.Match(
@@ -92,7 +99,7 @@ def match(summary: MatchSummary, verdict: Verdict) -> pb.Match:
     )
 
 
-def ruling(entry: Ruling, verdict: Verdict) -> pb.Ruling:
+def ruling(entry: Ruling, verdict: RulingsInForce) -> pb.Ruling:
     """Return an entry of the log."""
     return pb.Ruling(
         number=entry.number,
@@ -110,7 +117,7 @@ def ruling(entry: Ruling, verdict: Verdict) -> pb.Ruling:
 
 def decision(made: Decision) -> pb.Decision:
     """Return what came of asking for a ruling."""
-    entry = ruling(made.ruling, Verdict())
+    entry = ruling(made.ruling, RulingsInForce())
     return pb.Decision(ruling=entry, repeated=made.repeated, notes=made.notes, secret_hash=made.secret_hash)
 
 

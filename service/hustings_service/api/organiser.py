@@ -27,7 +27,7 @@ from hustings_service.errors import RefusedError
 from hustings_service.options import Address, Options
 from hustings_service.schedule.manager import TournamentManager, not_playing
 from hustings_service.schedule.run import SharedResources
-from hustings_tournament.rulings import Verdict
+from hustings_tournament.rulings import RulingsInForce
 from hustings_tournament.spec import parse_tournament_text
 from hustings_tournament.store import Store, StoredToken, TokenKind
 from hustings_tournament.summary import MatchSummary
@@ -241,7 +241,7 @@ class AdminServicer(TournamentsServicer):
             await self._manager.rule(request.tournament, partial(store_calls.rule, request=request))
         )
 
-    async def _results(self, name: str, *, from_start: bool) -> AsyncIterator[tuple[MatchSummary, Verdict]]:
+    async def _results(self, name: str, *, from_start: bool) -> AsyncIterator[tuple[MatchSummary, RulingsInForce]]:
         """Yield each result once, with what is ruled by then, until the end. A slow reader holds nothing up."""
         if run := self._manager.runs.get(name):
             schedule, sent, since = run.schedule, 0, 0
@@ -261,7 +261,7 @@ class AdminServicer(TournamentsServicer):
                 raise RefusedError(StatusCode.UNAVAILABLE, f"{quote(name)} has stopped before its end")
             return
         stored, after = await self._manager.find(name), 0
-        verdict = Verdict(await self._in_store(lambda store: store.rulings(stored.id)))
+        verdict = RulingsInForce(await self._in_store(lambda store: store.rulings(stored.id)))
         while from_start and (page := await self._in_store(methodcaller("page", stored.id, after=after, limit=_PAGE))):
             after = page[-1].number
             for summary in page:

@@ -21,10 +21,10 @@ from hustings_service.schedule.manager import TournamentManager
 from hustings_service.schedule.run import TournamentRun
 from hustings_service.store_thread import StoreThread
 from hustings_tournament.names import check_name, name_key
-from hustings_tournament.store import State, Store, TokenKind
+from hustings_tournament.store import Store, TokenKind, TournamentState
 
 _SETTING = "sign-ups"
-_OPEN = (State.RUNNING, State.PAUSED)
+_OPEN = (TournamentState.RUNNING, TournamentState.PAUSED)
 
 log = structlog.get_logger()
 

@@ -17,7 +17,7 @@ from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.hold import Hold, RevealError, match_numbered, round_numbered, table_with
 from hustings_tournament.records import Pairing
-from hustings_tournament.rulings import Ruling, Verdict
+from hustings_tournament.rulings import Ruling, RulingsInForce
 from hustings_tournament.store import Store
 from hustings_tournament.summary import MatchSummary
 
@@ -50,7 +50,7 @@ def list_matches(store: Store, request: pb.ListMatchesRequest) -> pb.ListMatches
 
 def page_of_matches(found: Sequence[MatchSummary], size: int, rulings: Sequence[Ruling]) -> pb.ListMatchesResponse:
     """Return the first `size` of them, with a token for the next page if there are more."""
-    verdict = Verdict(rulings)
+    verdict = RulingsInForce(rulings)
     return pb.ListMatchesResponse(
         matches=[messages.match(summary, verdict) for summary in found[:size]],
         next_page_token=str(found[size - 1].number) if len(found) > size else "",
@@ -86,7 +86,7 @@ def list_rulings(store: Store, request: pb.ListRulingsRequest) -> pb.ListRulings
     """Answer `ListRulings`."""
     after, size = read_page(request.page_token, request.page_size)
     log = store.rulings(find(store, request.tournament).id)
-    verdict = Verdict(log)
+    verdict = RulingsInForce(log)
     return pb.ListRulingsResponse(
         rulings=[messages.ruling(ruling, verdict) for ruling in log[after : after + size]],
         next_page_token=str(after + size) if len(log) > after + size else "",

@@ -131,7 +131,7 @@ def rate(
         bool, typer.Option("--head-to-head", help="Give each pair's record, even for a large field.")
     ] = False,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Such as windows-1251.  [default: told from the file]")
+        str | None, typer.Option(metavar="NAME", help="Such as windows-1251.  [default: UTF-8, UTF-16 or UTF-32]")
     ] = None,
     decimal: Annotated[
         str | None, typer.Option(metavar="MARK", help="A point or a comma.  [default: told from the file]")

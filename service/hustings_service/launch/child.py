@@ -4,6 +4,7 @@ They are pickles, on the child's standard input and output. It ends when its inp
 """
 
 import contextlib
+import gc
 import os
 import pickle
 import queue
@@ -126,8 +127,10 @@ class Parent:
             os._exit(0)
 
 
-def give_way_to_bots() -> None:
-    """Lower this process's priority."""
+def work_in_background() -> None:
+    """Set up a process that holds a tournament's results: it gives way to bots, and collects its garbage seldom."""
+    # With the usual threshold, `benchmarks.pages` has a first reader wait 2 s longer, and pages held up for 200 ms.
+    gc.set_threshold(50_000)
     with contextlib.suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
 

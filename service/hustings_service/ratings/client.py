@@ -80,7 +80,7 @@ class RatingsClient:
         return list(self._thread.submit(self._ask, "timeline", stored, mark, counts, seconds).result())
 
     def read_ahead(self, stored: StoredTournament, mark: Mark) -> None:
-        """Have the process read a tournament's results while this one does."""
+        """Have the process start, and read a tournament's results, before a fit is wanted."""
         self._thread.submit(self._ask, "read_ahead", stored, mark)
 
     def forget(self, tournament_id: int, *, is_last: bool) -> None:

@@ -9,8 +9,8 @@ from hustings_service.launch.jobs import build_log
 from hustings_service.ratings.table import print_table
 from hustings_tournament.formats import count_matches, has_rounds
 from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
-from hustings_tournament.rulings import Ruling, Verdict
-from hustings_tournament.store import State, Store
+from hustings_tournament.rulings import Ruling, RulingsInForce
+from hustings_tournament.store import Store, TournamentState
 from hustings_tournament.stored_matches import HistoryReader
 from hustings_tournament.tournament import Tournament
 
@@ -20,7 +20,7 @@ class Report(Leaderboard):
     """A tournament's table."""
 
     tournament: Tournament
-    state: State
+    state: TournamentState
     rulings: tuple[Ruling, ...]
     played: int
     """How many matches have ended, with those that do not count."""
@@ -39,8 +39,8 @@ class Report(Leaderboard):
         """Print it for people."""
         tournament, planned = self.tournament, count_matches(self.tournament)
         count = f"{self.standings.matches:,}"
-        if self.state not in (State.FINISHED, State.REOPENED) and planned is not None:
-            count = f"{self.played:,} of {planned + len(Verdict(self.rulings).rematches):,}"
+        if self.state not in (TournamentState.FINISHED, TournamentState.REOPENED) and planned is not None:
+            count = f"{self.played:,} of {planned + len(RulingsInForce(self.rulings).rematches):,}"
         title = f"{tournament.name}: {tournament.game} for {tournament.players}, {count} matches"
         print_table(title, self.standings, placings=self.placings, is_by_elo=not has_rounds(tournament))
         if self.logs and tournament.unbuilt:
@@ -49,9 +49,9 @@ class Report(Leaderboard):
             print(f"Passed over: {listing(passed.submission for passed in tournament.passed_over)}.")
         if self.withdrawn:
             print(f"Withdrawn by the organiser: {', '.join(self.withdrawn)}.")
-        if self.state in (State.PAUSED, State.CANCELLED):
+        if self.state in (TournamentState.PAUSED, TournamentState.CANCELLED):
             print(f"The tournament is {self.state}.")
-        elif self.state is State.REOPENED:
+        elif self.state is TournamentState.REOPENED:
             print("The tournament is reopened, until the matches that were ordered again have been played.")
 
 

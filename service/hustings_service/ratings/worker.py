@@ -8,7 +8,7 @@ import io
 import time
 from collections.abc import Sequence
 
-from hustings_service.launch.child import Parent, give_way_to_bots
+from hustings_service.launch.child import Parent, work_in_background
 from hustings_service.ratings.client import Ratings, RatingsReply
 from hustings_service.ratings.report import read_report
 from hustings_tournament.formats import History, has_rounds
@@ -17,6 +17,7 @@ from hustings_tournament.formats.standings import standings_of
 from hustings_tournament.standings import Standings
 from hustings_tournament.store import Mark, Store, StoredTournament, StoreError
 from hustings_tournament.stored_matches import HistoryReader
+from hustings_tournament.tournament import Tournament
 
 
 class Fitter:
@@ -39,19 +40,11 @@ class Fitter:
         return leaderboard_of(stored.tournament, self._read(stored, mark).public(stored))
 
     def timeline(self, stored: StoredTournament, mark: Mark, counts: Sequence[int], seconds: float) -> list[Ratings]:
-        """Return the ratings after each of those numbers of public results, or as many as there is time to begin."""
-        deadline, found = time.monotonic() + seconds, list[Ratings]()
-        public = self._read(stored, mark).public(stored)
-        summaries = list(public.summaries)
-        for count in counts:
-            if time.monotonic() > deadline:
-                break
-            history = History((), summaries[:count], rulings=public.rulings)
-            found.append(ratings_in(standings_of(stored.tournament, history)))
-        return found
+        """Return `timeline_of` the public results as they stood at that mark."""
+        return timeline_of(stored.tournament, self._read(stored, mark).public(stored), counts, seconds)
 
     def read_ahead(self, stored: StoredTournament, mark: Mark) -> None:
-        """Read now what the first public fit will need."""
+        """Read now what the next public fit will need."""
         self._read(stored, mark)
 
     def forget(self, tournament_id: int) -> None:
@@ -64,6 +57,16 @@ class Fitter:
         return self._readers[stored.id].read(mark)
 
 
+def timeline_of(tournament: Tournament, history: History, counts: Sequence[int], seconds: float) -> list[Ratings]:
+    """Return the ratings after each of those numbers of results, or as many as there is time to begin."""
+    deadline, summaries, found = time.monotonic() + seconds, list(history.summaries), list[Ratings]()
+    for count in counts:
+        if time.monotonic() > deadline:
+            break
+        found.append(ratings_in(standings_of(tournament, History((), summaries[:count], rulings=history.rulings))))
+    return found
+
+
 def ratings_in(table: Standings) -> Ratings:
     """Return a table's ratings alone."""
     return {row.bot: (row.elo, row.low or 0.0, row.high or 0.0) for row in table.rows if row.elo is not None}
@@ -71,7 +74,7 @@ def ratings_in(table: Standings) -> Ratings:
 
 def main() -> None:
     """Answer each request with an error or `None`, and a value. After an error the store is opened afresh."""
-    give_way_to_bots()
+    work_in_background()
     parent = Parent()
     location = parent.receive()
     while True:

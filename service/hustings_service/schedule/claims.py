@@ -16,9 +16,9 @@ from hustings_service.errors import NameTakenError, RefusedError, SetupError
 from hustings_tournament.appeals.decisions import Decision, close_if_settled
 from hustings_tournament.names import name_key
 from hustings_tournament.resuming import as_drawn, with_copies
-from hustings_tournament.rulings import Verdict
+from hustings_tournament.rulings import RulingsInForce
 from hustings_tournament.secret import Secret
-from hustings_tournament.store import State, Store, StoredTournament, changes
+from hustings_tournament.store import Store, StoredTournament, TournamentState, changes
 from hustings_tournament.tournament import Tournament
 
 TO_PLAY = "To play the rematches, give the same `hustings run` or `hustings serve` command again."
@@ -64,7 +64,7 @@ def enter(store: Store, tournament: Tournament, *, new: bool, begin_paused: bool
         if stored is None:
             secret = Secret.fresh() if tournament.seed is None else Secret.from_seed(tournament.seed)
             stored = store.create_tournament(tournament, secret)
-            return set_state(store, stored, State.PAUSED) if begin_paused else stored
+            return set_state(store, stored, TournamentState.PAUSED) if begin_paused else stored
         drawn = _with_those_who_joined(stored, as_drawn(stored.tournament, tournament))
         if differences := changes(stored, drawn):
             listed = "".join(f"\n  - {difference}" for difference in differences)
@@ -93,7 +93,7 @@ def claim(store: Store, name: str) -> StoredTournament:
         return find(store, name)
 
 
-def set_state(store: Store, stored: StoredTournament, state: State) -> StoredTournament:
+def set_state(store: Store, stored: StoredTournament, state: TournamentState) -> StoredTournament:
     """Pause a claimed tournament or have it go on, and return it as it is then."""
     store.set_state(stored.id, state)
     return find(store, stored.name)
@@ -103,7 +103,7 @@ def cancel(store: Store, name: str) -> None:
     """End a tournament that no one is playing."""
     stored = claim(store, name)
     try:
-        store.set_state(stored.id, State.CANCELLED)
+        store.set_state(stored.id, TournamentState.CANCELLED)
     finally:
         store.release(name)
 
@@ -153,9 +153,11 @@ def find_seeding(store: Store, tournament: Tournament) -> Seeding:
         ranking = [*begun.tournament.seeds]
         return Seeding(earlier.id, {it.bot for it in rulings if it.bot and it.bot not in ranking}, ranking)
     if not earlier.state.has_ended:
-        advice = "play its rematches first" if earlier.state is State.REOPENED else "let it finish, or cancel it"
+        advice = (
+            "play its rematches first" if earlier.state is TournamentState.REOPENED else "let it finish, or cancel it"
+        )
         raise SetupError(f"{_seeds_of(tournament)}, which has not ended; {advice}")
-    return Seeding(earlier.id, set(Verdict(rulings).disqualified), None)
+    return Seeding(earlier.id, set(RulingsInForce(rulings).disqualified), None)
 
 
 def _no_seeding(tournament: Tournament, names: list[str]) -> SetupError:

@@ -25,7 +25,7 @@ from hustings_tournament.appeals.decisions import Decision
 from hustings_tournament.formats import count_matches, seeded
 from hustings_tournament.provenance import facts
 from hustings_tournament.spec import final_of, with_bot
-from hustings_tournament.store import State, Store, StoredTournament, StoreError
+from hustings_tournament.store import Store, StoredTournament, StoreError, TournamentState
 from hustings_tournament.tournament import Tournament
 
 log = structlog.get_logger()
@@ -130,7 +130,7 @@ class TournamentManager:
                     address=str(self._address),
                     secret_hash=schedule.secret.commitment,
                 )
-                if schedule.state is State.PAUSED:
+                if schedule.state is TournamentState.PAUSED:
                     log.warning("it is paused, and waits for `hustings admin resume`")
             elif not self._stays:
                 log.warning("it has been played already; to play it afresh, give it another name or another --data")
@@ -260,7 +260,7 @@ class TournamentManager:
                     remember_address(store, stored, self._options, self._address)
                     store.add_run(stored.id, facts())
                     # `run` asks for it to be played, but a restart of `serve` is not meant to undo a pause.
-                    stored = stored if self._stays else claims.set_state(store, stored, State.RUNNING)
+                    stored = stored if self._stays else claims.set_state(store, stored, TournamentState.RUNNING)
                 return StoredSchedule(store, stored, self._shared.store_thread)
 
         return await self._in_store(read)
@@ -304,7 +304,7 @@ class TournamentManager:
         """Begin to play them, or return what the organiser must do about them."""
         if not self._stays or self.is_stopping:
             return claims.TO_PLAY
-        if stored.state is not State.REOPENED:
+        if stored.state is not TournamentState.REOPENED:
             return "The rematches will be played when the tournament is resumed."
         try:
             await self._take_up(stored)
@@ -319,7 +319,7 @@ def not_playing(name: str) -> RefusedError:
 
 
 def _check_not_reopened(stored: StoredTournament) -> None:
-    if stored.state is State.REOPENED:
+    if stored.state is TournamentState.REOPENED:
         raise _refusal(stored.name, "has ended but for its rematches; to call one off, reverse its ruling")
 
 

@@ -11,7 +11,7 @@ from typing import Protocol
 from hustings_service.schedule.stored_schedule import StoredSchedule
 from hustings_tournament.formats import Ladder, ladder_table, next_round
 from hustings_tournament.records import Pairing
-from hustings_tournament.store import State
+from hustings_tournament.store import TournamentState
 from hustings_tournament.tournament import ONE_ROUND_FORMATS, Entrant
 
 LOOK_SECONDS = 0.2
@@ -38,7 +38,7 @@ class Planned(Protocol):
 
 def plan_for(schedule: StoredSchedule) -> Callable[[Planned], Awaitable[None]]:
     """Return the one that suits the tournament's format and state."""
-    if schedule.state is State.REOPENED:
+    if schedule.state is TournamentState.REOPENED:
         return rematches_only
     if schedule.tournament.format == "ladder":
         return by_ladder
@@ -60,7 +60,7 @@ async def by_rounds(run: Planned) -> None:
             if not schedule.pending:
                 if not (pairings := await _next_round(schedule)):
                     return
-                if schedule.state is not State.PAUSED or not schedule.latest:
+                if schedule.state is not TournamentState.PAUSED or not schedule.latest:
                     await run.add(pairings)
                     continue
         await schedule.changed.wait()
@@ -97,7 +97,7 @@ async def _draw_a_table(run: Planned, ladder: Ladder) -> bool:
     if is_used and (datetime.now(UTC) - schedule.period_began).total_seconds() >= (tournament.period or math.inf):
         await schedule.renew_secret()
     await schedule.reveal_past_secrets()
-    available = _available(run) if schedule.state is State.RUNNING else []
+    available = _available(run) if schedule.state is TournamentState.RUNNING else []
     table = ladder_table(tournament, ladder, run.ratings, available) if available else []
     if table:
         await run.add(table)

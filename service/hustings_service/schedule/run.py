@@ -35,7 +35,7 @@ from hustings_service.store_thread import StoreThread
 from hustings_tournament.appeals.decisions import Decision
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import Fault, FaultKind, MatchRecord, Pairing
-from hustings_tournament.store import State, Store, StoreError
+from hustings_tournament.store import Store, StoreError, TournamentState
 from hustings_tournament.tournament import Entrant, Tournament
 
 _MOST_LOOKED_AT = 10_000
@@ -108,7 +108,7 @@ class TournamentRun:
         )
         self._queue: TableQueue = TableQueue(shared.lobby, tournament.game, self._most_cores, self._workers)
         self._queue.set_field(tournament.bots, schedule.kept_out)
-        self._queue.pause(schedule.state is State.PAUSED)
+        self._queue.pause(schedule.state is TournamentState.PAUSED)
         self._scheduler.add(schedule.left_over())
         self._draw_lock = asyncio.Lock()
         self._may_have_ruled = False
@@ -122,7 +122,7 @@ class TournamentRun:
                 await self._play_until_stopped()
             if self._cancelled and not self.schedule.has_ended:
                 async with self._draw_lock:
-                    await self.schedule.set_state(State.CANCELLED)
+                    await self.schedule.set_state(TournamentState.CANCELLED)
         finally:
             self._queue.remove()
             self._metrics.close()
@@ -159,7 +159,7 @@ class TournamentRun:
 
     async def pause(self, paused: bool) -> None:
         """Start no more matches for now, or go on."""
-        await self.schedule.set_state(State.PAUSED if paused else State.RUNNING)
+        await self.schedule.set_state(TournamentState.PAUSED if paused else TournamentState.RUNNING)
         self._queue.pause(paused)
 
     async def enter(self, tournament: Tournament, bot: Entrant, sandbox: Sandbox | None) -> None:
@@ -324,7 +324,7 @@ class TournamentRun:
         running = self._queue.running
         if self._shared.lobby.is_held:
             activity = Activity.STORE_DOWN
-        elif self.schedule.state is State.PAUSED:
+        elif self.schedule.state is TournamentState.PAUSED:
             activity = Activity.PAUSED
         elif not self._is_prepared:
             activity = Activity.PREPARING

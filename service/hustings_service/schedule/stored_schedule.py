@@ -11,9 +11,9 @@ from hustings_service.concurrency import Notifier
 from hustings_service.store_thread import StoreThread
 from hustings_tournament.formats import History
 from hustings_tournament.records import MatchRecord, Pairing
-from hustings_tournament.rulings import Ruling, Verdict
+from hustings_tournament.rulings import Ruling, RulingsInForce
 from hustings_tournament.secret import Secret
-from hustings_tournament.store import State, Store, StoredTournament
+from hustings_tournament.store import Store, StoredTournament, TournamentState
 from hustings_tournament.stored_matches import HistoryReader
 from hustings_tournament.tournament import Tournament
 
@@ -41,7 +41,7 @@ class StoredSchedule:
         self.drawn: set[str] = set()
         """The bots that have been scheduled to play."""
         self.rulings = history.rulings
-        self.verdict = Verdict(self.rulings)
+        self.verdict = RulingsInForce(self.rulings)
         periods = store.periods(self.id)
         self.secrets = {period.number: period.secret for period in periods if not period.revealed}
         """By period, for those not yet revealed."""
@@ -116,7 +116,7 @@ class StoredSchedule:
             return store.rulings(self.id), rematches
 
         self.rulings, rematches = await self._store_thread.call_with_retry(read)
-        self.verdict = Verdict(self.rulings)
+        self.verdict = RulingsInForce(self.rulings)
         self.rematches += rematches
         self._note(rematches)
         self.pending.update((it.number, it) for it in rematches)
@@ -144,7 +144,7 @@ class StoredSchedule:
                 await self._store_thread.call_with_retry(methodcaller("reveal_period", self.id, number))
                 log.info("secret revealed", period=number, secret=self.secrets.pop(number).reveal())
 
-    async def set_state(self, state: State) -> None:
+    async def set_state(self, state: TournamentState) -> None:
         """Pause, resume or cancel."""
         await self._store_thread.call(lambda store: store.set_state(self.id, state))
         # It may have finished while this waited its turn.
@@ -154,8 +154,8 @@ class StoredSchedule:
     async def finish(self) -> None:
         """Every match has been played. Like cancelling, that reveals every secret."""
 
-        def end(store: Store) -> State:
-            store.set_state(self.id, State.FINISHED)
+        def end(store: Store) -> TournamentState:
+            store.set_state(self.id, TournamentState.FINISHED)
             stored = store.find_tournament(self.tournament.name)
             assert stored is not None
             return stored.state

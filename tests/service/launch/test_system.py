@@ -33,12 +33,8 @@ def test_calls_that_only_some_systems_have_are_in_two_modules_but_for_those_that
     found = {path: names for path in files if (names := ONE_SYSTEMS.intersection(names_in(path)))}
     assert found.pop(Path(system.__file__))
     assert found.pop(Path(linux.__file__))
-    # The store is below the service, and the two scripts are run with only the standard library.
-    apart = {
-        "file_locks.py": {"fcntl", "msvcrt"},
-        "tether.py": {"ctypes"},
-        "confine.py": {"ctypes", "getuid", "resource"},
-    }
+    # The two scripts are run with only the standard library.
+    apart = {"tether.py": {"ctypes"}, "confine.py": {"ctypes", "getuid", "resource"}}
     assert {path.name: names for path, names in found.items()} == apart
 
 

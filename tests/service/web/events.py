@@ -16,7 +16,7 @@ from hustings_tournament.formats import History, next_round
 from hustings_tournament.records import Clock, MatchRecord, SeatRecord
 from hustings_tournament.secret import Secret
 from hustings_tournament.spec import parse_tournament
-from hustings_tournament.store import State
+from hustings_tournament.store import TournamentState
 from hustings_tournament.summary import MatchSummary
 from tests.service.rig import short_edition
 
@@ -61,7 +61,7 @@ def play(store, stored, matches=None, **settings):
         if len(summaries) == len(pairings):
             history = History(pairings, summaries, rulings=store.rulings(stored.id))
             if not (drawn := next_round(stored.tournament, history)):
-                store.set_state(stored.id, State.FINISHED)
+                store.set_state(stored.id, TournamentState.FINISHED)
                 return
             store.add_pairings(stored.id, drawn)
             pairings += drawn

@@ -12,7 +12,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hustings_service.ratings.worker import Fitter
 from hustings_service.web.site import pages, wording
 from hustings_service.web.site.bot_page import StoredDetails
 from hustings_service.web.site.export import write_site
@@ -26,7 +25,7 @@ from hustings_tournament.export.writer import FolderTakenError
 from hustings_tournament.formats import History, next_round
 from hustings_tournament.names import name_key
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Note, SeatRecord
-from hustings_tournament.store import State, Store
+from hustings_tournament.store import Store, TournamentState
 from tests.service.web.events import HOSTILE, enter, play, record_of
 
 BOTS = ["ada", "bob", "cy", "dee"]
@@ -39,7 +38,7 @@ def store(tmp_path):
 
 
 def reader_of(store):
-    return ScoreboardReader(store, store.find_tournament("Cup"), Fitter(store))
+    return ScoreboardReader(store, store.find_tournament("Cup"))
 
 
 def board_of(store, reader=None, seconds=0):
@@ -170,7 +169,7 @@ def test_no_one_bot_is_shown_as_first_among_equals_or_across_groups(store, is_sp
         if not is_split or set(pairing.bots) in (set(BOTS[:2]), set(BOTS[2:])):
             record = record_of(stored, stored.tournament.load_game(), pairing)
             store.add_match(stored.id, replace(record, seats=tuple(replace(it, rank=1) for it in record.seats)))
-    store.set_state(stored.id, State.FINISHED)
+    store.set_state(stored.id, TournamentState.FINISHED)
     page = pages.standings(Snapshot(board_of(store)), Links())
     shown = (
         "First place, shared" in page,

@@ -13,7 +13,7 @@ from hustings_tournament.export.layout import VERSION, replay_file
 from hustings_tournament.export.writer import export
 from hustings_tournament.formats import History, next_round
 from hustings_tournament.secret import Secret
-from hustings_tournament.store import State
+from hustings_tournament.store import TournamentState
 from tests.tournament.played import play, play_match, short_cup
 from tests.tournament.samples import builtins, cup
 
@@ -238,7 +238,7 @@ class TestACrookedReferee:
             store.set_withdrawn(key, withdrawn)
             for record in filter(None, (match(tournament, SECRET, pairing) for pairing in schedule)):
                 store.add_match(key, record)
-            store.set_state(key, State.FINISHED)
+            store.set_state(key, TournamentState.FINISHED)
             export(store, store.find_tournament("Cup"), tmp_path / "out")
             return failed(tmp_path / "out")
 
@@ -312,7 +312,7 @@ def test_a_comparison_is_checked_against_its_own_lineup(store, tmp_path, field):
     for pairing in scorer.lineup.pairings(1) + scorer.lineup.pairings(2):
         store.add_pairings(key, [pairing])
         store.add_match(key, play_match(tournament, Secret.from_seed(1), pairing))
-    store.set_state(key, State.FINISHED)
+    store.set_state(key, TournamentState.FINISHED)
     export(store, store.find_tournament(tournament.name), tmp_path / "out")
     assert (failed(tmp_path / "out"), list(unchecked(tmp_path / "out"))) == ({}, ["secrets"])
     for name in ("schedule.jsonl", "results.jsonl"):

@@ -16,7 +16,7 @@ from hustings_tournament.results import read_results
 from hustings_tournament.secret import Secret
 from hustings_tournament.spec import read_tournament
 from hustings_tournament.standings import standings_of_results
-from hustings_tournament.store import State
+from hustings_tournament.store import TournamentState
 from tests.tournament.played import PRIVATE_WORDS, play, play_match, short_cup
 from tests.tournament.samples import builtins, cup
 
@@ -126,7 +126,7 @@ def test_a_running_tournament_gives_nothing_away_until_it_ends(store, tmp_path):
     assert {row["match"] for row in rows(early / "results.csv")} == {"1", "2", "3"}
     assert tomllib.loads((early / "tournament.toml").read_text()) | {"seed": 987654321} == tomllib.loads(FILE)
 
-    store.set_state(stored.id, State.CANCELLED)
+    store.set_state(stored.id, TournamentState.CANCELLED)
     export(store, store.find_tournament("Cup"), late, private=True)
     assert (replays_in(late), (late / "tournament.toml").read_text()) == ([1, 2, 3], FILE)
     assert failures(early) == failures(late) == []

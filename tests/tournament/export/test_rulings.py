@@ -12,7 +12,7 @@ from hustings_tournament.export.writer import export
 from hustings_tournament.results import read_results
 from hustings_tournament.rulings import Ruling, RulingKind
 from hustings_tournament.standings import standings_of_results
-from hustings_tournament.store import State, Store
+from hustings_tournament.store import Store, TournamentState
 from tests.tournament.export.test_audit import edited, failed, unchecked
 from tests.tournament.played import STARTED, play, play_on, ruling_maker, short_cup
 from tests.tournament.samples import builtins
@@ -152,7 +152,7 @@ def test_a_knockout_match_that_was_played_again_after_the_next_draw_is_found(sto
 
 def test_a_reopened_tournament_hides_only_its_new_secret_and_deal(store, tmp_path):
     key = play(store, short_cup(duplicate=True), stop_after=3).id
-    store.set_state(key, State.CANCELLED)
+    store.set_state(key, TournamentState.CANCELLED)
     ruling_maker(store).rematch(1)
     manifest = json.loads((exported(store, tmp_path / "waiting") / "export.json").read_text())
     assert (manifest["state"], [bool(it["secret"]) for it in manifest["periods"]]) == ("reopened", [True, False])

@@ -14,11 +14,11 @@ from hustings_tournament.records import FaultKind, Note
 from hustings_tournament.rulings import RulingKind
 from hustings_tournament.store import (
     RefusalError,
-    State,
     Store,
     StoredToken,
     StoreError,
     TokenKind,
+    TournamentState,
     changes,
     migrations,
     schema,
@@ -94,7 +94,7 @@ def test_a_stored_definition_loses_no_key():
 @pytest.mark.parametrize(
     ("kind", "stored"),
     [
-        (State, "running paused cancelled finished"),
+        (TournamentState, "running paused cancelled finished"),
         (TokenKind, "issued sign-up read-only"),
         (FaultKind, "late illegal missing not_ready absent crashed protocol"),
         (RulingKind, "void rematch disqualify reverse"),
@@ -113,8 +113,12 @@ def test_a_store_of_each_format_opens_whole(version, opening, place, tmp_path):
     assert before["hustings_schema"] == [(version,)]
     with opening(place) as store:
         cup, ladder = store.tournaments()
-        assert (cup.name, cup.state, cup.tournament.contenders) == ("Zoë's Cup", State.FINISHED, ["Zoë", "机器人", "c"])
-        assert (ladder.state, ladder.withdrawn, ladder.ended) == (State.PAUSED, {"far"}, None)
+        assert (cup.name, cup.state, cup.tournament.contenders) == (
+            "Zoë's Cup",
+            TournamentState.FINISHED,
+            ["Zoë", "机器人", "c"],
+        )
+        assert (ladder.state, ladder.withdrawn, ladder.ended) == (TournamentState.PAUSED, {"far"}, None)
         assert [summary.ranks for summary in store.summaries(cup.id)] == [(2, 1)] * 2 + [(1, 2)] * 4
         assert [fault.kind for fault in store.match(cup.id, 2).seats[0].faults] == ["illegal"] * 3
         assert [period.revealed for period in store.periods(ladder.id)] == [True, False]

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from hustings_tournament.records import Pairing
-from hustings_tournament.store import NoSuchMatchError, State, StoreError
+from hustings_tournament.store import NoSuchMatchError, StoreError, TournamentState
 from hustings_tournament.store.queries import matches
 from hustings_tournament.summary import MatchSummary
 from tests.tournament.samples import cup, walkover
@@ -100,7 +100,7 @@ def test_a_replay_is_sealed_until_its_deal_or_the_tournament_is_over(store, cup_
 
     assert play(1, 3, 5) == [1, 3]
     assert play(2) == [3]
-    store.set_state(cup_id, State.PAUSED)
+    store.set_state(cup_id, TournamentState.PAUSED)
     assert play() == [3]
-    store.set_state(cup_id, State.CANCELLED)
+    store.set_state(cup_id, TournamentState.CANCELLED)
     assert play() == []

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from hustings_tournament.records import Pairing
-from hustings_tournament.store import ClaimLostError, RefusalError, State, Store, StoreError, postgres_link
+from hustings_tournament.store import ClaimLostError, RefusalError, Store, StoreError, TournamentState, postgres_link
 from tests.tournament.samples import cup, walkover
 from tests.tournament.store.rig import SECRET, engine_on, sql
 
@@ -100,7 +100,7 @@ def test_a_runner_that_was_replaced_while_cut_off_cannot_write_to_that_tournamen
         for write in (
             lambda: store.add_match(cup_id, walkover(1)),
             lambda: store.add_pairings(cup_id, [Pairing(1, ("a", "b"), 1)]),
-            lambda: store.set_state(cup_id, State.FINISHED),
+            lambda: store.set_state(cup_id, TournamentState.FINISHED),
             lambda: store.create_tournament(cup(), SECRET),
         ):
             with pytest.raises(ClaimLostError, match="another runner took 'Cup'"):

@@ -8,7 +8,7 @@ import pytest
 
 from hustings_tournament.records import Pairing
 from hustings_tournament.rulings import Ruling, RulingKind
-from hustings_tournament.store import RefusalError, State, Store, Witness
+from hustings_tournament.store import RefusalError, Store, TournamentState, Witness
 from tests.tournament.samples import cup, walkover
 from tests.tournament.store.rig import SECRET, frozen_at, sql
 
@@ -57,7 +57,9 @@ def test_a_store_that_only_resumes_keeps_its_secret(machine):
 
 @pytest.mark.parametrize("survivor", ["the tokens", "the old data", "nothing"])
 @pytest.mark.parametrize(
-    "since", [lambda it: it.add_match(1, walkover(2)), lambda it: it.set_state(1, State.CANCELLED)], ids=["play", "end"]
+    "since",
+    [lambda it: it.add_match(1, walkover(2)), lambda it: it.set_state(1, TournamentState.CANCELLED)],
+    ids=["play", "end"],
 )
 def test_a_restored_backup_deals_what_is_left_from_a_new_secret_once(machine, survivor, since):
     if survivor == "the tokens":

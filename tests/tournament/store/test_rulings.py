@@ -7,7 +7,7 @@ import pytest
 
 from hustings_tournament.appeals.decisions import NoSuchSubjectError, ReasonError, RulingError, close_if_settled
 from hustings_tournament.formats.standings import standings_of
-from hustings_tournament.store import RefusalError, State, StoreError
+from hustings_tournament.store import RefusalError, StoreError, TournamentState
 from tests.tournament import played
 from tests.tournament.formats.events import placings, ranking
 from tests.tournament.played import history_of, play, play_on, ruling_maker, short_cup
@@ -49,7 +49,7 @@ def test_no_ruling_counts_twice(store):
     assert (len(store.rulings(key)), len(store.pairings(key)), len(store.periods(key))) == (5, 8, 2)
 
 
-@pytest.mark.parametrize("state", [State.FINISHED, State.CANCELLED])
+@pytest.mark.parametrize("state", [TournamentState.FINISHED, TournamentState.CANCELLED])
 def test_a_rematch_after_the_end_has_a_new_secret_until_it_is_played(store, state):
     stored = play(store, short_cup(deals=1, duplicate=False, seed=1), stop_after=6 if state == "finished" else 3)
     store.set_state(stored.id, state)
@@ -58,7 +58,7 @@ def test_a_rematch_after_the_end_has_a_new_secret_until_it_is_played(store, stat
     old, new = store.periods(stored.id)
     assert (old.revealed, new.revealed, decision.secret_hash) == (True, False, f"2={new.secret.commitment}")
     assert new.secret != old.secret
-    assert store.find_tournament("Cup").state is State.REOPENED
+    assert store.find_tournament("Cup").state is TournamentState.REOPENED
     pairings = store.pairings(stored.id)
     assert pairings[-1] == replace(pairings[1], number=7, deal=7, period=2)
     play_on(store)
@@ -73,10 +73,10 @@ def test_a_rematch_that_is_reversed_before_it_is_played_leaves_all_as_it_was(sto
     before = table(store)
     ruling_maker(store).rematch(2)
     close_if_settled(store, store.find_tournament("Cup"))
-    assert store.find_tournament("Cup").state is State.REOPENED
+    assert store.find_tournament("Cup").state is TournamentState.REOPENED
     ruling_maker(store).reverse(1)
     close_if_settled(store, store.find_tournament("Cup"))
-    assert (store.find_tournament("Cup").state, table(store)) == (State.FINISHED, before)
+    assert (store.find_tournament("Cup").state, table(store)) == (TournamentState.FINISHED, before)
 
 
 def test_in_duplicate_play_a_sealed_deal_is_played_on_and_a_published_one_is_replaced_whole(store):
@@ -109,7 +109,7 @@ def test_a_ruling_that_was_worked_out_before_another_or_before_the_end_is_refuse
     with pytest.raises(RefusalError, match="changed while"):
         second.void(2)
     late = ruling_maker(store)
-    store.set_state(key, State.FINISHED)
+    store.set_state(key, TournamentState.FINISHED)
     with pytest.raises(RefusalError, match="is out"):
         late.rematch(3)
 

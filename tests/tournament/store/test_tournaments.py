@@ -12,9 +12,9 @@ from hustings_tournament.provenance import facts
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import (
     RefusalError,
-    State,
     Store,
     StoreError,
+    TournamentState,
     changes,
 )
 from tests.tournament.samples import builtins, cup, walkover
@@ -37,7 +37,7 @@ def test_a_name_is_taken_only_once(store, cup_id):
 
 def test_the_end_is_kept_for_that_tournament_alone(store, cup_id):
     other = store.create_tournament(cup(name="Plate"), SECRET)
-    store.set_state(cup_id, State.FINISHED)
+    store.set_state(cup_id, TournamentState.FINISHED)
     found = store.find_tournament("Cup")
     assert found.state == "finished"
     assert store.find_tournament("Plate") == other
@@ -51,7 +51,7 @@ def test_no_attempt_is_given_twice_even_to_two_runners_at_once(store, place, cup
 
 def test_an_unknown_tournament_is_refused(store):
     with pytest.raises(StoreError, match="no tournament with the id 9"):
-        store.set_state(9, State.PAUSED)
+        store.set_state(9, TournamentState.PAUSED)
     with pytest.raises(StoreError, match="no tournament with the id 9"):
         store.add_match(9, walkover(1))
 
@@ -113,16 +113,16 @@ def test_an_update_replaces_definition_and_settings_but_not_the_name(store, cup_
     assert (stored.tournament, changes(stored, larger)) == (larger, [])
 
 
-@pytest.mark.parametrize("last", [State.FINISHED, State.CANCELLED])
+@pytest.mark.parametrize("last", [TournamentState.FINISHED, TournamentState.CANCELLED])
 def test_only_the_end_sets_a_time_and_reveals_the_secrets_and_it_is_final(store, cup_id, last):
     store.add_period(cup_id, 2, Secret.fresh())
-    store.set_state(cup_id, State.PAUSED)
+    store.set_state(cup_id, TournamentState.PAUSED)
     paused = store.find_tournament("Cup")
-    assert (paused.state, paused.ended) == (State.PAUSED, None)
+    assert (paused.state, paused.ended) == (TournamentState.PAUSED, None)
     assert [period.revealed for period in store.periods(cup_id)] == [False, False]
     store.set_state(cup_id, last)
     ended = store.find_tournament("Cup")
-    for state in State:
+    for state in TournamentState:
         store.set_state(cup_id, state)
     assert store.find_tournament("Cup") == ended
     assert ended.state is last

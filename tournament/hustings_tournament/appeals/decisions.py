@@ -9,9 +9,9 @@ from hustings.errors import hint, quote
 from hustings_tournament.formats.schedule import plan
 from hustings_tournament.names import shown
 from hustings_tournament.records import FaultKind, MatchRecord, Pairing
-from hustings_tournament.rulings import Ruling, RulingKind, Verdict, name_matches
+from hustings_tournament.rulings import Ruling, RulingKind, RulingsInForce, name_matches
 from hustings_tournament.secret import Secret
-from hustings_tournament.store import NoSuchMatchError, State, Store, StoredTournament
+from hustings_tournament.store import NoSuchMatchError, Store, StoredTournament, TournamentState
 
 LONGEST_REASON = 1000
 _ALL = 2**31 - 1
@@ -52,7 +52,7 @@ class RulingMaker:
         self._reason = _checked(reason)
         self._store, self._stored, self._tournament = store, stored, stored.tournament
         self._log = store.rulings(stored.id)
-        self._verdict = Verdict(self._log)
+        self._verdict = RulingsInForce(self._log)
         self._end = store.schedule_end(stored.id)
         self._period = store.periods(stored.id)[-1]
 
@@ -107,7 +107,7 @@ class RulingMaker:
             return self._enter(RulingKind.REVERSE, self._what_stands(rounds), reverses=number)
         if self._has_gone_on_without(ruling):
             raise RulingError(f"the knockout has gone on without {quote(ruling.bot)}, so ruling {number} must stand")
-        self._verdict = Verdict(it for it in self._log if it is not ruling)
+        self._verdict = RulingsInForce(it for it in self._log if it is not ruling)
         return self._order_again(RulingKind.REVERSE, list(self._missed(ruling, ruling.bot)), reverses=number)
 
     def _played(self, match: int) -> Pairing:
@@ -232,11 +232,11 @@ def record_of(store: Store, stored: StoredTournament, match: int) -> MatchRecord
 
 def close_if_settled(store: Store, stored: StoredTournament) -> None:
     """Ends a reopening whose rematches have all been played or called off, which reveals its secret."""
-    if stored.state is State.REOPENED:
-        period, verdict = store.periods(stored.id)[-1], Verdict(store.rulings(stored.id))
+    if stored.state is TournamentState.REOPENED:
+        period, verdict = store.periods(stored.id)[-1], RulingsInForce(store.rulings(stored.id))
         wanted = [match for match in verdict.rematches if match not in verdict.struck]
         if not any(it.period == period.number for it in _unplayed(store, stored, wanted)):
-            store.set_state(stored.id, State.FINISHED)
+            store.set_state(stored.id, TournamentState.FINISHED)
 
 
 def _unplayed(store: Store, stored: StoredTournament, matches: Sequence[int]) -> list[Pairing]:

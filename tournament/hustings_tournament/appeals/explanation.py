@@ -10,7 +10,7 @@ from typing import Any
 from hustings.errors import hint, quote
 from hustings_tournament.json_values import to_json
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Outage, SeatRecord
-from hustings_tournament.rulings import Ruling, Verdict
+from hustings_tournament.rulings import Ruling, RulingsInForce
 from hustings_tournament.summary import MatchSummary
 
 
@@ -118,7 +118,7 @@ def explain(
     would hold: no move, no time, and not their own faults' words, which may quote their cards. Raises `ValueError` if
     the owner's bot did not play.
     """
-    pairing, verdict, summary = record.pairing, Verdict(rulings), MatchSummary.of(record)
+    pairing, verdict, summary = record.pairing, RulingsInForce(rulings), MatchSummary.of(record)
     if owner is not None and owner not in pairing.bots:
         raise ValueError(f"{quote(owner)} did not play in match {pairing.number}; {hint(owner, pairing.bots)}")
     withheld = sealed and owner is not None

@@ -19,7 +19,7 @@ from hustings_tournament.export import gradebook, layout, sheets
 from hustings_tournament.export.layout import MatchResult
 from hustings_tournament.formats import History
 from hustings_tournament.records import Pairing
-from hustings_tournament.rulings import Verdict
+from hustings_tournament.rulings import RulingsInForce
 
 
 def audit(path: Path, published: Mapping[int, str]) -> list[Check]:
@@ -39,7 +39,7 @@ class _Audit:
     def run(self) -> list[Check]:
         folder, checks = self._folder, self._checks
         rulings = read_rulings(folder, checks)
-        verdict, old_scoring = Verdict(rulings), self._manifest.tournament.old_scoring
+        verdict, old_scoring = RulingsInForce(rulings), self._manifest.tournament.old_scoring
         times = gradebook.ProcessorTimes(verdict)
         ledger = ScheduleChecklist(self._manifest, self._schedule(), rulings, checks.schedule)
         names = layout.RESULTS_CSV, layout.STRUCK_CSV, layout.MOVES_CSV

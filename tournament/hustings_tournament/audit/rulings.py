@@ -12,7 +12,7 @@ from hustings_tournament.export import layout, sheets
 from hustings_tournament.export.layout import Manifest, MatchResult
 from hustings_tournament.formats import History
 from hustings_tournament.records import Pairing
-from hustings_tournament.rulings import Ruling, RulingKind, Verdict
+from hustings_tournament.rulings import Ruling, RulingKind, RulingsInForce
 
 _YEARS = range(1970, 9999)
 """Outside these, a time cannot always be given in UTC."""
@@ -35,7 +35,7 @@ def read_rulings(folder: Folder, checks: Checks) -> list[Ruling]:
     return rulings
 
 
-def check_mark(result: MatchResult, verdict: Verdict, check: Check) -> None:
+def check_mark(result: MatchResult, verdict: RulingsInForce, check: Check) -> None:
     """A result must say that it is struck out just if the log does."""
     if result.struck_by != (due := verdict.struck.get(result.number)):
         marked, logged = (f"ruling {number}" if number else "no ruling" for number in (result.struck_by, due))

@@ -11,7 +11,7 @@ from hustings_tournament.comparison import NEW, OLD, Lineup
 from hustings_tournament.export.layout import TOURNAMENT, Manifest, MatchResult
 from hustings_tournament.formats import MOST_MATCHES, History, count_matches, next_round
 from hustings_tournament.records import Pairing
-from hustings_tournament.rulings import Ruling, Verdict
+from hustings_tournament.rulings import Ruling, RulingsInForce
 from hustings_tournament.summary import MatchSummary
 
 
@@ -22,7 +22,7 @@ class ScheduleChecklist:
         self, manifest: Manifest, schedule: Iterable[Pairing], rulings: Sequence[Ruling], check: Check
     ) -> None:
         self._manifest, self._rulings, self._check = manifest, rulings, check
-        self._verdict = Verdict(rulings)
+        self._verdict = RulingsInForce(rulings)
         self._scheduled: dict[int, Pairing] = {}
         self._played: dict[int, MatchSummary] = {}
         self._attempts: dict[int, int] = {}

@@ -11,7 +11,7 @@ from hustings_tournament.export.layout import MatchResult
 from hustings_tournament.export.privacy import aliases_of
 from hustings_tournament.export.sheets import Cells, cells, rounded
 from hustings_tournament.formats.scoring import shared_places
-from hustings_tournament.rulings import Verdict
+from hustings_tournament.rulings import RulingsInForce
 from hustings_tournament.standings import PLAYED
 from hustings_tournament.tournament import Entrant, Tournament
 
@@ -21,7 +21,7 @@ FIGURES = ("elo", "low", "high", "matches", "wins", "strikes", "forfeits")
 class ProcessorTimes:
     """Each bot's processor time, added up over its seats that count and were measured."""
 
-    def __init__(self, verdict: Verdict) -> None:
+    def __init__(self, verdict: RulingsInForce) -> None:
         self._verdict = verdict
         self._seconds = defaultdict[str, float](float)
         self._seats = Counter[str]()

@@ -14,7 +14,7 @@ from hustings_tournament.export.layout import (
     MatchResult,
 )
 from hustings_tournament.records import Pairing
-from hustings_tournament.rulings import Ruling, Verdict
+from hustings_tournament.rulings import Ruling, RulingsInForce
 from hustings_tournament.spreadsheet import as_text
 
 Cells: TypeAlias = list[str]
@@ -56,13 +56,13 @@ def schedule_rows(pairing: Pairing) -> Iterator[Cells]:
         yield cells(pairing.number, pairing.round, pairing.period, pairing.deal, seat, bot)
 
 
-def result_rows(result: MatchResult, verdict: Verdict, *, old_scoring: bool) -> Iterator[Cells]:
+def result_rows(result: MatchResult, verdict: RulingsInForce, *, old_scoring: bool) -> Iterator[Cells]:
     """One for each seat that counts and is rated, so that `hustings rate` gives the table's figures."""
     for place, rank in verdict.rated_ranks(result.summary, old_scoring=old_scoring).items():
         yield _seat_row(result, place, rank)
 
 
-def struck_rows(result: MatchResult, verdict: Verdict) -> Iterator[Cells]:
+def struck_rows(result: MatchResult, verdict: RulingsInForce) -> Iterator[Cells]:
     """One for each seat that a ruling leaves out, with its rank as it was played."""
     kept = verdict.seats_that_count(result.summary)
     latest = max(verdict.disqualified.get(seat.bot, 0) for seat in result.seats)

@@ -25,8 +25,8 @@ from hustings_tournament.formats.leaderboard import leaderboard_of
 from hustings_tournament.json_values import to_json
 from hustings_tournament.ratings.method import RATING_METHOD
 from hustings_tournament.records import MatchRecord
-from hustings_tournament.rulings import Verdict
-from hustings_tournament.store import State, Store, StoredTournament
+from hustings_tournament.rulings import RulingsInForce
+from hustings_tournament.store import Store, StoredTournament, TournamentState
 from hustings_tournament.stored_matches import HistoryReader
 from hustings_tournament.tournament import Tournament
 
@@ -153,7 +153,7 @@ def _write(
         for it in store.periods(stored.id)
     )
     latest = store.find_tournament(stored.name) or stored
-    state = State.REOPENED if ended and any(period.secret is None for period in periods) else stored.state
+    state = TournamentState.REOPENED if ended and any(period.secret is None for period in periods) else stored.state
     true_history = reader.everything(latest.withdrawn)
     summaries, rulings = true_history.summaries, true_history.rulings
     true = replace(latest.tournament, baselines=baselines or latest.tournament.baselines)
@@ -229,7 +229,7 @@ def _records(store: Store, tournament_id: int, numbers: list[int]) -> Iterator[M
 
 
 def _write_matches(
-    files: Files, matches: Iterable[tuple[MatchResult, Replay | None]], verdict: Verdict, *, old_scoring: bool
+    files: Files, matches: Iterable[tuple[MatchResult, Replay | None]], verdict: RulingsInForce, *, old_scoring: bool
 ) -> int:
     """Returns how many replays are sealed."""
     sealed = 0

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from hustings_tournament.records import Pairing
-from hustings_tournament.rulings import Ruling, Verdict
+from hustings_tournament.rulings import Ruling, RulingsInForce
 from hustings_tournament.summary import MatchSummary
 
 
@@ -20,13 +20,13 @@ class History:
     rulings: Sequence[Ruling] = ()
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> RulingsInForce:
         """What the rulings come to."""
-        return Verdict(self.rulings)
+        return RulingsInForce(self.rulings)
 
-    def verdict_before(self, match: int) -> Verdict:
+    def verdict_before(self, match: int) -> RulingsInForce:
         """What they came to when that match was scheduled."""
-        return Verdict(ruling for ruling in self.rulings if ruling.after < match)
+        return RulingsInForce(ruling for ruling in self.rulings if ruling.after < match)
 
     def remaining(self, bots: Iterable[str]) -> list[str]:
         """The bots that have been neither withdrawn nor disqualified, in the same order."""

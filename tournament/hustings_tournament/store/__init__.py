@@ -7,13 +7,13 @@ from hustings_tournament.store.values import (
     Mark,
     Period,
     ScheduleEnd,
-    State,
     StoredResult,
     StoredRun,
     StoredToken,
     StoredTournament,
     TimedReplay,
     TokenKind,
+    TournamentState,
 )
 from hustings_tournament.store.witness import Witness
 
@@ -25,7 +25,6 @@ __all__ = [
     "Period",
     "RefusalError",
     "ScheduleEnd",
-    "State",
     "Store",
     "StoreError",
     "StoredResult",
@@ -34,6 +33,7 @@ __all__ = [
     "StoredTournament",
     "TimedReplay",
     "TokenKind",
+    "TournamentState",
     "Witness",
     "changes",
 ]

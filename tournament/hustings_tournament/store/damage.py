@@ -13,7 +13,7 @@ from hustings_tournament.secret import Secret
 from hustings_tournament.store import migrations, rows, schema
 from hustings_tournament.store.older_formats import columns_by_table
 from hustings_tournament.store.schema import bots, matches, pairings, periods, replays, seats, tournaments
-from hustings_tournament.store.values import State
+from hustings_tournament.store.values import TournamentState
 
 UNREADABLE = (ValueError, TypeError, LookupError, zlib.error)
 """What comes of decoding a row that is not as it was written."""
@@ -70,7 +70,7 @@ def _check_row(table: Table, row: RowMapping) -> None:
     if table is periods:
         Secret.from_hex(text := row["secret"])
     elif table is tournaments:
-        State(row["state"])
+        TournamentState(row["state"])
         json.loads(text := row["definition"])
     else:
         return

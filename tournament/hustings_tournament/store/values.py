@@ -18,7 +18,7 @@ from hustings_tournament.summary import MatchSummary
 from hustings_tournament.tournament import Tournament
 
 
-class State(StrEnum):
+class TournamentState(StrEnum):
     """Where a tournament stands. One whose runner has died is still running."""
 
     RUNNING = "running"
@@ -31,7 +31,7 @@ class State(StrEnum):
     @property
     def has_ended(self) -> bool:
         """Whether no more matches will be played, unless a ruling orders one."""
-        return self in (State.CANCELLED, State.FINISHED)
+        return self in (TournamentState.CANCELLED, TournamentState.FINISHED)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class StoredTournament:
     """All that decides its results. That includes any `seed`, so it is as private as the secret."""
     secret: Secret
     """Of its first period."""
-    state: State
+    state: TournamentState
     withdrawn: frozenset[str]
     attempts: int
     """What `next_attempt` would give."""

@@ -3,12 +3,12 @@
 import socket
 import sys
 
-from hustings_service.launch.child import Parent, give_way_to_bots
+from hustings_service.launch.child import Parent, work_in_background
 
 
 def main() -> None:
     """Answer requests until the runner ends. This process then ends at once, since the next may want the port."""
-    give_way_to_bots()
+    work_in_background()
     runner = Parent()
     handle, settings = runner.receive()
     if sys.platform == "win32":

@@ -10,7 +10,7 @@ from hustings.errors import ReplayError
 from hustings_service.web.site import charts
 from hustings_service.web.site.links import Links, MatchFilter, matches_address, slug
 from hustings_service.web.site.pages import Snapshot, list_page, page
-from hustings_service.web.site.scoreboard import Scoreboard, Standing
+from hustings_service.web.site.scoreboard import Scoreboard, StandingsLine
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.records import FaultKind
 from hustings_tournament.store import Store, TimedReplay
@@ -67,7 +67,7 @@ class StoredDetails:
 def bot_page(
     snapshot: Snapshot,
     links: Links,
-    line: Standing,
+    line: StandingsLine,
     details: StoredDetails,
     choice: MatchFilter,
     number: int = 1,

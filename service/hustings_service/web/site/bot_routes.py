@@ -25,7 +25,7 @@ from hustings_service.web.site.links import Links, MatchFilter, Outcome, slug
 from hustings_service.web.site.page_cache import PageCache
 from hustings_service.web.site.pages import Snapshot
 from hustings_service.web.site.routes import check_replay, find_match, find_snapshot, first_frame, packed_part
-from hustings_service.web.site.scoreboard import Scoreboard, Standing
+from hustings_service.web.site.scoreboard import Scoreboard, StandingsLine
 from hustings_service.web.site.tracker import SnapshotTracker
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
@@ -153,13 +153,13 @@ class BotRoutes:
         except RefusedError as refusal:
             return "", f"{str(refusal)[:1].upper()}{str(refusal)[1:]}."
 
-    async def _find(self, request: Request) -> tuple[Snapshot, Standing]:
+    async def _find(self, request: Request) -> tuple[Snapshot, StandingsLine]:
         snapshot = await find_snapshot(self._tracker, request)
         if (line := snapshot.board.by_slug.get(request.path_params["bot"])) is None:
             raise HTTPException(404, "There is no such bot in this tournament.")
         return snapshot, line
 
-    async def _as_owner(self, request: Request) -> tuple[Snapshot, Standing]:
+    async def _as_owner(self, request: Request) -> tuple[Snapshot, StandingsLine]:
         snapshot, line = await self._find(request)
         if not await self._is_live(line.bot, request.cookies.get(COOKIE + slug(line.bot))):
             raise HTTPException(403, "This is for the bot's owner. Give one of its tokens on its page.")

@@ -9,7 +9,7 @@ from itertools import chain, groupby, islice
 from statistics import quantiles
 from typing import TYPE_CHECKING, Self
 
-from hustings_service.web.site.scoreboard import HeatMap, Moment, Scoreboard, Standing
+from hustings_service.web.site.scoreboard import HeatMap, Moment, Scoreboard, StandingsLine
 
 if TYPE_CHECKING:
     from hustings_tournament.ratings.pairs import Pairs, Record
@@ -50,7 +50,7 @@ class Scale:
         return [tick for tick in ticks if 4 <= self.at(tick) <= 96]
 
 
-def elo_scale(lines: Iterable[Standing]) -> Scale:
+def elo_scale(lines: Iterable[StandingsLine]) -> Scale:
     """Return the axis of the standings. An interval with an open end, or a far one, runs off it."""
     rows = [line.row for line in lines if line.row and line.row.elo is not None]
     middle = Scale.around((row.elo or 0 for row in rows), least=400)
@@ -120,7 +120,7 @@ def _spread(heights: Sequence[float]) -> list[float]:
     return [round(min(it, 100 - _LABEL_HEIGHT * (len(spread) - at - 0.5)), 1) for at, it in enumerate(spread)]
 
 
-def heat_maps(lines: Sequence[Standing], pairs: "Pairs", *, by_group: bool = False) -> list[HeatMap]:
+def heat_maps(lines: Sequence[StandingsLine], pairs: "Pairs", *, by_group: bool = False) -> list[HeatMap]:
     """Return that of the whole field, or of each of its largest groups.
 
     A large one is in bands of neighbours, and its leaders have their own.
@@ -140,7 +140,7 @@ def heat_maps(lines: Sequence[Standing], pairs: "Pairs", *, by_group: bool = Fal
     return [leaders, bands] if 4 * sum(map(bool, chain(*leaders.cells))) >= BANDS**2 else [bands]
 
 
-def _heat_map(pairs: "Pairs", groups: Sequence[Sequence[Standing]]) -> HeatMap:
+def _heat_map(pairs: "Pairs", groups: Sequence[Sequence[StandingsLine]]) -> HeatMap:
     def cell(bots: list[str], others: list[str]) -> "Record | None":
         it = pairs.between(bots, others)
         return None if it.score is None or bots is others else it

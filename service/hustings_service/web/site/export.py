@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hustings.errors import ReplayError
-from hustings_service.ratings.worker import Fitter
 from hustings_service.web.rendering import STATIC
 from hustings_service.web.site import bot_page, pages
 from hustings_service.web.site.links import Links, MatchFilter, matches_address
@@ -39,7 +38,7 @@ def write_site(
     Replays take nearly all the time, so `track` can show them going by.
     """
     with new_folder(folder) as files:
-        snapshot = Snapshot(ScoreboardReader(store, stored, Fitter(store)).board(stored))
+        snapshot = Snapshot(ScoreboardReader(store, stored).board(stored))
         results = snapshot.board.index.results
         chosen = results if most_replays is None else results[max(len(results) - most_replays, 0) :]
         written = frozenset(it.summary.number for it in chosen)

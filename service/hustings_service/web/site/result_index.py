@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from hustings_service.web.site.links import MatchFilter
 from hustings_tournament.ratings.pairs import Record
-from hustings_tournament.rulings import Verdict
+from hustings_tournament.rulings import RulingsInForce
 from hustings_tournament.store import StoredResult
 
 Array: TypeAlias = NDArray[Any]
@@ -37,7 +37,7 @@ class ResultIndex:
     _ids: dict[str, int] = field(default_factory=dict)
     _columns: _Columns | None = None
 
-    def extended(self, more: Sequence[StoredResult], verdict: Verdict, *, old_scoring: bool) -> "ResultIndex":
+    def extended(self, more: Sequence[StoredResult], verdict: RulingsInForce, *, old_scoring: bool) -> "ResultIndex":
         """Return it with further results, counted by the same rulings as the others."""
         if not more:
             return self
@@ -116,7 +116,7 @@ def _winners(ranks: Array) -> Array:
     return winners
 
 
-def _counted_ranks(result: StoredResult, verdict: Verdict, *, old_scoring: bool) -> Sequence[int]:
+def _counted_ranks(result: StoredResult, verdict: RulingsInForce, *, old_scoring: bool) -> Sequence[int]:
     match = result.summary
     if not (verdict.in_force or any(match.forfeits)):
         return match.ranks

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from hustings_service.ratings.client import Ratings
-from hustings_tournament.rulings import Ruling, Verdict
+from hustings_tournament.rulings import Ruling, RulingsInForce
 from hustings_tournament.store import StoredTournament
 from hustings_tournament.tournament import Tournament
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class StandingsLine:
     """A bot's place in the standings."""
 
     bot: str
@@ -45,7 +45,7 @@ class Moment:
 class HeatMap:
     """A grid of some groups of bots against each other. A cell is `None` where they have not met."""
 
-    groups: Sequence[Sequence[Standing]]
+    groups: Sequence[Sequence[StandingsLine]]
     cells: "Sequence[Sequence[Record | None]]"
     group: int | None = None
     """Where the field is in groups that never met, the number of the one that it shows."""
@@ -70,13 +70,13 @@ class Scoreboard:
     stored: StoredTournament
     index: "ResultIndex"
     table: "Standings"
-    lines: Sequence[Standing]
+    lines: Sequence[StandingsLine]
     """In the format's own order."""
-    by_slug: Mapping[str, Standing]
+    by_slug: Mapping[str, StandingsLine]
     heat_maps: Sequence[HeatMap]
     rounds: "Sequence[Round]"
     rulings: Sequence[Ruling]
-    verdict: Verdict
+    verdict: RulingsInForce
     progress: Progress
     hashes: Mapping[int, str]
     """Of its first secret and its latest few, by period."""
@@ -98,7 +98,7 @@ class Scoreboard:
         return not self.rounds and self.table.groups_stand_apart
 
     @property
-    def winners(self) -> list[Standing]:
+    def winners(self) -> list[StandingsLine]:
         """The bots that have or share the first place, once it is decided."""
         return [line for line in self.lines if line.place == 1] if self.is_decided and not self.is_in_groups else []
 

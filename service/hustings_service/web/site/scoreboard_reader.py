@@ -7,14 +7,14 @@ from dataclasses import replace
 from datetime import datetime
 
 from hustings_service.ratings.client import RatingsClient
-from hustings_service.ratings.worker import Fitter, ratings_in
+from hustings_service.ratings.worker import ratings_in, timeline_of
 from hustings_service.web.site.charts import heat_maps
 from hustings_service.web.site.links import slug
 from hustings_service.web.site.result_index import ResultIndex
 from hustings_service.web.site.rounds import rounds_of
-from hustings_service.web.site.scoreboard import Moment, Progress, Scoreboard, Standing
+from hustings_service.web.site.scoreboard import Moment, Progress, Scoreboard, StandingsLine
 from hustings_tournament.formats import count_matches, has_rounds
-from hustings_tournament.formats.leaderboard import Leaderboard
+from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
 from hustings_tournament.store import Mark, Store, StoredTournament
 from hustings_tournament.stored_matches import HistoryReader
 from hustings_tournament.tournament import Tournament
@@ -28,8 +28,9 @@ MOST_LATER_HASHES = 10
 class ScoreboardReader:
     """The boards of one tournament, each made from the last. One thread at a time may use it."""
 
-    def __init__(self, store: Store, stored: StoredTournament, fitter: Fitter | RatingsClient) -> None:
-        self._store, self._fitter = store, fitter
+    def __init__(self, store: Store, stored: StoredTournament, worker: RatingsClient | None = None) -> None:
+        """The first board is fitted here, which spares its reader a second process. Any `worker` fits the rest."""
+        self._store, self._worker = store, worker
         self._history = HistoryReader(store, stored.id, pairings=has_rounds(stored.tournament), in_detail=True)
         self._seen: tuple[object, ...] = ()
         self._board: Scoreboard | None = None
@@ -42,16 +43,19 @@ class ScoreboardReader:
         waiting for the first board, so its own work counts against them.
         """
         began, is_first, mark = time.monotonic(), self._board is None, self._store.mark(stored.id)
-        history = self._history.read(mark)
+        history, worker = self._history.read(mark), None if is_first else self._worker
         seen = stored, len(history.results), len(history.pairings), len(history.rulings)
         if self._board is None or seen != self._seen:
-            self._board, self._seen = self._draw_up(stored, mark), seen
-        self._board = self._with_timeline(self._board, mark, seconds - is_first * (time.monotonic() - began))
+            self._board, self._seen = self._draw_up(stored, mark, worker), seen
+        self._board = self._with_timeline(self._board, mark, worker, seconds - is_first * (time.monotonic() - began))
+        if is_first and self._worker is not None and not stored.state.has_ended:
+            self._worker.read_ahead(stored, mark)
         return self._board
 
-    def _draw_up(self, stored: StoredTournament, mark: Mark) -> Scoreboard:
+    def _draw_up(self, stored: StoredTournament, mark: Mark, worker: RatingsClient | None) -> Scoreboard:
         tournament, hold, before, results = stored.tournament, stored.hold, self._board, self._history.results
-        history, leaders = self._history.public(stored), self._fitter.leaderboard(stored, mark)
+        history = self._history.public(stored)
+        leaders = worker.leaderboard(stored, mark) if worker else leaderboard_of(tournament, history)
         rulings, verdict = history.rulings, history.verdict
         public = [it for it in results if hold.shows(it.summary.number)] if hold.is_on else results
         if before is not None and (before.stored.hold, before.rulings) == (hold, rulings):
@@ -95,7 +99,7 @@ class ScoreboardReader:
             left = _time_for(planned - played, ends)
         return Progress(played, played - public, planned, left)
 
-    def _with_timeline(self, board: Scoreboard, mark: Mark, seconds: float) -> Scoreboard:
+    def _with_timeline(self, board: Scoreboard, mark: Mark, worker: RatingsClient | None, seconds: float) -> Scoreboard:
         """The steps of the chart double as it grows, so most of the fits are kept. The coarsest are made first."""
         results, step = board.index.results, board.tournament.players
         while len(results) > step * MOST_MOMENTS:
@@ -103,7 +107,12 @@ class ScoreboardReader:
         wanted = range(step, len(results), step)
         self._moments = {count: self._moments[count] for count in wanted if count in self._moments}
         missing = sorted(set(wanted) - self._moments.keys(), key=lambda count: -(count & -count))
-        fitted = self._fitter.timeline(board.stored, mark, missing, seconds) if missing and seconds > 0 else []
+        if not missing or seconds <= 0:
+            fitted = []
+        elif worker:
+            fitted = worker.timeline(board.stored, mark, missing, seconds)
+        else:
+            fitted = timeline_of(board.tournament, self._history.public(board.stored), missing, seconds)
         for count, ratings in zip(missing, fitted, strict=False):
             self._moments[count] = Moment(count, results[count - 1].ended, ratings)
         if not results or len(board.timeline) == len(self._moments) + 1:
@@ -118,11 +127,11 @@ def _time_for(matches: int, ends: Sequence[datetime]) -> float | None:
     return matches * (max(ends) - min(ends)).total_seconds() / (len(ends) - 1)
 
 
-def _lines(tournament: Tournament, leaders: Leaderboard) -> Iterator[Standing]:
+def _lines(tournament: Tournament, leaders: Leaderboard) -> Iterator[StandingsLine]:
     """`fill` has no placing, and comes where its Elo puts it, or else last. The disqualified follow."""
     rows, placings = {it.bot: it for it in leaders.standings.rows}, {it.bot: it for it in leaders.placings}
     for bot in (*(placings | rows if has_rounds(tournament) else rows), *leaders.disqualified):
         if placing := placings.get(bot):
-            yield Standing(bot, placing.place, rows.get(bot), placing.note, placing.points, placing.tie_break)
+            yield StandingsLine(bot, placing.place, rows.get(bot), placing.note, placing.points, placing.tie_break)
         else:
-            yield Standing(bot, None, rows.get(bot))
+            yield StandingsLine(bot, None, rows.get(bot))

@@ -218,7 +218,6 @@ class SnapshotTracker:
 
 
 def _reader(store: Store, stored: StoredTournament, ratings: RatingsClient) -> _Read:
-    ratings.read_ahead(stored, store.mark(stored.id))
     # scipy is slow to load and large, and a server that is only scraped can do without it.
     from hustings_service.web.site.scoreboard_reader import ScoreboardReader
 

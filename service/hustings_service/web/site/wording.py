@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from hustings.phrases import counted
-from hustings_service.web.site.scoreboard import Presence, Scoreboard, Standing
+from hustings_service.web.site.scoreboard import Presence, Scoreboard, StandingsLine
 from hustings_tournament.appeals.wording import FAULT_WORDS
 from hustings_tournament.records import FaultKind
 from hustings_tournament.store import StoredResult
@@ -35,7 +35,7 @@ def points(value: float) -> str:
     return f"{int(whole) or ''}{sign}" if sign else f"{round(value, 2):g}"
 
 
-def progress(line: Standing, board: Scoreboard) -> str:
+def progress(line: StandingsLine, board: Scoreboard) -> str:
     """A Swiss's points, or how far a bot got in a knockout. Other formats have only Elo."""
     if line.points is not None:
         return f"{points(line.points)} point{'' if 0 < line.points <= 1 else 's'}"
@@ -47,7 +47,7 @@ def finishing_order(result: StoredResult) -> list[tuple[int, int]]:
     return sorted((rank, seat) for seat, rank in enumerate(result.summary.ranks))
 
 
-def places(lines: Sequence[Standing]) -> str:
+def places(lines: Sequence[StandingsLine]) -> str:
     """Return the places of some neighbours in the standings, such as 7 or 7–12."""
     held = [line.place for line in lines if line.place]
     return "–".join(map(str, sorted({*held[:1], *held[-1:]}))) or "–"

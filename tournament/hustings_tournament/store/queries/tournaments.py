@@ -13,7 +13,7 @@ from hustings_tournament.store.queries.base import Queries, could_be_stored, ins
 from hustings_tournament.store.rows import in_utc
 from hustings_tournament.store.schema import checksum, periods, runs, tournaments
 from hustings_tournament.store.settings import settings
-from hustings_tournament.store.values import State, StoredRun, StoredTournament
+from hustings_tournament.store.values import StoredRun, StoredTournament, TournamentState
 from hustings_tournament.tournament import Tournament
 
 _ALL = "all"
@@ -40,7 +40,13 @@ class TournamentQueries(Queries):
         with self._database.writing() as database:
             self._check_claim(name)
             if database.scalar(select(tournaments.c.id).filter_by(name=name)) is None:
-                fresh = {"name": name, "state": State.RUNNING.value, "withdrawn": [], "attempts": 0, "created": created}
+                fresh = {
+                    "name": name,
+                    "state": TournamentState.RUNNING.value,
+                    "withdrawn": [],
+                    "attempts": 0,
+                    "created": created,
+                }
                 new_id = insert_row(database, tournaments, row | fresh)
                 first = {"tournament_id": new_id, "number": 1, "secret": secret.reveal(), "began": created}
                 database.execute(insert(periods), first)
@@ -56,7 +62,7 @@ class TournamentQueries(Queries):
             if not database.execute(change).rowcount:
                 raise self._refusal(f"a tournament cannot be renamed {quote(tournament.name)}")
 
-    def set_state(self, tournament_id: int, state: State) -> None:
+    def set_state(self, tournament_id: int, state: TournamentState) -> None:
         """To finish or cancel a tournament also notes the time and reveals every period, all in one step.
 
         That is final, as play must not go on from a secret that is out. A later call can only end a reopening.
@@ -118,7 +124,7 @@ def _read(database: Connection, *conditions: ColumnElement[bool]) -> list[Stored
             definition=row.definition,
             settings=row.settings,
             secret=Secret.from_hex(row.secret),
-            state=State.REOPENED if row.ended and row.hidden else State(row.state),
+            state=TournamentState.REOPENED if row.ended and row.hidden else TournamentState(row.state),
             withdrawn=frozenset(row.withdrawn),
             attempts=row.attempts,
             created=in_utc(row.created),
