@@ -1,5 +1,7 @@
 """How the pages' process spends its memory and its time."""
 
+import os
+
 import psutil
 import pytest
 
@@ -56,7 +58,10 @@ async def test_ratings_are_fitted_in_a_process_that_starts_again_if_it_dies_and_
     tmp_path, monkeypatch
 ):
     def workers():
-        return [it for it in psutil.Process().children() if it not in earlier]
+        own = [it for it in psutil.process_iter(["ppid", "cmdline"]) if it.info["ppid"] == os.getpid()]
+        return [
+            it for it in own if "hustings_service.ratings.worker" in (it.info["cmdline"] or ()) and it not in earlier
+        ]
 
     for name in ("FIT_PAUSE", "NEWS_SECONDS", "UPDATE_SECONDS"):
         monkeypatch.setattr(tracker, name, 0.05)
@@ -65,7 +70,7 @@ async def test_ratings_are_fitted_in_a_process_that_starts_again_if_it_dies_and_
     with Store.open(tmp_path / "hustings.db") as store, room.store:
         play(store, cup := enter(store, ["ada", "bob"], deals=2), 1)
         assert (await room.snapshot("cup", 60)).board.table.matches == 1
-        (worker,) = workers()
+        (worker,) = await until(workers)
         worker.kill()
         play(store, cup, 2)
         followed = await room.track("cup")
