@@ -25,6 +25,7 @@ class Bot(ABC):
     """From the tournament file."""
     random: Random
     """Seeded by the referee. Take your chances from it, and a match can be repeated."""
+    _seed: int
 
     def start(self) -> None:  # noqa: B027 - optional
         """Get ready for a match. This is off the move clock, and has the clock's `ready` limit."""
@@ -40,7 +41,7 @@ class Bot(ABC):
 def seated(kind: type[_B], game: Game[Any], seat: int, params: Mapping[str, Any], seed: int) -> _B:
     """Return a new bot that is ready for its first turn."""
     bot = kind.__new__(kind)
-    bot.game, bot.seat, bot.params, bot.random = game, seat, params, Random(seed)
+    bot.game, bot.seat, bot.params, bot.random, bot._seed = game, seat, params, Random(seed), seed
     kind.__init__(bot)
     bot.start()
     return bot

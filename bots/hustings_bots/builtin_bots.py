@@ -33,7 +33,7 @@ class Search(Searcher):
     """The built-in `search`, with its params checked."""
 
     def start(self) -> None:
-        check_builtin(SEARCH, self.game, self.params)
+        _check_own(self, SEARCH, Search)
         super().start()
 
 
@@ -44,7 +44,7 @@ def _follower(policy: str) -> type[Bot]:
         version = f"{policy} {hustings.__version__}"
 
         def start(self) -> None:
-            check_builtin(policy, self.game, self.params)
+            _check_own(self, policy, BuiltIn)
 
         def move(self, turn: Turn) -> int:
             slips = self.random.random() < self.params.get("mistakes", 0)
@@ -60,11 +60,21 @@ def __getattr__(name: str) -> type[Bot]:
     return _follower(name.removeprefix(_FOLLOWER))
 
 
+def _check_own(bot: Bot, name: str, kind: type[Bot]) -> None:
+    """A subclass may have params of its own, so only those that the built-in reads are checked for it."""
+    own = type(bot) is kind
+    check_builtin(name, bot.game, {key: value for key, value in bot.params.items() if own or key in _allowed(name)})
+
+
+def _allowed(name: str) -> Mapping[str, tuple[str, tuple[type, ...], int, int]]:
+    return _SEARCH_PARAMS if name == SEARCH else _PARAMS
+
+
 def check_builtin(name: str, game: hustings.Game[Any], params: Mapping[str, Any]) -> None:
     """Raise `ValueError` unless the game has that built-in bot, and it takes those params."""
     if name not in builtin_names(game):
         raise ValueError(f"{game.name} has no built-in bot {quote(name)}; {hint(name, builtin_names(game))}")
-    allowed = _SEARCH_PARAMS if name == SEARCH else _PARAMS
+    allowed = _allowed(name)
     for key, value in params.items():
         if key not in allowed:
             raise ValueError(f"params has the key {quote(key)}, which {name} does not take; {hint(key, allowed)}")

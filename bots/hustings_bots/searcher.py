@@ -47,7 +47,6 @@ class Searcher(Bot):
         self._events: list[hustings.Event] = []
         self._delay = 0.0
         self._warned = False
-        self._policy: str | None = None
         # Whatever a first search has to load is loaded now, off the clock.
         state = self.game.new_state(0)
         if not state.over:
@@ -56,23 +55,19 @@ class Searcher(Bot):
     def move(self, turn: Turn) -> int:
         began, worked = perf_counter(), thread_time()
         self._events += turn.events
-        if any(event.seat != self.seat for event in turn.events):
-            self._policy = None
         if self.random.random() < self.params.get("mistakes", 0) or len(turn.moves) == 1:
             return turn.suggest("random")
         if any(strike.kind == "late" for strike in turn.strikes):
             self._delay = max(2 * self._delay, LEAST_RESERVE)
         view = turn.view
-        self._policy = self._policy or self.game._break_standoff(view)
         seconds, simulations = self._limits(turn)
         beliefs = self.game.infer(view, self._events)
         found = hustings.search(
             self.game,
             view,
             seconds=max(0.0, seconds - (perf_counter() - began)),
-            simulations=0 if self._policy else simulations,
-            policy=self._policy,
-            seed=self.random.getrandbits(64),
+            simulations=simulations,
+            seed=self._seed + turn.move_number,  # as the other languages' starters give it to the simulator
             beliefs=beliefs,
             memory=MEMORY,
         )
@@ -80,7 +75,7 @@ class Searcher(Bot):
         # Time in which this thread did not run shows a busy machine before any move is late. Both signs fade.
         idle = taken - (thread_time() - worked)
         self._delay = max(0.95 * self._delay, taken - seconds, min(idle / 3, LEAST_RESERVE))
-        if found.simulations < self.params.get("simulations", 0) and not self._warned and not self._policy:
+        if found.simulations < self.params.get("simulations", 0) and not self._warned:
             self._warned = True
             log.warning("the clock cut move %d short, at %d simulations", turn.move_number, found.simulations)
         turn.note(f"{found.simulations} simulations" + "".join(map(_summary, found.candidates[:2])))

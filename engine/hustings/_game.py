@@ -5,6 +5,7 @@
 import copy
 import functools
 import operator
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
@@ -209,7 +210,9 @@ class Game(ABC, Generic[V]):
     player_counts: ClassVar[range]
     view_type: type[V]
     house_edition: ClassVar[EditionSource | None] = None
-    """The cards and figures that come with the game; `None` if it has no editions."""
+    """The cards and figures that are played unless others are asked for; `None` if the game has no editions."""
+    earlier_editions: ClassVar[tuple[EditionSource, ...]] = ()
+    """Those that were once the house edition, oldest first. What was stored in one still means that one."""
     policies: ClassVar[tuple[str, ...]] = ("random",)
     """The ways of playing that `State.playout` and `State.suggest` offer."""
     search_policy: ClassVar[str | tuple[str, ...]] = "random"
@@ -231,6 +234,7 @@ class Game(ABC, Generic[V]):
     def __init__(self, players: int, edition: Edition) -> None:
         self.players = players
         self.edition = edition
+        self._last_beliefs: dict[str, Any] = {}
         self.moves = tuple(Move(number, text) for number, text in enumerate(self.set_up()))
         """Every move of the game, by id."""
         self.move_count = len(self.moves)
@@ -241,19 +245,20 @@ class Game(ABC, Generic[V]):
 
     @classmethod
     def load(cls, players: int | None = None, edition: EditionSource | None = None) -> Self:
-        """Return the game for that many players, by default the fewest, with the house edition or another."""
+        """Return the game for that many players, by default the fewest, in the house edition or another."""
         counts = cls.player_counts
         if players is None:
             players = counts[0]
         if isinstance(players, bool) or not hasattr(players, "__index__") or players not in counts:
             allowed = str(counts[0]) if len(counts) == 1 else f"{counts[0]} to {max(counts)}"
             raise PlayerCountError(f"{cls.name} is for {allowed} players, not {quote(players)}")
-        house = _house_edition(cls)
-        chosen = house if edition is None else Edition.read(edition)
-        if chosen != house and cls.house_edition is None:
-            raise EditionError(f"{cls.name} has no editions; leave `edition` out")
-        game: Self = _built(cls, int(players), house if chosen == house else chosen)
+        game: Self = _built(cls, int(players), _chosen_edition(cls, edition))
         return game
+
+    @classmethod
+    def house_editions(cls) -> tuple[Edition, ...]:
+        """Return the editions that come with the game, oldest first. The last is the default."""
+        return _house_editions(cls)
 
     def new_state(self, seed: Seed | None = None, *, deal: Mapping[str, Any] | None = None) -> State:
         """Start a match on the deal that a seed gives, or on a deal of your own, or else on a fresh random one."""
@@ -280,8 +285,19 @@ class Game(ABC, Generic[V]):
             raise ViewError(f"expected a {self.view_type.__name__}, not {quote(view)}; {advice}")
         word = seed_word(seed)
         if beliefs:
-            beliefs = copy.deepcopy(beliefs)
+            beliefs = self._own_copy(beliefs)
         return begin(self, self.imagine(view, word, **beliefs), (view, word, beliefs))
+
+    def _own_copy(self, beliefs: dict[str, Any]) -> dict[str, Any]:
+        """Return beliefs that the caller cannot change. They recur, and comparing costs less than copying."""
+        last = self._last_beliefs
+        try:
+            if beliefs == last:
+                return last
+        except ValueError:  # An array will not say.
+            pass
+        last = self._last_beliefs = copy.deepcopy(beliefs)
+        return last
 
     def parse_view(self, data: Mapping[str, Any]) -> V:
         """Return the view that `View.to_dict` wrote. Raises `ViewError` if it is misshapen or does not add up."""
@@ -344,11 +360,7 @@ class Game(ABC, Generic[V]):
         """Hook: return the beliefs for `sample` that follow from all the events that the view's seat has seen."""
         return {}
 
-    def _break_standoff(self, view: V) -> str | None:
-        """Return a policy for the built-in `search` to follow for this turn, if searching would only wait for ever."""
-        return None
-
-    def sampler(self, view: V) -> CompiledSampler | None:
+    def sampler(self, view: V, *args: Any, **beliefs: Any) -> CompiledSampler | None:
         """Hook for a compiled game: return what `imagine` draws from, so that a search can draw without the GIL."""
         return None
 
@@ -416,7 +428,10 @@ class Game(ABC, Generic[V]):
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).load, (self.players, self.edition.content if self.edition.custom else None)
+        return type(self).load, (
+            self.players,
+            self.edition.content if self.edition.custom else self.edition.name or None,
+        )
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -431,7 +446,9 @@ class Game(ABC, Generic[V]):
         return type(self), self.players, self.edition.hash
 
     def __repr__(self) -> str:
-        edition = f", edition {self.edition.hash[:8]}" if self.edition.custom else ""
+        edition = ""
+        if self.edition != _chosen_edition(type(self), None):
+            edition = f", edition {self.edition.hash[:8] if self.edition.custom else self.edition.name}"
         return f"<Game {self.name} for {self.players}{edition}>"
 
 
@@ -462,8 +479,28 @@ def rebuild(game: Game[Any], origin: Origin, moves: Iterable[int]) -> State:
 
 
 @functools.cache
-def _house_edition(kind: type[Game[Any]]) -> Edition:
-    return Edition.read({} if kind.house_edition is None else kind.house_edition, custom=False)
+def _house_editions(kind: type[Game[Any]]) -> tuple[Edition, ...]:
+    sources = (*kind.earlier_editions, {} if kind.house_edition is None else kind.house_edition)
+    return tuple([Edition.read(source, custom=False) for source in sources])
+
+
+def _chosen_edition(kind: type[Game[Any]], source: EditionSource | None) -> Edition:
+    own = _house_editions(kind)
+    if source is None:
+        return own[len(own) - 1]
+    if isinstance(source, str | os.PathLike) and kind.house_edition is not None:
+        named = {edition.name: edition for edition in own if edition.name}
+        if source in named:
+            return named[source]
+        name = os.path.basename(source)  # noqa: PTH119
+        if named and name.replace("-", "").isalnum() and not os.path.lexists(source):
+            raise EditionError(f"{quote(name)} is neither a file nor an edition of {kind.name}; {hint(name, named)}")
+    chosen = Edition.read(source)
+    if chosen in own:
+        return own[own.index(chosen)]
+    if kind.house_edition is None:
+        raise EditionError(f"{kind.name} has no editions; leave `edition` out")
+    return chosen
 
 
 @functools.lru_cache(maxsize=64)

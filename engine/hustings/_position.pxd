@@ -60,6 +60,14 @@ cdef class CompiledSampler:
     cdef void redraw(self, CompiledPosition target, native.word seed) noexcept nogil
 
 
+@cython.final
+cdef class SamplerCache:
+    cdef object _make
+    cdef tuple _last
+
+    cpdef CompiledSampler get(self, object view, tuple beliefs)
+
+
 cdef Choices SHARED
 cdef tuple NUMBERS
 cdef Choices scratch()

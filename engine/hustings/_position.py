@@ -2,7 +2,7 @@
 
 import copy
 import copyreg
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from hustings import _native as native
@@ -316,6 +316,21 @@ class CompiledSampler:
 
     def redraw(self, target: CompiledPosition, seed: int) -> None:
         """Draw another position in place, over one that `draw` has given."""
+
+
+class SamplerCache:
+    """The sampler of the latest view and beliefs, since checking those costs far more than a draw."""
+
+    def __init__(self, make: Callable[..., CompiledSampler]) -> None:
+        self._make = make
+        self._last: tuple[object, tuple[Any, ...], CompiledSampler] | None = None
+
+    def get(self, view: object, beliefs: tuple[Any, ...]) -> CompiledSampler:
+        """Return `make(view, *beliefs)`. The beliefs are kept, so they must be a copy that no one will change."""
+        last = self._last
+        if last is None or last[0] is not view or last[1] != beliefs:
+            last = self._last = view, beliefs, self._make(view, *beliefs)
+        return last[2]
 
 
 SHARED = Choices()

@@ -32,7 +32,7 @@ class Edition:
     hash: str = field(compare=False)
     """SHA-256 of `json`, in hex. Comments, layout and the order of keys make no difference to it."""
     custom: bool = field(compare=False)
-    """False for the edition that comes with the game."""
+    """False for an edition that comes with the game."""
     source: str = field(compare=False, repr=False)
     """Where it came from, for messages."""
 

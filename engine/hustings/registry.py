@@ -22,7 +22,8 @@ def games() -> list[str]:
 def load(name: str, players: int | None = None, edition: EditionSource | None = None) -> Game[Any]:
     """Return a game, by default for the fewest players that it takes.
 
-    `edition` is the path of a TOML file, or its parsed content; without it the house edition is played.
+    `edition` is the name of a house edition, the path of a TOML file, or its parsed content. Without it, the newest
+    house edition is played.
     """
     if isinstance(name, Game):
         raise UnknownGameError(f"give a game's name, {name.name!r}, with its players and edition, and not {name!r}")

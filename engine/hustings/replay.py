@@ -174,12 +174,16 @@ def _read_game(data: dict[str, Any]) -> Game[Any]:
     name, players = _get(data, "game", str), _get(data, "players", int)
     try:
         game = load(name, players, content)
+        if content is None:
+            game = game.load(
+                players, next((it for it in game.house_editions() if it.hash == edition.get("hash")), None)
+            )
     except ValueError as error:
         raise ReplayError(f"the replay's game cannot be loaded: {error}") from None
     if (rules := _get(data, "rules_version", int)) != game.rules_version:
         raise ReplayError(f"the replay follows version {quote(rules)} of {name}'s rules, not {game.rules_version}")
     if _get(edition, "hash", str) != game.edition.hash:
-        which = "the edition that it carries" if content is not None else f"the house edition of {name}"
+        which = "the edition that it carries" if content is not None else f"any house edition of {name}"
         raise ReplayError(f"the replay's edition hash is not that of {which}")
     return game
 

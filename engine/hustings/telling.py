@@ -29,8 +29,12 @@ class Teller:
         """Yield a heading, and what the seats that it tells for know by now."""
         state, game = self._state, self._state.game
         edition = ""
-        if game.house_edition is not None:
-            edition = ", in a custom edition" if game.edition.custom else ", in the house edition"
+        if game.edition.custom:
+            edition = ", in a custom edition"
+        elif game.edition != game.house_editions()[-1]:
+            edition = f", in the edition {game.edition.name}"
+        elif game.house_edition is not None:
+            edition = ", in the house edition"
         witness = "a spectator" if self._seat is None else f"seat {self._seat}"
         side = "with everything shown" if self._everything else f"as {witness} saw it"
         yield f"A match of {game.name} for {game.players}{edition}, {side}."

@@ -114,10 +114,11 @@ def _from_fields(kind: Any, data: object, where: str) -> object:
     for name in data:
         if name not in fields:
             raise ViewError(f"{where} has no field {quote(name)}; {hint(name, fields)}")
-    for name in fields:
-        if name not in data:
-            raise ViewError(f"{where}.{name} is missing")
-    return kind(**{name: _from_plain(member, data[name], f"{where}.{name}") for name, member in fields.items()})
+    if len(data) < len(fields):
+        for field in dataclasses.fields(kind):
+            if field.name not in data and field.default is dataclasses.MISSING:
+                raise ViewError(f"{where}.{field.name} is missing")
+    return kind(**{name: _from_plain(fields[name], value, f"{where}.{name}") for name, value in data.items()})
 
 
 @functools.cache

@@ -124,7 +124,11 @@ class ElectionCodec(Codec):
 
     def _make_ward(self, district: int, counts: tuple[int, ...], winner: int, tied: bool, due: bool) -> Ward:
         militants = tuple(Militants(party, count) for party, count in zip(self._parties, counts, strict=True) if count)
-        return Ward(self._districts[district], militants, None if winner == _NONE else self._parties[winner], tied, due)
+        representative, waiting = (
+            None if winner == _NONE else self._parties[winner],
+            due and self.game.figures.militants_wait,
+        )
+        return Ward(self._districts[district], militants, representative, tied, due, waiting)
 
 
 def _ids(keys: tuple[str, ...]) -> dict[str | None, int]:

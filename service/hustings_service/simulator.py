@@ -6,6 +6,8 @@
 
 import contextlib
 import functools
+import inspect
+import json
 import math
 import os
 import sys
@@ -21,7 +23,8 @@ from grpc_reflection.v1alpha import reflection
 
 import hustings
 from hustings import Chance, Game, Outcome, State, ViewError
-from hustings.errors import quote
+from hustings.errors import hint, quote
+from hustings_api.codec import Codec
 from hustings_api.games import codec_for, game_named
 from hustings_api.v1 import game_pb2, simulator_pb2, simulator_pb2_grpc
 from hustings_api.v1 import simulator_pb2 as pb
@@ -68,6 +71,19 @@ class Tally:
         self.lead += scores[seat] - max(rivals, default=0)
 
 
+@dataclass(frozen=True, slots=True)
+class Root:
+    """What a call starts from."""
+
+    game: Game[Any]
+    view: Any
+    beliefs: dict[str, Any]
+
+    def sample(self, seed: int) -> State:
+        """Return the world that has that seed."""
+        return self.game.sample(self.view, seed, **self.beliefs)
+
+
 def score_moves(worlds: Iterable[tuple[State, int]], policy: str, may_go_on: Callable[[], bool]) -> list[Tally]:
     """Try every legal move in each world, with that world's seed for the playout, until there is no more time.
 
@@ -96,14 +112,13 @@ class Simulator(SimulatorServicer):
         with _refusing_mistakes(context):
             until = time.monotonic() + _allowance(context, request.seconds)
             _check_count("playouts", request.playouts, 1, MOST_PLAYOUTS)
-            game, view = _read_root(request.root)
+            root = _read_root(request.root)
             chance = Chance(request.seed)
-            fixed = _reach(game, view, request.world) if request.HasField("world") else None
+            fixed = _reach(root, request.world) if request.HasField("world") else None
             if fixed is None:
-                _check_is_to_move(game, view)
+                _check_is_to_move(root)
             worlds = (
-                (fixed or game.sample(view, chance.below(_SEEDS)), chance.below(_SEEDS))
-                for _ in range(request.playouts)
+                (fixed or root.sample(chance.below(_SEEDS)), chance.below(_SEEDS)) for _ in range(request.playouts)
             )
             tallies = score_moves(
                 worlds, request.policy or "random", lambda: time.monotonic() < until and context.is_active()
@@ -121,10 +136,11 @@ class Simulator(SimulatorServicer):
         with _refusing_mistakes(context):
             if not (request.simulations or request.seconds):
                 raise ValueError("a search needs a limit: give simulations, seconds or both")
-            game, view = _read_root(request.root)
+            root = _read_root(request.root)
             found = hustings.search(
-                game,
-                view,
+                root.game,
+                root.view,
+                beliefs=root.beliefs,
                 seconds=_allowance(context, request.seconds),
                 simulations=request.simulations or None,
                 seed=request.seed,
@@ -139,20 +155,20 @@ class Simulator(SimulatorServicer):
     def Sample(self, request: pb.SampleRequest, context: grpc.ServicerContext) -> pb.SampleResponse:
         with _refusing_mistakes(context):
             _check_count("count", request.count, 1, MOST_WORLDS)
-            game, view = _read_root(request.root)
+            root = _read_root(request.root)
             chance = Chance(request.seed)
             # As many as a JavaScript number holds exactly, since each comes back in a later call.
             worlds = [pb.World(seed=chance.below(2**53)) for _ in range(request.count)]
-            states = (_describe(_reach(game, view, it), it, request.with_views) for it in _in_time(context, worlds))
+            states = (_describe(_reach(root, it), it, request.with_views) for it in _in_time(context, worlds))
             return pb.SampleResponse(states=list(states))
 
     def Apply(self, request: pb.ApplyRequest, context: grpc.ServicerContext) -> pb.ApplyResponse:
         with _refusing_mistakes(context):
             _check_count("the number of worlds", len(request.worlds), 0, MOST_WORLDS)
-            game, view = _read_root(request.root)
+            root = _read_root(request.root)
             chance, response = Chance(request.seed), pb.ApplyResponse()
             for world in _in_time(context, request.worlds):
-                state = _reach(game, view, world)
+                state = _reach(root, world)
                 if request.playout_policy:
                     state.playout(chance.below(_SEEDS), request.playout_policy)
                 response.states.append(_describe(state, world, request.with_views))
@@ -190,22 +206,50 @@ def _check_count(name: str, count: int, least: int, most: int) -> None:
         raise ValueError(f"{name} must be from {least} to {most:,}, not {count:,}")
 
 
-def _check_is_to_move(game: Game[Any], view: Any) -> None:
+def _check_is_to_move(root: Root) -> None:
     """Another seat's legal moves would differ from one world to the next."""
-    mover = game.sample(view, 0).seat
-    if mover not in (view.seat, None):
+    mover = root.sample(0).seat
+    if mover not in (root.view.seat, None):
         raise ValueError(f"seat {mover} is to move, and root.view is not its view; send that, or set `world`")
 
 
-def _read_root(root: pb.Root) -> tuple[Game[Any], Any]:
-    game = game_named(root.game, root.players, root.edition_json)
-    return game, _read_view(game, root.view.SerializeToString())
+def _read_root(message: pb.Root) -> Root:
+    return _parse_root(message.SerializeToString())
 
 
 @functools.lru_cache(maxsize=16)
-def _read_view(game: Game[Any], data: bytes) -> Any:
-    """A search sends one view many times, and the engine checks the same object only once."""
-    message, codec = game_pb2.View.FromString(data), codec_for(game)
+def _parse_root(data: bytes) -> Root:
+    """A search sends one root many times, and the engine checks the same view and beliefs only once."""
+    message = pb.Root.FromString(data)
+    game = game_named(message.game, message.players, message.edition_json)
+    view = _read_view(game, message.view)
+    try:
+        inferred = game.infer(view, Codec.read_events(message.events)) if message.events else {}
+    except LookupError:
+        raise ValueError(f"root.events has an event that no match of this edition of {game.name} has") from None
+    return Root(game, view, inferred | _read_beliefs(game, message.beliefs_json))
+
+
+def _read_beliefs(game: Game[Any], text: str) -> dict[str, Any]:
+    """JSON's keys are texts, so a belief's seats come as texts too."""
+    try:
+        beliefs = json.loads(text or "{}")
+    except (ValueError, RecursionError):
+        beliefs = None
+    if not isinstance(beliefs, dict):
+        raise ValueError(f"root.beliefs_json must be a JSON object, not {quote(text)}")
+    seats, known = {str(seat): seat for seat in range(game.players)}, [*inspect.signature(game.imagine).parameters][2:]
+    for name, belief in beliefs.items():
+        if name not in known:
+            advice = hint(name, known) if known else f"{game.name} takes none"
+            raise ValueError(f"root.beliefs_json has the unknown belief {quote(name)}; {advice}")
+        if isinstance(belief, dict):
+            beliefs[name] = {seats.get(key, key): value for key, value in belief.items()}
+    return beliefs
+
+
+def _read_view(game: Game[Any], message: game_pb2.View) -> Any:
+    codec = codec_for(game)
     if (sent := message.WhichOneof("game")) != codec.view_field:
         raise ViewError(f"root.view.{codec.view_field} must be set for {game.name}, not {quote(sent)}")
     try:
@@ -214,9 +258,9 @@ def _read_view(game: Game[Any], data: bytes) -> Any:
         raise ViewError("root.view has an id or an enum value that this edition lacks; check edition_json") from None
 
 
-def _reach(game: Game[Any], view: Any, world: pb.World) -> State:
+def _reach(root: Root, world: pb.World) -> State:
     _check_count("the number of a world's moves", len(world.moves), 0, MOST_MOVES)
-    state = game.sample(view, world.seed)
+    state = root.sample(world.seed)
     for move in world.moves:
         try:
             state.apply(move)

@@ -23,7 +23,7 @@ def test_the_typed_edition_has_the_cards_with_the_joker_last_and_the_map_by_id()
     assert (glade.worth, [keys[it] for it in glade.borders]) == (1, ["crypts", "library", "mines", "mint"])
     elves = edition.parties[1]
     assert (elves.name, elves.militants[keys.index("glade")], sum(elves.militants)) == ("Monarchist Elves", 2, 8)
-    assert edition.figures == election_pb2.ElectionFigures(quorum=3, joker=1, max_rounds=6)
+    assert edition.figures == election_pb2.ElectionFigures(quorum=3, joker=1, max_rounds=6, militants_wait=True)
 
 
 def test_an_election_travels_as_packed_ids_with_a_rivals_card_and_party_left_out():

@@ -104,7 +104,6 @@ def test_in_election_it_does_not_wait_for_rivals_who_never_move():
     game = hustings.load("election", 4)
     for seed in range(3):
         state = play(game, [Idle, Idle, Idle, "search"], seed=seed, params={3: {"simulations": 500}})
-        assert [game.moves[move].verb for move in state.moves[:4]] == ["pass", "pass", "pass", "play"]
         assert state.outcome.winners == (3,)
 
 

@@ -80,7 +80,7 @@ def test_marks_that_could_not_be_read_back_are_refused_at_once(marks):
         (lambda data: data.update(version=2), "upgrade hustings"),
         (lambda data: data.update(rules_version=2), "version 2 of london's rules"),
         (lambda data: data.update(game="paris"), "there is no game 'paris'"),
-        (lambda data: data["edition"].update(hash="0"), "not that of the house edition"),
+        (lambda data: data["edition"].update(hash="0"), "not that of any house edition"),
         (lambda data: data["edition"].update(content=edition({"loan": 9})), "not that of the edition that it carries"),
         (lambda data: data.pop("format"), "this is not a replay"),
     ],

@@ -1,4 +1,4 @@
-"""A tournament that is read from its file again keeps the copies that it made of its bots."""
+"""A tournament that is read from its file again keeps the rules that it began with, and its copies of bots."""
 
 from dataclasses import replace
 
@@ -9,7 +9,9 @@ LATE = "it came after the draw"
 
 
 def with_copies(earlier: Tournament, now: Tournament) -> Tournament:
-    """`now`, with the scoring of `earlier`, and what that knew of each bot in both: its copy, and whether it built."""
+    """`now`, with the scoring and house edition of `earlier`, and each bot's copy and whether it built."""
+    if now.edition_by_default and now.game == earlier.game and not earlier.load_game().edition.custom:
+        now = replace(now, edition=earlier.edition)
     # A newcomer can change which of two clashing names gets a number, so a submission is known by its path.
     before = {(bot.submission, bot.submission or bot.name): bot for bot in earlier.bots}
     bots = (_carried(before.get((bot.submission, bot.submission or bot.name)), bot) for bot in now.bots)

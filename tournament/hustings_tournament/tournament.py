@@ -152,7 +152,9 @@ class Tournament:
     deals: int
     """For each table."""
     edition: Mapping[str, Any] | None = field(repr=False, hash=False)
-    """Its content, so that the file is not needed again; `None` for the house edition."""
+    """Its content, so that the file is not needed again; `None` for the game's first house edition."""
+    edition_by_default: bool = False
+    """Whether none was asked for, so that it goes on in the house edition that it began with."""
     seed: int | None = field(repr=False)
     """Whoever knows it knows every deal."""
     duplicate: bool
@@ -266,7 +268,8 @@ class Tournament:
 
     def load_game(self) -> hustings.Game[Any]:
         """The game, for this table size and edition."""
-        return hustings.load(self.game, players=self.players, edition=self.edition)
+        game = hustings.load(self.game, players=self.players, edition=self.edition)
+        return game.load(self.players, game.house_editions()[0]) if self.edition is None else game
 
     def confines(self, bot: Entrant) -> bool:
         """Whether a bot is built and played in the sandbox, as by default a submission with no wrapper is."""

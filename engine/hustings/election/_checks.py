@@ -130,6 +130,8 @@ class Checker:
         if due != (can_vote and not tied):
             raise ViewError(f"view.ward({key!r}).due cannot be {ward.due}, by rule 4.1")
         self.due |= native.bit(district) * due
+        if check.flag(ward.waiting, "view.ward({!r}).waiting", key) != (due and look.must_wait != 0):
+            raise ViewError(f"view.ward({key!r}).waiting cannot be {ward.waiting} in this edition, by rule 3.3")
 
     def _check_militants(self, key: str, groups: tuple[Militants, ...]) -> int:
         """Check a district's militants, and return how many parties have any there."""
@@ -214,7 +216,12 @@ class Checker:
         if view.playing is not None:
             spent = view.players[self.mover].spent
             check.that(view.playing in spent, "view.playing must be among the mover's spent cards")
-        if self.phase == c.SENDING:
+        if self.phase == c.PICKING:
+            can_pick = any([ward.militants and not ward.waiting for ward in view.wards])  # noqa: C419 - compiled
+            check.that(can_pick, "a card has been played, but no militant can be picked")
+        elif self.phase == c.SENDING:
+            has_to_wait = view.wards[look.district_ids[view.district]].waiting
+            check.that(not has_to_wait, "militants cannot be sent from {}, where an election is due", view.district)
             if view.picked not in [group.party for group in view.wards[look.district_ids[view.district]].militants]:
                 raise ViewError(f"{view.picked} have no militants in {view.district}")
         elif self.phase == c.CALLING:

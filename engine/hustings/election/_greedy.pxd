@@ -12,7 +12,7 @@ cdef int SHORT_OF_QUORUM, MOVE_COST, KEEP_IN_MOVEMENTS, KEEP_IN_VOTE, THREAT
 @cython.locals(due=native.word, districts=native.word, own=int)
 cdef void survey(Table t, Choices n) noexcept nogil
 cdef long long move_gain(Table t, Choices n, int move) noexcept nogil
-@cython.locals(lacking=native.word, parties=native.word)
+@cython.locals(lacking=native.word, free=native.word, parties=native.word)
 cdef int play_gain(Table t, Choices n, int card) noexcept nogil
 cdef long long play_cost(Table t, Choices n, int card) noexcept nogil
 @cython.locals(ends=native.word, best=int)

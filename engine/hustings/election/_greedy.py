@@ -85,7 +85,10 @@ def play_gain(t: Table, n: Choices, card: int) -> int:
     """Return the most that a card can gain by moving militants."""
     best = 0
     lacking = n.notes[c.HELD] & ~t.quorate
-    for district in range(t.look.districts):
+    free = t.look.whole_map & ~rules.waiting(t)
+    while free:
+        district = native.lowest_bit(free)
+        free &= free - 1
         parties = t.present[district]
         # Moving another party gains only if it leaves a district of the mover's, or helps one to its quorum.
         if not (n.notes[c.HELD] >> district & 1 or t.look.in_reach[card * c.MAX_DISTRICTS + district] & lacking):

@@ -8,6 +8,7 @@ from hustings.election._table cimport Table
 cdef void find_legal(Table t, Choices out) noexcept nogil
 @cython.locals(count=int)
 cdef void plays(Table t, Choices out) noexcept nogil
+@cython.locals(groups=native.word, waiting=native.word)
 cdef void picks(Table t, Choices out) noexcept nogil
 cdef void sends(Table t, Choices out) noexcept nogil
 cdef void votes(Table t, Choices out) noexcept nogil

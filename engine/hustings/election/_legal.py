@@ -1,5 +1,6 @@
 """Which moves Election allows now. Rule numbers are those of `docs/election.md`."""
 
+from hustings import _native as native
 from hustings._position import Choices
 from hustings.election import _rules as rules
 from hustings.election import codes as c
@@ -22,20 +23,24 @@ def find_legal(t: Table, out: Choices) -> None:
 
 
 def plays(t: Table, out: Choices) -> None:
-    """Rule 3.1: pass, or play any card in hand but the joker."""
+    """Rules 3.1 and 3.3: pass, or while any militant can move, play any card in hand but the joker."""
     out.moves[0] = c.PASS
     count = 1
     for card in range(t.look.joker):
         # Written whether or not it is held, which spares a branch that random play would mispredict.
         out.moves[count] = t.look.first_move[c.PLAY] + card
         count += t.hand[t.seat * c.KINDS + card] > 0
-    out.count = count
+    out.count = count if rules.can_pick(t) else 1
 
 
 def picks(t: Table, out: Choices) -> None:
-    """Rules 3.2 and 3.3: any party's militants, even in a district that has voted."""
+    """Rules 3.2 and 3.3: any party's militants, even in a district that has voted, but for those that must wait."""
     for word in range((t.look.parties * t.look.districts + 63) >> 6):
-        offer_bits(out, t.look.first_move[c.PICK] + 64 * word, t.groups[word])
+        groups, waiting = t.groups[word], rules.waiting(t)
+        while waiting:
+            groups &= ~t.look.groups_in[native.lowest_bit(waiting) * c.GROUP_WORDS + word]
+            waiting &= waiting - 1
+        offer_bits(out, t.look.first_move[c.PICK] + 64 * word, groups)
 
 
 def sends(t: Table, out: Choices) -> None:

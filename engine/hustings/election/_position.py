@@ -147,7 +147,8 @@ class ElectionPosition(Table):
         return self.look.players
 
     def is_forced(self) -> bool:
-        # A hand leaves only `pass` just when it is empty, or is the joker alone in the movements. Its size shows both.
+        # A hand leaves only `pass` just when it is empty, or is the joker alone in the movements. Its size shows both,
+        # and the map shows when no militant can move.
         return len(self.legal_moves()) == 1
 
     def view(self, seat: int | None) -> ElectionView:
@@ -189,7 +190,8 @@ class ElectionPosition(Table):
                 militants.append(MILITANTS.share((keys[party], count)))
         winner = None if self.representative[district] == c.NONE else keys[self.representative[district]]
         tied, due = self.tied & native.bit(district) != 0, rules.due_elections(self) & native.bit(district) != 0
-        return WARD.share((self.look.district_keys[district], tuple(militants), winner, tied, due))
+        waiting = rules.waiting(self) & native.bit(district) != 0
+        return WARD.share((self.look.district_keys[district], tuple(militants), winner, tied, due, waiting))
 
     def _standing(self, party: int) -> object:
         return STANDING.share((self.look.party_keys[party], self.worth_won[party], self.districts_won[party]))

@@ -81,9 +81,10 @@ def survey_map(t: Table, n: Choices) -> None:
         count = t.party_count[district]
         if own:
             now = n.notes[c.PROSPECT + district] = prospect(t, n, district, own, strongest, count)
-            invited = prospect(t, n, district, own, max(1, strongest), count + 1)
-            evicted = prospect(t, n, district, own, max(second, strongest - 1), count - (strongest == 1))
-            n.notes[c.MEDDLING] = max(n.notes[c.MEDDLING], max(invited, evicted) - now)
+            best = prospect(t, n, district, own, max(1, strongest), count + 1)
+            if not rules.waiting(t) >> district & 1:
+                best = max(best, prospect(t, n, district, own, max(second, strongest - 1), count - (strongest == 1)))
+            n.notes[c.MEDDLING] = max(n.notes[c.MEDDLING], best - now)
         n.notes[c.JOINING + district] = own_gain(t, n, district, 1)
 
 
@@ -132,7 +133,7 @@ def other_gain(t: Table, n: Choices, party: int, district: int, count: int) -> i
 def play_gain(t: Table, n: Choices, card: int) -> int:
     """Return the most that a card can gain, less its use in a vote. Some other party is taken to be within reach."""
     best = n.notes[c.MEDDLING]
-    held = n.notes[c.HELD]
+    held = n.notes[c.HELD] & ~rules.waiting(t)
     while held:
         best = max(best, pick_gain(t, n, card, t.backs[t.seat], native.lowest_bit(held)))
         held &= held - 1

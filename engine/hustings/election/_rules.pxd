@@ -16,6 +16,9 @@ cdef void pick_militants(Table t, int party, int district) noexcept nogil
 cdef void send_militants(Table t, int district) noexcept nogil
 @cython.locals(changed=bint)
 cdef void add_militants(Table t, int party, int district, int count) noexcept nogil
+cdef native.word waiting(Table t) noexcept nogil
+@cython.locals(free=native.word)
+cdef bint can_pick(Table t) noexcept nogil
 cdef void end_turn(Table t) noexcept nogil
 cdef native.word due_elections(Table t) noexcept nogil
 cdef void next_election(Table t) noexcept nogil

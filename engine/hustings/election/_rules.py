@@ -97,7 +97,7 @@ def play_card(t: Table, card: int) -> None:
 
 
 def pick_militants(t: Table, party: int, district: int) -> None:
-    """Rule 3.2: any party's militants, anywhere."""
+    """Rule 3.2: any party's militants."""
     t.picked = party
     t.district = district
     t.phase = c.SENDING
@@ -126,6 +126,21 @@ def add_militants(t: Table, party: int, district: int, count: int) -> None:
     t.party_count[district] += (1 if count > 0 else -1) * changed
     t.quorate &= ~native.bit(district)
     t.quorate |= native.bit(district) * (t.party_count[district] >= t.look.quorum)
+
+
+def waiting(t: Table) -> int:
+    """Rule 3.3: return a bit for each district whose militants cannot be picked."""
+    return due_elections(t) & t.look.must_wait
+
+
+def can_pick(t: Table) -> bool:
+    """Rule 3.3: return whether any militant is free to move, without which no card can be played."""
+    free = t.look.whole_map & ~waiting(t)
+    while free:
+        if t.present[native.lowest_bit(free)]:
+            return True
+        free &= free - 1
+    return False
 
 
 def end_turn(t: Table) -> None:

@@ -12,7 +12,8 @@ cdef class Lookup:
     cdef readonly dict card_ids, pack_ids, party_ids, district_ids
 
     cdef int players, parties, districts, joker, pack_size, share, quorum, max_rounds, mean_worth
-    cdef native.word whole_map
+    cdef native.word whole_map, must_wait
+    cdef native.word[c.MAX_DISTRICTS * c.GROUP_WORDS] groups_in
 
     cdef int[c.VERBS] first_move
     cdef unsigned char[c.MAX_MOVES] verb, first_target, second_target

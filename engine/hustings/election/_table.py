@@ -31,6 +31,10 @@ class Lookup:
     """For `greedy`: that of a district, in thousandths."""
     whole_map: int
     """One bit for each district."""
+    must_wait: int
+    """The whole map with `militants_wait`, and otherwise none of it."""
+    groups_in: list[int]
+    """By district and then word: one bit for each party's group there."""
 
     first_move: list[int]
     """By verb: its lowest id."""
@@ -69,6 +73,7 @@ class Lookup:
         self._add_moves()
         self._add_cards(box)
         self._add_map(box)
+        self.must_wait = self.whole_map if box.figures.militants_wait else 0
 
     def _add_moves(self) -> None:
         targets = {
@@ -103,7 +108,9 @@ class Lookup:
             self.whole_map |= native.bit(start)
             self.worth[start] = district.worth
             for number, party in enumerate(box.parties.values()):
-                self.starting_militants[number * self.districts + start] = party.militants.get(district.key, 0)
+                group = number * self.districts + start
+                self.groups_in[start * c.GROUP_WORDS + (group >> 6)] |= native.bit(group & 63)
+                self.starting_militants[group] = party.militants.get(district.key, 0)
                 self.party_size[number] += party.militants.get(district.key, 0)
             for end, borders in box.distances(district.key).items():
                 for number, card in enumerate(box.cards.values()):

@@ -59,6 +59,8 @@ class Figures:
     """How many parties must have militants in a district for it to vote."""
     joker: int
     max_rounds: int
+    militants_wait: bool = False
+    """Whether militants must stay in a district where an election is due."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,11 +103,12 @@ def read_box(edition: Edition, players: int) -> Box:
     if len(listed) < players:
         top.fail("parties", f"has {len(listed)} parties, too few for {players} players to back one each")
     parties = {key: _read_party(listed, key, districts) for key in listed}
-    rules = top.table("rules", ("quorum", "joker", "max_rounds"))
+    rules = top.table("rules", ("quorum", "joker", "max_rounds", "militants_wait"))
     figures = Figures(
         quorum=rules.number("quorum", 1, len(parties), None),
         joker=rules.number("joker", -MAX_FIGURE, MAX_FIGURE, None),
         max_rounds=rules.number("max_rounds", 1, c.MAX_ROUNDS, None),
+        militants_wait=rules.flag("militants_wait"),
     )
     listed = _listed(top, "cards", 1, c.MAX_KINDS)
     cards = {key: _read_card(listed, key) for key in listed}

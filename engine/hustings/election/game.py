@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hustings._game import Game, Place, State
-from hustings._position import Position
+from hustings._position import CompiledSampler, Position, SamplerCache
 from hustings.chance import Chance
 from hustings.election import faces, story, words
 from hustings.election._checks import check_view
@@ -16,7 +16,7 @@ from hustings.election.beliefs import believe
 from hustings.election.checks import check_deal
 from hustings.election.edition import JOKER, Card, District, Figures, Party, read_box
 from hustings.election.leanings import Leanings, check_leanings, infer_leanings
-from hustings.election.view import ElectionView, Phase
+from hustings.election.view import ElectionView
 from hustings.errors import ViewError, quote
 from hustings.events import Event
 from hustings.moves import Move
@@ -33,10 +33,12 @@ class Election(Game[ElectionView]):
     player_counts = range(2, 7)
     view_type = ElectionView
     house_edition = str(Path(__file__).with_name("house.toml"))
+    earlier_editions = (str(Path(__file__).with_name("house-1.toml")),)
     policies = ("random", "greedy", "quick")
     # They differ in how often they spoil a vote, and a search that expects only one of them is easily surprised.
     search_policy = ("quick", "greedy")
     _search_trust = 8
+    policies_version = 2
     tally_meaning = "The worth of the districts that each party has won. A seat scores what its secret party does."
 
     cards: Mapping[str, Card]
@@ -56,7 +58,7 @@ class Election(Game[ElectionView]):
         self.cards, self.parties, self.districts, self.figures = box.cards, box.parties, box.districts, box.figures
         self.usual_lead = max(1, sum(district.worth for district in box.districts.values()) // 6)
         self._look = Lookup(box, self.players)
-        self._checked: tuple[ElectionView, Sampler] | None = None
+        self._samplers = SamplerCache(self._make_sampler)
         # In the order of the verbs in `codes`.
         yield "pass"
         yield from (f"play {card}" for card in box.cards if card != JOKER)
@@ -97,15 +99,15 @@ class Election(Game[ElectionView]):
         hands: Mapping[int, Sequence[str]] | None = None,
         leanings: Leanings | None = None,
         sincere: bool = False,
+    ) -> CompiledSampler:
+        return self._samplers.get(view, (parties, hands, leanings, sincere))
+
+    def _make_sampler(
+        self, view: ElectionView, parties: object, hands: object, leanings: object, sincere: object
     ) -> Sampler:
-        # A search samples one view many times, and a draw costs far less than checking it.
-        checked = self._checked
-        if checked is None or checked[0] is not view:
-            check_view(self._look, view)
-            checked = self._checked = view, Sampler(self._look, view, None)
-        if parties is None and hands is None and leanings is None and sincere is False:
-            return checked[1]
-        sampler = Sampler(self._look, view, believe(self._box, self._look, view, parties, hands))
+        check_view(self._look, view)
+        pins = None if parties is None and hands is None else believe(self._box, self._look, view, parties, hands)
+        sampler = Sampler(self._look, view, pins)
         if leanings is not None:
             sampler.lean(check_leanings(self._box, self.players, leanings))
         if not isinstance(sincere, bool):
@@ -116,15 +118,6 @@ class Election(Game[ElectionView]):
 
     def infer(self, view: ElectionView, events: Sequence[Event]) -> dict[str, Any]:
         return {"leanings": infer_leanings(self._box, view.seat, events), "sincere": True}
-
-    def _break_standoff(self, view: ElectionView) -> str | None:
-        # To bring about an election costs a card, so every deep search would leave that to the others.
-        last_to_speak = view.phase is Phase.MOVING and view.idle_turns == self.players - 1
-        if not last_to_speak or any(ward.due for ward in view.wards):
-            return None
-        worths = {standing.party: standing.worth for standing in view.standings}
-        own = worths.pop(str(view.me.party))
-        return None if own > max(worths.values()) else "quick"
 
     def why_illegal(self, view: ElectionView, move: Move) -> str:
         return words.why_illegal(self._box, view, move)

@@ -48,7 +48,9 @@ def _deed(box: Box, before: ElectionView, move: Event) -> str:
 def _aftermath(box: Box, before: ElectionView, after: ElectionView) -> Iterator[str]:
     if before.phase is Phase.SENDING:
         for old, new in zip(before.wards, after.wards, strict=True):
-            if old.due != new.due:
+            if new.waiting and not old.waiting:
+                yield f"An election is now due in {box.districts[new.key].name}, and its militants must wait for it."
+            elif old.due != new.due:
                 yield f"An election is {'now' if new.due else 'no longer'} due in {box.districts[new.key].name}."
     elif before.phase is Phase.MOVING and after.phase is Phase.CALLING:
         due = joined(box.districts[ward.key].name for ward in after.wards if ward.due)

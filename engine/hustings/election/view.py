@@ -44,7 +44,9 @@ class Ward:
     tied: bool
     """Whether its election has tied in this round."""
     due: bool
-    """Whether it votes in this round, unless militants leave first. It stays due until its votes are counted."""
+    """Whether it votes in this round, as things stand. It stays due until its votes are counted."""
+    waiting: bool = False
+    """Whether its militants cannot be picked, as while it is due in an edition with `militants_wait`."""
 
     def count(self, party: str | None) -> int:
         """Return how many militants that party has here."""
@@ -170,6 +172,8 @@ class ElectionView(View):
 def _ward_line(ward: Ward) -> str:
     if ward.representative is not None:
         note = f" (won by {ward.representative})"
+    elif ward.waiting:
+        note = " (election due, so no one may leave)"
     else:
         note = " (election due)" if ward.due else " (tied this round)" if ward.tied else ""
     return f"  {ward.key}{note}: {', '.join(f'{it.party} {it.count}' for it in ward.militants) or 'none'}"

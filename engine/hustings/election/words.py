@@ -14,6 +14,10 @@ _VERBS_OF_PHASE = {
     Phase.CALLING: ("call",),
     Phase.VOTING: ("vote", "pass"),
 }
+_WAITING = (
+    "in a district where no election is due. Once one is due, its militants must wait for the next round, though more "
+    "may be sent there. No card can be played while no militant can be picked."
+)
 
 
 def rules(box: Box, players: int, edition: Edition) -> str:
@@ -24,6 +28,7 @@ def rules(box: Box, players: int, edition: Edition) -> str:
         players=players,
         origin="a custom edition" if edition.custom else "a house edition, written for Hustings",
         f=box.figures,
+        pick_where=_WAITING if box.figures.militants_wait else "anywhere.",
         size=size,
         share=box.share(players),
         left_over=f", with {size % players} left over and hidden" if size % players else "",
@@ -59,6 +64,8 @@ def why_illegal(box: Box, view: ElectionView, move: Move) -> str:
         return f"it is to {view.task}"
     target = move.targets[0]
     if move.verb == "pick":
+        if view.ward(move.targets[1]).count(target):
+            return f"an election is due in {move.targets[1]}, so its militants must wait for the next round"
         return f"{target} have no militants in {move.targets[1]}"
     if move.verb == "send":
         return _why_not_sent(box, view, target)
@@ -66,6 +73,8 @@ def why_illegal(box: Box, view: ElectionView, move: Move) -> str:
         return _why_not_due(box, view, target)
     if target not in view.me.hand:
         return "its joker already lies face down" if target == JOKER else f"{target} is not in its hand"
+    if move.verb == "play":
+        return "every militant is waiting for an election, so a card could move no one"
     return f"{move.targets[1]} have no militants in {view.district}"
 
 

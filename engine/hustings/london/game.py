@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hustings._game import Game, Place, State
-from hustings._position import Position
+from hustings._position import CompiledSampler, Position, SamplerCache
 from hustings.chance import Chance
 from hustings.events import Event
 from hustings.london import faces, story, words
@@ -38,6 +38,7 @@ class London(Game[LondonView]):
     player_counts = range(2, 5)
     view_type = LondonView
     house_edition = str(Path(__file__).with_name("house.toml"))
+    policies_version = 2
     policies = ("random", "greedy", "quick")
     search_policy = "quick"
     usual_lead = 20
@@ -58,7 +59,7 @@ class London(Game[LondonView]):
         self.cards, self.boroughs, self.figures = box.cards, box.boroughs, box.figures
         self._bounds = find_bounds(box, self.players, self.edition.source)
         self._look = Lookup(box, self.players)
-        self._last_sampled: tuple[LondonView, Sampler] | None = None
+        self._samplers = SamplerCache(self._make_sampler)
         yield from _WHOLE_MOVES
         yield from (f"{verb} {key}" for verb in _CARD_VERBS for key in box.cards)
         yield from (f"buy {key}" for key in box.boroughs)
@@ -77,14 +78,8 @@ class London(Game[LondonView]):
         """`hands` gives, for any rival, cards believed to be among its hidden ones."""
         return self.sampler(view, hands).draw(seed)
 
-    def sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]] | None = None) -> Sampler:
-        if hands is not None:
-            return self._sampler(view, hands)
-        # A search samples one view many times, and checking it costs ten times more than a draw.
-        last = self._last_sampled
-        if last is None or last[0] is not view:
-            last = self._last_sampled = view, self._sampler(view, {})
-        return last[1]
+    def sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]] | None = None) -> CompiledSampler:
+        return self._samplers.get(view, (hands,))
 
     def why_illegal(self, view: LondonView, move: Move) -> str:
         return words.why_illegal(self._box, view, move)
@@ -128,10 +123,11 @@ class London(Game[LondonView]):
 
     def _scores(self, view: LondonView) -> list[Score]:
         # A score rests on public facts, so any position that gives the view has the true ones.
-        position = self._sampler(view, {}).draw(0)
+        position = self._make_sampler(view, None).draw(0)
         return [score(position, seat) for seat in range(self.players)]
 
-    def _sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]]) -> Sampler:
+    def _make_sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]] | None) -> Sampler:
+        hands = {} if hands is None else hands
         check_view(self._look, self._bounds, view)
         check_hands(self._box, view, hands)
         return Sampler(self._look, view, hands, Unseen(self._look, view, hands))

@@ -80,7 +80,7 @@ def check(
     raise typer.Exit(FAILED if failed else 0)
 
 
-def _games(name: str | None, players: int | None, edition: Path | None) -> "list[Game[Any]]":
+def _games(name: str | None, players: int | None, edition: str | None) -> "list[Game[Any]]":
     import hustings
     from hustings_tournament.formats import LARGEST_TABLE
 

@@ -30,7 +30,9 @@ Bot = Annotated[str, typer.Argument(metavar="BOT", help="The bot's name.")]
 Match = Annotated[int, typer.Argument(metavar="MATCH", help="The match's number.", min=1, max=LARGEST_NUMBER)]
 
 Players = Annotated[int | None, typer.Option(metavar="N", help="Seats at the table.  [default: the game's fewest]")]
-Edition = Annotated[Path | None, typer.Option(metavar="FILE", help="Other cards and figures.")]
+Edition = Annotated[
+    str | None, typer.Option(metavar="NAME|FILE", help="A house edition, such as house-1, or other cards and figures.")
+]
 Clock = Annotated[
     list[str] | None, typer.Option(metavar="KEY=TIME", help="Such as move=200ms or bank=10s. Repeatable.")
 ]

@@ -141,7 +141,7 @@ def _witness(setup: "MatchSetup", seat: int | None, as_json: bool) -> tuple[int 
     return seat, seat is None
 
 
-def _start(path: Path, move: int | None, game: str, players: int | None, edition: Path | None) -> "tuple[Replay, int]":
+def _start(path: Path, move: int | None, game: str, players: int | None, edition: str | None) -> "tuple[Replay, int]":
     import hustings
 
     replay = hustings.Replay.load(path)

@@ -27,7 +27,7 @@ from hustings_service.launch.sandbox import Sandbox
 from hustings_tournament.names import shown
 from hustings_tournament.records import Pairing
 from hustings_tournament.spec import TournamentFileError, parse_tournament, split_command
-from hustings_tournament.spec.disk import locate, read_file
+from hustings_tournament.spec.disk import find_edition, locate, read_file
 from hustings_tournament.spec.mistakes import validate
 from hustings_tournament.spec.tables import TournamentFile
 from hustings_tournament.tournament import USUAL_INDEX, Tournament
@@ -46,9 +46,8 @@ def tournament_of(name: str, game: hustings.Game[Any], bots: list[dict[str, Any]
     """Return a tournament of some `bot_table`s, with any other keys of its file, or raise `SetupError`."""
     # A ladder is the one format whose file may have fewer bots than seats.
     content = {"name": name, "game": game.name, "players": game.players, "format": "ladder", "bots": bots, **keys}
-    edition = game.edition.content if game.edition.custom else None
     try:
-        return parse_tournament(content, folder=Path(), source=name, edition=edition)
+        return parse_tournament(content, folder=Path(), source=name, edition=game.edition)
     except TournamentFileError as error:
         raise SetupError(str(error).removeprefix(f"{name}: ")) from None
 
@@ -115,7 +114,7 @@ def read_conditions(path: Path) -> dict[str, Any]:
     keys = {**DEFAULTS, **{key: content[key] for key in (*_TABLE, *_LIMITS) if key in content}}
     keys["mounts"] = [*here(file.mounts)]
     keys["builds"] = {**keys.get("builds", {}), "packages": [*here(file.builds.packages)]}
-    return keys | ({"edition": locate(path.parent, file.edition)} if file.edition else {})
+    return keys | ({"edition": find_edition(file, path.parent)} if file.edition else {})
 
 
 def tournament_under(

@@ -110,7 +110,7 @@ def _read_election(game, r):
     for at, key in enumerate(game.districts):
         groups = [election.Militants(party, r.number("militants", number, at)) for number, party in parties]
         (winner,) = [party for number, party in parties if r.number("representatives", number, at)] or [None]
-        flags = bool(r.number("tied", at)), bool(r.number("due", at))
+        flags = bool(r.number("tied", at)), (due := bool(r.number("due", at))), due and game.figures.militants_wait
         wards.append(election.Ward(key, tuple(it for it in groups if it.count), winner, *flags))
     return election.ElectionView(
         seat=r.seat,

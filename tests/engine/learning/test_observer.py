@@ -88,7 +88,7 @@ def test_a_batch_has_a_row_for_each_state_or_view(game):
     ("name", "version", "digest"), [("london", 1, "d56c48043068"), ("election", 1, "6f3a0cf50297")]
 )
 def test_a_layouts_version_changes_when_its_numbers_do(name, version, digest):
-    game = hustings.load(name, 3)
+    game = hustings.load(name, 3, "house-1")
     observer = Observer(game)
     numbers = [observer.observe(after(game, moves), 1).tolist() for moves in (0, 150, 300)]
     found = hashlib.sha256(repr((observer.layout.labels, numbers)).encode()).hexdigest()[:12]

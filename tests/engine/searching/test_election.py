@@ -6,7 +6,7 @@ import hustings
 from hustings import search
 from hustings.election import Phase
 
-GAME = hustings.load("election", 2)
+GAME = hustings.load("election", 2, "house-1")
 
 
 def value(state, move, simulations, **options):

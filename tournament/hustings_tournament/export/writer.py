@@ -252,8 +252,9 @@ def _write_matches(
 
 def _sources(tournament: Tournament, *, ended: bool) -> Iterator[tuple[str, str]]:
     """The files from which it could be run again."""
-    if tournament.edition is not None:
-        yield layout.EDITION, to_toml(tournament.edition)
+    game = tournament.load_game()
+    if game.edition.custom or game.earlier_editions:
+        yield layout.EDITION, to_toml(game.edition.content)
     text = tournament.source
     from_mapping, hide_seed = text.startswith("{"), tournament.seed is not None and not ended
     if text and (from_mapping or hide_seed):

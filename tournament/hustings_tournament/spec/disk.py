@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
+import hustings
 from hustings.errors import hint, quote
 from hustings.textfile import MAX_BYTES, FileError, read_text, read_toml
 from hustings_tournament.spec.mistakes import validate
-from hustings_tournament.spec.tables import BotFile
+from hustings_tournament.spec.tables import BotFile, TournamentFile
 from hustings_tournament.tournament import TournamentFileError
 
 BOT_FILE = "bot.toml"
@@ -35,6 +36,20 @@ def locate(folder: Path, written: str) -> Path:
     """Where a path in the file leads."""
     # `Path`'s own methods would raise for an unknown user's home, or for a loop of links.
     return Path(os.path.realpath(folder / os.path.expanduser(written)))  # noqa: PTH111
+
+
+def is_edition_name(game: object, written: object) -> bool:
+    """Whether a file's `edition` is the name of one that comes with its `game`, and so is not a path."""
+    if not (written and isinstance(game, str) and game in hustings.games()):
+        return False
+    return any(edition.name == written for edition in hustings.load(game).house_editions())
+
+
+def find_edition(file: TournamentFile, folder: Path) -> str | Path | None:
+    """What a file's `edition` stands for, as `hustings.load` takes it."""
+    if not file.edition:
+        return None
+    return file.edition if is_edition_name(file.game, file.edition) else locate(folder, file.edition)
 
 
 def existing_folder(key: str, folder: Path, written: str) -> Path:

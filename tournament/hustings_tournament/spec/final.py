@@ -41,7 +41,9 @@ def final_of(earlier: Tournament, eligible: Collection[str], keys: Mapping[str, 
         "bots": [{"name": name, "remote": True} for name in entered],
         **keys,
     }
-    final = parse_tournament(content, folder=Path(), source="final", edition=earlier.edition, allow_commands=False)
+    final = parse_tournament(
+        content, folder=Path(), source="final", edition=earlier.load_game().edition, allow_commands=False
+    )
     bots = [_carried_over(entered.get(bot.name, bot), bot, keys.get("clock", ())) for bot in final.bots]
     inherited = {key: getattr(earlier, key) for key in _HOW_BOTS_RUN}
     return replace(final, bots=tuple(bots), bots_from=earlier.bots_from or earlier.name, source="", **inherited)

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import hustings
+from hustings.edition import EditionSource
 from hustings.errors import hint, quote
 from hustings.textfile import FileError, parse_toml
 from hustings_tournament.elo import Anchor
 from hustings_tournament.formats import LARGEST_TABLE
 from hustings_tournament.names import name_key
-from hustings_tournament.spec.disk import existing_folder, locate, read_file
+from hustings_tournament.spec.disk import existing_folder, find_edition, is_edition_name, read_file
 from hustings_tournament.spec.entrants import check_names, entrant, filler, refuse_commands, shared_by, submitted
 from hustings_tournament.spec.format_keys import check_length, default_deals, named_bots, with_format
 from hustings_tournament.spec.mistakes import validate, within
@@ -22,7 +23,7 @@ from hustings_tournament.spec.tables import BuildsTable, TournamentFile
 from hustings_tournament.tournament import OPEN_FORMATS, SCORING, USUAL_INDEX, Builds, Tournament, TournamentFileError
 
 
-def read_tournament(path: str | os.PathLike[str], *, edition: Path | None = None) -> Tournament:
+def read_tournament(path: str | os.PathLike[str], *, edition: str | Path | None = None) -> Tournament:
     """Reads a tournament file, and whatever it refers to. Raises `TournamentFileError` at the first mistake."""
     content, text = read_file(path)
     return parse_tournament(content, folder=Path(path).parent, source=os.fspath(path), text=text, edition=edition)
@@ -47,7 +48,7 @@ def parse_tournament(
     folder: Path,
     source: str,
     text: str | None = None,
-    edition: Mapping[str, Any] | Path | None = None,
+    edition: EditionSource | None = None,
     allow_commands: bool = True,
 ) -> Tournament:
     """Checks a tournament file's content. Its paths are relative to `folder`, and messages begin with `source`.
@@ -58,11 +59,13 @@ def parse_tournament(
     if text is None and isinstance(inline := mapping.get("edition"), hustings.Edition | Mapping):
         # From Python, which has no need of a file.
         mapping = {key: value for key, value in mapping.items() if key != "edition"}
-        edition = edition or (inline if isinstance(inline, Mapping) else inline.content)
+        edition = edition or inline
     file = validate(TournamentFile, mapping, source)
     with within(source):
         if not allow_commands:
-            refuse_commands(file, edition_given=edition is not None)
+            if not isinstance(edition, Mapping | hustings.Edition | None):  # The engine would take a text for a path.
+                raise TournamentFileError(f"edition must be a table of keys and values, not {quote(edition)}")
+            refuse_commands(file, edition_given=edition is not None or is_edition_name(file.game, file.edition))
         game, shared = _load_game(file, folder, edition), shared_by(file)
         tables = [*file.bots, filler(file.fill, file.bots, game)] if file.fill else file.bots
         check_names([bot.name for bot in tables])
@@ -78,7 +81,8 @@ def parse_tournament(
             players=game.players,
             format=file.format,
             deals=file.deals or default_deals(file),
-            edition=game.edition.content if game.edition.custom else None,
+            edition=None if game.edition == game.house_editions()[0] else game.edition.content,
+            edition_by_default=edition is None and not file.edition,
             seed=file.seed,
             duplicate=file.seed is not None if file.duplicate is None else file.duplicate,
             max_strikes=file.max_strikes,
@@ -139,12 +143,10 @@ def with_bot(
     return joined
 
 
-def _load_game(file: TournamentFile, folder: Path, content: Mapping[str, Any] | Path | None) -> hustings.Game[Any]:
+def _load_game(file: TournamentFile, folder: Path, given: EditionSource | None) -> hustings.Game[Any]:
     if file.game is None:
         raise TournamentFileError(f"game is missing; {hint(None, hustings.games())}")
-    if content is not None and not isinstance(content, Mapping | Path):  # The engine would take a text for a path.
-        raise TournamentFileError(f"edition must be a table of keys and values, not {quote(content)}")
-    edition = locate(folder, file.edition) if file.edition and content is None else content
+    edition = find_edition(file, folder) if given is None else given
     try:
         game = hustings.load(file.game, players=file.players, edition=edition)
     except hustings.UnknownGameError as error:

@@ -28,9 +28,11 @@ def create(context: typer.Context, file: flags.TournamentFile, as_json: flags.Js
     """
     from hustings import Edition
     from hustings.textfile import read_text, read_toml
+    from hustings_tournament.spec.disk import is_edition_name
 
-    path = read_toml(file).get("edition")
-    edition = Edition.read(file.parent / path).json if isinstance(path, str) else ""
+    content, edition = read_toml(file), ""
+    if isinstance(path := content.get("edition"), str) and not is_edition_name(content.get("game"), path):
+        edition = Edition.read(file.parent / path).json
     fields = {"file": read_text(file), "edition_json": edition, "folder": str(file.parent.resolve())}
     show_change(server(context, str(file)).call("CreateTournament", **fields), as_json)
 
