@@ -51,7 +51,7 @@ def brief_game(name):
         usable = [key for key, card in content["cards"].items() if "card" not in card.get("activation", ["card"])]
         content["cards"] = {key: content["cards"][key] | {"copies": {"A": 2}} for key in usable[:9]}
     else:
-        content["rules"]["max_rounds"] = 1
+        content["rules"] |= {"max_rounds": 1, "militants_wait": False}  # or none of these militants could move
         content["cards"] = {key: card | {"copies": 1} for key, card in content["cards"].items()}
         for party in content["parties"].values():
             party["militants"] = {"palace": 1, "mint": 1}
@@ -127,6 +127,25 @@ def test_a_whole_match_is_played_by_clicking_the_table(page, tmp_path, name, ver
         page.get_by_role("link", name="Replay it").click()
         expect(page.get_by_label("Viewpoint")).to_have_value("all")
         assert interrupt(command) == 0
+
+
+@pytest.mark.tools
+def test_militants_that_must_wait_are_not_offered_and_the_prompt_says_why(page, tmp_path):
+    content = short_game("election", 2).edition.content
+    content["parties"]["orcs"]["militants"]["mint"] = 1  # a third party, so that an election is due there
+    with match(tmp_path, hustings.load("election", 2, content), "human", "random") as (command, address):
+        page.goto(address)
+        page.locator("[data-move='play canvass']").click()
+        expect(page.get_by_role("status")).to_contain_text("must wait for their election")
+        expect(page.locator(".militants.waiting")).to_have_count(3)
+        expect(page.locator(".militants.waiting.legal, .militants:not(.waiting, .legal)")).to_have_count(0)
+        page.get_by_role("button", name="Hint").click()
+        expect(page.locator(".militants.hinted:not(.waiting)")).to_be_visible()
+        expect(page.get_by_role("status")).to_contain_text("must wait for their election")
+        page.locator("[data-move='pick elves library']").click()
+        expect(page.locator("[data-move='send mint']")).to_be_visible()
+        assert interrupt(command) == 130
+        expect(page.get_by_role("status")).to_contain_text("The match was stopped")
 
 
 @pytest.mark.tools

@@ -73,6 +73,24 @@ def test_a_vote_lies_face_down_until_the_count_turns_it_up(page, static_site):
     expect(page.get_by_text("party hidden")).to_have_count(3)
 
 
+@pytest.mark.parametrize(("edition", "wait"), [("house-1", False), ("house-2", True)])
+def test_a_due_districts_militants_are_shown_waiting_only_in_an_edition_where_they_do(page, static_site, edition, wait):
+    replay = played(hustings.load("election", 2, edition))
+    state = next(it for it in replay.states() if any(ward.due for ward in it.view(None).wards))
+    (due,) = (ward for ward in state.view(None).wards if ward.due)
+    page.goto(f"{publish(static_site, replay)}#move={state.move_number - 1}")
+    expect(page.locator(".ballot-box")).to_have_count(1)
+    assert page.locator(".padlock").count() == wait
+    waiting = page.get_by_role("img", name=f"in {replay.game.districts[due.key].name}, waiting for its election")
+    assert waiting.count() == wait * len(due.militants)
+    assert ("must wait" in page.locator(f"[data-district={due.key}]").get_attribute("data-tip")) == wait
+    assert ("padlock" in page.locator(".city-map figcaption").inner_text()) == wait
+
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(".ballot-box, .padlock")).to_have_count(0)
+    expect(page.locator(".city-map figcaption")).not_to_contain_text("padlock")
+
+
 def test_the_keys_the_scrubber_the_moves_and_the_address_all_lead_to_a_move(page, static_site):
     replay = played(short_game("london", 2))
     page.goto(publish(static_site, replay))

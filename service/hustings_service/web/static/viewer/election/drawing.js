@@ -48,9 +48,12 @@ function draw(table, scene) {
 
 function prompt({ pieces, parties }, { view, offer }) {
   const [card, district] = [pieces.cards[view.playing]?.name, pieces.districts[view.district]?.name];
+  const whose = view.wards.some((ward) => ward.waiting)
+    ? "any party's, but those by a padlock must wait for their election"
+    : "any party's, anywhere";
   return {
     moving: `Play ${view.has_played ? "another" : "a"} card to move militants, or pass and keep your cards for the vote.`,
-    picking: `Pick the militants that ${card} moves: any party's, anywhere.`,
+    picking: `Pick the militants that ${card} moves: ${whose}.`,
     sending: `Send ${parties.get(view.picked)?.name} from ${district} to a marked district.`,
     calling: "Call the next election, in a marked district.",
     voting: offer.held

@@ -8,6 +8,7 @@ import { road } from "./plan.js";
 const LONGEST_NAME = 14;
 const [GROUP_WIDTH, GROUP_HEIGHT] = [64, 38];
 const BALLOT_BOX = "M-15-2h30v17h-30zM-7-2v-14H7v14M-3-11l6 5M3-11l-6 5";
+const PADLOCK = { shackle: "M-4.5-2v-4a4.5 4.5 0 0 1 9 0v4", body: "M-7-2h14v11h-14z" };
 const at = (x, y, scale = 1) => `translate(${x} ${y}) scale(${scale})`;
 
 export function cityMap(table, scene) {
@@ -36,6 +37,7 @@ export function cityMap(table, scene) {
   );
   const key = [
     "A coin is a district's worth, a flag its representative, and a ballot box an election that is due.",
+    view.wards.some((ward) => ward.waiting) && " A padlock means that the militants there must wait for it.",
     plan.canals.length > 0 && " There is no border across a canal.",
     plan.roads.length > 0 && " A dotted road is a border between the districts at its ends.",
   ];
@@ -49,7 +51,7 @@ function land({ plan, parties, pieces }, { offer }, ward) {
   const state = holder
     ? `Won by ${holder.name}. `
     : ward.due
-      ? "An election is due. "
+      ? `An election is due${ward.waiting ? ", and its militants must wait for it" : ""}. `
       : ward.tied
         ? "Tied in this round. "
         : "";
@@ -100,6 +102,7 @@ function label(table, scene, ward, earlier) {
     ),
     svg("path.landmark", { d: landmark(ward.key), transform: at(-19, -66, 1.6) }),
     svg("g", { transform: at(46, -46) }, status),
+    ward.waiting && padlock(),
     svg(
       "text.district-name",
       { y: -8 },
@@ -117,16 +120,17 @@ function label(table, scene, ward, earlier) {
 function militants({ parties, pieces }, { view, offer }, ward, earlier) {
   const size = ward.militants.length;
   const across = size > 6 ? 4 : size === 4 ? 2 : 3;
+  const where = `in ${pieces.districts[ward.key].name}${ward.waiting ? ", waiting for its election" : ""}`;
   const group = ({ party, count }, place) => {
     const row = Math.floor(place / across);
     const x = ((place % across) - (Math.min(across, size - row * across) - 1) / 2) * GROUP_WIDTH;
-    const words = `${counted(count, "militant")} of ${parties.get(party).name} in ${pieces.districts[ward.key].name}`;
+    const words = `${counted(count, "militant")} of ${parties.get(party).name} ${where}`;
     const isChanged = earlier.militants.find((it) => it.party === party)?.count !== count;
     const isPicked = view.picked === party && view.district === ward.key;
     const element = svg(
       "g.militants",
       {
-        class: (isChanged || isPicked) && "changed",
+        class: [(isChanged || isPicked) && "changed", ward.waiting && "waiting"],
         transform: at(x, row * GROUP_HEIGHT),
         role: "img",
         "aria-label": words,
@@ -139,6 +143,15 @@ function militants({ parties, pieces }, { view, offer }, ward, earlier) {
     return offer.mark(element, `pick ${party} ${ward.key}`);
   };
   return svg("g", { transform: at(0, size > 3 ? 18 : 32, size > 6 ? 0.72 : 1) }, ward.militants.map(group));
+}
+
+function padlock() {
+  return svg(
+    "g.padlock",
+    { transform: at(77, -42, 1.3) },
+    svg("path.shackle", { d: PADLOCK.shackle }),
+    svg("path", { d: PADLOCK.body }),
+  );
 }
 
 /** An arrow for the militants that have just moved. */
