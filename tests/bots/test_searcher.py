@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import hustings
-from hustings_bots import Bot, Fault, Turn, builtin, builtin_names, play, searcher
+from hustings_bots import Bot, Fault, Turn, ask, builtin, builtin_names, play, searcher
 from hustings_bots.bot import seated
 from tests.engine.conformance.toy import Toy
 
@@ -120,3 +120,16 @@ def test_in_election_it_does_not_wait_for_rivals_who_never_move():
 def test_a_bad_name_or_param_is_refused(name, params, message):
     with pytest.raises(ValueError, match=message):
         play(GAME, [name, "random"], params={0: params})
+
+
+@pytest.mark.parametrize("name", ["search", "greedy"])
+def test_a_subclass_of_a_built_in_may_have_params_of_its_own_and_the_built_ins_are_still_checked(name):
+    class Mine(builtin(name)):
+        def move(self, turn):
+            super().move(turn)
+            return turn.moves[self.params["choice"]]
+
+    state = hustings.load("election").new_state(1)
+    assert ask(Mine, state, params={"choice": -1, "simulations": 2}) == state.legal_moves()[-1]
+    with pytest.raises(ValueError, match=r"params\.mistakes must be a number from 0 to 1"):
+        ask(Mine, state, params={"choice": 0, "mistakes": 2})

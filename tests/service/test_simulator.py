@@ -218,3 +218,54 @@ def test_alone_it_prints_its_address_and_answers_there():
                 assert len(SimulatorStub(channel).Sample(request).states) == 3
         finally:
             process.terminate()
+
+
+def in_a_vote():
+    """Return a match of Election whose mover has seen its rivals favour some parties, and a root with its events."""
+    state = GAMES[1].new_state(2)
+    while not (state.move_number > 80 and len(state.view(None).votes) > 1 and len(state.legal_moves()) > 1):
+        state.apply(state.suggest("quick"))
+    root = root_of(state)
+    codec_for(state.game).write_events(state.events(state.seat), root.events)
+    return state, root
+
+
+def test_given_the_seats_events_a_search_is_the_one_that_python_makes_with_its_beliefs(stub):
+    state, root = in_a_vote()
+    view = state.view(state.seat)
+    answer = stub.Search(pb.SearchRequest(root=root, simulations=300, seed=3))
+    informed, blind = (
+        hustings.search(state.game, view, simulations=300, seed=3, beliefs=beliefs)
+        for beliefs in (state.game.infer(view, state.events(state.seat)), None)
+    )
+    found = [(it.move, it.visits, it.value) for it in answer.candidates if it.visits]
+    assert found == [(it.move, it.visits, it.value) for it in informed.candidates if it.visits]
+    assert informed.candidates != blind.candidates
+
+
+def test_a_roots_own_beliefs_hold_in_every_world(stub):
+    state, root = in_a_vote()
+    rival = (state.seat + 1) % 4
+    party = next(key for key in state.game.parties if key != state.view(state.seat).me.party)
+    root.beliefs_json = json.dumps({"parties": {rival: party}})
+    sampled = stub.Sample(pb.SampleRequest(root=root, count=12, seed=1, with_views=True)).states
+    reached = stub.Apply(pb.ApplyRequest(root=root, worlds=[it.world for it in sampled], with_views=True)).states
+    assert list(reached) == list(sampled)
+    assert {codec_for(state.game).read_view(it.views[rival]).me.party for it in sampled} == {party}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda root: setattr(root, "beliefs_json", "[1]"), "must be a JSON object"),
+        (lambda root: setattr(root, "beliefs_json", '{"partys": {}}'), "did you mean 'parties'"),
+        (lambda root: setattr(root, "beliefs_json", '{"parties": {"9": "orcs"}}'), "a seat in `parties`"),
+        (lambda root: setattr(root, "beliefs_json", '{"leanings": {"0": {"orcs": 0.5}}}'), "leanings[0]['orcs']"),
+        (lambda root: root.events.add(seat=9, verb="pick", targets=["orcs", "mint"]), "a seat in `leanings`"),
+        (lambda root: root.events.add(seat=9, verb="reveal", targets=["ace"]), "root.events has an event"),
+    ],
+)
+def test_beliefs_or_events_that_cannot_be_true_are_refused(stub, change, cause):
+    _, root = in_a_vote()
+    change(root)
+    assert cause in refusal(stub.Search, pb.SearchRequest(root=root, simulations=1))

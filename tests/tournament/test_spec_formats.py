@@ -7,6 +7,7 @@ import pytest
 import hustings
 from hustings_tournament.records import Clock
 from hustings_tournament.spec import TournamentFileError, parse_tournament, read_tournament, with_bot
+from hustings_tournament.spec.final import final_of
 from tests.tournament.samples import builtins, cup
 
 ADA = {"name": "ada", "remote": True}
@@ -132,3 +133,11 @@ class TestWithoutCommands:
         request = {"name": "Cup", "game": "london", "format": "ladder"}
         with pytest.raises(TournamentFileError, match="edition must be a table"):
             parse_tournament(request, folder=Path(), source="request", edition="mine.toml", allow_commands=False)
+
+
+@pytest.mark.parametrize(("named", "played"), [({}, "house-2"), ({"edition": "house-1"}, "house-1")])
+def test_a_house_edition_can_be_named_even_where_no_file_may_be_read_and_a_final_keeps_it(named, played):
+    request = {"name": "Cup", "game": "election", "bots": [ADA, ADA | {"name": "bob"}], **named}
+    tournament = parse_tournament(request, folder=Path(), source="request", allow_commands=False)
+    assert tournament.load_game().edition.name == played
+    assert final_of(tournament, ["ada", "bob"], {"name": "Final"}).load_game().edition.name == played

@@ -241,3 +241,14 @@ def test_an_edited_view_is_refused_or_is_given_back_and_played_out(phase, seat, 
     assert sample.view(plain["seat"]).to_dict() == plain
     sample.playout(1)
     assert GAME.parse_view(sample.view(0).to_dict()).phase is Phase.OVER
+
+
+def test_beliefs_that_are_changed_between_samples_of_one_view_are_read_afresh():
+    game = hustings.load("election", 3)
+    view, beliefs = game.new_state(1).view(0), {}
+    samples = []
+    for party in (others := [key for key in game.parties if key != view.me.party]):
+        beliefs[1] = party
+        samples.append(game.sample(view, 1, parties=beliefs))
+    assert [it.view(1).me.party for it in samples] == others
+    assert [pickle.loads(pickle.dumps(it)).view(1).me.party for it in samples] == others

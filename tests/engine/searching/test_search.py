@@ -260,3 +260,21 @@ def test_a_match_that_is_over_cannot_be_searched():
     state.playout(1)
     with pytest.raises(ValueError, match="the match is over"):
         search(LONDON, state.view(0), simulations=1)
+
+
+def test_a_game_in_plain_python_is_searched_with_its_beliefs():
+    given = set()
+
+    class Game(games.Crowd):
+        def imagine(self, view, seed, hunch=None):
+            given.add(hunch)
+            return super().imagine(view, seed)
+
+        def mover(self, secret, *moves):
+            return None if moves else 0
+
+        def scores(self, secret, *moves):
+            return [moves[0], 0]
+
+    first_move(Game, 2, simulations=5, beliefs={"hunch": "red"})
+    assert given == {"red"}
