@@ -124,5 +124,5 @@ def test_a_missing_toolchain_is_a_warning(monkeypatch):
 def test_the_python_starter_passes_its_own_tests():
     new("python", ".")
     result = subprocess.run([sys.executable, "-m", "unittest"], capture_output=True, text=True, check=False)
-    assert "Ran 2 tests" in result.stderr
+    assert "Ran 3 tests" in result.stderr
     assert result.returncode == 0, result.stderr

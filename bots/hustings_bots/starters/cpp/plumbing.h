@@ -85,7 +85,8 @@ struct Ward {
   std::vector<std::string> borders;
   std::map<std::string, int> militants;  // of each party that has any here
   std::string representative;            // the party that has won it
-  bool due = false;                      // whether it votes in this round, unless militants leave first
+  bool due = false;                      // whether it votes in this round, as things stand
+  bool waiting = false;                  // whether its militants cannot be picked until it has voted
 };
 
 // A face-down card. Its `card` is "" unless you laid it.
@@ -114,7 +115,10 @@ struct Election {
       }
       ward.representative = key(edition.parties(), view.representatives(id));
     }
-    for (uint32_t id : view.due()) wards[id].due = true;
+    for (uint32_t id : view.due()) {
+      wards[id].due = true;
+      wards[id].waiting = edition.figures().militants_wait();
+    }
     for (int at = 0; at < view.vote_seats_size(); ++at) {
       votes.push_back({view.vote_seats(at), key(edition.parties(), view.vote_parties(at)),
                        key(edition.cards(), view.vote_cards(at))});

@@ -93,7 +93,7 @@ double ElectionWorth(const Election& game, const pb::MoveInfo& move) {
   if (verb == "play" && game.Card(targets[0]).moves() == "one") {
     double gain = -100;
     for (const Ward& ward : game.wards) {
-      if (ward.militants.contains(game.party)) gain = std::max(gain, BestStep(game, ward.key));
+      if (ward.militants.contains(game.party) && !ward.waiting) gain = std::max(gain, BestStep(game, ward.key));
     }
     return gain - 0.3 - 0.1 * game.Card(targets[0]).value();  // a card that moves cannot also vote
   }

@@ -104,7 +104,8 @@ type Ward struct {
 	Borders        []string
 	Militants      map[string]int // of each party that has any here
 	Representative string         // the party that has won it
-	Due            bool           // whether it votes in this round, unless militants leave first
+	Due            bool           // whether it votes in this round, as things stand
+	Waiting        bool           // whether its militants cannot be picked until it has voted
 }
 
 // Vote is a face-down card. Its Card is "" unless you laid it.
@@ -182,6 +183,7 @@ func newElection(view *pb.ElectionView, edition *pb.ElectionEdition, me *pb.Elec
 		ward := &Ward{Key: district.Key, Worth: int(district.Worth), Militants: map[string]int{}}
 		ward.Representative = keyOf(parties, view.Representatives[id])
 		ward.Due = slices.Contains(view.Due, uint32(id))
+		ward.Waiting = ward.Due && edition.Figures.GetMilitantsWait()
 		for _, next := range district.Borders {
 			ward.Borders = append(ward.Borders, districts[next].Key)
 		}

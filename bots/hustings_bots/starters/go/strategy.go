@@ -131,7 +131,7 @@ func electionWorth(game *Election, move *pb.MoveInfo) float64 {
 		if card := game.Card(move.Targets[0]); card.Moves == "one" {
 			gain := -100.0
 			for _, ward := range game.Wards {
-				if ward.Militants[game.Party] > 0 {
+				if ward.Militants[game.Party] > 0 && !ward.Waiting {
 					gain = max(gain, bestStep(game, ward.Key))
 				}
 			}

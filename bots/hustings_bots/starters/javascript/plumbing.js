@@ -94,7 +94,10 @@ export class Election {
     this.picked = parties[view.picked]?.key;
     /** Where they stand, or where the election in hand is. */
     this.district = districts[view.district]?.key;
-    /** Each district as it stands. Its `militants` has only the parties that have any there. */
+    /**
+     * Each district as it stands. Its `militants` has only the parties that have any there. It is `due` if it votes in
+     * this round, as things stand, and `waiting` if its militants cannot be picked until it has.
+     */
     this.wards = districts.map(({ key, worth, borders }, id) => ({
       key,
       worth,
@@ -104,6 +107,7 @@ export class Election {
       ),
       representative: parties[view.representatives[id]]?.key,
       due: view.due.includes(id),
+      waiting: view.due.includes(id) && Boolean(edition.figures?.militantsWait),
     }));
     /** The face-down cards of the election in hand, in the order laid. You see the `card` only of your own. */
     this.votes = view.voteSeats.map((seat, place) => ({

@@ -96,8 +96,8 @@ function electionWorth(game, { verb, targets }) {
     case "play": {
       const card = game.card(targets[0]);
       if (card.moves !== "one") break;
-      const ours = game.wards.filter((ward) => ward.militants.has(game.party));
-      const gain = Math.max(...ours.map((ward) => bestStep(game, ward.key)));
+      const free = game.wards.filter((ward) => ward.militants.has(game.party) && !ward.waiting);
+      const gain = Math.max(-100, ...free.map((ward) => bestStep(game, ward.key)));
       return gain - 0.3 - 0.1 * card.value; // a card that moves cannot also vote
     }
     case "pick":

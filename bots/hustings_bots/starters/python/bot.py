@@ -107,7 +107,8 @@ def election_worth(game: Election, view: ElectionView, move: Move) -> float:
 
     match move.verb:
         case "play" if game.cards[move.targets[0]].moves == "one":
-            gain = max(best_step(ward.key) for ward in view.wards if ward.count(party))
+            free = [ward for ward in view.wards if ward.count(party) and not ward.waiting]
+            gain = max((best_step(ward.key) for ward in free), default=-100)
             return gain - 0.3 - 0.1 * game.cards[move.targets[0]].value  # a card that moves cannot also vote
         case "pick" if move.targets[0] == party:
             return best_step(move.targets[1])

@@ -17,6 +17,17 @@ class MineTest(unittest.TestCase):
         self.assertEqual(ask(Mine, game, view.edit(money=30)).verb, "buy")
         self.assertNotEqual(ask(Mine, game, view.edit(money=0)).verb, "buy")
 
+    def test_it_spends_no_card_on_militants_that_must_wait(self):
+        # An election is due in the glade, and our one militant there would do better in the mint.
+        edition = hustings.load("election").edition.content
+        ours, theirs = {"militants": {"glade": 1}}, {"militants": {"glade": 1, "mint": 1}}
+        edition["parties"] = {"elves": ours, "orcs": theirs, "undead": theirs}
+        for wait, verb in [(False, "play"), (True, "pass")]:
+            edition["rules"]["militants_wait"] = wait
+            game = hustings.load("election", players=2, edition=edition)
+            view = game.new_state(seed=1).view(0).edit(party="elves")
+            self.assertEqual(ask(Mine, game, view).verb, verb)
+
     def test_it_beats_random(self):
         for name in ("london", "election"):
             state = play(hustings.load(name, players=2), [Mine, "random"], seed=1)

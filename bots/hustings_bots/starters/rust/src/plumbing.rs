@@ -181,8 +181,10 @@ pub struct Ward<'a> {
     pub militants: BTreeMap<&'a str, i32>,
     /// The party that has won it.
     pub representative: &'a str,
-    /// Whether it votes in this round, unless militants leave first.
+    /// Whether it votes in this round, as things stand.
     pub due: bool,
+    /// Whether its militants cannot be picked until it has voted.
+    pub waiting: bool,
 }
 
 /// A face-down card. Its `card` is "" unless you laid it.
@@ -197,6 +199,7 @@ impl<'a> Election<'a> {
         let card = |id: Option<u32>| id.map_or("", |id| &edition.cards[id as usize].key);
         let party = |id: Option<u32>| id.map_or("", |id| &edition.parties[id as usize].key);
         let district = |id: Option<u32>| id.map_or("", |id| &edition.districts[id as usize].key);
+        let militants_wait = edition.figures.is_some_and(|it| it.militants_wait);
         let wards = edition.districts.iter().enumerate().map(|(id, it)| Ward {
             key: &it.key,
             worth: it.worth,
@@ -207,6 +210,7 @@ impl<'a> Election<'a> {
                 .collect(),
             representative: party(view.representatives[id].try_into().ok()),
             due: view.due.contains(&(id as u32)),
+            waiting: militants_wait && view.due.contains(&(id as u32)),
         });
         let votes = view.vote_seats.iter().enumerate().map(|(at, &seat)| Vote {
             seat,

@@ -110,8 +110,8 @@ fn election_worth(game: &Election, option: &MoveInfo) -> f64 {
     let targets = &option.targets;
     match option.verb.as_str() {
         "play" if game.card(&targets[0]).moves == "one" => {
-            let ours = game.wards.iter().filter(|ward| ward.militants.contains_key(game.party));
-            let gain = ours.map(|ward| best_step(game, ward.key)).fold(-100.0, f64::max);
+            let free = game.wards.iter().filter(|ward| ward.militants.contains_key(game.party) && !ward.waiting);
+            let gain = free.map(|ward| best_step(game, ward.key)).fold(-100.0, f64::max);
             // A card that moves cannot also vote.
             gain - 0.3 - 0.1 * game.card(&targets[0]).value as f64
         }

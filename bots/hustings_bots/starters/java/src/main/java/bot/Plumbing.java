@@ -251,7 +251,8 @@ public final class Plumbing {
    *
    * @param militants of each party that has any here
    * @param representative the party that has won it
-   * @param due whether it votes in this round, unless militants leave first
+   * @param due whether it votes in this round, as things stand
+   * @param waiting whether its militants cannot be picked until it has voted
    */
   record Ward(
       String key,
@@ -259,7 +260,8 @@ public final class Plumbing {
       List<String> borders,
       Map<String, Integer> militants,
       String representative,
-      boolean due) {
+      boolean due,
+      boolean waiting) {
     private static Ward of(ElectionView view, ElectionEdition edition, int id) {
       var district = edition.getDistricts(id);
       var borders = new ArrayList<String>();
@@ -276,8 +278,9 @@ public final class Plumbing {
       int winner = view.getRepresentatives(id);
       String representative = winner < 0 ? "" : edition.getParties(winner).getKey();
       boolean due = view.getDueList().contains(id);
+      boolean waiting = due && edition.getFigures().getMilitantsWait();
       return new Ward(
-          district.getKey(), district.getWorth(), borders, militants, representative, due);
+          district.getKey(), district.getWorth(), borders, militants, representative, due, waiting);
     }
   }
 

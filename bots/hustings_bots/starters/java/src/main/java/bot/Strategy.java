@@ -136,7 +136,8 @@ final class Strategy {
         var card = game.card(key);
         double gain = -100;
         for (Ward ward : game.wards()) {
-          if (card.getMoves().equals("one") && ward.militants().containsKey(game.party())) {
+          boolean free = ward.militants().containsKey(game.party()) && !ward.waiting();
+          if (card.getMoves().equals("one") && free) {
             gain = Math.max(gain, bestStep(game, ward.key()));
           }
         }
