@@ -21,20 +21,22 @@ from hustings_tournament.spec import read_bot_file
 from tests.service.command import Server, wait_for
 
 PATIENCE = 60
+BOT_SEED = 2**53 - 1000
+"""Near the top, where a language that kept too few of its bits would show it."""
 STATE = hustings.load("election", players=2).new_state(seed=1)
 
 
 def match_start(handle, **params):
-    message = MatchStart(handle=handle, params_json=json.dumps(params), bot_seed=2**53 - 1)
+    message = MatchStart(handle=handle, params_json=json.dumps(params), bot_seed=BOT_SEED)
     codec_for(STATE.game).write_game(message)
     return message
 
 
-def turn(turn_id, number=0, events=0, **fields):
-    """`number` tells a probe what to do."""
-    message = Turn(turn_id=turn_id, move_number=number, legal_moves=STATE.legal_moves(), move_seconds=60, **fields)
-    message.events.extend([Event(verb="pass")] * events)
-    codec_for(STATE.game).write_view(STATE.view(0), message.view)
+def turn(turn_id, number=0, events=0, state=STATE, **fields):
+    """`number` tells a probe what to do. The events are numbered from ten times `turn_id`."""
+    message = Turn(turn_id=turn_id, move_number=number, legal_moves=state.legal_moves(), move_seconds=60, **fields)
+    message.events.extend(Event(move_number=10 * turn_id + place, verb="pass") for place in range(events))
+    codec_for(state.game).write_view(state.view(0), message.view)
     return message
 
 

@@ -18,6 +18,24 @@ pytestmark = [pytest.mark.tools, pytest.mark.timeout(BUILD_SECONDS)]
 
 ALL = [language.name for language in LANGUAGES]
 EXAMPLE = Path(__file__).parents[2] / "examples/go-search"
+SEARCHER = """
+import { simulator } from "./plumbing.js";
+
+export const version = "1";
+
+export class Strategy {
+  constructor(match) {
+    this.match = match;
+  }
+
+  async choose(turn) {
+    if (turn.moves.length === 1) return { move: turn.moves[0] };
+    const { simulations } = this.match.params;
+    const found = await simulator().search({ root: turn.root, seed: turn.seed, simulations });
+    return { move: this.match.moves[found.candidates[0].move] };
+  }
+}
+"""
 STRICTLY = {
     "python": ["ruff format --check", "ruff check"],
     "javascript": ["npm install --no-audit --no-fund", "npm run lint", "npm test"],
@@ -60,12 +78,16 @@ def test_a_starter_passes_the_check(starter, language, tmp_path):
     assert hustings(tmp_path, "check", starter(language))["passed"]
 
 
-@pytest.mark.parametrize(("game", "players"), [("london", 4), ("election", 6)])
+@pytest.mark.parametrize(
+    ("game", "players", "edition"), [("london", 4, "house-1"), ("election", 6, "house-1"), ("election", 6, "house-2")]
+)
 def test_all_six_play_a_tournament_with_no_strike_and_by_the_same_rules_of_thumb(
-    entries, starter, tmp_path, game, players
+    entries, starter, tmp_path, game, players, edition
 ):
     bots = {name: table | {"params": {"noise": 0}} for name, table in entries.items()}
-    cup = write_cup(tmp_path, bots, game=game, players=players, seed=1, duplicate=False, matches_per_bot=players)
+    cup = write_cup(
+        tmp_path, bots, game=game, edition=edition, players=players, seed=1, duplicate=False, matches_per_bot=players
+    )
     rows = hustings(tmp_path, "run", cup)["standings"]
     assert sorted(row["bot"] for row in rows if row["matches"] >= players) == sorted(ALL)
     assert not any(row["strikes"] or row["forfeits"] for row in rows)
@@ -125,3 +147,23 @@ def test_the_example_that_searches_beats_its_own_starter(starter, searcher, tmp_
     assert rows[0]["wins"] >= 4
     for command in STRICTLY["go"]:
         run_in(searcher, shlex.split(command))
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_starter_that_calls_search_plays_the_same_matches_as_the_built_in(starter, tmp_path, players):
+    folder = shutil.copytree(starter("javascript"), tmp_path / "searcher", symlinks=True)
+    (folder / "strategy.js").write_text(SEARCHER)
+
+    def play(name, table):
+        """Return the moves of each match, by the searcher's seat."""
+        bots = {f"rival {place}": {"builtin": "greedy"} for place in range(1, players)}
+        bots["searcher"] = table | {"params": {"simulations": 50}}
+        (here := tmp_path / name).mkdir()
+        cup = write_cup(here, bots, game="election", players=players, seed=1, duplicate=True)
+        assert not any(row["strikes"] or row["forfeits"] for row in hustings(here, "run", cup)["standings"])
+        records = stored_records(here / "hustings-data")
+        return {[seat.bot for seat in record.seats].index("searcher"): record.replay.moves for record in records}
+
+    theirs = play("built-in", {"builtin": "search"})
+    assert sorted(theirs) == list(range(players))
+    assert play("starter", {"command": read_bot_file(folder).command, "cwd": folder, "simulator": True}) == theirs

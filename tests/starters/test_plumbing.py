@@ -2,7 +2,8 @@
 
 A probe is a strategy that notes how many turns and events it has been given. At move 101 it throws, at 102 it thinks
 for a second, at 103 it writes a huge note, at 104 it notes how many moves the simulator scores, and at 105 it
-notes its seconds and its free seconds.
+notes its seconds and its free seconds. At 106 it notes its seed and the move number of each event in its root, and at
+107 it notes each move's visits in a search, which it asks for as its README says.
 """
 
 import asyncio
@@ -12,13 +13,15 @@ import re
 import pytest
 from grpc import StatusCode
 
+import hustings
+from hustings_api.codec import Codec
 from hustings_api.v1.arena_pb2 import Fault, Goodbye, MatchEnd, Ping, Pong, Rejoin
 from hustings_api.v1.game_pb2 import Event
 from hustings_bots.starters import LANGUAGES
 from tests.service.command import started, wait_for
 from tests.service.proxy import Proxy
 from tests.service.rig import running, until
-from tests.starters.puppet import STATE, Referee, certificate, launched, match_start, turn
+from tests.starters.puppet import BOT_SEED, STATE, Referee, certificate, launched, match_start, turn
 from tests.starters.workshop import BUILD_SECONDS
 
 pytestmark = [pytest.mark.tools, pytest.mark.timeout(BUILD_SECONDS)]
@@ -91,6 +94,35 @@ def test_a_bot_that_falls_behind_skips_to_the_latest_turn_with_every_event(bot, 
     assert (latest.turn_id, latest.note) == (3, "2 7")
 
 
+def test_the_root_holds_each_event_of_the_match_once_whatever_befalls_the_bot(bot, referee):
+    def numbers_in_root(turn_id, events):
+        seed, *numbers = map(int, stream.ask(turn=turn(turn_id, 106, events)).note.split())
+        assert seed == BOT_SEED + 106
+        return numbers
+
+    stream = referee.welcome()
+    stream.ask(match_start=match_start("a"))
+    assert numbers_in_root(1, events=2) == [10, 11]
+    assert not stream.ask(turn=turn(2, 101, events=1)).HasField("move")
+    assert numbers_in_root(3, events=1) == [10, 11, 20, 30]
+
+    stream.end(StatusCode.UNAVAILABLE)
+    stream = referee.welcome(rejoined=True)
+    assert stream.hello.rejoin.events_seen == 4
+    stream.ask(match_start=match_start("a"))
+    assert numbers_in_root(3, events=0) == [10, 11, 20, 30]
+    stream.send(turn=turn(4, 102, events=1))
+    bot.said("thinking")
+    stream.send(turn=turn(5, events=1))  # which it skips
+    stream.send(turn=turn(6, 106, events=1))
+    assert stream.hear().turn_id == 4
+    assert stream.hear().note.split()[1:] == ["10", "11", "20", "30", "40", "50", "60"]
+
+    stream.send(match_end=MatchEnd(handle="a", events=[Event()]))
+    stream.ask(match_start=match_start("b"))
+    assert numbers_in_root(7, events=1) == [70]
+
+
 def test_a_ping_is_answered_while_the_strategy_thinks(bot, referee):
     stream = referee.welcome(silence_seconds=60)
     assert stream.hello.answers_pings
@@ -130,7 +162,21 @@ def test_a_refusal_ends_the_bot_with_the_reason(bot, referee, status):
 
 
 @pytest.mark.parametrize("kind", ["tcp", "unix"])
-def test_a_strategy_can_call_the_simulator(probe, referee, tmp_path, tmp_path_factory, kind):
+def test_a_strategy_can_call_the_simulator_and_finds_what_python_would(
+    probe, referee, tmp_path, tmp_path_factory, kind
+):
+    state = STATE.clone()
+    while state.move_number < 30 or state.seat != 0 or len(state.legal_moves()) not in range(3, 20):
+        state.apply(state.suggest("greedy", state.move_number))
+    view, events, later = state.view(0), state.events(0), turn(2, 107, state=state)
+    Codec.write_events(events, later.events)
+
+    def visits(beliefs):
+        found = hustings.search(state.game, view, simulations=200, seed=BOT_SEED + 107, beliefs=beliefs)
+        return [f"{int(it.move)}:{it.visits}" for it in found.candidates]
+
+    expected = visits(state.game.infer(view, events))
+    assert expected != visits({})
     folders = [probe(language) for language in PROBED]
     where = "127.0.0.1:0" if kind == "tcp" else f"unix://{tmp_path_factory.mktemp('s')}/s"
     with started(tmp_path, "simulator", "--listen", where) as simulator:
@@ -140,6 +186,7 @@ def test_a_strategy_can_call_the_simulator(probe, referee, tmp_path, tmp_path_fa
                 stream = referee.welcome()
                 stream.ask(match_start=match_start("a"))
                 assert stream.ask(turn=turn(1, 104)).note == str(len(STATE.legal_moves()))
+                assert stream.ask(turn=later).note.split() == expected
 
 
 async def test_all_six_redial_and_play_on_with_no_strike_when_their_links_go_silent(starter, tmp_path):

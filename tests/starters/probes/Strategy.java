@@ -2,6 +2,7 @@ package bot;
 
 import hustings.api.v1.MatchEnd;
 import hustings.api.v1.ScoreRequest;
+import hustings.api.v1.SearchRequest;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -32,6 +33,20 @@ final class Strategy {
         note = "" + Plumbing.simulator().score(request).getMovesCount();
       }
       case 105 -> note = turn.seconds() + " " + turn.freeSeconds();
+      case 106 -> {
+        note = "" + turn.seed();
+        for (var event : turn.root().getEventsList()) {
+          note += " " + event.getMoveNumber();
+        }
+      }
+      case 107 -> {
+        var request = SearchRequest.newBuilder();
+        request.setRoot(turn.root()).setSeed(turn.seed()).setSimulations(200);
+        note = "";
+        for (var it : Plumbing.simulator().search(request.build()).getCandidatesList()) {
+          note += it.getMove() + ":" + it.getVisits() + " ";
+        }
+      }
       default -> {}
     }
     return new Plumbing.Choice(turn.moves().get(0), note);

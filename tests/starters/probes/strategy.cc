@@ -25,6 +25,20 @@ struct Probe : Strategy {
       note = std::to_string(simulator::Score(request).moves_size());
     }
     if (turn.number == 105) note = std::to_string(turn.seconds) + " " + std::to_string(turn.free_seconds);
+    if (turn.number == 106) {
+      note = std::to_string(turn.seed);
+      for (const pb::Event& event : turn.root.events()) note += " " + std::to_string(event.move_number());
+    }
+    if (turn.number == 107) {
+      pb::SearchRequest request;
+      *request.mutable_root() = turn.root;
+      request.set_seed(turn.seed);
+      request.set_simulations(200);
+      pb::SearchResponse found = simulator::Search(request);
+      note.clear();
+      for (const auto& it : found.candidates())
+        note += std::to_string(it.move()) + ":" + std::to_string(it.visits()) + " ";
+    }
     return {turn.moves[0], note};
   }
 

@@ -39,6 +39,20 @@ func (s *Strategy) Choose(turn *Turn) (*pb.MoveInfo, string) {
 		note = fmt.Sprint(len(scores.Moves))
 	case 105:
 		note = fmt.Sprint(turn.Seconds, turn.FreeSeconds)
+	case 106:
+		note = fmt.Sprint(turn.Seed)
+		for _, event := range turn.Root.Events {
+			note += fmt.Sprint(" ", event.MoveNumber)
+		}
+	case 107:
+		found, err := Simulator().Search(context.Background(), &pb.SearchRequest{Root: turn.Root, Seed: turn.Seed, Simulations: 200})
+		if err != nil {
+			panic(err)
+		}
+		note = ""
+		for _, it := range found.Candidates {
+			note += fmt.Sprintf("%d:%d ", it.Move, it.Visits)
+		}
 	}
 	return turn.Moves[0], note
 }

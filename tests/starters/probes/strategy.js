@@ -20,6 +20,11 @@ export class Strategy {
     if (turn.number === 103) note = "a" + "🂡".repeat(9000);
     if (turn.number === 104) note = (await simulator().score({ root: turn.root, playouts: 1 })).moves.length;
     if (turn.number === 105) note = `${turn.seconds} ${turn.freeSeconds}`;
+    if (turn.number === 106) note = [turn.seed, ...turn.root.events.map((event) => event.moveNumber)].join(" ");
+    if (turn.number === 107) {
+      const found = await simulator().search({ root: turn.root, seed: turn.seed, simulations: 200 });
+      note = found.candidates.map((it) => `${it.move}:${it.visits}`).join(" ");
+    }
     return { move: turn.moves[0], note };
   }
 

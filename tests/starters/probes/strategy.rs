@@ -25,6 +25,20 @@ impl Strategy {
                 note = Simulator::connect().unwrap().score(request).unwrap().moves.len().to_string();
             }
             105 => note = format!("{} {}", turn.seconds, turn.free_seconds),
+            106 => {
+                note =
+                    turn.root().events.iter().fold(turn.seed.to_string(), |all, it| format!("{all} {}", it.move_number))
+            }
+            107 => {
+                let request = pb::SearchRequest {
+                    root: Some(turn.root()),
+                    seed: turn.seed,
+                    simulations: 200,
+                    ..Default::default()
+                };
+                let found = Simulator::connect().unwrap().search(request).unwrap();
+                note = found.candidates.iter().map(|it| format!("{}:{} ", it.r#move, it.visits)).collect();
+            }
             _ => {}
         }
         (turn.moves[0], note)

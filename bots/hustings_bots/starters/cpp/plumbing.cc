@@ -330,6 +330,7 @@ class Seat {
   void Hear(const google::protobuf::RepeatedPtrField<pb::Event>& events,
             const google::protobuf::RepeatedPtrField<pb::Fault>& faults) {
     events_.MergeFrom(events);
+    history_.MergeFrom(events);
     for (const pb::Fault& fault : faults) {
       std::string kind = Lower(std::string(pb::FaultKind_Name(fault.kind()))).erase(0, sizeof "FAULT_KIND");
       std::string line = "fault at move " + std::to_string(fault.move_number()) + " (" + kind + "): " + fault.detail();
@@ -342,12 +343,15 @@ class Seat {
     last_.Clear();
     last_.set_turn_id(message.turn_id());
     if (!strategy_) return last_;
+    std::optional<Turn> turn;
     Guard("the strategy gave no move at move " + std::to_string(message.move_number()), [&] {
       *message.mutable_events() = std::exchange(events_, {});
-      Turn turn(match_, message);
-      turn.seconds = std::max(0.0, turn.seconds - waited);
-      turn.free_seconds = std::max(0.0, turn.free_seconds - waited);
-      auto [move, note] = strategy_->Choose(turn);
+      turn.emplace(match_, message);
+      // The history is lent, since a copy would cost more with each move.
+      turn->root.mutable_events()->Swap(&history_);
+      turn->seconds = std::max(0.0, turn->seconds - waited);
+      turn->free_seconds = std::max(0.0, turn->free_seconds - waited);
+      auto [move, note] = strategy_->Choose(*turn);
       if (!move) throw std::invalid_argument("Choose must return one of turn.moves");
       last_.set_move(move->id());
       // 800 bytes hold the 200 characters that are kept. The cut must not fall within one.
@@ -357,6 +361,7 @@ class Seat {
       // The referee would cut off a stream for a note that is not UTF-8.
       if (!pb::Move().ParseFromString(last_.SerializeAsString())) last_.clear_note();
     });
+    if (turn) turn->root.mutable_events()->Swap(&history_);
     return last_;
   }
 
@@ -369,7 +374,8 @@ class Seat {
  private:
   Match match_;
   std::unique_ptr<Strategy> strategy_;
-  google::protobuf::RepeatedPtrField<pb::Event> events_;  // that the strategy has not been given
+  google::protobuf::RepeatedPtrField<pb::Event> events_;   // that the strategy has not been given
+  google::protobuf::RepeatedPtrField<pb::Event> history_;  // all the events of the match so far
   std::set<std::string> faults_;
   pb::Move last_;
 };

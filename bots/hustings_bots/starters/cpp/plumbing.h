@@ -156,7 +156,8 @@ struct Turn {
         number(message.move_number()),
         seconds(message.move_seconds() + message.bank_seconds()),
         free_seconds(message.move_seconds()),
-        round_trip(message.round_trip_seconds()) {
+        round_trip(message.round_trip_seconds()),
+        seed(match.start.bot_seed() + message.move_number()) {
     double grace = std::max(0.0, message.grace_seconds() - 0.01);  // the rest is for sending the answer
     seconds += grace;
     if (message.bank_seconds() == 0) free_seconds += grace;  // it comes after the bank
@@ -181,7 +182,8 @@ struct Turn {
   double seconds;                                               // until the move is late, with the bank and the grace
   double free_seconds;                                          // how much of that leaves the bank alone
   double round_trip;  // the network's share of a move's time; leave room for it
-  pb::Root root;      // this position, for the simulator
+  pb::Root root;      // this position, with all that you have seen in the match, for the simulator
+  uint64_t seed;      // for the simulator: the one that the built-in `search` would use for this move
 };
 
 // The rules as a service, for search. It needs `simulator = true` in bot.toml, and throws if a call fails.

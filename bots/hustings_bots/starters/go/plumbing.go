@@ -52,7 +52,8 @@ type Turn struct {
 	Seconds     float64        // until the move is late, the bank and the grace included
 	FreeSeconds float64        // how much of that leaves the bank alone
 	RoundTrip   float64        // the network's share of a move's time; leave room for it
-	Root        *pb.Root       // this position, for the Simulator
+	Root        *pb.Root       // this position, with all that you have seen in the match, for the Simulator
+	Seed        uint64         // for the Simulator: the one that the built-in `search` would use for this move
 }
 
 // London is a view, with the means to name its cards and boroughs.
@@ -157,6 +158,7 @@ func NewTurn(match *Match, message *pb.Turn) *Turn {
 		FreeSeconds: message.MoveSeconds,
 		RoundTrip:   message.RoundTripSeconds,
 		Root:        &pb.Root{Game: match.Game, Players: match.Players, EditionJson: match.Edition.GetJson(), View: message.View},
+		Seed:        match.BotSeed + uint64(message.MoveNumber),
 	}
 	if message.BankSeconds == 0 {
 		turn.FreeSeconds += grace // it comes after the bank
@@ -262,6 +264,7 @@ func main() {
 			it.reply(&pb.PlayRequest{Message: &pb.PlayRequest_Ready{Ready: ready}})
 		case *pb.PlayResponse_Turn:
 			current.events = append(current.events, message.Turn.Events...)
+			current.history = append(current.history, message.Turn.Events...)
 			current.report(message.Turn.Strikes)
 			// If more is waiting, the referee has gone on, or will ask again.
 			if len(inbox) == 0 {
@@ -281,6 +284,7 @@ type seat struct {
 	match    *Match
 	strategy *Strategy
 	events   []*pb.Event // that the strategy has not been given
+	history  []*pb.Event // all the events of the match so far
 	faults   map[string]bool
 	last     *pb.Move
 }
@@ -303,6 +307,7 @@ func (s *seat) answer(message *pb.Turn, waited float64) *pb.Move {
 		guard(fmt.Sprintf("the strategy gave no move at move %d", message.MoveNumber), func() {
 			turn := NewTurn(s.match, message)
 			turn.Events, s.events = s.events, nil
+			turn.Root.Events = slices.Clip(s.history) // shared, but neither side's appends reach the other
 			turn.Seconds, turn.FreeSeconds = max(0, turn.Seconds-waited), max(0, turn.FreeSeconds-waited)
 			move, note := s.strategy.Choose(turn)
 			letters := []rune(note)

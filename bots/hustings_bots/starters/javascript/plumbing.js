@@ -40,8 +40,10 @@ export class Turn {
     this.freeSeconds = message.moveSeconds + (message.bankSeconds ? 0 : grace);
     /** The network's share of a move's time. Leave room for it. */
     this.roundTrip = message.roundTripSeconds;
-    /** This position, for the simulator. */
-    this.root = { game: match.game, players: match.players, editionJson: match.edition.json, view };
+    /** This position, with all that you have seen in the match, for the simulator. */
+    this.root = { game: match.game, players: match.players, editionJson: match.edition.json, view, events: [] };
+    /** For the simulator. It is the one that the built-in `search` would use for this move. */
+    this.seed = (match.botSeed ?? 0) + (message.moveNumber ?? 0);
   }
 }
 
@@ -135,7 +137,7 @@ export class Election {
 
 let simulatorCalls;
 
-/** The rules as a service, for search: `await simulator().score({ root: turn.root, playouts: 20 })`. */
+/** The rules as a service, as in `await simulator().search({ root: turn.root, seed: turn.seed, seconds: 0.1 })`. */
 export function simulator() {
   if (!simulatorCalls) {
     const address = process.env.HUSTINGS_SIMULATOR;
@@ -202,6 +204,7 @@ async function play() {
       port.postMessage({ stream, ready: { handle: seat.handle, thinkingSeconds: now() - time } });
     } else if (turn) {
       seat.events.push(...turn.events);
+      seat.history.push(...turn.events);
       seat.report(turn.strikes);
       // If more is waiting, the referee has gone on, or will ask again.
       if (fill()) continue;
@@ -218,6 +221,8 @@ async function play() {
 class Seat {
   /** Those that the strategy has not been given. */
   events = [];
+  /** All the events of the match so far. */
+  history = [];
   faults = new Set();
 
   async start(Strategy, message) {
@@ -235,6 +240,7 @@ class Seat {
     if (this.strategy) {
       await guard(`the strategy gave no move at move ${message.moveNumber}`, async () => {
         const turn = new Turn(this.match, { ...message, events: this.events.splice(0) });
+        turn.root.events = this.history.slice();
         turn.seconds = Math.max(0, turn.seconds - waited);
         turn.freeSeconds = Math.max(0, turn.freeSeconds - waited);
         const { move, note = "" } = (await this.strategy.choose(turn)) ?? {};

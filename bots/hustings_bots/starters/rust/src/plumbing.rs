@@ -64,8 +64,11 @@ pub struct Turn<'a> {
     pub free_seconds: f64,
     /// The network's share of a move's time. Leave room for it.
     pub round_trip: f64,
+    /// For the [`Simulator`]: the one that the built-in `search` would use for this move.
+    pub seed: u64,
     start: &'a pb::MatchStart,
     view: Option<&'a pb::View>,
+    history: &'a [pb::Event],
 }
 
 pub enum Game<'a> {
@@ -100,12 +103,14 @@ impl<'a> Turn<'a> {
             seconds: message.move_seconds + message.bank_seconds + grace,
             free_seconds: message.move_seconds + if message.bank_seconds > 0.0 { 0.0 } else { grace },
             round_trip: message.round_trip_seconds,
+            seed: start.bot_seed + u64::from(message.move_number),
             start,
             view,
+            history: &[],
         }
     }
 
-    /// This position, for the [`Simulator`].
+    /// This position, with all that you have seen in the match, for the [`Simulator`].
     pub fn root(&self) -> pb::Root {
         let edition = self.start.edition.as_ref();
         pb::Root {
@@ -113,6 +118,8 @@ impl<'a> Turn<'a> {
             players: self.start.players,
             edition_json: edition.map(|it| it.json.clone()).unwrap_or_default(),
             view: self.view.cloned(),
+            events: self.history.to_vec(),
+            ..Default::default()
         }
     }
 }
@@ -311,6 +318,7 @@ fn main() {
                 Request::Ready(pb::Ready { handle, thinking_seconds })
             }
             (Response::Turn(mut turn), Some(seat)) => {
+                seat.history.extend_from_slice(&turn.events);
                 seat.events.append(&mut turn.events);
                 seat.report(&turn.strikes);
                 // If more is waiting, the referee has gone on, or will ask again.
@@ -339,6 +347,8 @@ struct Seat {
     strategy: Option<Strategy>,
     /// Those that the strategy has not been given.
     events: Vec<pb::Event>,
+    /// All the events of the match so far.
+    history: Vec<pb::Event>,
     faults: HashSet<String>,
     last: pb::Move,
 }
@@ -350,6 +360,7 @@ impl Seat {
             strategy: guard(failure, || Strategy::new(Match::new(start.clone()))),
             start,
             events: Vec::new(),
+            history: Vec::new(),
             faults: HashSet::new(),
             last: pb::Move::default(),
         }
@@ -365,6 +376,7 @@ impl Seat {
                 let failure = format!("the strategy gave no move at move {}", message.move_number);
                 guard(&failure, || {
                     let mut turn = Turn::new(&self.start, &message);
+                    turn.history = &self.history;
                     turn.seconds = (turn.seconds - waited).max(0.0);
                     turn.free_seconds = (turn.free_seconds - waited).max(0.0);
                     let (chosen, note) = strategy.choose(&turn);

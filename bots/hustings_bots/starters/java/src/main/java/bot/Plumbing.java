@@ -102,7 +102,8 @@ public final class Plumbing {
    * @param seconds until the move is late, the bank and the grace included
    * @param freeSeconds how much of that leaves the bank alone
    * @param roundTrip the network's share of a move's time; leave room for it
-   * @param root this position, for the {@link #simulator}
+   * @param root this position, with all that you have seen in the match, for the {@link #simulator}
+   * @param seed for the simulator: the one that the built-in {@code search} would use for this move
    */
   record Turn(
       List<MoveInfo> moves,
@@ -113,13 +114,18 @@ public final class Plumbing {
       double seconds,
       double freeSeconds,
       double roundTrip,
-      Root root) {
+      Root root,
+      long seed) {
     static Turn of(Match match, hustings.api.v1.Turn message) {
-      return of(match, message, message.getEventsList(), 0);
+      return of(match, message, message.getEventsList(), List.of(), 0);
     }
 
     private static Turn of(
-        Match match, hustings.api.v1.Turn message, List<Event> events, double waited) {
+        Match match,
+        hustings.api.v1.Turn message,
+        List<Event> events,
+        List<Event> history,
+        double waited) {
       var start = match.start();
       var edition = start.getEdition();
       var view = message.getView();
@@ -140,7 +146,8 @@ public final class Plumbing {
           Math.max(0, message.getMoveSeconds() + bank + grace - waited),
           Math.max(0, message.getMoveSeconds() + (bank > 0 ? 0 : grace) - waited),
           message.getRoundTripSeconds(),
-          root.setEditionJson(edition.getJson()).setView(view).build());
+          root.setEditionJson(edition.getJson()).setView(view).addAllEvents(history).build(),
+          start.getBotSeed() + message.getMoveNumber());
     }
   }
 
@@ -343,6 +350,7 @@ public final class Plumbing {
         send(arrival.stream(), PlayRequest.newBuilder().setReady(ready));
       } else if (message.hasTurn()) {
         seat.events.addAll(message.getTurn().getEventsList());
+        seat.history.addAll(message.getTurn().getEventsList());
         seat.report(message.getTurn().getStrikesList());
         // If more is waiting, the referee has gone on, or will ask again.
         if (inbox.isEmpty()) {
@@ -408,6 +416,7 @@ public final class Plumbing {
   private static final class Seat {
     final Match match;
     final List<Event> events = new ArrayList<>(); // that the strategy has not been given
+    final List<Event> history = new ArrayList<>(); // all the events of the match so far
     private final Set<String> faults = new HashSet<>();
     private Strategy strategy;
     private Move.Builder last = Move.newBuilder();
@@ -428,7 +437,7 @@ public final class Plumbing {
       last = Move.newBuilder().setTurnId(message.getTurnId());
       if (strategy != null) {
         try {
-          var turn = Turn.of(match, message, List.copyOf(events), waited);
+          var turn = Turn.of(match, message, List.copyOf(events), history, waited);
           events.clear();
           fill(last, strategy.choose(turn));
         } catch (Throwable error) {
