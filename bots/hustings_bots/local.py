@@ -117,4 +117,5 @@ def _kind(bot: type[Bot] | str) -> type[Bot]:
 def _turn(state: State, bot: Bot, since: int) -> Turn:
     view, events = state.view(bot.seat), tuple(state.events(bot.seat, since))
     moves = tuple(state.game.moves[move] for move in state.legal_moves())
-    return Turn(state.game, moves, state.move_number, lambda: view, lambda: events, bot.random)
+    number = state.move_number
+    return Turn(state.game, moves, number, lambda: view, lambda: events, bot.random, seed=bot._seed + number)

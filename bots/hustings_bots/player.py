@@ -94,6 +94,7 @@ class StreamPlayer:
             strikes=tuple(strikes),
             _notes=notes,
             grace=message.grace_seconds,
+            seed=self._bot._seed + message.move_number,
         )
         try:
             move = int(game.parse_move(self._bot.move(turn)))

@@ -67,7 +67,7 @@ class Searcher(Bot):
             view,
             seconds=max(0.0, seconds - (perf_counter() - began)),
             simulations=simulations,
-            seed=self._seed + turn.move_number,  # as the other languages' starters give it to the simulator
+            seed=turn.seed,
             beliefs=beliefs,
             memory=MEMORY,
         )

@@ -45,6 +45,8 @@ class Turn:
     _notes: list[str] = field(default_factory=list, repr=False, compare=False)
     grace: float = 0.0
     """How far past its time the referee still takes an answer. `seconds` counts all but the last 10 ms of it."""
+    seed: int = 0
+    """For a search: the bot's own seed plus `move_number`. The built-in `search` and every starter use the same."""
 
     @cached_property
     def view(self) -> Any:

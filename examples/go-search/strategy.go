@@ -39,7 +39,7 @@ func (s *Strategy) Choose(turn *Turn) (*pb.MoveInfo, string) {
 		Root:        turn.Root,
 		Simulations: s.simulations,
 		Seconds:     budget(turn),
-		Seed:        s.match.Random.Uint64(),
+		Seed:        turn.Seed,
 	})
 	if err != nil {
 		panic(err) // the plumbing prints it, and it costs this one move

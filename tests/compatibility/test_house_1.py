@@ -1,4 +1,4 @@
-"""What 0.1.0 stored of Election, whose house edition was then house-1: a tournament that was stopped, and its export."""
+"""What 0.1.0 stored of Election in house-1, which was then the default: a stopped tournament, and its export."""
 
 import json
 import tarfile

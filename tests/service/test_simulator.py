@@ -13,6 +13,7 @@ from hustings import Outcome
 from hustings_api.games import codec_for
 from hustings_api.v1 import simulator_pb2 as pb
 from hustings_api.v1.simulator_pb2_grpc import SimulatorStub
+from hustings_bots import ask
 from hustings_service import simulator
 from hustings_service.simulator import Tally, serving
 from tests.engine.matches import after
@@ -241,6 +242,13 @@ def test_given_the_seats_events_a_search_is_the_one_that_python_makes_with_its_b
     found = [(it.move, it.visits, it.value) for it in answer.candidates if it.visits]
     assert found == [(it.move, it.visits, it.value) for it in informed.candidates if it.visits]
     assert informed.candidates != blind.candidates
+
+
+def test_before_there_is_any_event_the_built_ins_opening_is_the_simulators(stub):
+    for deal in range(6):
+        state = GAMES[1].new_state(deal)
+        answer = stub.Search(pb.SearchRequest(root=root_of(state), simulations=100, seed=deal))
+        assert answer.candidates[0].move == ask("search", state, params={"simulations": 100}, seed=deal)
 
 
 def test_a_roots_own_beliefs_hold_in_every_world(stub):

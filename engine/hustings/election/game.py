@@ -117,6 +117,8 @@ class Election(Game[ElectionView]):
         return sampler
 
     def infer(self, view: ElectionView, events: Sequence[Event]) -> dict[str, Any]:
+        if not (events or view.votes):
+            return {}
         return {"leanings": infer_leanings(self._box, view.seat, events), "sincere": True}
 
     def why_illegal(self, view: ElectionView, move: Move) -> str:
