@@ -1,30 +1,35 @@
 """London's `greedy` policy: put a worth on each legal move by rule of thumb, and make the best.
 
 It reads the mover's own hand and public facts, and takes every figure from the edition. Worths are whole tenths of a
-point of prestige, so that it plays alike on every machine. The weights were found by hill-climbing in self-play.
+point of prestige, so that it plays alike on every machine. The weights were found as `quick`'s were.
 """
 
 from hustings._position import Choices
 from hustings.london import _pieces as pieces
+from hustings.london import _scoring as scoring
 from hustings.london import codes as c
 from hustings.london._table import Table
 
 PRESTIGE = 10
-POUND = 6
-LOAN = 8
-POVERTY = 11
-CARD = 24
-ABILITY = 18
+POUND = 7
+LOAN = 2
+POVERTY = 2
+IN_ARREARS = 14
+"""How much dearer poverty is for each step of `_scoring.arrears`."""
+LATE_POVERTY = 6
+"""And how much dearer once there is no time left to be rid of it."""
+RUN_PENALTY = 3
+"""For each point of prestige that a run's poverty would cost as things stand."""
+CARD = 32
+ABILITY = 21
 """One point of any ability, for each run that is left."""
-RUN_BONUS = 15
+RUN_BONUS = 7
 """For the stacks that a run frees."""
-CARDS_BETWEEN_RUNS = 14
+CARDS_BETWEEN_RUNS = 30
 """For each player, about how far the deck falls between one's runs."""
-HAND = 11
+HAND = 10
 """The most cards worth holding."""
-FREE_STACKS = 2
-"""How many stacks pay for themselves."""
-TAKE_ABOVE = 40
+TAKE_ABOVE = 39
 """A card on the board must be worth this much to be preferred to the deck's top."""
 
 
@@ -70,9 +75,9 @@ def move_worth(t: Table, move: int) -> int:
 def play_worth(t: Table, card: int) -> int:
     """Return the worth of playing a card now, after its price, its discard and its place."""
     if t.look.card_type[card] == c.ACTION_CARD:
-        return effects_worth(t, card) - spending(t, t.look.cost[card]) + POVERTY
+        return effects_worth(t, card) - spending(t, t.look.cost[card]) + poverty_price(t)
     prestige = t.look.prestige[card] + t.abilities[t.seat * c.ABILITIES + c.COLOUR_PRESTIGE + t.look.colour[card]]
-    gain = PRESTIGE * prestige + face_up_worth(t, card) + POVERTY
+    gain = PRESTIGE * prestige + face_up_worth(t, card) + poverty_price(t)
     return gain - spending(t, pieces.building_price(t, card)) - cheapest_place(t)
 
 
@@ -95,7 +100,8 @@ def run_worth(t: Table) -> int:
     """Return what the buildings worth using would bring, less the poverty of a run."""
     seat = t.seat
     burden = t.counts[seat * c.COUNTS + c.PER_STACK] + t.loans[seat] + t.hand_size[seat]
-    worth = -POVERTY * max(0, burden - t.abilities[seat * c.ABILITIES + c.RUN_RELIEF])
+    burden = max(0, burden - t.abilities[seat * c.ABILITIES + c.RUN_RELIEF])
+    worth = -poverty_price(t) * burden - RUN_PENALTY * scoring.added_penalty(t, burden)
     if t.latest_borough[seat] != c.NONE:
         worth += effects_worth(t, c.FIRST_BOROUGH + t.latest_borough[seat])
     slot = t.next[c.CITY + seat]
@@ -138,11 +144,11 @@ def effects_worth(t: Table, owner: int) -> int:
         elif kind == c.PRESTIGE:
             worth += PRESTIGE * amount
         elif kind == c.POVERTY:
-            worth -= POVERTY * amount
+            worth -= poverty_price(t) * amount
         elif kind == c.RIVALS_POVERTY:
-            worth += POVERTY * amount
+            worth += poverty_price(t) * amount
         elif kind == c.HOUSE_PAUPERS:
-            worth += 2 * POVERTY * min(amount, t.in_hand[t.seat * c.COLOURS + c.NO_COLOUR])
+            worth += 2 * poverty_price(t) * min(amount, t.in_hand[t.seat * c.COLOURS + c.NO_COLOUR])
         else:
             worth += CARD * amount // 2
     return worth
@@ -153,7 +159,7 @@ def abilities_worth(t: Table, owner: int) -> int:
     points = 0
     for ability in range(c.ABILITIES):
         points += t.look.ongoing[owner * c.ABILITIES + ability]
-    return ABILITY * points + POVERTY * t.look.ongoing[owner * c.ABILITIES + c.RUN_RELIEF] // 2
+    return ABILITY * points + poverty_price(t) * t.look.ongoing[owner * c.ABILITIES + c.RUN_RELIEF] // 2
 
 
 def cheapest_place(t: Table) -> int:
@@ -172,7 +178,7 @@ def cheapest_place(t: Table) -> int:
 def stack_cost(t: Table) -> int:
     """Return the poverty that one more stack will bring."""
     stacks = t.counts[t.seat * c.COUNTS + c.PER_STACK]
-    return 1 + POVERTY * min(runs_left(t), max(0, stacks - FREE_STACKS))
+    return 1 + poverty_price(t) * min(runs_left(t), stacks)
 
 
 def spending(t: Table, price: int) -> int:
@@ -181,15 +187,20 @@ def spending(t: Table, price: int) -> int:
     return POUND * price + LOAN * min(loans, 100) * (1 + min(t.loans[t.seat], 100))
 
 
+def poverty_price(t: Table) -> int:
+    """Return what one more poverty costs the mover."""
+    return POVERTY + IN_ARREARS * scoring.arrears(t) + LATE_POVERTY * (runs_left(t) <= 1)
+
+
 def relief_worth(t: Table, relief: int) -> int:
     """Return the worth of losing that much poverty now."""
-    return POVERTY * min(relief, t.poverty[t.seat])
+    return poverty_price(t) * min(relief, t.poverty[t.seat])
 
 
 def draws_worth(t: Table, cards: int) -> int:
     """Cards are welcome in a small hand; in a large one, or at the end, they are only poverty."""
     wanted = max(0, HAND - t.hand_size[t.seat]) if runs_left(t) else 0
-    return CARD * min(cards, wanted) - POVERTY * max(0, cards - wanted) // 2
+    return CARD * min(cards, wanted) - poverty_price(t) * max(0, cards - wanted) // 2
 
 
 def runs_left(t: Table) -> int:

@@ -1,6 +1,7 @@
 cimport cython
 from hustings._position cimport Choices
 from hustings.london cimport _pieces as pieces
+from hustings.london cimport _scoring as scoring
 from hustings.london cimport codes as c
 from hustings.london._table cimport Table
 
@@ -14,7 +15,7 @@ cdef long long discard_worth(Table t, int s, int card) noexcept nogil
 cdef long long play_worth(Table t, int s, long long outlay, int card) noexcept nogil
 cdef long long develop_bonus(Table t, int s) noexcept nogil
 cdef long long borough_worth(Table t, int s, int borough) noexcept nogil
-@cython.locals(worth=cython.longlong)
+@cython.locals(worth=cython.longlong, burden=int)
 cdef long long run_worth(Table t, int s) noexcept nogil
 cdef long long use_worth(Table t, int s, int owner) noexcept nogil
 cdef long long face_up_worth(Table t, int s, int owner) noexcept nogil

@@ -1,11 +1,12 @@
 """London's `quick` policy, which search plays out with: the worthiest move, by tables that are made beforehand.
 
-It reads the mover's own hand and public facts. `s` is the stage of the match, and worths are whole hundredths of a
-point of prestige.
+It reads the mover's own hand and public facts. `s` is the mover's stage of the match, and worths are whole
+hundredths of a point of prestige.
 """
 
 from hustings._position import Choices
 from hustings.london import _pieces as pieces
+from hustings.london import _scoring as scoring
 from hustings.london import codes as c
 from hustings.london._table import Table
 
@@ -34,8 +35,8 @@ def weigh(t: Table, legal: Choices, worths: list[int]) -> None:
 
 
 def stage(t: Table) -> int:
-    """Return how far the match is from its end."""
-    return t.look.worths.stage_at[t.look.deck_size - t.drawn]
+    """Return the row of the tables: how far the match is from its end, and how deep in poverty the mover is."""
+    return t.look.worths.stage_at[t.look.deck_size - t.drawn] * c.ARREARS + scoring.arrears(t)
 
 
 def move_worth(t: Table, s: int, outlay: int, move: int) -> int:
@@ -112,7 +113,8 @@ def run_worth(t: Table, s: int) -> int:
     seat = t.seat
     burden = t.counts[seat * c.COUNTS + c.PER_STACK] + t.loans[seat] + t.hand_size[seat]
     worth = t.look.worths.run[s] + t.look.worths.run_rich[s] * min(t.money[seat], 2 * t.look.loan)
-    worth -= t.look.worths.poverty[s] * max(0, burden - t.abilities[seat * c.ABILITIES + c.RUN_RELIEF])
+    burden = max(0, burden - t.abilities[seat * c.ABILITIES + c.RUN_RELIEF])
+    worth -= t.look.worths.poverty[s] * burden + t.look.worths.run_penalty[s] * scoring.added_penalty(t, burden)
     if t.latest_borough[seat] != c.NONE:
         worth += use_worth(t, s, c.FIRST_BOROUGH + t.latest_borough[seat])
     slot = t.next[c.CITY + seat]

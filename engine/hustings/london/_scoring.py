@@ -60,6 +60,30 @@ def final_poverty(t: Table, seat: int) -> int:
     return t.poverty[seat] + t.hand_size[seat] - least
 
 
+def mover_poorer_by(t: Table) -> int:
+    """Return how much more poverty the mover has than its least poor rival, which alone it will pay for (8.2)."""
+    least = 1 << 30
+    for seat in range(t.look.players):
+        if seat != t.seat:
+            least = min(least, t.poverty[seat])
+    return t.poverty[t.seat] - least
+
+
+def added_penalty(t: Table, poverty: int) -> int:
+    """Return what that much more poverty would cost the mover, if no rival's changed."""
+    poorer_by = mover_poorer_by(t)
+    return poverty_penalty(t, max(0, poorer_by + poverty)) - poverty_penalty(t, max(0, poorer_by))
+
+
+def arrears(t: Table) -> int:
+    """Return how deep in poverty the mover is, from 0 to 3, by the prestige that it would lose if the match ended now.
+
+    Poverty is cheap while rivals keep pace with it, and dear against one who has none. The policies price it so.
+    """
+    penalty = poverty_penalty(t, max(0, mover_poorer_by(t)))
+    return (penalty >= c.SOME_ARREARS) + (penalty >= c.HEAVY_ARREARS) + (penalty >= c.RUINOUS_ARREARS)
+
+
 def poverty_penalty(t: Table, poverty: int) -> int:
     """Return the prestige lost by the edition's table, and at a flat rate beyond its end."""
     listed = min(poverty, t.look.penalty_count - 1)

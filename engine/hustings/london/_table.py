@@ -7,7 +7,7 @@ from hustings._position import CompiledPosition
 from hustings.london import codes as c
 from hustings.london._worths import Worths
 from hustings.london.edition import BANKS, COLOURS, COUNTS, EFFECTS, TYPES, Borough, Box, Card, Effect
-from hustings.london.weights import WEIGHTS
+from hustings.london.weights import IN_ARREARS, WEIGHTS
 
 
 class Lookup:
@@ -84,7 +84,7 @@ class Lookup:
         self.card_ids = {key: number for number, key in enumerate(box.cards)}
         self.borough_ids = {key: number for number, key in enumerate(box.boroughs)}
         self._add_figures()
-        self.worths = Worths(box, players, WEIGHTS)
+        self.worths = Worths(box, players, WEIGHTS, IN_ARREARS)
         self._add_moves()
         for number, card in enumerate(box.cards.values()):
             self._add_card(number, card)

@@ -11,3 +11,4 @@ cdef class Worths:
     cdef long long[c.STAGES] pound, poverty, loan, debt, housed, stack, crowd, take, pair, build, act, develop, full_hand
     cdef long long[c.STAGES] run, run_rich, run_used, activate, buy, draw_three, wanted, surplus, hand, repay, spare
     cdef unsigned char[c.OWNERS] houses
+    cdef long long[c.STAGES] run_penalty

@@ -1,5 +1,6 @@
 """What the `quick` policy thinks of each card and borough at each stage of a match, worked out once for an edition."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 
 from hustings import _native as native
@@ -15,7 +16,10 @@ USUAL_COUNT = 2
 
 
 class Worths:
-    """Tables by stage, and by stage and owner. Those named after a weight hold just that weight."""
+    """Tables by stage, and by stage and owner. Those named after a weight hold just that weight.
+
+    Each stage of the match has one row for each depth of `_scoring.arrears`.
+    """
 
     stage_at: list[int]
     """By the size of the deck."""
@@ -58,16 +62,21 @@ class Worths:
     run: list[int]
     run_rich: list[int]
     run_used: list[int]
+    run_penalty: list[int]
     activate: list[int]
 
-    def __init__(self, box: Box, players: int, weights: Mapping[str, Sequence[int]]) -> None:
+    def __init__(
+        self, box: Box, players: int, weights: Mapping[str, Sequence[int]], in_arrears: Mapping[str, Sequence[int]]
+    ) -> None:
         native.allocate(self)
         stage = 0
         for size in range(box.size + 1):
             stage += stage < len(STAGE_ENDS) and size > STAGE_ENDS[stage] * players
             self.stage_at[size] = stage
-        for stage, (one, other) in enumerate(COLUMNS):
+        for stage, ((one, other), arrears) in enumerate(itertools.product(COLUMNS, range(c.ARREARS))):
             w = {name: (values[one] + values[other]) >> 1 for name, values in weights.items()}
+            for name, values in in_arrears.items():
+                w[name] += arrears * (values[one] + values[other]) >> 1
             self._add_weights(stage, w)
             by_effect = _effect_worths(w, players)
             for number, card in enumerate(box.cards.values()):
@@ -84,6 +93,7 @@ class Worths:
         self.develop[s], self.full_hand[s] = w["develop"], w["full_hand"]
         self.buy[s], self.draw_three[s], self.activate[s] = w["buy"], w["draw_three"], w["activate"]
         self.run[s], self.run_rich[s], self.run_used[s] = w["run"], w["run_rich"], w["run_used"]
+        self.run_penalty[s] = max(0, w["run_penalty"])
 
     def _add_card(self, at: int, card: Card, w: dict[str, int], by_effect: dict[str, int]) -> None:
         activation = card.activation

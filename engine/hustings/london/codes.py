@@ -117,5 +117,8 @@ ANY_COLOUR = 8
 STAND_IN = 9
 ABILITIES = 10
 
-STAGES = 6
-"""Of a match, as the `quick` policy tells them apart."""
+ARREARS = 4
+SOME_ARREARS, HEAVY_ARREARS, RUINOUS_ARREARS = 5, 25, 60
+"""The penalties for poverty, in prestige, at which the policies begin to price it higher."""
+STAGES = 6 * ARREARS
+"""Of a match, at each depth of arrears, as the `quick` policy tells them apart."""
