@@ -1,8 +1,8 @@
 """Election's `greedy` policy: bring about elections that its party is likely to win, and spend cards where they count.
 
 It reads the mover's own party, hand and votes, and public facts, and takes every figure from the edition. Gains are
-whole thousandths of a point of worth, so that it plays alike on every machine. The weights were found by
-hill-climbing in self-play. `n` holds the legal moves and a survey's notes, whose places `codes` names.
+whole thousandths of a point of worth, so that it plays alike on every machine. The weights were found as
+`quick`'s were. `n` holds the legal moves and a survey's notes, whose places `codes` names.
 """
 
 from hustings import _native as native
@@ -16,28 +16,28 @@ SURE = 1000
 """A chance is out of this."""
 
 # Before a vote, in hundredths of a militant.
-HEAD_START = 20
+HEAD_START = 0
 """What choosing the ground is worth."""
-MILITANT_SPREAD = 82
+MILITANT_SPREAD = 66
 """The lead that wins three elections in four."""
 
 # During a vote, in hundredths of an average card.
-RIVAL_VOTE = 104
+RIVAL_VOTE = 111
 """What a face-down card is taken to be."""
-DOUBT_PER_VOTE = 33
-DOUBT_PER_CARD = 52
+DOUBT_PER_VOTE = 29
+DOUBT_PER_CARD = 66
 """For each card that a rival may yet lay, up to `CARDS_FEARED`."""
 CARDS_FEARED = 3
 
 # Percentages.
-SHORT_OF_QUORUM = 9
+SHORT_OF_QUORUM = 8
 """How much of its promise a district keeps while it lacks one party."""
-MOVE_COST = 13
+MOVE_COST = 7
 """Of an average district: the least that moving militants must gain, once there is an election to keep cards for."""
-KEEP_IN_MOVEMENTS = 214
+KEEP_IN_MOVEMENTS = 230
 """Of a card's share in the elections due: what spending it now is taken to cost."""
-KEEP_IN_VOTE = 27
-THREAT = 21
+KEEP_IN_VOTE = 28
+THREAT = 20
 """Of a win: the most that it can hurt to see the wrong party win instead."""
 
 

@@ -10,6 +10,8 @@ cdef void survey(Table t, Choices n) noexcept nogil
 cdef long long move_gain(Table t, Choices n, int move) noexcept nogil
 @cython.locals(rivals_cards=int, strongest=int, second=int)
 cdef void survey_map(Table t, Choices n) noexcept nogil
+@cython.locals(own=cython.longlong, unseen=cython.longlong, unseen_count=int, held=int, left=int)
+cdef long long hand_lead(Table t, int rivals_cards) noexcept nogil
 @cython.locals(strongest=int, second=int, parties=native.word)
 cdef void note_strongest(Table t, Choices n, int district) noexcept nogil
 cdef long long prospect(Table t, Choices n, int district, int own, int strongest, int parties) noexcept nogil

@@ -69,6 +69,8 @@ def survey_map(t: Table, n: Choices) -> None:
     for seat in range(t.look.players):
         rivals_cards += t.hand_size[seat]
     n.notes[c.EDGE] = t.look.worths.card_edge * (t.hand_size[t.seat] - rivals_cards // (t.look.players - 1)) >> 4
+    n.notes[c.HAND_LEAD] = hand_lead(t, rivals_cards - (t.look.players - 1))
+    n.notes[c.EDGE] += t.look.worths.strength_edge * n.notes[c.HAND_LEAD] >> 11
     n.notes[c.HELD] = n.notes[c.MEDDLING] = 0
     for district in range(t.look.districts):
         own = t.militants[mine * t.look.districts + district]
@@ -86,6 +88,20 @@ def survey_map(t: Table, n: Choices) -> None:
                 best = max(best, prospect(t, n, district, own, max(second, strongest - 1), count - (strongest == 1)))
             n.notes[c.MEDDLING] = max(n.notes[c.MEDDLING], best - now)
         n.notes[c.JOINING + district] = own_gain(t, n, district, 1)
+
+
+def hand_lead(t: Table, rivals_cards: int) -> int:
+    """Return how much stronger the mover's hand is than a rival's is likely to be, in 128ths of an average card."""
+    own = unseen = unseen_count = 0
+    for card in range(t.look.joker):
+        held = t.hand[t.seat * c.KINDS + card]
+        left = t.look.copies[card] - held
+        for seat in range(t.look.players):
+            left -= t.spent[seat * c.KINDS + card]
+        own += held * t.look.worths.scarcity[card]
+        unseen += left * t.look.worths.scarcity[card]
+        unseen_count += left
+    return own - unseen * rivals_cards // (max(1, unseen_count) * (t.look.players - 1))
 
 
 def note_strongest(t: Table, n: Choices, district: int) -> None:
@@ -138,7 +154,9 @@ def play_gain(t: Table, n: Choices, card: int) -> int:
         best = max(best, pick_gain(t, n, card, t.backs[t.seat], native.lowest_bit(held)))
         held &= held - 1
     if not rules.due_elections(t):
-        return best - t.look.worths.idle_cost
+        # To open costs a card, which is worth it to the stronger hand. A search must expect that of its rivals too,
+        # or it would wait with a good hand for one who has a poor hand to open.
+        return best - t.look.worths.idle_cost + (t.look.worths.boldness * n.notes[c.HAND_LEAD] >> 7)
     kept = n.notes[c.SHARE] * t.look.worths.scarcity[card] * t.look.worths.keep_in_movements >> 14
     return best - t.look.worths.move_cost - kept
 

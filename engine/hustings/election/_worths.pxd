@@ -10,3 +10,4 @@ cdef class Worths:
     cdef int mean_worth, card_edge, idle_cost, move_cost, keep_in_movements, keep_in_vote, absent, call
     cdef int rival_vote, standing, own_to_come, rivals_to_come, backed_to_come, doubt, doubt_per_vote, doubt_per_card
     cdef int harm, harm_if_backed, harm_per_worth, joker_cost, vote_cost
+    cdef int strength_edge, boldness

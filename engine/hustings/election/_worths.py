@@ -25,11 +25,12 @@ class Worths:
         self.mean_worth = mean_worth
         self._add_chances(w)
         self._add_cards(box, w)
-        self.idle_cost, self.move_cost, self.joker_cost, self.vote_cost = [
-            w[name] * mean_worth // 1000 for name in ("idle_cost", "move_cost", "joker_cost", "vote_cost")
+        self.idle_cost, self.boldness, self.move_cost, self.joker_cost, self.vote_cost = [
+            w[name] * mean_worth // 1000 for name in ("idle_cost", "boldness", "move_cost", "joker_cost", "vote_cost")
         ]
         self.keep_in_movements, self.keep_in_vote = max(0, w["keep_in_movements"]), max(0, w["keep_in_vote"])
         self.card_edge, self.absent, self.call = w["card_edge"], max(0, w["absent"]), w["call"]
+        self.strength_edge = w["strength_edge"]
         self.rival_vote, self.standing, self.own_to_come = w["rival_vote"], w["standing"], w["own_to_come"]
         self.rivals_to_come, self.backed_to_come = w["rivals_to_come"], w["backed_to_come"]
         self.doubt = max(1, w["doubt"])

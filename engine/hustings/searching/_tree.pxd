@@ -15,7 +15,7 @@ cdef class Tree:
     cdef native.word seed, stream
     cdef int searcher, root_count
     cdef bint guided
-    cdef long long exploration, reward_total, reward_squares, curiosity
+    cdef long long exploration, reward_count, reward_total, reward_squares, curiosity
     cdef readonly long long simulations, moves_simulated
     cdef long long[::1] offered, trail, path, movers, depth, world_seed, leaf
 
@@ -33,6 +33,7 @@ cdef class Tree:
     cdef long long _select(self, int count) noexcept nogil
     cdef int _play_out(self, int lane) except -1 nogil
     cdef void _back_up(self, int lane) noexcept nogil
+    cdef void _note_spread(self) noexcept nogil
     cpdef forget(self, int lane)
     cpdef find_leaf(self, int lane)
     cpdef teach(self, int lane, object priors, object rewards)

@@ -59,7 +59,7 @@ class Tree:
         self.stream = seed
         self.exploration = round(100 * exploration)
         self.curiosity = self.exploration * DOUBT // 100
-        self.simulations = self.moves_simulated = self.reward_total = self.reward_squares = 0
+        self.simulations = self.moves_simulated = self.reward_count = self.reward_total = self.reward_squares = 0
         self.offered = column(len(self.world.moves))
         self.trail, self.path, self.movers = column(lanes * DEPTH), column(lanes * DEPTH), column(lanes * DEPTH)
         self.depth, self.world_seed, self.leaf = column(lanes), column(lanes), column(lanes)
@@ -191,6 +191,9 @@ class Tree:
     def _play_out(self, lane: int) -> int:
         made = self.world.play_out()
         self.moves_simulated += made
+        # A move that ends play at once brings the same reward every time, which would hide how much the others' vary.
+        if made or self.depth[lane] > 1:
+            self._note_spread()
         self._back_up(lane)
         return 0
 
@@ -200,11 +203,14 @@ class Tree:
         self.simulations += 1
         self.moves_simulated += self.depth[lane]
         self.depth[lane] = 0
+
+    def _note_spread(self) -> None:
         reward = self.world.rewards[self.searcher]
+        self.reward_count += 1
         self.reward_total += reward
         self.reward_squares += reward * reward
-        mean = self.reward_total // self.simulations
-        variance = self.reward_squares // self.simulations - mean * mean + DOUBT * DOUBT // self.simulations
+        mean = self.reward_total // self.reward_count
+        variance = self.reward_squares // self.reward_count - mean * mean + DOUBT * DOUBT // self.reward_count
         self.curiosity = self.exploration * native.root(variance) // 100
 
     def forget(self, lane: int) -> None:
@@ -245,6 +251,7 @@ class Tree:
             return
         for seat in range(self.world.seats):
             self.world.rewards[seat] = rewards[seat]
+        self._note_spread()
         self._back_up(lane)
 
     def _return_to(self, lane: int) -> int:

@@ -63,3 +63,22 @@ def test_outside_a_vote_a_rival_keeps_to_its_policy_however_long_the_search():
     state = with_only_a_joker(Phase.CALLING)
     move = state.legal_moves()[0]
     assert value(state, move, 6000) == pytest.approx(value(state, move, 400), abs=0.1)
+
+
+def test_a_pass_that_always_brings_the_same_does_not_stop_the_other_moves_from_being_tried():
+    game = hustings.load("election", 2)
+    for deal in range(8):
+        (state := game.new_state(deal)).apply("pass")
+        found = search(game, state.view(1), simulations=1000, seed=1)
+        assert sum(each.visits for each in found.candidates if each.move.verb == "play") >= 12
+
+
+def test_quick_opens_a_round_with_a_strong_hand_and_waits_with_a_weak_one():
+    game = hustings.load("election", 2)
+    deal = game.new_state(1).deal
+    strong_first = sorted(deal["packs"][0], key=lambda card: -abs(game.cards[card].value))
+    verbs = []
+    for pack in (strong_first, strong_first[::-1]):
+        state = game.new_state(deal=deal | {"packs": [pack] * game.figures.max_rounds})
+        verbs.append(game.moves[state.suggest("quick")].verb)
+    assert verbs == ["play", "pass"]
