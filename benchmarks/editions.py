@@ -1,34 +1,33 @@
 """Reports what `search` playing itself says about the house editions, as Markdown.
 
-python -m benchmarks.editions [--tables london:2 ...] [--matches N] [--simulations N]
+python -m benchmarks.editions [seats] [adversaries] [patience] [--tables london:2 ...] [--edition house-1]
 
 A seat's *result* is the share of its rivals that it finished ahead of, a tie being half, so 50% is even. Each ± is
-a 95% interval. A one-track seat makes the best of search's moves that its habit allows, against rivals with no habit.
-Its playouts do not know of the habit, so a bot built round that strategy could do better.
+a 95% interval. `seats` has each seat's result and what is chosen. `adversaries` sets each of `benchmarks.adversaries`
+against a table of searches that think as much. `patience` counts the matches of Election between deep searches in
+which no one scores. It exits with 1 if an adversary is measurably over 50%, or 2% of those matches have no score.
 """
 
 import argparse
+import functools
 import statistics
+import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any, TypeVar
 
 import hustings
-from benchmarks.matches import Habit, lead, mean, play, row, table, title
+from benchmarks.adversaries import ADVERSARIES, Adversary
+from benchmarks.matches import TABLES, error, lead, mean, play, row, table, title
 from hustings.learning import payoffs
+from hustings_bots import Turn
+from hustings_bots.searcher import Searcher
 
-TABLES = ("london:2", "london:4", "election:2", "election:4", "election:6")
+_T = TypeVar("_T")
+
 QUICK_MATCHES = 4000
-HABITS: Mapping[str, Mapping[str, Habit]] = {
-    "london": {
-        "never runs the city": lambda move: move.verb != "run",
-        "never buys land": lambda move: move.verb != "buy",
-    },
-    "election": {
-        "never moves a militant": lambda move: move.verb != "play",
-        "votes only its joker": lambda move: move.verb != "vote" or move.targets[0] == "joker",
-    },
-}
+MOST_SCORELESS = 0.02
 ITEMISED = {"london": ("play", "activate", "buy"), "election": ("play", "vote", "call")}
 """The verbs that are counted by card, borough or district."""
 
@@ -75,52 +74,111 @@ def choices(game: hustings.Game[Any], ends: Sequence[hustings.State]) -> Iterato
         yield row([f"`{label}`", f"{times[label] / len(ends):.2f}", mean(fortunes[label], "%")])
 
 
-def one_track(game: hustings.Game[Any], name: str, habit: Habit, options: argparse.Namespace) -> str:
-    """Return the line for a habit, which takes each seat in turn."""
-    shares, leads = [], []
-    for number in range(options.habit_matches):
-        seat = number % game.players
-        end = play(game, [options.simulations] * game.players, f"{options.seed} {number}", (seat, habit))
-        shares.append(results(end)[seat])
-        leads.append(lead(end.outcome, seat))
-    return row([name, len(shares), mean(shares, "%"), mean(leads)])
+def on_every_core(work: Callable[[int], _T], count: int) -> list[_T]:
+    """Return the work's result for each number below `count`."""
+    with ProcessPoolExecutor() as pool:
+        return list(pool.map(work, range(count)))
 
 
-def report(game: hustings.Game[Any], options: argparse.Namespace) -> Iterator[str]:
-    """Yield all that is said of one table."""
+def self_play(game: hustings.Game[Any], options: argparse.Namespace, number: int) -> hustings.State:
+    """Play one match between searches."""
+    return play(game, [("search", options.simulations)] * game.players, f"{options.seed} {number}")
+
+
+def report_seats(game: hustings.Game[Any], options: argparse.Namespace) -> bool:
+    """Print how the seats fare, and what they choose."""
     seats = [f"Seat {seat}" for seat in range(game.players)]
-    yield f"## {title(game)}\n"
-    yield row(["Bots", "Matches", "Moves", "Rounds", "Top score", "Shared wins", *seats], heading=True)
-    counts = [options.simulations] * game.players
-    ends = [play(game, counts, f"{options.seed} {number}") for number in range(options.matches)]
-    yield summary("`search`", ends)
+    print(row(["Bots", "Matches", "Moves", "Rounds", "Top score", "Shared wins", *seats], heading=True))
+    ends = on_every_core(functools.partial(self_play, game, options), options.matches)
+    print(summary("`search`", ends))
     quick = [game.new_state(f"{options.seed} {number}".encode()) for number in range(QUICK_MATCHES)]
     for state in quick:
         state.playout(options.seed, "quick")
-    yield summary("`quick`", quick)
-    yield "\n" + row(["One seat", "Matches", "Result", "Lead in points"], heading=True)
-    for name, habit in HABITS[game.name].items():
-        yield one_track(game, name, habit, options)
-    yield "\n" + row(["Choice", "Times a match", "Result of those who chose it"], heading=True)
-    yield from choices(game, ends)
-    yield ""
+    print(summary("`quick`", quick), end="\n\n")
+    print(
+        row(["Choice", "Times a match", "Result of those who chose it"], heading=True), *choices(game, ends), sep="\n"
+    )
+    return True
+
+
+def challenge(
+    game: hustings.Game[Any], kind: type[Adversary], options: argparse.Namespace, number: int
+) -> tuple[float, float]:
+    """Return an adversary's result and lead in one match. It takes each seat of a deal in turn."""
+    deal, place = divmod(number, game.players)
+    seats = [(kind if seat == place else "search", options.simulations) for seat in range(game.players)]
+    end = play(game, seats, f"{options.seed} {deal}")
+    return results(end)[place], lead(end.outcome, place)
+
+
+def report_adversaries(game: hustings.Game[Any], options: argparse.Namespace) -> bool:
+    """Print how each adversary fares, and return whether none is measurably over half."""
+    print(row(["One seat", "Matches", "Result", "Lead in points"], heading=True))
+    is_sound = True
+    for kind in ADVERSARIES[game.name]:
+        work = functools.partial(challenge, game, kind, options)
+        shares, leads = zip(*on_every_core(work, options.adversary_matches), strict=True)
+        print(row([kind.plan, len(shares), mean(shares, "%"), mean(leads, places=1)]), flush=True)
+        is_sound &= statistics.mean(shares) - error(shares) <= 50
+    return is_sound
+
+
+class _ScoredError(Exception):
+    """Someone has scored, so the rest of the match need not be played."""
+
+
+class _UntilScoring(Searcher):
+    def move(self, turn: Turn) -> int:
+        if self.game.tally(turn.view)[turn.view.me.party]:
+            raise _ScoredError
+        return super().move(turn)
+
+
+def is_scoreless(game: hustings.Game[Any], options: argparse.Namespace, number: int) -> bool:
+    """Return whether no one scores in one match between deep searches."""
+    try:
+        end = play(game, [(_UntilScoring, options.deep_simulations)] * game.players, f"{options.seed} {number}")
+    except _ScoredError:
+        return False
+    return not any(end.outcome.scores)
+
+
+def report_patience(game: hustings.Game[Any], options: argparse.Namespace) -> bool:
+    """Print how many matches have no score, and return whether they are few enough. London always has one."""
+    if game.name != "election":
+        return True
+    count = sum(on_every_core(functools.partial(is_scoreless, game, options), options.matches))
+    print(f"No one scored in {count} of {options.matches} matches at {options.deep_simulations:,} simulations.")
+    return count < MOST_SCORELESS * options.matches
+
+
+REPORTS = {"seats": report_seats, "adversaries": report_adversaries, "patience": report_patience}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--tables", type=table, nargs="+", metavar="GAME:PLAYERS", help=f"default: {' '.join(TABLES)}")
+    parser.add_argument("reports", nargs="*", metavar="REPORT", help=f"default: {' '.join(REPORTS)}")
+    parser.add_argument("--tables", type=table, nargs="+", metavar="GAME:PLAYERS", help="default: every one")
+    parser.add_argument("--edition", help="a name or a file (default: the house edition)")
     parser.add_argument("--matches", type=int, default=100, help="of search against itself (default: 100)")
-    parser.add_argument("--habit-matches", type=int, default=24, help="for each one-track strategy (default: 24)")
+    parser.add_argument("--adversary-matches", type=int, default=60, help="for each adversary (default: 60)")
     parser.add_argument("--simulations", type=int, default=100, help="for each move (default: 100)")
+    parser.add_argument("--deep-simulations", type=int, default=2000, help="in `patience` (default: 2000)")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    if min(options.matches, options.habit_matches, options.simulations) < 1:
-        parser.error("--matches, --habit-matches and --simulations must be at least 1")
-    if unknown := {game.name for game in options.tables or ()} - set(HABITS):
-        parser.error(f"this reports on {' and '.join(HABITS)}, not {', '.join(sorted(unknown))}")
+    if min(options.matches, options.adversary_matches, options.simulations, options.deep_simulations) < 2:
+        parser.error("each number of matches or simulations must be at least 2")
+    if unknown := set(options.reports) - set(REPORTS):
+        parser.error(f"the reports are {', '.join(REPORTS)}, not {', '.join(sorted(unknown))}")
+    if unknown := {game.name for game in options.tables or ()} - set(ADVERSARIES):
+        parser.error(f"this reports on {' and '.join(ADVERSARIES)}, not {', '.join(sorted(unknown))}")
+    is_sound = True
     for game in options.tables or map(table, TABLES):
-        for line in report(game, options):
-            print(line, flush=True)
+        print(f"## {title(game)}\n")
+        for name in options.reports or REPORTS:
+            is_sound &= REPORTS[name](game.load(game.players, options.edition), options)
+            print(flush=True)
+    sys.exit(not is_sound)
 
 
 if __name__ == "__main__":

@@ -3,15 +3,16 @@
 import argparse
 import math
 import statistics
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import hustings
 import hustings_bots
-from hustings_bots.searcher import Searcher
 
-Habit = Callable[[hustings.Move], bool]
-"""Says whether a seat would ever make that move."""
+TABLES = ("london:2", "london:3", "london:4", "election:2", "election:3", "election:4", "election:5", "election:6")
+
+Player = tuple[type[hustings_bots.Bot] | str, int]
+"""A class or a built-in's name, and its simulations for each move, or 0 if it is no search."""
 
 
 def table(text: str) -> hustings.Game[Any]:
@@ -38,8 +39,12 @@ def mean(values: Sequence[float], unit: str = "", places: int = 0) -> str:
     """Return a mean with its 95% interval."""
     if len(values) < 2:
         return f"{values[0]:.{places}f}{unit}" if values else "–"
-    error = 1.96 * statistics.stdev(values) / math.sqrt(len(values))
-    return f"{statistics.mean(values):.{places}f}{unit} ± {error:.{places}f}"
+    return f"{statistics.mean(values):.{places}f}{unit} ± {error(values):.{places}f}"
+
+
+def error(values: Sequence[float]) -> float:
+    """Return half the width of a mean's 95% interval."""
+    return 1.96 * statistics.stdev(values) / math.sqrt(len(values))
 
 
 def lead(outcome: hustings.Outcome, seat: int) -> float:
@@ -47,20 +52,8 @@ def lead(outcome: hustings.Outcome, seat: int) -> float:
     return outcome.scores[seat] - statistics.mean(it for rival, it in enumerate(outcome.scores) if rival != seat)
 
 
-def play(
-    game: hustings.Game[Any], seats: Sequence[int | str], deal: str, habit: tuple[int, Habit] | None = None
-) -> hustings.State:
-    """Play a match where each seat has a built-in's name, or the simulations of a `search`. One may have a habit."""
-    bots: list[type[hustings_bots.Bot] | str] = [each if isinstance(each, str) else "search" for each in seats]
-    if habit is not None:
-        bots[habit[0]] = _bound_by(habit[1])
-    params = {seat: {"simulations": count} for seat, count in enumerate(seats) if isinstance(count, int)}
+def play(game: hustings.Game[Any], seats: Sequence[Player], deal: str) -> hustings.State:
+    """Play a match in this process."""
+    bots = [kind for kind, _ in seats]
+    params = {seat: {"simulations": count} for seat, (_, count) in enumerate(seats) if count}
     return hustings_bots.play(game, bots, deal.encode(), params=params)
-
-
-def _bound_by(habit: Habit) -> type[Searcher]:
-    class OneTrack(Searcher):
-        def pick(self, found: hustings.SearchResult) -> hustings.Move:
-            return next((each.move for each in found.candidates if habit(each.move)), found.best)
-
-    return OneTrack

@@ -17,12 +17,10 @@ from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import hustings
-from benchmarks.matches import lead, mean, play, row, table, title
+from benchmarks.matches import TABLES, Player, lead, mean, play, row, table, title
 from hustings_service import SetupError, run_tournament
 from hustings_tournament.ratings import Anchor, Result, rate
 from hustings_tournament.spec import TournamentFileError
-
-TABLES = ("london:2", "london:4", "election:2", "election:4")
 
 Deals = list[list[hustings.Outcome]]
 """By deal, and then by the seat of the one search that differs from the rest."""
@@ -53,7 +51,7 @@ def on_the_clock(game: hustings.Game[Any], options: argparse.Namespace) -> list[
     return [str(own["matches"]), meetings, elo, str(own["strikes"]), f"{1000 * longest:.0f} ms"]
 
 
-def play_deal(game: hustings.Game[Any], one: int, rest: int | str, deal: str) -> list[hustings.Outcome]:
+def play_deal(game: hustings.Game[Any], one: Player, rest: Player, deal: str) -> list[hustings.Outcome]:
     """Return how a deal ends with the odd one out in each seat."""
     seats = range(game.players)
     return [play(game, [one if seat == place else rest for seat in seats], deal).outcome for place in seats]
@@ -62,7 +60,11 @@ def play_deal(game: hustings.Game[Any], one: int, rest: int | str, deal: str) ->
 def play_deals(game: hustings.Game[Any], options: argparse.Namespace) -> Deals:
     """Play one table's matches, on every core."""
     count = options.simulations
-    one, rest = (4 * count, count) if options.measure == "thinking" else (count, options.rival)
+    is_thinking = options.measure == "thinking"
+    one, rest = (
+        ("search", 4 * count if is_thinking else count),
+        ("search", count) if is_thinking else (options.rival, 0),
+    )
     deals = [f"{options.seed} {deal}" for deal in range(-(-options.matches // game.players))]
     with ProcessPoolExecutor() as pool:
         return list(pool.map(functools.partial(play_deal, game, one, rest), deals))
