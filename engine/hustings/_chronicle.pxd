@@ -10,6 +10,7 @@ cdef class Chronicle:
     cdef list moves
     cdef tuple _table
     cdef Position _position
+    cdef Chronicle _model
     cdef object _read_up_to
     cdef int _read_ahead
     cdef list _own, _others, _first_event
@@ -19,5 +20,8 @@ cdef class Chronicle:
     cdef list seen_by(self, object seat, object since)
     cdef int _read(self, object log) except -1
     cdef list _not_yet_read(self, bytes packed)
-    @cython.locals(number=object)
+    @cython.locals(count=Py_ssize_t, model=Chronicle)
     cdef int _record(self, int move) except -1
+    @cython.locals(count=Py_ssize_t, end=Py_ssize_t, model=Chronicle)
+    cdef int _leave_model(self) except -1
+    cdef int _announce(self, object number, int move) except -1

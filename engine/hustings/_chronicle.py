@@ -13,7 +13,9 @@ EVENT = Mould(Event)
 class Chronicle:
     """A second position that trails a state's own, and what was announced on its way."""
 
-    def __init__(self, first: Position, table: tuple[Move, ...]) -> None:
+    def __init__(self, first: Position, table: tuple[Move, ...], model: "Chronicle | None") -> None:
+        """The `model` is that of a state with the same origin. While their moves agree, so do their events."""
+        self._model = model
         self.moves: list[int] = []
         self._position, self._table = first, table
         self._read_up_to: Log = None
@@ -22,8 +24,8 @@ class Chronicle:
         self._own: list[Event] = []
         """Each event as its own seat saw it."""
         self._others: list[Event] = []
-        self._first_event: list[int] = []
-        """For each move, where its events begin."""
+        self._first_event = [0]
+        """For each move, and for the next, where its events begin."""
 
     def catch_up(self, log: Log, recent: list[int], count: int) -> None:
         """Take in the entries that the log has gained, and the `count` moves that have been made since."""
@@ -32,6 +34,7 @@ class Chronicle:
         for index in range(self._read_ahead, count):
             self._record(recent[index])
         self._read_ahead = count
+        self._leave_model()
 
     def seen_by(self, seat: int | None, since: int) -> list[Event]:
         """Return one seat's side of the events from that move on."""
@@ -54,7 +57,7 @@ class Chronicle:
             link, entry = link
             unread.append(entry)
         for entry in reversed(unread):
-            moves = self._position.policy_moves(*entry) if isinstance(entry, tuple) else self._not_yet_read(entry)
+            moves = self._position._moves_by_seat(*entry) if isinstance(entry, tuple) else self._not_yet_read(entry)
             for move in moves:
                 self._record(move)
         self._read_up_to = log
@@ -64,13 +67,26 @@ class Chronicle:
         return memoryview(packed).cast("i")[read:].tolist()
 
     def _record(self, move: int) -> None:
-        number = len(self.moves)
-        self._first_event.append(len(self._own))
+        count, model = len(self.moves), self._model
+        if model is None or count >= len(model.moves) or model.moves[count] != move:
+            self._leave_model()
+            self._announce(count, move)
+        self._position.play(move)
+        self.moves.append(move)
+
+    def _leave_model(self) -> None:
+        """Take the events of all the moves so far from the model, if there still is one."""
+        model, self._model = self._model, None
+        if model is not None and (count := len(self.moves)):
+            self._first_event = model._first_event[: count + 1]
+            end = self._first_event[count]
+            self._own, self._others = model._own[:end], model._others[:end]
+
+    def _announce(self, number: int, move: int) -> None:
         for told in self._position.announce(self._table[move]):
             own = EVENT.make((number, told.seat, told.verb, told.targets))
             self._own.append(own)
             self._others.append(
                 own if told.others_see is None else EVENT.make((number, told.seat, told.verb, told.others_see))
             )
-        self._position.play(move)
-        self.moves.append(move)
+        self._first_event.append(len(self._own))

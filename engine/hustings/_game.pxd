@@ -2,6 +2,7 @@ cimport cython
 from hustings cimport _native as native
 from hustings cimport codes as c
 from hustings._chronicle cimport Chronicle
+from hustings._plain cimport copy_plain, from_plain
 from hustings._position cimport Position
 
 
@@ -13,6 +14,7 @@ cdef class State:
     cdef int _move_count
     cdef object _origin, _log
     cdef Chronicle _chronicle
+    cdef list _latest
     cdef int[c.RECENT_MOVES] _recent
     cdef int _recent_count
 
@@ -23,8 +25,11 @@ cdef class State:
     cdef object _checked(self, object seat)
     cdef object _whole_log(self)
     cdef Chronicle _caught_up(self)
+    cdef tuple _policy_numbers(self, object policy)
     cdef object _policy_number(self, object policy)
 
 
 @cython.locals(state=State)
 cpdef State begin(object game, Position position, object origin)
+@cython.locals(state=State)
+cpdef State rebuild(object game, object origin, object moves)

@@ -2,10 +2,10 @@
 # cython: binding=False, embedsignature=True, embedsignature.format=clinic
 """A game, and a match of it in progress. They share a module, as a game makes states and a state has its game."""
 
-import copy
 import functools
 import operator
 import os
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeV
 from hustings import _native as native
 from hustings import codes as c
 from hustings._chronicle import Chronicle
+from hustings._plain import copy_plain, from_plain
 from hustings._position import CompiledSampler, Position, check_hooks
 from hustings.chance import Chance, Seed, seed_word
 from hustings.edition import Edition, EditionSource
@@ -31,7 +32,7 @@ from hustings.events import Event
 from hustings.history import Log, Origin, deal_of
 from hustings.moves import Move
 from hustings.outcome import Outcome, ScorePart
-from hustings.view import View, check_same_facts, from_plain
+from hustings.view import View, check_same_facts
 
 try:
     import cython
@@ -62,6 +63,8 @@ class State:
     """The moves since the log's latest entry. Making an entry for each would cost more than the move."""
     _recent_count: int
     _chronicle: Chronicle | None
+    _latest: list[Chronicle] | None
+    """Shared with its clones: the chronicle that any of them last brought up to date, for another's to borrow from."""
 
     def __init__(self) -> None:
         raise TypeError("make a State with game.new_state() or game.sample()")
@@ -96,7 +99,13 @@ class State:
     @property
     def moves(self) -> tuple[int, ...]:
         """Every move made since the deal, or since the state was sampled."""
-        return tuple(self._caught_up().moves)
+        link, packed = self._whole_log(), []
+        while link is not None:
+            link, entry = link
+            if not isinstance(entry, bytes):
+                return tuple(self._caught_up().moves)
+            packed.append(entry)
+        return tuple(memoryview(b"".join(reversed(packed))).cast("i").tolist())
 
     def legal_moves(self) -> list[int]:
         """Return the moves allowed now, ascending; none once the match is over."""
@@ -121,19 +130,31 @@ class State:
 
     def clone(self) -> "State":
         """Return an independent copy."""
+        if self._latest is None:
+            self._latest = [] if self._chronicle is None else [self._chronicle]
         twin = native.duplicate(self)
         twin._position = self._position.copy()
         twin._chronicle = None
         return twin
 
-    def playout(self, seed: Seed | None = None, policy: str = "random") -> int:
-        """Play to the end, in place, with every seat following one of `game.policies`; return the number of moves."""
-        playout = self._policy_number(policy), seed_word(seed)
+    def playout(
+        self, seed: Seed | None = None, policy: str | Sequence[str] = "random", *, moves: int | None = None
+    ) -> int:
+        """Play to the end in place, or for at most so many `moves`, and return how many were made.
+
+        `policy` is one of `game.policies` for every seat, or a list with one for each.
+        """
+        word, policies = seed_word(seed), self._policy_numbers(policy)
+        if moves is not None and (isinstance(moves, bool) or not hasattr(moves, "__index__") or moves < 0):
+            raise ValueError(f"moves must be a whole number that is not negative, not {quote(moves)}")
         # The GIL is released, so work on a copy that no other thread can reach.
         position = self._position.copy()
         log, before = self._whole_log(), self.move_number
-        count = position.playout(*playout)
-        log = (log, playout)
+        if moves is None and isinstance(policy, str):
+            count = position.playout(policies[0], word)
+        else:
+            count = position._play_by_seat(policies, word, sys.maxsize if moves is None else operator.index(moves))
+        log = (log, (policies, word, count))
         self._position, self._log, self._recent_count, self.move_number = position, log, 0, before + count
         return count
 
@@ -161,8 +182,10 @@ class State:
         if self._chronicle is None:
             game, origin = self.game, self._origin
             first = game.start(origin) if isinstance(origin, dict) else game.imagine(origin[0], origin[1], **origin[2])
-            self._chronicle = Chronicle(first, game.moves)
+            self._chronicle = Chronicle(first, game.moves, self._latest[0] if self._latest else None)
         self._chronicle.catch_up(self._log, self._recent, self._recent_count)
+        if self._latest is not None:
+            self._latest[:] = [self._chronicle]
         return self._chronicle
 
     def _policy_number(self, policy: str) -> int:
@@ -170,6 +193,14 @@ class State:
         if policy not in policies:
             raise ValueError(f"{self.game.name} has no policy {quote(policy)}; {hint(policy, policies)}")
         return policies.index(policy)
+
+    def _policy_numbers(self, policy: str | Sequence[str]) -> tuple[int, ...]:
+        players: int = self.game.players
+        if not isinstance(policy, (list, tuple)):
+            return (self._policy_number(policy),) * players  # type: ignore[arg-type]
+        if len(policy) != players:
+            raise ValueError(f"give one policy, or one for each of the {players} seats, not {quote(policy)}")
+        return tuple([self._policy_number(each) for each in policy])
 
     def _refusal(self, move: int) -> IllegalMoveError:
         game, seat = self.game, self._position.to_move()
@@ -270,7 +301,7 @@ class Game(ABC, Generic[V]):
             raise DealError(f"a deal is a mapping like `state.deal`, not {quote(deal)}")
         else:
             try:
-                dealt = copy.deepcopy(dict(deal))
+                dealt = copy_plain(dict(deal))
             except RecursionError:
                 raise DealError("the deal's lists are nested too deep") from None
         return begin(self, self.start(dealt), dealt)
@@ -290,18 +321,19 @@ class Game(ABC, Generic[V]):
 
     def _own_copy(self, beliefs: dict[str, Any]) -> dict[str, Any]:
         """Return beliefs that the caller cannot change. They recur, and comparing costs less than copying."""
-        last = self._last_beliefs
+        last: dict[str, Any] = self._last_beliefs
         try:
             if beliefs == last:
                 return last
         except ValueError:  # An array will not say.
             pass
-        last = self._last_beliefs = copy.deepcopy(beliefs)
-        return last
+        own: dict[str, Any] = copy_plain(beliefs)
+        self._last_beliefs = own
+        return own
 
     def parse_view(self, data: Mapping[str, Any]) -> V:
         """Return the view that `View.to_dict` wrote. Raises `ViewError` if it is misshapen or does not add up."""
-        view = from_plain(self.view_type, data)
+        view: V = from_plain(self.view_type, data, "view")
         if view.seat is not None and not 0 <= view.seat < self.players:
             raise ViewError(f"view.seat must be from 0 to {self.players - 1}, not {quote(view.seat)}")
         possible: V = self.imagine(view, 0).view(view.seat)
@@ -462,7 +494,7 @@ def begin(game: Game[Any], position: Position, origin: Origin) -> State:
     state._move_count = game.move_count
     state._origin = origin
     state._log = None
-    state._chronicle = None
+    state._chronicle = state._latest = None
     return state
 
 

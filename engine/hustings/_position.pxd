@@ -12,7 +12,8 @@ cdef class Choices:
     cdef int runs
     cdef bint in_use
     cdef native.word stream
-    cdef int[c.MAX_SEATS] scores, ranks
+    cdef int[c.MAX_SEATS] scores, ranks, policies
+    cdef int most_moves
     cdef long long[c.NOTES] notes
 
     cdef void spell_out(self) noexcept nogil
@@ -52,6 +53,8 @@ cdef class CompiledPosition(Position):
     cdef int period(self) noexcept nogil
     @cython.locals(count=cython.longlong)
     cdef long long play_ahead(self, int* policies, int period, Choices scratch) noexcept nogil
+    @cython.locals(count=cython.longlong)
+    cdef long long play_on(self, Choices scratch) noexcept nogil
     cdef long long play_to_end(self, int policy, Choices scratch) noexcept nogil
 
 

@@ -92,6 +92,21 @@ class Position:
             count += 1
         return count
 
+    def _moves_by_seat(self, policies: tuple[int, ...], seed: int, limit: int) -> Iterator[int]:
+        """Yield up to `limit` moves, each by the policy of the seat to move, while the caller plays them."""
+        players = {policy: self.policy_moves(policy, seed) for policy in policies}
+        while limit and (seat := self.to_move()) is not None:
+            yield next(players[policies[seat]])
+            limit -= 1
+
+    def _play_by_seat(self, policies: tuple[int, ...], seed: int, limit: int) -> int:
+        """Play those moves, and return how many there were."""
+        count = 0
+        for move in self._moves_by_seat(policies, seed, limit):
+            self.play(move)
+            count += 1
+        return count
+
     def __reduce__(self) -> tuple[Any, ...]:
         # `deepcopy` needs this, since Python will not copy a subclass of a C type unasked.
         return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
@@ -110,6 +125,8 @@ class Choices:
     run_start: list[int]
     runs: int
     before_run: list[int]
+    policies: list[int]
+    most_moves: int
     in_use: bool
     stream: int
     scores: list[int]
@@ -266,6 +283,14 @@ class CompiledPosition(Position):
             count += 1
         return count
 
+    def play_on(self, scratch: Choices) -> int:
+        """Follow the scratch's policy for each seat, for up to its `most_moves`, and return how many were made."""
+        count = 0
+        while self.seat != c.NO_SEAT and count < scratch.most_moves:
+            self.step(self.choose(scratch.policies[self.seat], scratch))
+            count += 1
+        return count
+
     def to_move(self) -> int | None:
         return None if self.seat == c.NO_SEAT else self.seat
 
@@ -302,6 +327,15 @@ class CompiledPosition(Position):
         with cython.nogil:
             count = self.play_to_end(chosen, own)
         return count  # noqa: RET504 - the result becomes a Python int only once the GIL is back
+
+    def _play_by_seat(self, policies: tuple[int, ...], seed: int, limit: int) -> int:
+        own = Choices(seed)
+        for seat, policy in enumerate(policies):
+            own.policies[seat] = policy
+        own.most_moves = min(limit, 1 << 30)
+        with cython.nogil:
+            count = self.play_on(own)
+        return count  # noqa: RET504 - as above
 
     def __reduce__(self) -> tuple[Any, ...]:
         raise TypeError("pickle the State, whose moves can be checked, and not its arrays")

@@ -1,5 +1,6 @@
 """An edition as a document, whatever its game, and the checked reading of its tables."""
 
+import functools
 import hashlib
 import json
 import os
@@ -71,7 +72,7 @@ class Edition:
     @property
     def name(self) -> str:
         """What the edition calls itself."""
-        return str(self.content.get("edition", ""))
+        return _name_in(self.json)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as a TOML file, for a tournament or to change by hand. Loading that gives this very edition."""
@@ -89,6 +90,11 @@ class Edition:
 
 
 EditionSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Edition
+
+
+@functools.lru_cache(maxsize=16)
+def _name_in(text: str) -> str:
+    return str(json.loads(text).get("edition", ""))
 
 
 def _canonical(text: str, source: str) -> str:

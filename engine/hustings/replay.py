@@ -1,6 +1,5 @@
 """All that a match is, and its file format."""
 
-import copy
 import itertools
 import json
 import os
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from hustings._game import Game, State
+from hustings._plain import copy_plain
 from hustings.errors import ReplayError, quote
 from hustings.outcome import Outcome
 from hustings.registry import load
@@ -114,7 +114,7 @@ class Replay:
             "rules_version": self.game.rules_version,
             "players": self.game.players,
             "edition": {"hash": edition.hash, **({"content": edition.content} if edition.custom else {})},
-            "deal": copy.deepcopy(dict(self.deal)),
+            "deal": copy_plain(dict(self.deal)),
             "moves": list(self.moves),
             "referee_moves": list(self.referee_moves),
             "forfeits": list(self.forfeits),

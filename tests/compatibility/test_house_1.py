@@ -31,7 +31,7 @@ def test_its_unfinished_tournament_plays_on_in_house_1_from_the_same_file(stored
     assert [record.replay.game for record in stored_records(stored / "data", "Old Cup")] == [HOUSE_1] * 6
     assert command("export", "cup.toml", "--data", "data", "--out", "again", cwd=stored).returncode == 0
     assert command("audit", stored / "again").returncode == 0
-    assert hustings.load("election", 2, stored / "again" / "edition.toml") is HOUSE_1
+    assert hustings.load("election", 2, stored / "again" / "edition.toml") == HOUSE_1
     assert json.loads((stored / "again" / "export.json").read_text())["edition_hash"] == HOUSE_1.edition.hash
 
 

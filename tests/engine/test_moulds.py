@@ -6,6 +6,7 @@ import pytest
 import hustings
 from hustings import registry
 from hustings._moulds import Mould
+from hustings._plain import from_plain
 from hustings.events import Event
 from tests.engine.matches import walk
 
@@ -47,4 +48,4 @@ def test_each_field_of_a_view_has_its_declared_type(name):
     game = hustings.load(name, 3)
     for state in walk(game, 2):
         view = state.view(state.seat)
-        assert repr(hustings.view.from_plain(game.view_type, view.to_dict())) == repr(view)
+        assert repr(from_plain(game.view_type, view.to_dict(), "view")) == repr(view)

@@ -19,9 +19,9 @@ def test_a_seat_is_told_its_own_cards_and_no_one_elses():
     heading, hand, first, *rest = finished().tell(0)
     assert heading == "A match of london for 3, in the house edition, as seat 0 saw it."
     assert hand == "Seat 0 is dealt Bank of England, Coal Wharf, Conduit, Master Surveyor, Paupers and Silk Weavers."
-    assert (first, rest[10]) == (
+    assert (first, rest[7]) == (
         "0. Seat 0 draws Coffee House from the deck.",
-        "11. Seat 1 draws a card from the deck.",
+        "8. Seat 1 draws a card from the deck.",
     )
 
 
@@ -32,20 +32,20 @@ def test_a_spectator_is_told_no_hand():
 def test_everything_shows_every_hand_and_every_draw():
     story = "\n".join(finished().tell(everything=True))
     assert (story.count(" is dealt "), story.count("draws a card")) == (3, 0)
-    assert "11. Seat 1 draws Leadenhall Market from the deck." in story
+    assert "8. Seat 1 draws Royal Exchange from the deck." in story
 
 
 def test_the_referees_moves_and_forfeits_are_marked_and_the_result_comes_last():
-    story = list(finished(referee_moves=[11], forfeits=[0]).tell())
+    story = list(finished(referee_moves=[8], forfeits=[0]).tell())
     assert [line for line in story if "referee" in line] == [
-        "11. [The referee moves for seat 1.] Seat 1 draws a card from the deck."
+        "8. [The referee moves for seat 1.] Seat 1 draws a card from the deck."
     ]
     assert story[-2] == "Seat 0 forfeited, and ranks last whatever its score."
     assert story[-1].splitlines() == [
         "Seat 2 wins.",
-        "  rank 1: seat 2, with a score of 44",
-        "  rank 2: seat 1, with a score of 26",
-        "  rank 3: seat 0, with a score of 45",
+        "  rank 1: seat 2, with a score of 28",
+        "  rank 2: seat 1, with a score of 21",
+        "  rank 3: seat 0, with a score of 23",
     ]
 
 

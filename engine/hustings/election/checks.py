@@ -1,16 +1,14 @@
 """The check on a deal from outside, before it reaches Election's arrays. Those on views are in `_checks.py`."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from hustings.checks import check_pile
 from hustings.election.edition import Box
 from hustings.errors import DealError, hint, quote
 
 
 def check_deal(box: Box, players: int, deal: Mapping[str, Any]) -> None:
-    """Raise `DealError` unless the deal has a different party for each seat, and a whole pack for each round."""
+    """Raise `DealError` unless the deal has a different party for each seat, and a pack for each round."""
     if set(deal) != {"parties", "packs"}:
         raise DealError(f'a deal of Election has the keys "parties" and "packs", not {quote(list(deal))}')
     parties, packs, rounds = deal["parties"], deal["packs"], box.figures.max_rounds
@@ -23,6 +21,3 @@ def check_deal(box: Box, players: int, deal: Mapping[str, Any]) -> None:
             raise DealError(f"the deal's parties has {party!r} twice, but each seat backs a different one")
     if not isinstance(packs, list | tuple) or len(packs) != rounds:
         raise DealError(f"the deal's packs must be a list of {rounds} packs, one for each round, not {quote(packs)}")
-    whole = Counter(box.pack)
-    for number, pack in enumerate(packs):
-        check_pile(pack, f"the deal's packs[{number}]", whole)

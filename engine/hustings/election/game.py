@@ -1,10 +1,12 @@
 """Election's `Game`: the hooks that join its edition, its checks and its compiled rules."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hustings._game import Game, Place, State
+from hustings._piles import Pile
 from hustings._position import CompiledSampler, Position, SamplerCache
 from hustings.chance import Chance
 from hustings.election import faces, story, words
@@ -58,6 +60,8 @@ class Election(Game[ElectionView]):
         self.cards, self.parties, self.districts, self.figures = box.cards, box.parties, box.districts, box.figures
         self.usual_lead = max(1, sum(district.worth for district in box.districts.values()) // 6)
         self._look = Lookup(box, self.players)
+        self._cards, self._pack = box.pack, Pile(Counter(box.pack), self._look.card_ids)
+        self._pack_names = [f"the deal's packs[{number}]" for number in range(box.figures.max_rounds)]
         self._samplers = SamplerCache(self._make_sampler)
         # In the order of the verbs in `codes`.
         yield "pass"
@@ -67,14 +71,16 @@ class Election(Game[ElectionView]):
         yield from (f"vote {card} {party}" for card in box.cards for party in box.parties)
 
     def shuffle(self, chance: Chance) -> dict[str, Any]:
-        parties, pack = chance.shuffled(self.parties)[: self.players], self._box.pack
+        parties, pack = chance.shuffled(self.parties)[: self.players], self._cards
         return {"parties": parties, "packs": [chance.shuffled(pack) for _ in range(self.figures.max_rounds)]}
 
     def start(self, deal: dict[str, Any]) -> Position:
         check_deal(self._box, self.players, deal)
         look = self._look
-        packs = Packs([look.card_ids[key] for pack in deal["packs"] for key in pack])
-        return set_up(look, [look.party_ids[key] for key in deal["parties"]], packs)
+        cards = []
+        for where, pack in zip(self._pack_names, deal["packs"], strict=True):
+            cards += self._pack.read(pack, where)
+        return set_up(look, [look.party_ids[key] for key in deal["parties"]], Packs(cards))
 
     def imagine(
         self,

@@ -1,25 +1,18 @@
 """Checks on deals and beliefs from outside, before they reach London's arrays. Those on views are in `_checks.py`."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from hustings.checks import check_keys, check_number, check_pile
+from hustings.checks import check_keys, check_number
 from hustings.errors import DealError, ViewError, quote
 from hustings.london.edition import Box
 from hustings.london.view import LondonView
 
 
-def check_deal(box: Box, deal: Mapping[str, Any]) -> None:
-    """Raise `DealError` unless the deal has just the edition's cards, and its boroughs but for the starting ones."""
-    if set(deal) != {"deck", "boroughs"}:
+def check_deal(deal: Mapping[str, Any]) -> None:
+    """Raise `DealError` unless the deal has just its two piles."""
+    if deal.keys() != {"deck", "boroughs"}:
         raise DealError(f'a deal of London has the keys "deck" and "boroughs", not {quote(list(deal))}')
-    piles = {
-        "deck": box.copies,
-        "boroughs": Counter(key for key, borough in box.boroughs.items() if not borough.start),
-    }
-    for name, wanted in piles.items():
-        check_pile(deal[name], f"the deal's {name}", wanted)
 
 
 def check_hands(box: Box, view: LondonView, hands: object) -> None:

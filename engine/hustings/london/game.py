@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hustings._game import Game, Place, State
+from hustings._piles import Pile
 from hustings._position import CompiledSampler, Position, SamplerCache
 from hustings.chance import Chance
 from hustings.events import Event
@@ -59,20 +60,25 @@ class London(Game[LondonView]):
         self.cards, self.boroughs, self.figures = box.cards, box.boroughs, box.figures
         self._bounds = find_bounds(box, self.players, self.edition.source)
         self._look = Lookup(box, self.players)
+        self._layers = [list(layer.elements()) for layer in box.decks]
+        self._later_boroughs = [key for key, borough in box.boroughs.items() if not borough.start]
+        self._deck = Pile(box.copies, self._look.card_ids)
+        self._borough_deck = Pile(dict.fromkeys(self._later_boroughs, 1), self._look.borough_ids)
         self._samplers = SamplerCache(self._make_sampler)
         yield from _WHOLE_MOVES
         yield from (f"{verb} {key}" for verb in _CARD_VERBS for key in box.cards)
         yield from (f"buy {key}" for key in box.boroughs)
 
     def shuffle(self, chance: Chance) -> dict[str, Any]:
-        deck = [key for layer in self._box.decks for key in chance.shuffled(layer.elements())]
-        return {"deck": deck, "boroughs": chance.shuffled(key for key, it in self.boroughs.items() if not it.start)}
+        deck = []
+        for layer in self._layers:
+            deck += chance.shuffled(layer)
+        return {"deck": deck, "boroughs": chance.shuffled(self._later_boroughs)}
 
     def start(self, deal: dict[str, Any]) -> Position:
-        check_deal(self._box, deal)
-        look = self._look
-        deck = [look.card_ids[key] for key in deal["deck"]]
-        return set_up(look, deck, [look.borough_ids[key] for key in deal["boroughs"]])
+        check_deal(deal)
+        deck = self._deck.read(deal["deck"], "the deal's deck")
+        return set_up(self._look, deck, self._borough_deck.read(deal["boroughs"], "the deal's boroughs"))
 
     def imagine(self, view: LondonView, seed: int, hands: Mapping[int, Sequence[str]] | None = None) -> Position:
         """`hands` gives, for any rival, cards believed to be among its hidden ones."""
