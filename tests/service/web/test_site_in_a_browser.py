@@ -113,5 +113,6 @@ def test_the_static_site_works_from_a_sub_path_and_fits_a_phone(page, tmp_path, 
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         page.get_by_role("link", name=name).first.click()
         expect(page.get_by_role("heading", level=1)).to_have_text(heading)
+        page.wait_for_load_state()  # the heading is there before the styles are
     page.get_by_role("link", name="Match 1").click()
     expect(page.get_by_label("Viewpoint")).to_contain_text("W" * 64)

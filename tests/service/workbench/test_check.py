@@ -18,7 +18,7 @@ IN_PLAY = [LONDON, DROP, EXPIRED, IN_A_ROW, EXIT]
 
 
 async def check(folder, flaw="", *, keys=None, games=(), **clock):
-    games = [engine.load("london", 2, short_edition(20)), *games]
+    games = [engine.load("london", 2, short_edition(30)), *games]
     table = {"name": "bot", **(keys or {"command": [sys.executable, str(BOT), flaw]})}
     tournament = tournament_of("check", games[0], [table], clock=PATIENT | clock, max_crashes=1)
     async with open_launcher(tournament, {game.name for game in games}, folder / "logs", folder) as launcher:
