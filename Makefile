@@ -43,6 +43,7 @@ format: $(NEEDS_UV)
 bench: $(NEEDS_UV)
 	$(UV) run --group bench python -m benchmarks.engine
 	$(UV) run --group bench python -m benchmarks.learning
+	$(UV) run --group bench python -m benchmarks.library
 	$(UV) run --group bench python -m benchmarks.clocks
 	$(UV) run --group bench --group test python -m benchmarks.ratings speed
 	$(UV) run python -m benchmarks.store

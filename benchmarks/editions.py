@@ -149,7 +149,7 @@ def report_patience(game: hustings.Game[Any], options: argparse.Namespace) -> bo
         return True
     count = sum(on_every_core(functools.partial(is_scoreless, game, options), options.matches))
     print(f"No one scored in {count} of {options.matches} matches at {options.deep_simulations:,} simulations.")
-    return count < MOST_SCORELESS * options.matches
+    return bool(count < MOST_SCORELESS * options.matches)
 
 
 REPORTS = {"seats": report_seats, "adversaries": report_adversaries, "patience": report_patience}

@@ -1,9 +1,10 @@
-"""Playing bots in this process, for their unit tests."""
+"""Playing bots in this process, with no referee: for their unit tests, and for quick comparisons."""
 
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import Any, overload
 
 from hustings import Chance, Game, Move, Seed, State, View
+from hustings._position import CompiledPosition
 from hustings.errors import quote
 from hustings_bots.bot import Bot, check_kind, seated
 from hustings_bots.builtin_bots import builtin
@@ -28,18 +29,27 @@ def play(
         seated(_kind(entry), game, place, params.get(place, {}), bot_seed(seed, place))
         for place, entry in enumerate(bots)
     ]
-    told = [0] * game.players
+    play_out(state, table)
+    return state
+
+
+def play_out(state: State, table: Sequence[Bot], hand_over: Callable[[int], None] = lambda seat: None) -> None:
+    """Have seated bots play a match to its end, in place. `hand_over` is told of each seat before its bot is called."""
+    told, asked = [0] * len(table), None
     while (seat := state.seat) is not None:
         if state.forced:
             state.apply(state.legal_moves()[0])
             continue
+        if seat != asked:
+            hand_over(asked := seat)
         turn = _turn(state, table[seat], told[seat])
         told[seat] = state.move_number
         state.apply(table[seat].move(turn))
     outcome = state.outcome
     for bot in table:
-        bot.end(Result(outcome.ranks, outcome, state.view(bot.seat), tuple(state.events(bot.seat, told[bot.seat]))))
-    return state
+        if type(bot).end is not Bot.end:  # which spares working out the events
+            hand_over(bot.seat)
+            bot.end(Result(outcome.ranks, outcome, state.view(bot.seat), tuple(state.events(bot.seat, told[bot.seat]))))
 
 
 def bot_seed(seed: Seed | None, seat: int) -> int:
@@ -115,7 +125,16 @@ def _kind(bot: type[Bot] | str) -> type[Bot]:
 
 
 def _turn(state: State, bot: Bot, since: int) -> Turn:
-    view, events = state.view(bot.seat), tuple(state.events(bot.seat, since))
-    moves = tuple(state.game.moves[move] for move in state.legal_moves())
-    number = state.move_number
-    return Turn(state.game, moves, number, lambda: view, lambda: events, bot.random, seed=bot._seed + number)
+    """The view and the events are made only if they are read, and are those of now even if that is later."""
+    game, seat, number, now = state.game, bot.seat, state.move_number, state.clone()
+    table = game.moves
+    return Turn(
+        game,
+        tuple([table[move] for move in state.legal_moves()]),
+        number,
+        lambda: now.view(seat),
+        lambda: tuple([event for event in state.events(seat, since) if event.move_number < number]),
+        bot.random,
+        seed=bot._seed + number,
+        _state=now if isinstance(now._position, CompiledPosition) else None,
+    )

@@ -7,7 +7,7 @@ from functools import cached_property
 from random import Random
 from typing import Any
 
-from hustings import Event, Game, Move, Outcome
+from hustings import Event, Game, Move, Outcome, State
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +47,8 @@ class Turn:
     """How far past its time the referee still takes an answer. `seconds` counts all but the last 10 ms of it."""
     seed: int = 0
     """For a search: the bot's own seed plus `move_number`. The built-in `search` and every starter use the same."""
+    _state: State | None = field(default=None, repr=False, compare=False)
+    """In this process, a state that a policy may be asked in, since it is known to read only what the seat knows."""
 
     @cached_property
     def view(self) -> Any:
@@ -63,7 +65,8 @@ class Turn:
         if policy == "random":
             return self._random.choice(self.moves)
         seed = self._random.getrandbits(64)
-        return self.game.moves[self.game.sample(self.view, seed).suggest(policy, seed)]
+        state = self._state or self.game.sample(self.view, seed)
+        return self.game.moves[state.suggest(policy, seed)]
 
     def note(self, text: object) -> None:
         """Say why, in a few words. The first 200 characters are kept with the match, where no rival sees them."""
@@ -71,7 +74,8 @@ class Turn:
 
     def __getstate__(self) -> dict[str, Any]:
         # The readers cannot be pickled, and are not called again once their answers are kept.
-        return vars(self) | {"view": self.view, "events": self.events, "_read_view": None, "_read_events": None}
+        unread = dict.fromkeys(["_read_view", "_read_events", "_state"])
+        return vars(self) | {"view": self.view, "events": self.events} | unread
 
     def __str__(self) -> str:
         since = ["Since your last turn:", *(f"  {event}" for event in self.events), ""] if self.events else []

@@ -141,6 +141,10 @@ class Scorer:
             results.append(self.result)
         return results
 
+    def break_off(self, problem: str) -> None:
+        """Ends it with no verdict, because of a bot that is broken in that way."""
+        self.is_over, self.result = True, replace(self.result, decision="broken", problem=problem)
+
     def _count(self, matches: Sequence[MatchRecord]) -> None:
         seats = [seat for match in matches for seat in match.seats]
         for seat in seats:

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,6 +49,14 @@ def compare(
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep bots' logs and the replays here.")] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the replay of NEW's heaviest loss.")] = None,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", envvar="HUSTINGS_RAY", help=flags.RAY)] = None,
+    in_process: Annotated[
+        bool | None,
+        typer.Option(
+            "--in-process/--refereed",
+            help="Play Python bots with no referee or clock, which is far quicker.  [default: if all are built in]",
+            show_default=False,
+        ),
+    ] = None,
     as_json: flags.Json = False,
 ) -> None:
     """Find out whether one bot is stronger than another.
@@ -55,7 +64,8 @@ def compare(
     It plays NEW against OLD on duplicate deals until a sequential test decides. It exits with 0 if NEW is stronger,
     3 if it is not, 4 if that is undecided, and 1 if a bot or the referee failed.
     """
-    from hustings_service.workbench.compare import ComparisonRun, Request, summary
+    from hustings_service.workbench.compare import ComparisonRun, Request
+    from hustings_service.workbench.compare_report import summary
 
     arguments.check_new("--save", save)
     request = Request(
@@ -63,9 +73,10 @@ def compare(
         new_params=arguments.read_keys("--new-param", new_param),
         old_params=arguments.read_keys("--old-param", old_param), elo0=elo0, elo1=elo1, alpha=alpha, beta=beta,
         deals=deals, max_deals=max_deals, clock=arguments.read_clock(clock), seed=seed, cores=cores, edition=edition,
+        data=data, ray=ray, in_process=in_process,
     )  # fmt: skip
     comparison = ComparisonRun(request)
-    caught = _play(comparison, data, ray)
+    caught = _play(comparison)
     result, stopped = comparison.scorer.result, not comparison.scorer.is_over
     print(json.dumps(result.to_dict()) if as_json else summary(result, stopped=stopped))
     if leads := list(_leads(comparison, data, save)):
@@ -75,7 +86,7 @@ def compare(
 
 def _leads(comparison: "ComparisonRun", data: Path | None, save: Path | None) -> Iterator[str]:
     """Save what was asked for, and yield where to look next."""
-    from hustings_service.workbench.compare import first_faults
+    from hustings_service.workbench.compare_report import first_faults
 
     yield from first_faults(comparison.evidence)
     if data is not None:
@@ -89,11 +100,13 @@ def _leads(comparison: "ComparisonRun", data: Path | None, save: Path | None) ->
     yield f"NEW's heaviest loss was by {loss.deficit:,}. To see why: hustings replay {save} --review --seat {loss.seat}"
 
 
-def _play(comparison: "ComparisonRun", data: Path | None, ray: str | None) -> int:
+def _play(comparison: "ComparisonRun") -> int:
     """Return the signal, if one came."""
-    from hustings_service.cli.terminal import run_in_terminal
-    from hustings_service.workbench.compare import log_progress, progress_bar
+    from hustings_service.cli.terminal import run_here, run_in_terminal
+    from hustings_service.workbench.compare_report import log_progress, progress_bar
 
     comparison.on_deal = log_progress
-    with comparison.server(data, ray) as server:
+    if comparison.is_in_process:
+        return run_here(comparison.play_in_process, flags.Level.WARNING, partial(progress_bar, comparison))
+    with comparison.server() as server:
         return run_in_terminal(server, flags.Level.WARNING, lambda _, terminal: progress_bar(comparison, terminal))[1]

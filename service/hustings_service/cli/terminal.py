@@ -62,8 +62,7 @@ def run_in_terminal(
 
     `reword` is given the message about a mistake, which names flags.
     """
-    terminal = Console(stderr=True) if sys.stderr.isatty() else None
-    show = None if terminal is None else lambda line: terminal.out(line, highlight=False)
+    terminal, show = _terminal()
     signals: list[int] = []
 
     def on_signal(number: int) -> None:
@@ -89,14 +88,45 @@ def run_in_terminal(
         fail(error, FAILED)
 
 
-@contextlib.contextmanager
-def _handling_signals(on_signal: Callable[[int], None]) -> Iterator[None]:
+def _terminal() -> tuple[Console | None, Callable[[str], None] | None]:
+    """Return standard error if it is a terminal, and then what prints a line of the log there."""
+    if not sys.stderr.isatty():
+        return None, None
+    terminal = Console(stderr=True)
+    return terminal, lambda line: terminal.out(line, highlight=False)
+
+
+class _SignalledError(BaseException):
+    """Its argument is the signal's number."""
+
+
+def run_here(
+    work: Callable[[], None], log_level: str, display: Callable[[Console], contextlib.AbstractContextManager[None]]
+) -> int:
+    """Do some work that needs no server, with logs and a display as if it had one. Return the signal if one came."""
+
+    def on_signal(number: int, _: object) -> None:
+        raise _SignalledError(number)
+
+    terminal, show = _terminal()
+    shown = display(terminal) if terminal else contextlib.nullcontext()
+    try:
+        with _calling_at_signals(on_signal), logging_to(show, log_level), shown:
+            work()
+    except _SignalledError as signalled:
+        return int(signalled.args[0])
+    return 0
+
+
+def _handling_signals(on_signal: Callable[[int], None]) -> contextlib.AbstractContextManager[None]:
     """Unlike the loop's own handlers, these work on Windows too. The referee's heartbeat makes them prompt."""
     loop = asyncio.get_running_loop()
-    before = {
-        number: signal.signal(number, lambda caught, _: loop.call_soon_threadsafe(on_signal, caught))
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
+    return _calling_at_signals(lambda caught, _: loop.call_soon_threadsafe(on_signal, caught))
+
+
+@contextlib.contextmanager
+def _calling_at_signals(on_signal: Callable[[int, object], object]) -> Iterator[None]:
+    before = {number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:

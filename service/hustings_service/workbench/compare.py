@@ -4,28 +4,29 @@ import asyncio
 import contextlib
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
-
-import structlog
-from rich import progress
-from rich.console import Console
+from typing import Any, TypeAlias
 
 import hustings
 from hustings import Replay
 from hustings.errors import quote
+from hustings_bots import Bot, builtin_names
+from hustings_bots.bot import check_kind
 from hustings_service.errors import PlayError, SetupError
 from hustings_service.folders import logs_folder
-from hustings_service.launch.output import MATCH, end_of_log, quoted
+from hustings_service.launch.output import MATCH, end_of_log, printable
 from hustings_service.library import play_in_a_thread
 from hustings_service.options import Options
 from hustings_service.schedule.run import TournamentRun
 from hustings_service.server import Server
+from hustings_service.workbench.in_process import playing, table_of
 from hustings_service.workbench.lineup import NamedBot, bot_table, tournament_of
+from hustings_service.workbench.worker_messages import Mishap
 from hustings_tournament.comparison import DEFAULT_TEST, MOST_DEALS, NEW, OLD, Comparison, Lineup, Scorer
 from hustings_tournament.formats import MOST_MATCHES
 from hustings_tournament.names import file_name
@@ -34,15 +35,12 @@ from hustings_tournament.spec import checks
 from hustings_tournament.sprt import Sprt
 from hustings_tournament.tournament import Tournament
 
+ComparedBot: TypeAlias = NamedBot | type[Bot]
+
 _SEEDS = 2**53  # as many whole numbers as any reader of JSON holds exactly
 
 MATCHES_PER_CORE = 4
 """How many may be scheduled beyond the deal that is next to be judged, so that a long match idles no other core."""
-
-DEALS_PER_LOG_LINE = 10
-
-# A level of its own, since the command hides the server's line for every match.
-log = structlog.wrap_logger(None, wrapper_class=structlog.make_filtering_bound_logger("info"))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,10 +48,10 @@ class Request:
     """The arguments of `compare`, as they were given."""
 
     game: str
-    new: NamedBot
-    old: NamedBot
+    new: ComparedBot
+    old: ComparedBot
     players: int | None
-    field: Sequence[NamedBot]
+    field: Sequence[ComparedBot]
     new_params: Mapping[str, Any] | None
     old_params: Mapping[str, Any] | None
     elo0: float
@@ -66,6 +64,34 @@ class Request:
     seed: int | None
     cores: int | None
     edition: str | os.PathLike[str] | Mapping[str, Any] | None
+    data: str | os.PathLike[str] | None = None
+    ray: str | None = None
+    in_process: bool | None = None
+
+    @property
+    def bots(self) -> dict[str, ComparedBot]:
+        """By their names in the comparison."""
+        if isinstance(self.field, str | os.PathLike):
+            raise SetupError(f"field must be a list of bots, such as [{quote(os.fspath(self.field))}]")
+        return {NEW: self.new, OLD: self.old} | {f"field-{number}": bot for number, bot in enumerate(self.field, 1)}
+
+    @property
+    def classes(self) -> dict[str, type[Bot]]:
+        """Those bots that are given as classes."""
+        return {name: bot for name, bot in self.bots.items() if isinstance(bot, type)}
+
+    def is_in_process(self, game: hustings.Game[Any]) -> bool:
+        """Return whether to play with no referee. Raises `SetupError` if it is asked to, and for what only one has."""
+        asked = [key for key, value in (("clock", self.clock), ("data", self.data), ("ray", self.ray)) if value]
+        if self.in_process is None and not self.classes:
+            return not asked and all(bot in builtin_names(game) for bot in self.bots.values())
+        if self.in_process is False:
+            if self.classes:
+                raise SetupError("a class can only be played in process; to have it refereed, give its folder")
+            return False
+        if asked:
+            raise SetupError(f"in process there is no clock, store or cluster; leave out {asked[0]}")
+        return True
 
     def prepare(self) -> tuple[Tournament, Scorer]:
         """Return what to play and what judges it. Every mistake raises `SetupError`."""
@@ -74,17 +100,11 @@ class Request:
             game = hustings.load(self.game, players=self.players, edition=self.edition)
         except (ValueError, hustings.UnknownGameError) as error:
             raise SetupError(str(error)) from None
-        if isinstance(self.field, str | os.PathLike):
-            raise SetupError(f"field must be a list of bots, such as [{quote(os.fspath(self.field))}]")
-        field = {f"field-{number}": bot for number, bot in enumerate(self.field, 1)}
-        lineup = Lineup(game.players, tuple(field))
+        lineup = Lineup(game.players, tuple(self.bots)[2:])
         most_deals = self._most_deals(lineup)
         seed = secrets.randbelow(_SEEDS) if self.seed is None else self.seed
-        bots = [
-            bot_table(NEW, self.new, self.new_params, game),
-            bot_table(OLD, self.old, self.old_params, game),
-            *(bot_table(name, bot, None, game) for name, bot in field.items()),
-        ]
+        params, in_process = {NEW: self.new_params, OLD: self.old_params}, self.is_in_process(game)
+        bots = [_table(name, bot, params.get(name), game, in_process=in_process) for name, bot in self.bots.items()]
         # A name of its own, so that comparisons can share a data folder and none resumes another.
         name = f"compare-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         tournament = replace(
@@ -105,6 +125,24 @@ class Request:
             return checks.whole(1, MOST_MATCHES // lineup.matches_per_deal)(most)
         except ValueError as error:
             raise SetupError(f"the number of deals {error}") from None
+
+
+def _table(
+    name: str, bot: ComparedBot, params: Mapping[str, Any] | None, game: hustings.Game[Any], *, in_process: bool
+) -> dict[str, Any]:
+    """Return a bot's `[[bots]]` table. In process it may also be a class, or a file of Python."""
+    keys: dict[str, Any]
+    if isinstance(bot, type):
+        try:
+            check_kind(bot)
+        except TypeError as error:
+            raise SetupError(f"{name}: {error}") from None
+        keys = {"remote": True}
+    elif in_process and isinstance(bot, str | os.PathLike) and str(bot).endswith(".py") and os.path.isfile(bot):  # noqa: PTH113
+        keys = {"command": [sys.executable, str(Path(bot).absolute())]}
+    else:
+        return bot_table(name, bot, params, game)
+    return {"name": name, "params": {} if params is None else params, **keys}
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +171,8 @@ class Evidence:
     loss: Loss | None = None
     faults: dict[str, FirstFault] = field(default_factory=dict)
     """By bot."""
+    output: str = ""
+    """In process, what was printed in the match in which a bot failed, and the traceback."""
 
     def add(self, record: MatchRecord) -> None:
         """Keep whatever this match shows."""
@@ -153,18 +193,37 @@ class Evidence:
 
 
 class ComparisonRun:
-    """A comparison while it is played. Run its `server`, and then read `scorer.result` and `evidence`."""
+    """A comparison while it is played. Run its `server` or `play_in_process`, and then read its `scorer`."""
 
     def __init__(self, request: Request) -> None:
         """Raise `SetupError` at a mistake."""
         self._tournament, self.scorer = request.prepare()
-        self.name, self.evidence = self._tournament.name, Evidence()
+        self.name, self.evidence, self._request = self._tournament.name, Evidence(), request
+        self.is_in_process = request.is_in_process(self._tournament.load_game())
         self.on_deal: Callable[[Comparison], None] = lambda result: None
         """Called as each deal is judged. What it raises ends play, and is raised by the server."""
 
+    def play_in_process(self) -> None:
+        """Play it all with no referee. A bot's first exception or illegal move ends it with no verdict."""
+        scorer, table = self.scorer, table_of(self._tournament, self._request.classes)
+        deals = map(scorer.lineup.pairings, range(1, scorer.most_deals + 1))
+        with playing(self._tournament, table, deals) as records:
+            while not scorer.is_over:
+                if isinstance(record := next(records), Mishap):
+                    scorer.break_off(_printable(f"{record.bot} {record.what}"))
+                    self.evidence.output = _printable(record.output)
+                else:
+                    self._judge(record)
+
+    def _judge(self, record: MatchRecord) -> None:
+        self.evidence.add(record)
+        for result in self.scorer.add(record):
+            self.on_deal(result)
+
     @contextlib.contextmanager
-    def server(self, data: str | os.PathLike[str] | None, ray: str | None = None) -> Iterator[Server]:
+    def server(self) -> Iterator[Server]:
         """Yield a server that is yet to be opened. With no `data`, what it writes is deleted afterwards."""
+        data, ray = self._request.data, self._request.ray
         with contextlib.ExitStack() as stack:
             folder = Path(data or stack.enter_context(tempfile.TemporaryDirectory(prefix="hustings-compare-")))
             # Nothing resumes a comparison, so a signal need not wait for matches to end.
@@ -181,11 +240,13 @@ class ComparisonRun:
             while begun < min(scorer.judged + in_hand, scorer.most_deals):
                 begun += 1
                 await run.add(lineup.pairings(begun))
-            self.evidence.add(record := await finished.get())
-            for result in scorer.add(record):
-                self.on_deal(result)
+            self._judge(await finished.get())
         if run.schedule.pending:
             run.cancel()
+
+
+def _printable(text: str) -> str:
+    return printable(text.encode(errors="replace")).strip()
 
 
 class BrokenBotError(PlayError):
@@ -201,11 +262,11 @@ class BrokenBotError(PlayError):
 
 def compare(
     game: str,
-    new: NamedBot,
-    old: NamedBot,
+    new: ComparedBot,
+    old: ComparedBot,
     *,
     players: int | None = None,
-    field: Sequence[NamedBot] = (),
+    field: Sequence[ComparedBot] = (),
     new_params: Mapping[str, Any] | None = None,
     old_params: Mapping[str, Any] | None = None,
     elo0: float = DEFAULT_TEST.elo0,
@@ -220,100 +281,31 @@ def compare(
     edition: str | os.PathLike[str] | Mapping[str, Any] | None = None,
     data: str | os.PathLike[str] | None = None,
     ray: str | None = None,
+    in_process: bool | None = None,
     on_deal: Callable[[Comparison], None] | None = None,
 ) -> Comparison:
     """Do what `hustings compare` does. It works in a notebook and from several threads, and Ctrl-C stops it cleanly.
 
-    `on_deal` is called on the referee's thread with the result so far; what it raises ends play and is raised here.
-    A mistake raises `SetupError`, and a bot that cannot start or keeps forfeiting `BrokenBotError`.
+    A bot may also be a subclass of `Bot`, which is played in process.
+    `on_deal` is given the result so far, on the referee's thread if there is one. What it raises ends play, and is
+    raised here. A mistake raises `SetupError`, and a bot that cannot start or keeps failing `BrokenBotError`.
     """
     request = Request(
         game=game, new=new, old=old, players=players, field=field, new_params=new_params, old_params=old_params,
         elo0=elo0, elo1=elo1, alpha=alpha, beta=beta, deals=deals, max_deals=max_deals, clock=clock, seed=seed,
-        cores=cores, edition=edition,
+        cores=cores, edition=edition, data=data, ray=ray, in_process=in_process,
     )  # fmt: skip
     comparison = ComparisonRun(request)
     if on_deal is not None:
         comparison.on_deal = on_deal
-    with comparison.server(data, ray) as server:
-        play_in_a_thread(server)
+    if comparison.is_in_process:
+        comparison.play_in_process()
+    else:
+        with comparison.server() as server:
+            play_in_a_thread(server)
     if comparison.scorer.result.decision == "broken":
-        raise BrokenBotError(comparison.scorer.result)
+        error = BrokenBotError(comparison.scorer.result)
+        if comparison.evidence.output:
+            error.add_note(comparison.evidence.output)
+        raise error
     return comparison.scorer.result
-
-
-def log_progress(result: Comparison) -> None:
-    """Log the first deal, and every so many after it."""
-    judged = result.deals + result.void_deals
-    if result.deals and (judged == 1 or judged % DEALS_PER_LOG_LINE == 0):
-        content = result.to_dict()
-        figures = {key: content[key] for key in ("llr", "elo", "low", "high") if content[key] is not None}
-        figures |= {"lower": result.test.lower, "upper": result.test.upper}
-        log.info("comparing", deals=result.deals, **{key: round(it, 2) for key, it in figures.items()})
-
-
-@contextlib.contextmanager
-def progress_bar(comparison: ComparisonRun, terminal: Console) -> Iterator[None]:
-    """Show where the LLR is between its bounds, or how many of a fixed number of deals are done."""
-    columns = (progress.BarColumn(bar_width=14), progress.TextColumn("{task.description}"))
-    with progress.Progress(
-        *columns, console=terminal, refresh_per_second=5, redirect_stdout=False, transient=True
-    ) as bar:
-        task = bar.add_task("starting the bots", total=1)
-
-        def show(result: Comparison) -> None:
-            test, scorer = result.test, comparison.scorer
-            if result.sequential:
-                share, lead = (result.llr - test.lower) / (test.upper - test.lower), f"{_llr(result)}  {result.deals:,}"
-            else:
-                share, lead = scorer.judged / scorer.most_deals, f"{scorer.judged:,}/{scorer.most_deals:,}"
-            bar.update(task, completed=share, description=f"{lead} deals  Elo {_elo(result)}")
-
-        comparison.on_deal = show
-        yield
-
-
-def summary(result: Comparison, *, stopped: bool) -> str:
-    """Return the decision, the figures behind it, and each bot's faults."""
-    void = f", and {result.void_deals:,} void" if result.void_deals else ""
-    lines = ["Stopped before a decision." if stopped else _headline(result)]
-    if result.deals and not result.problem:
-        lines.append(f"Elo      {_elo(result)}{', by way of the field' if result.field else ''}")
-        if result.sequential:
-            lines.append(f"Test     {_llr(result)}, for {result.test.elo1:+g} Elo against {result.test.elo0:+g}")
-    lines += [f"Deals    {result.deals:,}{void}", f"Seed     {result.seed}", ""]
-    lines.append(f"{'Bot':9}{'Seats':>7}{'Strikes':>9}{'Forfeits':>10}")
-    lines += [
-        f"{it.bot:9}{it.seats:7,}{it.strikes:9,}{it.forfeits:10,}" for it in (result.new, result.old, *result.field)
-    ]
-    return "\n".join(lines)
-
-
-def first_faults(evidence: Evidence) -> Iterator[str]:
-    """Yield each bot's, with what it printed."""
-    for bot, first in evidence.faults.items():
-        what = f"{first.fault.kind} at move {first.fault.move_number}: {first.fault.detail}"
-        yield f"The first fault of {bot} was in match {first.match}, {what}"
-        if first.output:
-            yield quoted(first.output)
-
-
-def _headline(result: Comparison) -> str:
-    test = result.test
-    match result.decision:
-        case "broken":
-            return f"No verdict: {result.problem}"
-        case "stronger":
-            return f"NEW leads OLD by more than {test.elo0:+g} Elo." if test.elo0 else "NEW is stronger."
-        case "not-stronger":
-            return f"NEW is not stronger: its lead is under {test.elo1 if result.sequential else test.elo0:+g} Elo."
-        case "undecided":
-            return "Undecided: it would take more deals to tell."
-
-
-def _llr(result: Comparison) -> str:
-    return f"LLR {result.llr:+.2f} ({result.test.lower:+.2f}, {result.test.upper:+.2f})"
-
-
-def _elo(result: Comparison) -> str:
-    return f"{result.elo:+z.0f} ({result.low:+z.0f} to {result.high:+z.0f})"
