@@ -61,7 +61,7 @@ class Chance:
         return word % limit
 
     def _word(self) -> int:
-        if self._used == len(self._block):
+        if self._used > len(self._block) - _WORD:
             self._block = shake_256(self._blocks.to_bytes(_WORD, "big") + self._key).digest(_BLOCK)
             self._blocks += 1
             self._used = 0
@@ -75,10 +75,8 @@ class Chance:
         return type(self), (0,), (self._key, self._blocks, self._block, self._used)
 
     def __setstate__(self, state: tuple[bytes, int, bytes, int]) -> None:
-        self._key, self._blocks, self._block, used = state
-        if used not in range(0, len(self._block) + 1, _WORD) or len(self._block) % _WORD:
-            raise ValueError("this is not a pickled Chance")
-        self._used = used
+        key, blocks, block, used = state
+        self._key, self._blocks, self._block, self._used = key, blocks, block, max(0, used)
 
 
 def _key(seed: Seed | None) -> bytes:

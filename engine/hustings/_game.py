@@ -196,7 +196,7 @@ class State:
 
     def _policy_numbers(self, policy: str | Sequence[str]) -> tuple[int, ...]:
         players: int = self.game.players
-        if not isinstance(policy, (list, tuple)):
+        if isinstance(policy, str) or not hasattr(policy, "__len__"):
             return (self._policy_number(policy),) * players  # type: ignore[arg-type]
         if len(policy) != players:
             raise ValueError(f"give one policy, or one for each of the {players} seats, not {quote(policy)}")
@@ -315,21 +315,25 @@ class Game(ABC, Generic[V]):
             advice = "`state.view(state.seat)` gives one" if isinstance(view, State) else "`parse_view` reads a dict"
             raise ViewError(f"expected a {self.view_type.__name__}, not {quote(view)}; {advice}")
         word = seed_word(seed)
-        if beliefs:
-            beliefs = self._own_copy(beliefs)
-        return begin(self, self.imagine(view, word, **beliefs), (view, word, beliefs))
+        if not beliefs:
+            return begin(self, self.imagine(view, word), (view, word, beliefs))
+        own = self._own_copy(beliefs)
+        position = self.imagine(view, word, **own)
+        self._last_beliefs = own
+        return begin(self, position, (view, word, own))
 
-    def _own_copy(self, beliefs: dict[str, Any]) -> dict[str, Any]:
+    def _own_copy(self, beliefs: dict[str, Any]) -> Any:
         """Return beliefs that the caller cannot change. They recur, and comparing costs less than copying."""
-        last: dict[str, Any] = self._last_beliefs
+        last = self._last_beliefs
         try:
             if beliefs == last:
                 return last
         except ValueError:  # An array will not say.
             pass
-        own: dict[str, Any] = copy_plain(beliefs)
-        self._last_beliefs = own
-        return own
+        try:
+            return copy_plain(beliefs)
+        except RecursionError:
+            raise ViewError("the beliefs' lists are nested too deep") from None
 
     def parse_view(self, data: Mapping[str, Any]) -> V:
         """Return the view that `View.to_dict` wrote. Raises `ViewError` if it is misshapen or does not add up."""
@@ -525,7 +529,7 @@ def _chosen_edition(kind: type[Game[Any]], source: EditionSource | None) -> Edit
         if source in named:
             return named[source]
         name = os.path.basename(source)  # noqa: PTH119
-        if named and name.replace("-", "").isalnum() and not os.path.lexists(source):
+        if named and name not in named and name.replace("-", "").isalnum() and not os.path.lexists(source):
             raise EditionError(f"{quote(name)} is neither a file nor an edition of {kind.name}; {hint(name, named)}")
     chosen = Edition.read(source)
     if chosen in own:

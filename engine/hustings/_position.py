@@ -360,11 +360,18 @@ class SamplerCache:
         self._last: tuple[object, tuple[Any, ...], CompiledSampler] | None = None
 
     def get(self, view: object, beliefs: tuple[Any, ...]) -> CompiledSampler:
-        """Return `make(view, *beliefs)`. The beliefs are kept, so they must be a copy that no one will change."""
+        """Return `make(view, *beliefs)`. Beliefs are known by their identity, so no one may change them."""
         last = self._last
-        if last is None or last[0] is not view or last[1] != beliefs:
-            last = self._last = view, beliefs, self._make(view, *beliefs)
-        return last[2]
+        if last is not None and last[0] is view:
+            kept = last[1]
+            for place in range(len(beliefs)):
+                if beliefs[place] is not kept[place]:
+                    break
+            else:
+                return last[2]
+        sampler = self._make(view, *beliefs)
+        self._last = view, beliefs, sampler
+        return sampler
 
 
 SHARED = Choices()

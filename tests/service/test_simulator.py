@@ -269,6 +269,7 @@ def test_a_roots_own_beliefs_hold_in_every_world(stub):
         (lambda root: setattr(root, "beliefs_json", '{"partys": {}}'), "did you mean 'parties'"),
         (lambda root: setattr(root, "beliefs_json", '{"parties": {"9": "orcs"}}'), "a seat in `parties`"),
         (lambda root: setattr(root, "beliefs_json", '{"leanings": {"0": {"orcs": 0.5}}}'), "leanings[0]['orcs']"),
+        (lambda root: setattr(root, "beliefs_json", f'{{"hands": {"[" * 800}{"]" * 800}}}'), "nested too deep"),
         (lambda root: root.events.add(seat=9, verb="pick", targets=["orcs", "mint"]), "a seat in `leanings`"),
         (lambda root: root.events.add(seat=9, verb="reveal", targets=["ace"]), "root.events has an event"),
     ],

@@ -80,14 +80,13 @@ def search(
 def _checked_beliefs(game: Game[Any], view: View, beliefs: Mapping[str, Any] | None) -> dict[str, Any]:
     if beliefs is not None and not isinstance(beliefs, Mapping):
         raise ValueError(f"beliefs must be a mapping of keywords for `game.sample`, not {quote(beliefs)}")
-    own = copy.deepcopy(dict(beliefs)) if beliefs else {}
-    seat = game.sample(view, 0, **own).seat
+    seat = game.sample(view, 0, **beliefs or {}).seat
     if seat is None:
         raise ValueError("the match is over, so there is no move to search for")
     if view.seat != seat:
         whose = "a spectator's" if view.seat is None else f"seat {view.seat}'s"
         raise ValueError(f"a search needs the view of the seat to move, which is seat {seat}, but this is {whose}")
-    return own
+    return copy.deepcopy(dict(beliefs)) if beliefs else {}
 
 
 def _policy_numbers(game: Game[Any], policy: str | Sequence[str] | None) -> tuple[int, ...]:

@@ -139,7 +139,7 @@ def _table(
             raise SetupError(f"{name}: {error}") from None
         keys = {"remote": True}
     elif in_process and isinstance(bot, str | os.PathLike) and str(bot).endswith(".py") and os.path.isfile(bot):  # noqa: PTH113
-        keys = {"command": [sys.executable, str(Path(bot).absolute())]}
+        keys = {"command": [sys.executable, str(path := Path(bot).absolute())], "cwd": str(path.parent)}
     else:
         return bot_table(name, bot, params, game)
     return {"name": name, "params": {} if params is None else params, **keys}

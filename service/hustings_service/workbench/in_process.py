@@ -89,7 +89,9 @@ def _records(
         try:
             answers = worker.receive()
         except ChildEndedError as ending:
-            raise PlayError(f"the process that played the bots {ending}; leave out --in-process to see which") from None
+            raise PlayError(
+                f"the process that played the bots {ending}; to see which bot is at fault, have them refereed"
+            ) from None
         send_next(worker)
         for pairing, answer in zip(batch, answers, strict=True):
             yield answer if isinstance(answer, Mishap) else _record(pairing, answer, bots)

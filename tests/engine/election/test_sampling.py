@@ -252,3 +252,11 @@ def test_beliefs_that_are_changed_between_samples_of_one_view_are_read_afresh():
         samples.append(game.sample(view, 1, parties=beliefs))
     assert [it.view(1).me.party for it in samples] == others
     assert [pickle.loads(pickle.dumps(it)).view(1).me.party for it in samples] == others
+
+
+def test_a_belief_that_was_refused_is_taken_once_it_is_put_right():
+    game = hustings.load("election", 3)
+    view = game.new_state(1).view(0)
+    with pytest.raises(hustings.ViewError, match="must be a whole number"):
+        game.sample(view, 1, leanings={1: {"orcs": 21.0}})
+    assert game.sample(view, 1, leanings={1: {"orcs": 21}}).view(0) == view

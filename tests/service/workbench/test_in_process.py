@@ -133,3 +133,46 @@ def test_a_signal_prints_the_figures_so_far_and_ends_the_workers(tmp_path, numbe
     assert running.stdout.startswith("Stopped before a decision.")
     assert workers
     assert not any(worker.is_running() for worker in workers)
+
+
+ASSUMES_A_PROCESS_OF_ITS_OWN = """
+import importlib.util, pickle, sys
+from pathlib import Path
+
+from hustings_bots import Bot, run
+
+sys.stdout.reconfigure(line_buffering=True)
+sys.path.insert(0, str(Path(__file__).parent / "lib"))
+import taste
+spec = importlib.util.spec_from_file_location("by_place", Path(__file__).with_name("taste.py"))
+sys.modules["by_place"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["by_place"])
+
+class Model:
+    pass
+
+class Mine(Bot):
+    def move(self, turn):
+        import brain, by_place
+        sys.stdout.buffer.write(b"thinking")
+        assert type(pickle.loads(pickle.dumps(Model()))) is Model
+        assert brain.POLICY == taste.POLICY == by_place.POLICY == Path("policy.txt").read_text()
+        return turn.suggest(brain.POLICY)
+
+run(Mine)
+"""
+
+
+def test_each_file_has_its_own_folder_path_and_main_module_and_a_class_has_the_callers():
+    class Mine(Bot):
+        def move(self, turn):
+            return turn.suggest(Path("policy.txt").read_text())
+
+    for folder in (Path("new"), Path("old")):
+        (folder / "bot.py").write_text(ASSUMES_A_PROCESS_OF_ITS_OWN)
+        (folder / "lib").mkdir()
+        (folder / "lib/brain.py").write_text((folder / "taste.py").read_text())
+    Path("policy.txt").write_text("quick")
+    scripts = history("new/bot.py", "old/bot.py", in_process=True, cores=1)
+    assert scripts == history(Mine, "old/bot.py", cores=1)
+    assert scripts[-1].elo > 100
