@@ -55,6 +55,11 @@ def test_the_keys_of_the_sandbox_mean_what_they_did():
     assert (cup.builds.processes, cup.builds.packages) == (100, packages)
 
 
+def test_the_protocol_means_what_it_did():
+    cup = read_tournament(RELEASED / "0.2.0" / "stdio.toml")
+    assert [bot.protocol for bot in cup.bots] == ["stdio", "stdio", "grpc"]
+
+
 def test_a_bot_file_means_what_it_did():
     bot = read_bot_file(FIRST / "bots" / "linus")
     assert (bot.command, bot.build) == (("./bot", "--depth", "3"), ("go", "build", "-o", "bot", "."))

@@ -41,6 +41,32 @@ def test_a_submission_is_confined_unless_the_file_opts_out(keys, own, confined):
     assert [bot.name for bot in tournament.bots if tournament.confines(bot)] == confined
 
 
+@pytest.mark.parametrize(
+    ("keys", "protocol"),
+    [
+        ({}, "stdio"),
+        ({"protocol": "grpc"}, "grpc"),
+        ({"copied": True}, None),
+        ({"copied": True, "protocol": "grpc"}, "grpc"),
+    ],
+)
+def test_a_tables_protocol_comes_before_the_folders_which_a_copy_has_yet_to_read(tmp_path, keys, protocol):
+    (tmp_path / "bot.toml").write_text('command = "./bot"\nprotocol = "stdio"\n')
+    assert cup(bots=field(folder=str(tmp_path), **keys)).bots[1].protocol == protocol
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ({"remote": True, "protocol": "stdio"}, "only with command or folder"),
+        (COMMAND | {"protocol": "stdin"}, "stdio"),
+    ],
+)
+def test_a_protocol_that_cannot_be_is_refused(keys, said):
+    with pytest.raises(TournamentFileError, match=said):
+        cup(bots=field(**keys))
+
+
 def test_a_seed_is_warned_of_for_a_submission_as_for_a_remote_bot():
     [warning] = cup(bots=field(folder=".", copied=True), seed=1).warnings
     assert "a submission (ada) could work out every deal" in warning

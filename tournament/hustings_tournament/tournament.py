@@ -13,6 +13,7 @@ from hustings_tournament.records import Clock
 Kind: TypeAlias = Literal["builtin", "command", "folder", "remote"]
 Format: TypeAlias = Literal["round-robin", "gauntlet", "swiss", "knockout", "ladder"]
 SandboxKind: TypeAlias = Literal["bubblewrap", "none"]
+BotProtocol: TypeAlias = Literal["grpc", "stdio"]
 
 DEFAULT_START = 30.0
 DEFAULT_ABSENT = 300.0
@@ -82,6 +83,8 @@ class Entrant:
     """Words that go before its command."""
     simulator: bool | None = False
     """Whether each of its processes has a simulator beside it; `None` until a copy's `bot.toml` has said."""
+    protocol: BotProtocol | None = "grpc"
+    """How it talks to the referee; `None` until a copy's `bot.toml` has said."""
     joined: bool = False
     """Whether it was entered while the tournament ran, and not by the file."""
     entry: int = 1

@@ -6,18 +6,18 @@ import math
 from collections.abc import AsyncIterator, Callable, Sequence
 
 import structlog
-from grpc import StatusCode
 
 from hustings_service.arena.arena import Arena
-from hustings_service.arena.stream import Peer, StreamSeat
-from hustings_service.arena.tokens import new_token
+from hustings_service.arena.stream import StreamSeat
 from hustings_service.concurrency import together
 from hustings_service.errors import ShortageError
 from hustings_service.launch import shortage
 from hustings_service.launch.cores import Core, Lender
 from hustings_service.launch.jobs import START_LOG, Jobs
+from hustings_service.launch.links import PipeLink, StreamLink
 from hustings_service.launch.output import MATCH
-from hustings_service.launch.process import SECONDS_TO_STOP, Exit, Process
+from hustings_service.launch.pipes import PipeSeat
+from hustings_service.launch.process import SECONDS_TO_STOP, Exit
 from hustings_service.referee.clocks import FairTime
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import Fault, FaultKind
@@ -40,32 +40,33 @@ log = structlog.get_logger()
 
 
 class RunningBot:
-    """One process of a launched bot. It plays one seat at a time, and once connected is like any remote bot."""
+    """One process of a launched bot. It plays one seat at a time."""
 
     def __init__(self, entrant: Entrant, arena: Arena, jobs: Jobs, core: Core, most_processes: int | None) -> None:
         """`most_processes` is checked each time that it is paused, for a bot that has no sandbox to hold it to that."""
         self.entrant, self.core, self._most_processes = entrant, core, most_processes
-        self.seat: StreamSeat | None = None
+        self.seat: StreamSeat | PipeSeat | None = None
         self.failure: str | None = None
         """Why it did not start, or did not last its match."""
-        self._arena = arena
         self._changed = asyncio.Event()
-        self._peer = Peer(entrant.name, arena.limits.streams_per_process, self._changed.set)
         self.logs = [START_LOG]
         """The names of those that its output goes to."""
         self._has_played = False
         self._cpu_before: float | None = None
         self._stopping = False
         self._when_stale: Callable[[], None] = lambda: None
-        token, digest = new_token()
-        self.process = Process(jobs.play(entrant, token), core.cpu)
-        arena.tokens.add(digest, self._peer)
+        self._link = (
+            PipeLink(entrant, jobs, core.cpu, self._fail)
+            if entrant.protocol == "stdio"
+            else StreamLink(entrant, jobs, core.cpu, arena, self._changed.set)
+        )
+        self.process = self._link.process
         self.process.exit.add_done_callback(lambda ended: self._on_exit(ended.result()))
 
     @property
     def is_free(self) -> bool:
         """Whether it could take a seat now."""
-        return bool(self._peer.idle) and not self.is_leaving
+        return self._link.is_idle and not self.is_leaving
 
     @property
     def is_leaving(self) -> bool:
@@ -73,30 +74,32 @@ class RunningBot:
         return self._stopping or self.process.exit.done()
 
     async def connect(self, time: FairTime) -> bool:
-        """Wait for its Hello, and return whether that came in time. If not, it has ended, and `failure` says why."""
-        deadline = time.now() + self.entrant.start
+        """Wait for it to start, and return whether it did in time. If not, it has ended, and `failure` says why."""
+        deadline, link = time.now() + self.entrant.start, self._link
         while not self.is_free:
             if self.process.exit.done():
                 ending = self.process.exit.result()
-                self.failure = ending.cause + ("" if ending.code is None else " before it had connected")
+                when = "" if ending.code is None else f" before it had {link.started}"
+                self.failure = self.failure or ending.cause + when
                 return False
             if time.now() >= deadline:
-                self.kill(f"did not connect within {format_duration(self.entrant.start)} (clock.start)")
+                self.kill(f"did not {link.to_start} within {format_duration(self.entrant.start)} (clock.start)")
                 await asyncio.wait([self.process.exit])
                 return False
             self._changed.clear()
-            timer = asyncio.get_running_loop().call_later(max(deadline - time.now(), 0.001), self._changed.set)
+            pause = min(max(deadline - time.now(), 0.001), link.look_seconds)
+            timer = asyncio.get_running_loop().call_later(pause, self._changed.set)
             try:
                 await self._changed.wait()
             finally:
                 timer.cancel()
         return True
 
-    def sit(self, match: int, when_stale: Callable[[], None]) -> StreamSeat:
+    def sit(self, match: int, when_stale: Callable[[], None]) -> StreamSeat | PipeSeat:
         """Take a seat. `when_stale` is called, in place of a fault, if it turns out to have died of its last match."""
         log = f"{MATCH}{match}"
         self._when_stale, self._cpu_before = when_stale, self.process.cpu_seconds()
-        self.seat = seat = StreamSeat(self._arena, self._peer.idle[-1])
+        self.seat = seat = self._link.new_seat()
         self.process.open_log(log)
         self.logs = [*(other for other in self.logs if other != log), log]
         seat.when_ready = self._on_ready
@@ -133,8 +136,7 @@ class RunningBot:
         """Say goodbye, and end it soon if it does not end itself."""
         self._stopping = True
         self.process.resume()
-        for stream in list(self._peer.streams):
-            stream.say_goodbye(reason)
+        self._link.say_goodbye(reason)
         timer = asyncio.get_running_loop().call_later(TIME_TO_LEAVE, self.process.stop)
         self.process.exit.add_done_callback(lambda _: timer.cancel())
 
@@ -159,7 +161,7 @@ class RunningBot:
     def _on_dismissal(self, fault: Fault) -> None:
         self.process.note(f"forfeited at move {fault.move_number} ({fault.kind}): {fault.detail}")
         # A script that outlives the bot which it started leaves no other sign of the crash.
-        has_hung_up = fault.kind is FaultKind.MISSING and not self._peer.streams
+        has_hung_up = fault.kind is FaultKind.MISSING and self._link.has_hung_up
         if has_hung_up or fault.kind in (FaultKind.NOT_READY, FaultKind.PROTOCOL):
             self.failure = fault.detail
         if fault.kind not in (FaultKind.ILLEGAL, FaultKind.MISSING):
@@ -173,7 +175,7 @@ class RunningBot:
             else:
                 self.failure = ending.cause
                 seat.fail(FaultKind.CRASHED, ending.cause)
-        self._arena.revoke(self._peer, StatusCode.UNAVAILABLE)
+        self._link.close()
         self._changed.set()
 
 

@@ -108,7 +108,8 @@ class Builder:
             except SubmissionError as error:
                 return self._refused(bot, str(error))
             simulator = file.simulator if bot.simulator is None else bot.simulator
-            bot = replace(bot, command=file.command, build=file.build, simulator=simulator)
+            protocol = bot.protocol or file.protocol
+            bot = replace(bot, command=file.command, build=file.build, simulator=simulator, protocol=protocol)
         # A build that has played goes on playing, even if the next one would be made in another way.
         place = bot.cwd if bot.cwd and self._cache.is_built(bot.cwd) else self._cache.place_for(self._recipe(bot))
         return replace(bot, cwd=place)

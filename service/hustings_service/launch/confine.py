@@ -130,8 +130,9 @@ if sys.platform == "linux":
     def _give_up_root(layered: str | None) -> None:
         if layered:
             os.chown(layered, NOBODY, NOBODY)
-        if stat.S_ISFIFO(os.fstat(1).st_mode):
-            os.fchown(1, NOBODY, NOBODY)  # or else it could not open /dev/stdout
+        for standard in range(3):
+            if stat.S_ISFIFO(os.fstat(standard).st_mode):
+                os.fchown(standard, NOBODY, NOBODY)  # or else it could not open /dev/stdout and its like
         # The sandbox's own /proc is read-only.
         _call("mount", b"proc", b"/dev/shm", b"proc", ctypes.c_ulong(0), None)
         proc = os.open("/dev/shm", os.O_RDONLY)

@@ -18,6 +18,8 @@ _TOOLCHAINS = "PYTHONPATH PYTHONUSERBASE PYENV_ROOT JAVA_HOME GOROOT GOPATH GOCA
 _AUTHORITIES = "SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS"
 SHARED = frozenset(f"{_SYSTEM} {_WINDOWS} {_TOOLCHAINS} {_AUTHORITIES}".split())
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+UNBUFFERED = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
+"""So that whatever a bot in Python prints is heard at once."""
 OFFLINE = {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off", "npm_config_offline": "true", "PIP_NO_INDEX": "1"}
 """For a build with no network, so that it takes packages from a mounted cache, or else fails at once."""
 
@@ -49,7 +51,7 @@ def bot_variables(passed: Iterable[str], memory: int | None, python: Path | None
     variables["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), variables.get("PATH", os.defpath)])
     if python is not None:
         variables |= {"PATH": f"{programs_of(python)}{os.pathsep}{variables['PATH']}", "VIRTUAL_ENV": str(python)}
-    variables |= {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
+    variables |= UNBUFFERED
     if memory is not None:
         variables |= _memory_hints(memory >> 20)
     return variables | {name: os.environ[name] for name in passed if name in os.environ}

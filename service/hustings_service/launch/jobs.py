@@ -1,7 +1,7 @@
 """From an entrant to the exact command, folder and environment that it runs with."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -36,6 +36,8 @@ class Jobs:
     """Whether the bots that have a command of their own play at the runner's terminal, and keep no log."""
     lent: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Values for the names in bots' `env`, in place of this machine's own."""
+    tap: Callable[[str, bool, bytes], None] | None = None
+    """Is given all that passes through a bot's pipes, with its name and whether it is from the bot."""
 
     def log_folder(self, bot: Entrant) -> Path:
         """Return where a bot's output goes."""
@@ -51,20 +53,22 @@ class Jobs:
         """Return its cap in play."""
         return bot.memory or (CONFINED_MEMORY if self.tournament.confines(bot) else None)
 
-    def play(self, bot: Entrant, token: str) -> Job:
-        """Return the job that connects a bot to the referee."""
+    def play(self, bot: Entrant, token: str | None) -> Job:
+        """Return the job that plays a bot. With no token it plays on pipes, and is shown no way to the referee."""
         command = list(bot.command or (sys.executable, "-P", "-m", "hustings_bots", str(bot.builtin)))
         if bot.simulator:
             # Within the bot's own sandbox and memory, and on one thread, so that it is the bot that pays for it.
             command = [sys.executable, "-P", "-m", "hustings_service.simulator", *command]
         memory, is_confined = self.memory_of(bot), self.tournament.confines(bot)
-        variables = self._variables(bot, memory) | {"HUSTINGS_ADDRESS": self.address, "HUSTINGS_TOKEN": token}
+        variables = self._variables(bot, memory)
+        if token is not None:
+            address = f"unix://{sandbox.SOCKET}" if is_confined else self.address
+            variables |= {"HUSTINGS_ADDRESS": address, "HUSTINGS_TOKEN": token}
         if is_confined:
-            variables["HUSTINGS_ADDRESS"] = f"unix://{sandbox.SOCKET}"
             variables["JAVA_TOOL_OPTIONS"] += f" -Duser.home={sandbox.HOME}"
         cell = Confinement(
             folder=bot.cwd,
-            socket=self.socket,
+            socket=None if token is None else self.socket,
             network=bot.network,
             processes=bot.processes or CONFINED_PROCESSES,
             room=memory or CONFINED_MEMORY,

@@ -20,7 +20,7 @@ from typing import Any
 import psutil
 
 from hustings_service.launch import confine, linux, system, usage
-from hustings_service.launch.output import Output
+from hustings_service.launch.output import Output, printable
 from hustings_service.launch.process_tree import cpu_seconds_below
 from hustings_service.launch.usage import Quota, SharedMemory
 
@@ -28,6 +28,8 @@ POLL = 0.1
 TIME_TO_TERMINATE = 0.5
 TIME_TO_DIE = 5.0
 """After SIGKILL. A process that is another user's, or stuck in the kernel, may never."""
+TIME_TO_PASS_ON = 1.0
+"""For the referee to send back the last lines of a bot that played on its standard output."""
 _BY_SIGNAL = range(129, 128 + signal.NSIG)
 """The statuses by which bubblewrap tells of a signal, as a shell does."""
 _CHUNK = 1 << 16
@@ -48,6 +50,8 @@ class Keeper:
         """Those that must wait for the output that came before them."""
         self._closing: set[str] = set()
         self._pipes: list[int] = []
+        self._asides = [os.dup(pipe) for pipe in job["pipes"][2:]]  # The referee's number may be too high for `select`.
+        """From the referee, the lines of the command's standard output that were no answer."""
         self._notice = TIME_TO_TERMINATE
         self._quota = Quota(job["measured"], job["most_printed"], job["most_written"])
         self._breach: str | None = None
@@ -69,7 +73,7 @@ class Keeper:
             self._refusal = error.errno
             self._report(None, f"could not be started: {error.filename or self._job['program']}: {error.strerror}")
             return
-        self._pipes = [] if child.stdout is None else [child.stdout.fileno()]
+        self._pipes = [pipe.fileno() for pipe in (child.stdout, child.stderr) if pipe is not None]
         try:
             _say({"pid": child.pid})
             cause = self._watch(child)
@@ -91,13 +95,17 @@ class Keeper:
                 self._channel, theirs = linux.channel()
                 lent.append(stack.enter_context(theirs).fileno())
                 environment = environment | {confine.CHANNEL: str(theirs.fileno())}
+            log = sys.stderr if self._job["terminal"] else subprocess.PIPE
+            own = self._job["pipes"][:2]
+            for pipe in own:
+                stack.callback(os.close, pipe)
             return subprocess.Popen(
                 system.locate(command, folder, environment),
                 cwd=folder,
                 env=environment,
-                stdin=self._job["input"],
-                stdout=sys.stderr if self._job["terminal"] else subprocess.PIPE,
-                stderr=subprocess.STDOUT,
+                stdin=own[0] if own else self._job["input"],
+                stdout=own[1] if own else log,
+                stderr=log if own else subprocess.STDOUT,
                 pass_fds=lent,
                 **system.as_dependant(),
             )
@@ -108,7 +116,7 @@ class Keeper:
             sandbox = [self._channel.fileno()] if self._channel else self._shared.requests if self._shared else []
             # Once its output has closed, the command is most likely about to end.
             pause = 0 if self._orders else POLL if self._pipes and not self._was_over else POLL / 10
-            ready = system.readable([_INPUT, *self._pipes, *sandbox], pause)
+            ready = system.readable([_INPUT, *self._pipes, *self._asides, *sandbox], pause)
             self._attend()
             code = system.reap(child)
             if code is not None or not set(sandbox).isdisjoint(ready):
@@ -159,9 +167,11 @@ class Keeper:
         """
         self._read_orders()
         due, self._orders = self._orders, []
-        data = b""
-        if self._pipes and system.readable(self._pipes, 0) and not (data := os.read(self._pipes[0], _CHUNK)):
-            self._pipes = []
+        data = _take(self._asides)
+        if data and self._job["terminal"]:
+            print(printable(data), file=sys.stderr)
+            data = b""
+        data += _take(self._pipes)
         self._read_orders()
         self._output.write(data)
         self._quota.printed += len(data)
@@ -212,6 +222,9 @@ class Keeper:
             system.reap(child)
         while self._attend() and time.monotonic() < deadline:
             pass
+        deadline = time.monotonic() + TIME_TO_PASS_ON
+        while self._asides and system.readable(self._asides, max(0.0, deadline - time.monotonic())):
+            self._attend()
 
     def _report(self, code: int | None, cause: str | None) -> None:
         if cause is not None and code != 0:
@@ -220,6 +233,14 @@ class Keeper:
         report = {"code": code, "cause": cause, "last_words": self._output.last_words, "refusal": self._refusal}
         has_no_sandbox = self._job["is_confined"] and self._shared is None and cause is not None
         _say(report | {"is_breach": bool(self._breach), "has_no_sandbox": has_no_sandbox, "cpu": self._cpu_seconds})
+
+
+def _take(pipes: list[int]) -> bytes:
+    """Return what waits in the list's one pipe, if it has one. At the pipe's end the list is emptied."""
+    data = b""
+    if pipes and system.readable(pipes, 0) and not (data := os.read(pipes[0], _CHUNK)):
+        pipes.clear()
+    return data
 
 
 def _descendants() -> list[psutil.Process]:

@@ -47,6 +47,8 @@ class Job:
     confined: str | None = None
     """If the command is the sandbox's, the program that is run in there."""
     bot: str = "a bot"
+    pipes: tuple[int, ...] = ()
+    """For a bot that plays on them, its standard input and output, and where its keeper reads more for its log."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +76,7 @@ class Process:
         self.exit: asyncio.Future[Exit] = loop.create_future()
         """Wait for it with `asyncio.wait`, which never cancels it."""
         self._killings = shortage.count_killings()
-        lent = system.lend_input() if job.terminal else []
+        lent = system.lend_input() if job.terminal and not job.pipes else []
         try:
             # No `preexec_fn`, and not the loop's own spawn: either would fork the referee, which upsets gRPC.
             self._keeper = subprocess.Popen(
@@ -83,7 +85,7 @@ class Process:
                 stdout=subprocess.PIPE,
                 bufsize=0,
                 env=shared_variables(),
-                pass_fds=lent,
+                pass_fds=[*lent, *job.pipes],
                 **system.OWN_SESSION,
             )
         except OSError as error:
@@ -118,6 +120,7 @@ class Process:
                 "first_log": job.first_log,
                 "terminal": job.terminal,
                 "input": next(iter(lent), subprocess.DEVNULL),
+                "pipes": job.pipes,
             }
         )
         system.never_block(self._orders)

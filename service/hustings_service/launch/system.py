@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import io
 import os
 import signal
 import subprocess
@@ -14,6 +15,8 @@ from hustings_service.launch.tether import PR_SET_PDEATHSIG
 
 OWN_SESSION: dict[str, Any]
 """For `Popen`: out of reach of the terminal's Ctrl-C, and of a child that signals its whole group."""
+HAS_PIPES = sys.platform != "win32"
+"""Whether an event loop can watch a pipe, and a keeper can be handed one."""
 
 if sys.platform == "win32":
     import _winapi
@@ -62,6 +65,10 @@ if sys.platform == "win32":
     def never_block(pipe: IO[bytes]) -> None:
         """Windows' pipes always may."""
 
+    def unread_bytes(pipe: IO[bytes]) -> int:
+        """Return how many wait at this reading end."""
+        return _winapi.PeekNamedPipe(msvcrt.get_osfhandle(pipe.fileno()), 0)[-2]
+
     def lend_input() -> list[int]:
         """Windows cannot pass a file descriptor on."""
         return []
@@ -70,8 +77,10 @@ if sys.platform == "win32":
         """Windows' is high enough."""
 
 else:
+    import fcntl
     import resource
     import select
+    import termios
 
     OWN_SESSION = {"start_new_session": True}
     _PR_SET_CHILD_SUBREAPER = 36
@@ -121,6 +130,10 @@ else:
         """Make a write to a full pipe fail instead of waiting."""
         os.set_blocking(pipe.fileno(), False)
 
+    def unread_bytes(pipe: IO[bytes]) -> int:
+        """Return how many wait at this reading end."""
+        return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
+
     def lend_input() -> list[int]:
         """Return a copy of standard input, if there is one, for `pass_fds`. The caller closes it."""
         return [] if sys.stdin is None else [os.dup(0)]
@@ -132,6 +145,12 @@ else:
         if soft != resource.RLIM_INFINITY and soft < wanted:
             with contextlib.suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def pipe() -> tuple[io.FileIO, io.FileIO]:
+    """Return the reading end and the writing end of a new pipe, with no buffers."""
+    reading, writing = os.pipe()
+    return io.FileIO(reading, "r"), io.FileIO(writing, "w")
 
 
 def locate(

@@ -59,12 +59,14 @@ class Contestant:
         self._late_if_busy: dict[int, Fault] = {}
         """By their places among the faults, what this outage's strikes were if it turns out to have been none."""
         self._probe: Callable[[], bool] = lambda: False
+        self._explain: Callable[[], str] = lambda: ""
         self._is_probing = False
         self._is_overdue = False
         """Whether the open turn's time has run out, so that no answer counts unless an outage gives some back."""
         self._ready = False
         self._turns = 0
         self._turn_open = False
+        self._sent_at: float | None = None
         self._move: int | None = None
         self._charged = 0.0
         self._moves_told = 0
@@ -78,8 +80,11 @@ class Contestant:
         deadline = self._time.now() + limit
         self._seat = seat
         seat.start(self._start, self)
-        if not await self._wait(lambda: self._ready, lambda now: deadline - now, self._time.lag()):
-            self.failed(FaultKind.NOT_READY, f"did not answer MatchStart with Ready within {format_duration(limit)}")
+        if await self._wait(lambda: self._ready, lambda now: deadline - now, self._time.lag()) or self.forfeited:
+            return
+        why, within = self._explain(), f"within {format_duration(limit)}"
+        detail = f"was not ready {within}: {why}" if why else f"did not answer MatchStart with Ready {within}"
+        self.failed(FaultKind.NOT_READY, detail)
 
     async def choose(self, legal: list[int]) -> tuple[int | None, float]:
         """Ask for a move. Return it, or `None` after a fault, with the seconds charged."""
@@ -90,8 +95,9 @@ class Contestant:
         self._moves_told, self._faults_told = state.move_number, len(self._faults)
         allowed = self._clock.allowed
         self._turn_open, self._is_overdue, lag = True, False, self._time.lag()
+        self._sent_at = None
         self._seat.ask(Turn(self._turns, state.move_number, state.view(place), events, strikes, legal))
-        self._clock.start(self._time.now())
+        self._clock.start(self._time.now() if self._sent_at is None else self._sent_at)
         while not (answered := await self._wait(lambda: not self._turn_open, self._clock.until_late, lag)):
             if not await self._wins_time_back():
                 break
@@ -99,6 +105,8 @@ class Contestant:
         if not answered:
             self._close_turn(None, in_time=False)
             late = f"gave no answer within {format_duration(round(allowed, 3))}"
+            if not self.forfeited and (why := self._explain()):
+                late += f": {why}"
             if self._dropped_at is None:
                 self._strike(FaultKind.LATE, late)
             elif not self.forfeited:
@@ -148,6 +156,9 @@ class Contestant:
         self._ready = True
         self._alarm.ring()
 
+    def sending(self) -> None:
+        self._sent_at = self._time.now()
+
     def answer(self, turn: int, move: int | None, note: str = "") -> None:
         if self._turn_open and turn == self._turns and not self._is_overdue:
             self._close_turn(move, in_time=True)
@@ -192,6 +203,9 @@ class Contestant:
 
     def probe_with(self, probe: Callable[[], bool]) -> None:
         self._probe = probe
+
+    def explain_with(self, explain: Callable[[], str]) -> None:
+        self._explain = explain
 
     def failed(self, kind: FaultKind, detail: str) -> None:
         if not self.forfeited and not self._over:

@@ -52,6 +52,9 @@ class Listener(Protocol):
     def ready(self) -> None:
         """The bot can take its first turn."""
 
+    def sending(self) -> None:
+        """Start the clock now, and not when `ask` returns, since a write may wake a bot on the referee's own core."""
+
     def answer(self, turn: int, move: int | None, note: str = "") -> None:
         """The bot answered the turn with that number, perhaps with a note for its owner."""
 
@@ -69,6 +72,9 @@ class Listener(Protocol):
 
     def probe_with(self, probe: Callable[[], bool]) -> None:
         """Take a way to test the link. If it returns true, then `heard`, `fell_silent` or `dropped` soon follows."""
+
+    def explain_with(self, explain: Callable[[], str]) -> None:
+        """Take a way to ask why an answer has not come in time. It returns a clause for the fault, or nothing."""
 
     def failed(self, kind: FaultKind, detail: str) -> None:
         """The bot cannot go on, and so forfeits."""

@@ -60,7 +60,7 @@ _SHORT = Script(turns=4)
 class TriedSeat(PolicySeat):
     """A seat that stands between the referee and the bot's real one, and follows a script."""
 
-    def __init__(self, state: State, seat: StreamSeat, script: Script) -> None:
+    def __init__(self, state: State, seat: Seat, script: Script) -> None:
         super().__init__(state, usual_rival(state.game))
         self.version = seat.version
         self.asked: list[int] = []
@@ -143,6 +143,10 @@ class Trials:
         self._found = _Findings()
         launcher.local.arena.tap = self._listen
 
+    @property
+    def _advice(self) -> advice.Advice:
+        return advice.FOR_STDIO if self._entrant.protocol == "stdio" else advice.FOR_GRPC
+
     async def run(self) -> AsyncIterator[Point]:
         """Yield each point as it is settled. It stops early if the bot does not start, or can play no game."""
         yield (first := await self._try("starts", self._start))
@@ -157,7 +161,8 @@ class Trials:
         # A game that it cannot play would fail every other point too.
         if not (games := played):
             return
-        yield await self._try("a dropped connection", partial(self._drop, games[0]))
+        if self._entrant.protocol != "stdio":
+            yield await self._try("a dropped connection", partial(self._drop, games[0]))
         yield await self._try("an expired turn", partial(self._expire, games[0]))
         yield await self._try("matches in a row", partial(self._play_several, games))
         yield await self._try("a clean exit", partial(self._leave, games[0]))
@@ -187,7 +192,7 @@ class Trials:
             did_build = self._entrant.did_build
             raise _FailedError(
                 problem.removeprefix("it ") + self._refusal(),
-                advice.START if did_build else advice.BUILD * problem.startswith("its build"),
+                self._advice.start if did_build else advice.BUILD * problem.startswith("its build"),
             )
         hello = self._hello
         self._found.remarks += [f"version {quote(hello.version)}"] * bool(hello.version)
@@ -200,7 +205,7 @@ class Trials:
             try:
                 await self._play(bot, game, script)
             except _FailedError as failure:
-                raise _FailedError(failure.problem, failure.advice, advice.OTHER_GAME * has_others) from None
+                raise _FailedError(failure.problem, failure.advice, self._advice.other_game * has_others) from None
 
     async def _drop(self, game: Game[Any]) -> None:
         events_sent, rejoins = 0, list[Rejoin]()
@@ -215,7 +220,7 @@ class Trials:
 
         def judge(hello: Hello) -> None:
             rejoins.append(hello.rejoin)
-            if bot.seat is not None and hello.rejoin.handle != bot.seat.handle:
+            if isinstance(bot.seat, StreamSeat) and hello.rejoin.handle != bot.seat.handle:
                 bot.seat.fail(FaultKind.ABSENT, "connected again, but did not ask for its seat back")
 
         async with relay_to(self._launcher, self._entrant) as (jobs, cut), self._process(jobs) as bot:
@@ -236,7 +241,7 @@ class Trials:
     async def _expire(self, game: Game[Any]) -> None:
         script = Script(turns=_SHORT.turns + 2, expiring=(_MEDDLED_TURN, _MEDDLED_TURN + 1))
         async with self._process() as bot:
-            await self._play(bot, game, script, advice.EXPIRED)
+            await self._play(bot, game, script, self._advice.expired)
 
     async def _play_several(self, games: Sequence[Game[Any]]) -> None:
         def call_off(turn: Turn) -> None:
@@ -247,8 +252,10 @@ class Trials:
             await self._play(bot, games[0], _SHORT)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(None) as calling_off:
-                    await self._play(bot, games[-1], replace(_SHORT, before_turn=call_off), advice.NEXT_MATCH)
-            await self._play(bot, games[len(games) // 2], _SHORT, f"{advice.CALLED_OFF} {advice.NEXT_MATCH}")
+                    await self._play(bot, games[-1], replace(_SHORT, before_turn=call_off), self._advice.next_match)
+            await self._play(
+                bot, games[len(games) // 2], _SHORT, f"{self._advice.called_off} {self._advice.next_match}"
+            )
         self._found.remarks.append("three, of which the second was called off")
 
     async def _leave(self, game: Game[Any]) -> None:
@@ -259,9 +266,10 @@ class Trials:
             ending = await asyncio.shield(bot.process.exit)
         taken = self._launcher.local.time.clock() - began
         if ending.was_stopped:
-            raise _FailedError(f"was still running {format_duration(TIME_TO_LEAVE)} after Goodbye", advice.EXIT)
+            problem = f"was still running {format_duration(TIME_TO_LEAVE)} after {self._advice.goodbye}"
+            raise _FailedError(problem, self._advice.exit)
         if ending.code != 0:
-            raise _FailedError(f"{ending.cause} after its last match", advice.EXIT)
+            raise _FailedError(f"{ending.cause} after its last match", self._advice.exit)
         self._found.remarks.append(f"exited in {brief(taken)}")
 
     @contextlib.asynccontextmanager
@@ -272,7 +280,7 @@ class Trials:
             try:
                 if not await bot.connect(launcher.local.time):
                     is_tcp = jobs is not None and jobs.address != launcher.jobs.address
-                    raise _FailedError(f"{bot.failure}{self._refusal()}", advice.TCP if is_tcp else advice.START)
+                    raise _FailedError(f"{bot.failure}{self._refusal()}", advice.TCP if is_tcp else self._advice.start)
                 yield bot
             finally:
                 self._on_hello = lambda hello: None
@@ -310,7 +318,7 @@ class Trials:
             if fault.kind is FaultKind.PROTOCOL:
                 await asyncio.wait([bot.process.exit], timeout=TIME_TO_LEAVE)
             where = f"at move {fault.move_number}: " if seat.asked else ""
-            raise _FailedError(where + fault.detail, lesson, advice.BY_FAULT[fault.kind] * is_plain)
+            raise _FailedError(where + fault.detail, lesson, self._advice.by_fault[fault.kind] * is_plain)
         if seat.is_cut_short and script.seconds == SECONDS_A_MATCH:
             self._found.remarks.append("the rest were made for it; --whole has it play them all")
         return own

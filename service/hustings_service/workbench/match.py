@@ -109,13 +109,19 @@ class Transcript:
         self._file, self._seats, self._began = file, seats, time.monotonic()
 
     def __call__(self, stream: Stream, message: PlayRequest | PlayResponse) -> None:
+        plain = MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
+        self._write(stream.peer.bot, isinstance(message, PlayRequest), plain)
+
+    def piped(self, bot: str, is_from_bot: bool, data: bytes) -> None:
+        """Take a line that a bot on pipes was sent, or what it printed."""
+        self._write(bot, is_from_bot, data.decode(errors="replace") if is_from_bot else json.loads(data))
+
+    def _write(self, bot: str, is_from_bot: bool, message: object) -> None:
         line = {
             "seconds": round(time.monotonic() - self._began, 6),
-            "seat": self._seats[stream.peer.bot],
-            "from": "bot" if isinstance(message, PlayRequest) else "referee",
-            "message": MessageToDict(
-                message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
-            ),
+            "seat": self._seats[bot],
+            "from": "bot" if is_from_bot else "referee",
+            "message": message,
         }
         print(json.dumps(line), file=self._file, flush=True)
 
@@ -167,7 +173,8 @@ class WatchedMatch:
         async with open_launcher(tournament, [tournament.game], self.folder, self.data) as launcher:
             launcher.jobs = replace(launcher.jobs, terminal=not setup.has_clock)
             if self.transcript is not None:
-                launcher.local.arena.tap = Transcript(self.transcript, {name: at for at, name in enumerate(labels)})
+                transcript = Transcript(self.transcript, {name: at for at, name in enumerate(labels)})
+                launcher.local.arena.tap, launcher.jobs = transcript, replace(launcher.jobs, tap=transcript.piped)
             for label in dict.fromkeys(labels[bot.name] for bot in tournament.bots if bot.build or bot.original):
                 print(f"Building {label}...", file=sys.stderr)
             for bot in (bots := await launcher.prepare()):

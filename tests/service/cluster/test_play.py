@@ -9,6 +9,7 @@ from tests.service.cluster.nearby import metric, outcomes, played, spread
 from tests.service.command import stored_records
 from tests.service.launch.scripts import RANDOM, counted, events, kinds, log_of, script, submission
 from tests.service.rig import cup, running, serving, until
+from tests.service.stdio.bots import piped
 
 tools = pytest.mark.tools
 PAIR = {"a": RANDOM, "b": {"builtin": "greedy"}}
@@ -42,6 +43,14 @@ async def test_a_worker_gives_a_local_runs_records_logs_and_metrics_and_never_se
     assert {record.node for record in local.records} == {None}
     moves = [metric(each, "moves_total", tournament="Cup", by="bot") for each in (rig, local)]
     assert moves[0] == moves[1] > 0
+
+
+async def test_a_submission_on_standard_input_and_output_plays_on_a_worker(tmp_path, nearby):
+    nearby.add("one")
+    ada = piped(tmp_path, "ada", turn="say('thinking'); say(move)", copied=True)
+    rig = await played(tmp_path, {"ada": ada, "b": RANDOM}, sandbox="none")
+    assert (len(calls(nearby, Session.play)), kinds(rig, "ada")) == (2, [[], []])
+    assert "thinking" in log_of(tmp_path, "ada", "match-2")
 
 
 @tools

@@ -105,6 +105,18 @@ async def test_a_bot_is_asked_for_a_move_that_only_its_hidden_cards_force_and_no
 
 
 @in_virtual_time
+async def test_a_bot_that_thinks_before_its_seat_has_returned_from_sending_is_charged():
+    class Preempting(Scripted):
+        def ask(self, turn):
+            self.listener.sending()
+            stall(0.005 * (turn.number == 1))
+            super().ask(turn)
+
+    ada = Preempting()
+    assert charged(await play(ada, Scripted()), ada)[:2] == [0.005, 0]
+
+
+@in_virtual_time
 async def test_the_bank_pays_for_long_moves_until_it_is_empty():
     ada = Scripted(2.5, 0.2, 1.4, 1.2, bank=2)
     record = await play(ada, Scripted())

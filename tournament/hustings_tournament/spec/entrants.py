@@ -25,7 +25,7 @@ def shared_by(file: TournamentFile) -> Shared:
 def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Path) -> Entrant:
     """The bot with its folders found and its defaults filled in."""
     command, build, cwd, simulator = bot.command, None, None, shared.simulator
-    original = None
+    original, protocol = None, bot.protocol
     own = _with_times(shared, bot.clock)
     with within(f"bot {quote(bot.name)}"):
         _check_clock(own)
@@ -40,6 +40,7 @@ def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Pat
             with within("folder"):
                 bot_file = read_bot_file(cwd)
             command, build, simulator = bot_file.command, bot_file.build, simulator or bot_file.simulator
+            protocol = protocol or bot_file.protocol
     made = Entrant(
         name=bot.name,
         kind=bot.kinds[0],
@@ -58,6 +59,7 @@ def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Pat
         network=bot.network,
         wrapper=bot.wrapper or (command and shared.wrapper) or (),
         simulator=bool(command) and (simulator if bot.simulator is None else bot.simulator),
+        protocol=protocol or (None if original else "grpc"),
     )
     if original is None:
         return made
@@ -80,6 +82,7 @@ def submitted(submission: Submission, shared: Shared) -> Entrant:
         processes=shared.processes,
         wrapper=shared.wrapper,
         simulator=shared.simulator or None,
+        protocol=None,
     )
 
 

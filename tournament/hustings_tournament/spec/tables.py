@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validat
 from hustings_tournament.formats import LARGEST_TABLE, MOST_MATCHES
 from hustings_tournament.names import check_name
 from hustings_tournament.spec import checks, commands
-from hustings_tournament.tournament import DEFAULT_MAX_CRASHES, USUAL_INDEX, Format, Kind, SandboxKind
+from hustings_tournament.tournament import DEFAULT_MAX_CRASHES, USUAL_INDEX, BotProtocol, Format, Kind, SandboxKind
 
 MOST_BOTS = 1000
 
@@ -21,6 +21,7 @@ Command = Annotated[tuple[str, ...], PlainValidator(commands.command)]
 Memory = Annotated[int, PlainValidator(checks.size("64MiB"))]
 Processes = Annotated[int, PlainValidator(checks.whole(16, 1_000_000))]
 Sandboxing = Annotated[SandboxKind, PlainValidator(checks.one_of(*get_args(SandboxKind)))]
+Speaking = Annotated[BotProtocol, PlainValidator(checks.one_of(*get_args(BotProtocol)))]
 Size = Annotated[int, PlainValidator(checks.size("1KiB"))]
 Allowance = Annotated[float, PlainValidator(checks.duration("0s", "24h"))]
 Matches = Annotated[int, PlainValidator(checks.whole(1, MOST_MATCHES))]
@@ -86,6 +87,7 @@ class BotTable(TomlTable):
     network: Flag = False
     wrapper: Command | None = None
     simulator: Flag | None = None
+    protocol: Speaking | None = None
 
     @property
     def kinds(self) -> list[Kind]:
@@ -105,8 +107,9 @@ class BotTable(TomlTable):
         for key in ("memory", "processes", "sandbox", "env", "network", "wrapper"):
             if self.remote and getattr(self, key):
                 raise ValueError(f"has {key}, which is only for a bot that is launched; remove it")
-        if self.simulator and not (self.command or self.folder):
-            raise ValueError("has simulator, which goes only with command or folder; remove it")
+        for key in ("simulator", "protocol"):
+            if getattr(self, key) and not (self.command or self.folder):
+                raise ValueError(f"has {key}, which goes only with command or folder; remove it")
         return self
 
 
@@ -155,4 +158,5 @@ class BotFile(TomlTable):
 
     command: Command = Field(examples=['"python bot.py"'])
     build: Command | None = None
+    protocol: Speaking = "grpc"
     simulator: Flag = False
