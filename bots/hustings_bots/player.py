@@ -115,7 +115,7 @@ class StreamPlayer:
             outcome=Outcome(tuple(end.scores), tuple(end.ranks)) if played else None,
             view=self._codec.read_view(end.view) if played else None,
             events=self._codec.read_events([*self._events, *end.events]),
-            faults=tuple(map(_read_fault, end.faults)),
+            faults=tuple(map(read_fault, end.faults)),
             forfeited=end.forfeited,
         )
         try:
@@ -125,14 +125,15 @@ class StreamPlayer:
 
     def _new_faults(self, messages: Iterable[arena_pb2.Fault]) -> list[Fault]:
         """Log, and return, those that have not come before."""
-        faults = [fault for fault in map(_read_fault, messages) if fault not in self._logged]
+        faults = [fault for fault in map(read_fault, messages) if fault not in self._logged]
         for fault in faults:
             log.warning("fault at move %d (%s): %s", fault.move_number, fault.kind, fault.detail)
         self._logged.update(faults)
         return faults
 
 
-def _read_fault(message: arena_pb2.Fault) -> Fault:
+def read_fault(message: arena_pb2.Fault) -> Fault:
+    """Return a fault as a bot is given it."""
     known = message.kind in arena_pb2.FaultKind.values()
     kind = arena_pb2.FaultKind.Name(message.kind).removeprefix("FAULT_KIND_").lower() if known else "unknown"
     return Fault(kind, message.move_number, message.detail)

@@ -5,14 +5,26 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NoReturn
 
 from hustings_service.launch import system, tether
 
 
 def run(command: Sequence[str], environment: Mapping[str, str]) -> int:
-    """Return its exit code, which is negative for a signal. Meanwhile SIGTERM and Ctrl-C are the command's.
+    """Return its exit code, which is negative for a signal."""
+    try:
+        with started(command, environment) as child:
+            return child.wait()
+    except OSError as error:
+        return tether.not_started(command[0], error)
+
+
+@contextlib.contextmanager
+def started(
+    command: Sequence[str], environment: Mapping[str, str], stdin: int | None = None, stdout: int | None = None
+) -> "Iterator[subprocess.Popen[bytes]]":
+    """Yield its process, which the caller waits for. Meanwhile SIGTERM and Ctrl-C are the command's.
 
     On Linux it is also sent SIGTERM if this process is killed, lest an old version of a bot play on unseen.
     """
@@ -33,12 +45,10 @@ def run(command: Sequence[str], environment: Mapping[str, str]) -> int:
     # The terminal sends Ctrl-C to the command as well, and it is for the command to decide.
     on_interrupt = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        child = subprocess.Popen(words, env=environment)
+        child = subprocess.Popen(words, env=environment, stdin=stdin, stdout=stdout)
         if is_stopped:
             child.terminate()
-        return child.wait()
-    except OSError as error:
-        return tether.not_started(command[0], error)
+        yield child
     finally:
         signal.signal(signal.SIGTERM, on_term)
         signal.signal(signal.SIGINT, on_interrupt)

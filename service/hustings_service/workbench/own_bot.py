@@ -42,9 +42,12 @@ def build_and_play(folder: Path, address: str | None, token: str | None, tls: st
             raise PlayError(f"the build {system.describe_exit(code)}")
     tls = "on" if endpoint.tls else "off"
     print(f"Playing at {endpoint.address} (TLS {tls}) until the event ends. Ctrl-C stops the bot.", file=sys.stderr)
+    command = bot.command
+    if bot.protocol == "stdio":
+        command = (sys.executable, "-P", "-m", "hustings_service.workbench.bridge", *command)
     if bot.simulator:
-        run_beside(bot.command, count_cores())
-    foreground.end_as(foreground.run(bot.command, os.environ))
+        run_beside(command, count_cores())
+    foreground.end_as(foreground.run(command, os.environ))
 
 
 def _own_python(folder: Path) -> Path:
