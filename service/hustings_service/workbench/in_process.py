@@ -44,6 +44,8 @@ def table_of(tournament: Tournament, classes: Mapping[str, type[Bot]]) -> Table:
 
 
 def _script_of(bot: Entrant) -> Script:
+    if bot.protocol == "stdio":
+        raise ValueError("it plays on standard input and output, and so needs a process of its own")
     program, *words = bot.command or ("",)
     words = list(itertools.dropwhile(lambda word: word in ("-u", "-B"), words))
     is_module = words[:1] == ["-m"]

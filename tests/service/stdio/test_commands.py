@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 
 import pytest
 
@@ -54,6 +55,14 @@ def test_a_matchs_transcript_has_the_lines_and_with_no_clock_the_log_is_the_term
     lines = [json.loads(line) for line in (tmp_path / "lines.jsonl").read_text().splitlines()]
     start, ready, turn, move, *_ = (line["message"] for line in lines if line["seat"] == 0)
     assert (start["type"], ready, move) == ("start", "ready\n", turn["moves"][0] + "\n")
+
+
+def test_it_is_compared_under_the_referee_and_not_in_process(tmp_path, short):
+    from_the_page(tmp_path / "mybot", "Python")
+    refusal = hustings("compare", "london", "mybot", "greedy", "--in-process", *short)
+    assert (refusal.returncode, "it plays on standard input and output" in refusal.stderr) == (2, True)
+    report = hustings("compare", "london", "mybot", "greedy", *short, *PATIENT).stdout
+    assert re.search(r"\nnew +[1-9]\d* +0 +0\n", report), report
 
 
 def test_a_command_in_a_tournament_file_may_speak_stdio(tmp_path):
