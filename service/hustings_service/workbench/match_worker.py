@@ -103,9 +103,8 @@ def _load(script: Script, home: _Home) -> type[Bot]:
         else:
             runpy.run_path(str(script.folder / script.target), run_name="__main__")
     except _Found as found:
-        kind: type[Bot]
-        kind, home.main = found.args
-        sys.modules["__main__"] = home.main
+        kind: type[Bot] = found.args[0]
+        sys.modules["__main__"] = home.main = found.args[1]
         return kind
     raise ValueError(f"{script.target} ended without calling hustings_bots.run")
 
