@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -52,7 +51,11 @@ def test_the_tuning_example_gives_each_trial_an_elo(monkeypatch, capsys):
         optimize=lambda objective, **_: values.append(objective(trial)), best_params={"reserve": 20}
     )
     monkeypatch.setitem(sys.modules, "optuna", SimpleNamespace(create_study=lambda direction: study))
-    short = partial(real, edition=short_edition(), clock=PATIENT)
-    monkeypatch.setattr(hustings_service, "compare", lambda *bots, **keys: short(*bots, **keys | {"deals": 1}))
+
+    def short(*bots, **keys):
+        clock = None if keys.get("in_process") else PATIENT
+        return real(*bots, **keys | {"deals": 1}, edition=short_edition(), clock=clock)
+
+    monkeypatch.setattr(hustings_service, "compare", short)
     exec(first_block("docs/compare.md", "python"), {})
     assert ([type(value) for value in values], capsys.readouterr().out.split()[-1]) == ([float], "undecided")
