@@ -1,6 +1,5 @@
 """Information-set Monte Carlo tree search, for any game. `docs/search.md` says how it works."""
 
-import copy
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -86,7 +85,8 @@ def _checked_beliefs(game: Game[Any], view: View, beliefs: Mapping[str, Any] | N
     if view.seat != seat:
         whose = "a spectator's" if view.seat is None else f"seat {view.seat}'s"
         raise ValueError(f"a search needs the view of the seat to move, which is seat {seat}, but this is {whose}")
-    return copy.deepcopy(dict(beliefs)) if beliefs else {}
+    # The very copy that was just checked, so that the game's sampler is not made a second time.
+    return dict(game._own_copy(dict(beliefs))) if beliefs else {}
 
 
 def _policy_numbers(game: Game[Any], policy: str | Sequence[str] | None) -> tuple[int, ...]:
