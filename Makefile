@@ -63,4 +63,4 @@ setup: $(NEEDS_UV)
 
 clean:
 	rm -rf .venv .tools build dist *.egg-info
-	find engine proto \( -name '*.so' -o -name '*.pyd' -o -name '*_pb2*' -o -name codes.pxd -o -name '*.egg-info' \) -prune -exec rm -rf {} +
+	find engine proto service \( -name '*.so' -o -name '*.pyd' -o -name '*_pb2*' -o -name codes.pxd -o -name '*.egg-info' \) -prune -exec rm -rf {} +

@@ -1,4 +1,4 @@
-"""The build's steps: generate the gRPC stubs, and compile the engine."""
+"""The build's steps: generate the gRPC stubs, and compile the engine and the referee's path of a move."""
 
 import os
 import runpy
@@ -13,17 +13,18 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 ENGINE = Path("engine")
-DIRECTIVES = {
-    "language_level": 3,
-    # C types come from the .pxd files, so that annotations can stay ordinary Python for mypy.
-    "annotation_typing": False,
+# C types come from the .pxd files, so that annotations can stay ordinary Python for mypy.
+AS_PYTHON = {"language_level": 3, "annotation_typing": False, "auto_pickle": False}
+AS_C = {
+    **AS_PYTHON,
     "infer_types": True,
     # Input is checked before it reaches an array, and the tests check every index by running uncompiled.
     "boundscheck": False,
     "wraparound": False,
     "cdivision": True,
-    "auto_pickle": False,
 }
+ROOTS = {ENGINE: (AS_C, "-O3"), Path("proto"): (AS_PYTHON, "-O1"), Path("service"): (AS_PYTHON, "-O1")}
+"""How each folder's modules are compiled. Those that handle what bots send keep all of Python's checks."""
 
 
 def generate_stubs() -> None:
@@ -46,26 +47,30 @@ def generate_constants() -> None:
 
 def extensions() -> list[Extension]:
     """Return a C extension for each module that has a .pxd, but for those whose .pxd is all the C there is."""
-    sources = [path.with_suffix(".py") for path in sorted(ENGINE.rglob("_*.pxd")) if path.stem != "_native"]
-    flags = {"win32": [], "linux": ["-O3", "-g0", "-fno-plt"]}.get(sys.platform, ["-O3", "-g0"])
-    return [
-        Extension(".".join(path.relative_to(ENGINE).with_suffix("").parts), [path.as_posix()], extra_compile_args=flags)
-        for path in sources
-    ]
+    modules = []
+    for root, (_, level) in ROOTS.items():
+        flags = {"win32": [], "linux": [level, "-g0", "-fno-plt"]}.get(sys.platform, [level, "-g0"])
+        for path in sorted(root.rglob("*.pxd")):
+            if path.stem not in ("_native", "arrays", "codes"):
+                name = ".".join(path.relative_to(root).with_suffix("").parts)
+                modules.append(Extension(name, [path.with_suffix(".py").as_posix()], extra_compile_args=flags))
+    return modules
 
 
 def translate(modules: list[Extension]) -> None:
     """Write each module as C, and make that its source."""
-    translated = cythonize(
-        modules,
-        # Cython misses a change to a .pxd that is reached as `from package cimport module`.
-        force=True,
-        nthreads=os.cpu_count(),
-        build_dir="build/cython",
-        include_path=[str(ENGINE)],
-        compiler_directives=DIRECTIVES,
-    )
-    sources = {each.name: each.sources for each in translated}
+    sources = {}
+    for root, (directives, _) in ROOTS.items():
+        translated = cythonize(
+            [module for module in modules if Path(module.sources[0]).is_relative_to(root)],
+            # Cython misses a change to a .pxd that is reached as `from package cimport module`.
+            force=True,
+            nthreads=os.cpu_count(),
+            build_dir="build/cython",
+            include_path=list(map(str, ROOTS)),
+            compiler_directives=directives,
+        )
+        sources |= {each.name: each.sources for each in translated}
     for module in modules:
         module.sources = sources[module.name]
 

@@ -73,7 +73,9 @@ def tournament_rate(game: str, kind: Kind, matches: int) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "bot.py").write_text(kind.program)
-        (folder / "cup.toml").write_text(CUP.format(game=game, deals=matches // 2, tables=TABLES, protocol=kind.protocol))
+        (folder / "cup.toml").write_text(
+            CUP.format(game=game, deals=matches // 2, tables=TABLES, protocol=kind.protocol)
+        )
         command = [sys.executable, "-m", "hustings_service", "run", "cup.toml"]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
         with Store.open(folder / "hustings-data" / "hustings.db") as store:

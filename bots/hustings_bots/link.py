@@ -6,8 +6,7 @@ import random
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import grpc
 
@@ -34,8 +33,7 @@ Question: TypeAlias = tuple[str, int]
 """A seat's handle, and a turn's id, or 0 for its `MatchStart`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Arrival:
+class Arrival(NamedTuple):
     """A message, and when it came by `time.monotonic`."""
 
     message: PlayResponse
@@ -57,7 +55,8 @@ class RefereeLink:
         self._outbox: queue.SimpleQueue[PlayRequest | None] = queue.SimpleQueue()
         self._asked: set[Question] = set()
         """On the present stream, and not yet answered there."""
-        self._replies: dict[Question, PlayRequest] = {}
+        self._replies: dict[bool, tuple[Question, PlayRequest]] = {}
+        """The Ready, and under `True` the latest move. Only those can be asked for again."""
         self._handle = ""
         self._turn_id = 0
         self._events_seen = 0
@@ -71,8 +70,7 @@ class RefereeLink:
     def reply(self, question: Question, request: PlayRequest) -> None:
         """Answer now if the present stream has asked, and in any case when a later one asks again."""
         with self._lock:
-            # Only the Ready and the latest move can be asked for again.
-            self._replies = {asked: it for asked, it in self._replies.items() if asked[1] == 0} | {question: request}
+            self._replies[bool(question[1])] = question, request
             if question in self._asked:
                 self._asked.remove(question)
                 self._outbox.put(request)
@@ -189,8 +187,9 @@ class RefereeLink:
 
     def _note_question(self, turn_id: int) -> None:
         question = self._handle, turn_id
-        if question in self._replies:
-            self._outbox.put(self._replies[question])
+        answered, reply = self._replies.get(bool(turn_id), (None, None))
+        if answered == question:
+            self._outbox.put(reply)
         else:
             self._asked.add(question)
 
@@ -203,6 +202,9 @@ class RefereeLink:
 def _stamped(outbox: queue.SimpleQueue[PlayRequest | None], watchdog: Watchdog) -> Iterator[PlayRequest]:
     """Yield what is to be sent. It is stamped at the last moment, since the bot may hold up this thread too."""
     for request in iter(outbox.get, None):
-        stamped = PlayRequest(busy_seconds=watchdog.take_busy_seconds() or None)
-        stamped.MergeFrom(request)  # A reply may be sent again on a later stream, so it is left as it is.
-        yield stamped
+        if busy := watchdog.take_busy_seconds():
+            stamped = PlayRequest(busy_seconds=busy)
+            stamped.MergeFrom(request)  # A reply may be sent again on a later stream, so it is left as it is.
+            yield stamped
+        else:
+            yield request

@@ -64,12 +64,13 @@ class StreamPlayer:
     def _take_turn(self, arrival: Arrival) -> None:
         turn = arrival.message.turn
         self._events += turn.events
-        self._strikes += self._new_faults(turn.strikes)
+        if turn.strikes:
+            self._strikes += self._new_faults(turn.strikes)
         if self._link.is_past(self._handle, turn.turn_id):
             return
         move, note = self._choose(turn, time.monotonic() - arrival.time)
         thought = time.monotonic() - arrival.time
-        answer = arena_pb2.Move(turn_id=turn.turn_id, move=move, thinking_seconds=thought, note=note)
+        answer = {"turn_id": turn.turn_id, "move": move, "thinking_seconds": thought, "note": note}
         self._link.reply((self._handle, turn.turn_id), arena_pb2.PlayRequest(move=answer))
 
     def _choose(self, message: arena_pb2.Turn, waited: float) -> tuple[int | None, str]:
@@ -82,7 +83,7 @@ class StreamPlayer:
         grace, bank = max(0.0, message.grace_seconds - SENDING), message.bank_seconds
         turn = Turn(
             game,
-            tuple([game.moves[move] for move in message.legal_moves]),
+            tuple(map(game.moves.__getitem__, message.legal_moves)),
             message.move_number,
             lambda: codec.read_view(message.view),
             lambda: codec.read_events(events),

@@ -6,8 +6,8 @@ from typing import Any
 
 from hustings import _native as native
 
-MOST_KEPT = 2048
-"""How many values a mould keeps for sharing. When it has so many, it starts afresh."""
+MOST_KEPT = 256
+"""How many values a mould keeps for sharing, before it starts afresh. More would not stay in the processor's cache."""
 
 
 class Mould:

@@ -1,30 +1,30 @@
 """One game's values to and from messages. By default a view travels as JSON; a built-in game has a typed one."""
 
-import functools
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hustings import Event, Game
 from hustings_api.v1 import arena_pb2, game_pb2
+from hustings_api.wire import Form, Source
 
-if TYPE_CHECKING:
-    from google.protobuf.internal.containers import RepeatedCompositeFieldContainer
+EVENT = Form(game_pb2.Event, "move_number", "seat", "verb", "targets")
 
 
 class Codec:
-    """Writers fill in a part of a message that the caller has, since copying one in would double the cost."""
+    """One game's writer and reader. Writers fill in a part of a message that the caller has."""
 
     view_field = "json"
     """Which of `View`'s fields it uses."""
+    view_form = Form(game_pb2.View, json=Source(lambda view: json.dumps(view.to_dict(), separators=(",", ":"))))
 
     def __init__(self, game: Game[Any]) -> None:
         self.game = game
         self._description: arena_pb2.MatchStart | None = None
 
-    def write_view(self, view: Any, message: game_pb2.View, before: Any = None) -> None:
-        """Fill in an empty message; or, which is quicker, one that holds the earlier view `before`."""
-        message.json = json.dumps(view.to_dict(), separators=(",", ":"))
+    def write_view(self, view: Any, message: game_pb2.View) -> None:
+        """Fill in an empty message."""
+        message.MergeFromString(self.view_form.encode(view))
 
     def read_view(self, message: game_pb2.View) -> Any:
         """Return the engine's own view, equal to the one that was written."""
@@ -50,23 +50,9 @@ class Codec:
         message.MergeFrom(self._description)
 
     @staticmethod
-    def write_events(events: Iterable[Event], messages: "RepeatedCompositeFieldContainer[game_pb2.Event]") -> None:
-        """Append events."""
-        for event in events:
-            message = messages.add()
-            message.MergeFromString(_unnumbered(event.seat, event.verb, event.targets))
-            message.move_number = event.move_number
-
-    @staticmethod
     def read_events(messages: Iterable[game_pb2.Event]) -> tuple[Event, ...]:
         """Return the engine's own events."""
         return tuple(
             Event(it.move_number, it.seat if it.HasField("seat") else None, it.verb, tuple(it.targets))
             for it in messages
         )
-
-
-@functools.lru_cache(maxsize=4096)
-def _unnumbered(seat: int | None, verb: str, targets: tuple[str, ...]) -> bytes:
-    """Return an event's bytes, less its number. The same few recur, and parsing one costs a third of making it."""
-    return game_pb2.Event(seat=seat, verb=verb, targets=targets).SerializeToString()

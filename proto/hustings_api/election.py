@@ -2,12 +2,13 @@
 
 import functools
 from dataclasses import asdict
+from itertools import compress, count
 from operator import attrgetter
 
 from hustings.election import Election, ElectionView, Militants, Phase, Player, Standing, Vote, Ward
 from hustings_api.codec import Codec
-from hustings_api.forms import UNWRITTEN, Form, columns, nested, packed, single
 from hustings_api.v1 import election_pb2, game_pb2
+from hustings_api.wire import Form, Source, attribute, itself
 
 _NONE = -1
 """In a packed list: no representative, or a card that lies face down."""
@@ -29,32 +30,32 @@ class ElectionCodec(Codec):
         self._party_ids, self._district_ids = _ids(self._parties), _ids(self._districts)
         card, party = _ids(self._cards).__getitem__, self._party_ids.__getitem__
         player = Form(
-            party=single("party", party),
-            hand_size=single("cards_in_hand"),
-            hand=packed("hand", card),
-            spent=packed("spent", card),
-            passed=single("passed"),
+            election_pb2.ElectionPlayer,
+            "passed",
+            party=attribute("party", party),
+            cards_in_hand=attribute("hand_size"),
+            hand=attribute("hand", card),
+            spent=attribute("spent", card),
         )
-        self._form = Form(
-            seat=single("seat"),
-            to_move=single("to_move"),
-            phase=single("phase", _PHASES.__getitem__),
-            round=single("round"),
-            players=nested("players", player),
-            wards=self._write_wards,
-            standings=columns(worth_won=attrgetter("worth"), districts_won=attrgetter("districts")),
-            caller=single("caller"),
-            has_played=single("has_played"),
-            idle_turns=single("idle_turns"),
-            playing=single("playing", card),
-            picked=single("picked", party),
-            district=single("district", self._district_ids.__getitem__),
-            votes=columns(
-                vote_seats=attrgetter("seat"),
-                vote_parties=lambda vote: party(vote.party),
-                vote_cards=lambda vote: card(vote.card),
-            ),
+        view = Form(
+            election_pb2.ElectionView,
+            *("seat", "to_move", "round", "caller", "has_played", "idle_turns"),
+            phase=attribute("phase", _PHASES.__getitem__),
+            players=attribute("players", form=player),
+            militants=Source(self._count_militants),
+            representatives=attribute("wards", attrgetter("representative"), party),
+            due=_places_of_wards("due"),
+            tied=_places_of_wards("tied"),
+            worth_won=attribute("standings", attrgetter("worth")),
+            districts_won=attribute("standings", attrgetter("districts")),
+            playing=attribute("playing", card),
+            picked=attribute("picked", party),
+            district=attribute("district", self._district_ids.__getitem__),
+            vote_seats=attribute("votes", attrgetter("seat")),
+            vote_parties=attribute("votes", attrgetter("party"), party),
+            vote_cards=attribute("votes", attrgetter("card"), card),
         )
+        self.view_form = Form(game_pb2.View, election=itself(view))
         # Few districts change from one turn to the next, and making them is most of the cost of reading a view.
         self._ward = functools.lru_cache(maxsize=1024)(self._make_ward)
 
@@ -70,21 +71,14 @@ class ElectionCodec(Codec):
             borders = [self._district_ids[key] for key in district.borders]
             out.districts.add(key=district.key, name=district.name, worth=district.worth, borders=borders)
 
-    def write_view(self, view: ElectionView, message: game_pb2.View, before: ElectionView | None = None) -> None:
-        self._form.write(message.election, view, before)
-
-    def _write_wards(self, out: election_pb2.ElectionView, wards: tuple[Ward, ...], before: tuple[Ward, ...]) -> None:
+    def _count_militants(self, view: ElectionView) -> list[int]:
         party, width = self._party_ids, len(self._parties)
-        militants, representatives = out.militants, out.representatives
-        for at, ward in enumerate(wards):
-            if before is UNWRITTEN or ward is not before[at]:
-                counts = [0] * width
-                for group in ward.militants:
-                    counts[party[group.party]] = group.count
-                militants[at * width : (at + 1) * width] = counts
-                representatives[at : at + 1] = [party[ward.representative]]
-        out.due[:] = [at for at, ward in enumerate(wards) if ward.due]
-        out.tied[:] = [at for at, ward in enumerate(wards) if ward.tied]
+        counts, row = [0] * (width * len(view.wards)), 0
+        for ward in view.wards:
+            for group in ward.militants:
+                counts[row + party[group.party]] = group.count
+            row += width
+        return counts
 
     def read_view(self, message: game_pb2.View) -> ElectionView:
         cards, parties, view = self._cards, self._parties, message.election
@@ -123,7 +117,7 @@ class ElectionCodec(Codec):
         )
 
     def _make_ward(self, district: int, counts: tuple[int, ...], winner: int, tied: bool, due: bool) -> Ward:
-        militants = tuple(Militants(party, count) for party, count in zip(self._parties, counts, strict=True) if count)
+        militants = tuple(Militants(party, size) for party, size in zip(self._parties, counts, strict=True) if size)
         representative, waiting = (
             None if winner == _NONE else self._parties[winner],
             due and self.game.figures.militants_wait,
@@ -133,3 +127,8 @@ class ElectionCodec(Codec):
 
 def _ids(keys: tuple[str, ...]) -> dict[str | None, int]:
     return {None: _NONE, **{key: number for number, key in enumerate(keys)}}
+
+
+def _places_of_wards(mark: str) -> Source:
+    is_marked = attrgetter(mark)
+    return Source(lambda view: compress(count(), map(is_marked, view.wards)))

@@ -1,12 +1,14 @@
 """The protocol of a bot on standard input and output: the lines that it is sent, and what its own lines mean.
 
-Nothing here does input or output. `docs/stdio.md` describes the lines for a bot's author.
+Nothing here does input or output. It is compiled, since it runs for every move.
+`docs/stdio.md` describes the lines for a bot's author.
 """
 
+import dataclasses
 import functools
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import msgspec
 
@@ -17,6 +19,7 @@ READY, NO_MOVE = b"ready", b"?"
 MOST_BYTES, MOST_LINES = 64 << 10, 1000
 """What a bot may print after each line that it is sent. This bounds both the reader's memory and its time."""
 
+_MOST_PARTS = 256
 _USE_STDERR = "print anything but answers to standard error"
 
 
@@ -24,12 +27,8 @@ class BreachError(Exception):
     """A bot has broken the protocol. The message follows its name, and quotes nothing that it printed."""
 
 
-class Answer(NamedTuple):
-    """A bot's answer to the turn with that number, or with 0 its `ready`."""
-
-    turn: int
-    move: int | None = None
-    note: str = ""
+Answer: TypeAlias = tuple[int, int | None, str]
+"""The number of the turn that a bot has answered, or 0 for its `ready`; its move; and its note."""
 
 
 def _as_builtin(value: object) -> int | str:
@@ -51,6 +50,9 @@ class GameLines:
         self._game = game
         self._texts = [move.text for move in game.moves]
         self._edition, self._moves = (msgspec.Raw(_encode(it)) for it in (json.loads(game.edition.json), self._texts))
+        self._fields = tuple([field.name for field in dataclasses.fields(game.view_type)])
+        self._parts: dict[int, tuple[object, msgspec.Raw]] = {}
+        """By identity, the parts of recent views, each with its JSON."""
         self.answers: dict[bytes, int | None] = {NO_MOVE: None}
         """The move that each answer stands for."""
         self.answers.update((text.encode(), move) for move, text in enumerate(self._texts))
@@ -95,11 +97,28 @@ class GameLines:
             "bank_seconds": time_left[1],
             "grace_seconds": time_left[2],
             "strikes": strikes,
-            "view": view,
+            "view": self._with_parts_written(view),
             "events": events,
             "moves": [texts[move] for move in legal],
         }
         return _encode(line) + b"\n"
+
+    def _with_parts_written(self, view: object) -> dict[str, object]:
+        """Return a view's fields. Successive views share most of their parts, such as a rival's city."""
+        fields = {}
+        for name in self._fields:
+            value = getattr(view, name)
+            if type(value) is tuple and value and hasattr(value[0], "__dataclass_fields__"):
+                value = [self._written(part) for part in value]
+            fields[name] = value
+        return fields
+
+    def _written(self, part: object) -> msgspec.Raw:
+        if (known := self._parts.get(mark := id(part))) is None:
+            if len(self._parts) >= _MOST_PARTS:
+                self._parts.clear()
+            known = self._parts[mark] = part, msgspec.Raw(_encode(part))
+        return known[1]
 
     @staticmethod
     def end(
@@ -132,7 +151,7 @@ class AnswerReader:
     def __init__(self, has_read_all: Callable[[], bool]) -> None:
         """`has_read_all` tells whether the bot has taken every line that it was sent."""
         self._has_read_all = has_read_all
-        self._answers: Mapping[bytes, int | None] = {}
+        self._answers: dict[bytes, int | None] = {}
         """Empty between matches."""
         self._unfinished = b""
         self._readies_owed = self._asked = self._answered = 0
@@ -216,7 +235,7 @@ class AnswerReader:
             if text != READY or (self._readies_owed == 1 and answers and not self._has_read_all()):
                 return None
             self._readies_owed -= 1
-            return None if self._readies_owed else Answer(0)
+            return None if self._readies_owed else (0, None, "")
         if text not in answers:
             return None
         self._answered += 1
@@ -226,4 +245,4 @@ class AnswerReader:
             raise BreachError("printed a move before it had read a turn to answer; print just one for each `turn` line")
         self._has_moved = True
         words = note.removesuffix(b"\r").decode(errors="replace")[:NOTE_LENGTH] if note else ""
-        return Answer(self._answered, answers[text], words)
+        return self._answered, answers[text], words

@@ -1,11 +1,12 @@
 """London's view and edition as typed messages."""
 
 from dataclasses import asdict
+from operator import attrgetter
 
 from hustings.london import Action, London, LondonView, Phase, Player, Stack
 from hustings_api.codec import Codec
-from hustings_api.forms import Form, columns, nested, packed, single
 from hustings_api.v1 import game_pb2, london_pb2
+from hustings_api.wire import Form, attribute, itself
 
 _PHASES = {phase: london_pb2.LondonPhase.Value(f"LONDON_PHASE_{phase.name}") for phase in Phase}
 _ACTIONS = {action: london_pb2.LondonAction.Value(f"LONDON_ACTION_{action.name}") for action in Action}
@@ -32,36 +33,30 @@ class LondonCodec(Codec):
         card = {key: number for number, key in enumerate(game.cards)}.__getitem__
         borough = {key: number for number, key in enumerate(game.boroughs)}.__getitem__
         player = Form(
-            money=single("money"),
-            loans=single("loans"),
-            poverty=single("poverty"),
-            prestige=single("prestige"),
-            hand_size=single("cards_in_hand"),
-            hand=packed("hand", card),
-            shown=packed("shown", card),
-            stacks=columns(stacks=lambda it: card(it.card), stack_states=lambda it: _STATES[it.face_up, it.busy]),
-            covered=packed("covered", card),
-            boroughs=packed("boroughs", borough),
+            london_pb2.LondonPlayer,
+            *("money", "loans", "poverty", "prestige"),
+            cards_in_hand=attribute("hand_size"),
+            hand=attribute("hand", card),
+            shown=attribute("shown", card),
+            stacks=attribute("stacks", attrgetter("card"), card),
+            stack_states=attribute("stacks", attrgetter("face_up", "busy"), _STATES.__getitem__),
+            covered=attribute("covered", card),
+            boroughs=attribute("boroughs", borough),
         )
-        self._form = Form(
-            seat=single("seat"),
-            to_move=single("to_move"),
-            phase=single("phase", _PHASES.__getitem__),
-            action=single("action", _ACTIONS.__getitem__),
-            round=single("round"),
-            turns_left=single("turns_left"),
-            players=nested("players", player),
-            top_row=packed("top_row", card),
-            bottom_row=packed("bottom_row", card),
-            market=packed("market", borough),
-            deck_size=single("deck_size"),
-            gone=packed("gone", card),
-            building=single("building", card),
-            using=single("using_stack"),
-            draws=single("draws"),
-            free_builds=single("free_builds"),
-            borough_used=single("borough_used"),
+        view = Form(
+            london_pb2.LondonView,
+            *("seat", "to_move", "round", "turns_left", "deck_size", "draws", "free_builds", "borough_used"),
+            phase=attribute("phase", _PHASES.__getitem__),
+            action=attribute("action", _ACTIONS.__getitem__),
+            players=attribute("players", form=player),
+            top_row=attribute("top_row", card),
+            bottom_row=attribute("bottom_row", card),
+            market=attribute("market", borough),
+            gone=attribute("gone", card),
+            building=attribute("building", card),
+            using_stack=attribute("using"),
         )
+        self.view_form = Form(game_pb2.View, london=itself(view))
         self._card_key = tuple(game.cards).__getitem__
         self._borough_key = tuple(game.boroughs).__getitem__
 
@@ -71,9 +66,6 @@ class LondonCodec(Codec):
             message.london.cards.add(**asdict(card))
         for borough in self.game.boroughs.values():
             message.london.boroughs.add(**asdict(borough))
-
-    def write_view(self, view: LondonView, message: game_pb2.View, before: LondonView | None = None) -> None:
-        self._form.write(message.london, view, before)
 
     def read_view(self, message: game_pb2.View) -> LondonView:
         card, view = self._card_key, message.london

@@ -6,6 +6,7 @@ import pytest
 import hustings
 from hustings_api.games import codec_for, load_game
 from hustings_api.v1 import arena_pb2, game_pb2, london_pb2
+from tests.api.events import event_messages
 
 TABLES = [(name, players) for name in hustings.games() for players in hustings.load(name).player_counts]
 
@@ -32,24 +33,16 @@ def test_every_view_and_event_of_a_match_reads_back_equal(name, players):
         if state.over:
             break
         state.apply(dice.choice(state.legal_moves()))
-    turn = arena_pb2.Turn()
-    codec.write_events(state.events(0), turn.events)
-    assert list(codec.read_events(through_the_wire(turn).events)) == state.events(0)
+    assert list(codec.read_events(event_messages(state.events(0)))) == state.events(0)
 
 
 @pytest.mark.parametrize(("name", "players"), TABLES)
-def test_a_message_that_is_brought_up_to_date_has_the_bytes_of_a_new_one(name, players):
+def test_a_view_has_the_very_bytes_that_protobuf_would_write(name, players):
     game = hustings.load(name, players)
-    codec, state, dice = codec_for(game), game.new_state(seed=players), random.Random(2)
-    kept, before = game_pb2.View(), None
-    while not state.over:
-        state.apply(dice.choice(state.legal_moves()))
-        if state.over or dice.random() < 0.5:
-            view, fresh = state.view(dice.choice([None, 0, 0, 0, 1])), game_pb2.View()
-            codec.write_view(view, fresh)
-            codec.write_view(view, kept, before)
-            assert kept.SerializeToString() == fresh.SerializeToString()
-            before = view
+    state, dice = game.new_state(seed=players), random.Random(2)
+    while state.playout(dice.getrandbits(32), moves=7):
+        written = codec_for(game).view_form.encode(state.view(dice.choice([None, 0, 1])))
+        assert written == game_pb2.View.FromString(written).SerializeToString()
 
 
 @pytest.mark.parametrize(("name", "players"), TABLES)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import hustings
-from hustings_api.lines import MOST_BYTES, MOST_LINES, Answer, AnswerReader, BreachError, lines_for
+from hustings_api.lines import MOST_BYTES, MOST_LINES, AnswerReader, BreachError, lines_for
 from hustings_api.v1.arena_pb2 import Clock as ClockMessage
 from hustings_api.v1.arena_pb2 import MatchStart
 from hustings_tournament.records import Clock
@@ -62,7 +62,7 @@ class Talk:
         self.has_read, self.log = True, []
         self.reader = AnswerReader(lambda: self.has_read)
         self.reader.sent_start(lines_for(LONDON))
-        assert self.says(b"ready\n") == [Answer(0)]
+        assert self.says(b"ready\n") == [(0, None, "")]
         for _ in range(turns):
             self.reader.sent_turn()
 
@@ -73,11 +73,11 @@ class Talk:
 @pytest.mark.parametrize(
     ("line", "answer"),
     [
-        (b"draw\n", Answer(1, DRAW)),
-        (b"  DRAW \r\n", Answer(1, DRAW)),
-        (b"draw\tcaf\xc3\xa9\t\xff\r\n", Answer(1, DRAW, "café\t\ufffd")),
-        (b"draw\t" + b"n" * 500 + b"\n", Answer(1, DRAW, "n" * 200)),
-        (b"?\tno idea\n", Answer(1, None, "no idea")),
+        (b"draw\n", (1, DRAW, "")),
+        (b"  DRAW \r\n", (1, DRAW, "")),
+        (b"draw\tcaf\xc3\xa9\t\xff\r\n", (1, DRAW, "café\t\ufffd")),
+        (b"draw\t" + b"n" * 500 + b"\n", (1, DRAW, "n" * 200)),
+        (b"?\tno idea\n", (1, None, "no idea")),
     ],
 )
 def test_an_answer_is_the_same_whole_or_a_byte_at_a_time(line, answer):
@@ -87,16 +87,16 @@ def test_an_answer_is_the_same_whole_or_a_byte_at_a_time(line, answer):
 
 def test_any_other_line_is_for_the_log():
     talk = Talk()
-    assert talk.says(b"draw a card?\r\n\n\xff\xfe\nready\n\tdraw\ndraw\n") == [Answer(1, DRAW)]
+    assert talk.says(b"draw a card?\r\n\n\xff\xfe\nready\n\tdraw\ndraw\n") == [(1, DRAW, "")]
     assert talk.log == [b"draw a card?", b"", b"\xff\xfe", b"ready", b"\tdraw"]
 
 
 def test_a_late_answer_has_its_own_turns_number_even_if_the_next_is_unread():
     talk = Talk(turns=2)
     talk.has_read = False
-    assert talk.says(b"draw\n") == [Answer(1, DRAW)]
+    assert talk.says(b"draw\n") == [(1, DRAW, "")]
     talk.has_read = True
-    assert talk.says(b"?\n") == [Answer(2)]
+    assert talk.says(b"?\n") == [(2, None, "")]
 
 
 def test_what_is_owed_to_matches_that_were_called_off_is_not_taken_for_the_next():
@@ -105,7 +105,7 @@ def test_what_is_owed_to_matches_that_were_called_off_is_not_taken_for_the_next(
         talk.reader.sent_end()
         talk.reader.sent_start(lines_for(LONDON))
     assert talk.says(b"draw\nready\n") == []
-    assert talk.says(b"ready\n") == [Answer(0)]
+    assert talk.says(b"ready\n") == [(0, None, "")]
 
 
 def test_a_greeting_of_ready_does_not_answer_a_start_that_is_unread():

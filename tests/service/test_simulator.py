@@ -16,6 +16,7 @@ from hustings_api.v1.simulator_pb2_grpc import SimulatorStub
 from hustings_bots import ask
 from hustings_service import simulator
 from hustings_service.simulator import Tally, serving
+from tests.api.events import event_messages
 from tests.engine.matches import after
 from tests.service.command import HUSTINGS
 from tests.service.rig import running, short_edition
@@ -227,7 +228,7 @@ def in_a_vote():
     while not (state.move_number > 80 and len(state.view(None).votes) > 1 and len(state.legal_moves()) > 1):
         state.apply(state.suggest("quick"))
     root = root_of(state)
-    codec_for(state.game).write_events(state.events(state.seat), root.events)
+    root.events.extend(event_messages(state.events(state.seat)))
     return state, root
 
 

@@ -14,10 +14,10 @@ import pytest
 from grpc import StatusCode
 
 import hustings
-from hustings_api.codec import Codec
 from hustings_api.v1.arena_pb2 import Fault, Goodbye, MatchEnd, Ping, Pong, Rejoin
 from hustings_api.v1.game_pb2 import Event
 from hustings_bots.starters import LANGUAGES
+from tests.api.events import event_messages
 from tests.service.command import started, wait_for
 from tests.service.proxy import Proxy
 from tests.service.rig import running, until
@@ -169,7 +169,7 @@ def test_a_strategy_can_call_the_simulator_and_finds_what_python_would(
     while state.move_number < 30 or state.seat != 0 or len(state.legal_moves()) not in range(3, 20):
         state.apply(state.suggest("greedy", state.move_number))
     view, events, later = state.view(0), state.events(0), turn(2, 107, state=state)
-    Codec.write_events(events, later.events)
+    later.events.extend(event_messages(events))
 
     def visits(beliefs):
         found = hustings.search(state.game, view, simulations=200, seed=BOT_SEED + 107, beliefs=beliefs)

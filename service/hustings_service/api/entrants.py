@@ -4,9 +4,11 @@
 import asyncio
 from collections.abc import Callable, Collection
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import grpc
 from grpc import StatusCode
 
 from hustings_api.v1 import arena_pb2, records_pb2
@@ -39,13 +41,21 @@ class PublicArenaServicer(PlayServicer):
         super().__init__(arena)
         self._tokens, self._sign_ups, self._practice = tokens, sign_ups, practice
 
-    async def SignUp(self, request: arena_pb2.SignUpRequest, context: Context) -> arena_pb2.SignUpResponse:
+    def _others(self) -> dict[str, Any]:
+        unary: Any = grpc.unary_unary_rpc_method_handler
+        serialize = methodcaller("SerializeToString")
+        return {
+            "SignUp": unary(self._sign_up, arena_pb2.SignUpRequest.FromString, serialize),
+            "Practice": unary(self._play_practice, arena_pb2.PracticeRequest.FromString, serialize),
+        }
+
+    async def _sign_up(self, request: arena_pb2.SignUpRequest, context: Context) -> arena_pb2.SignUpResponse:
         async with answering(context):
             signing = self._sign_ups.sign_up(request.code, request.name, request.token, context.peer())
             bot, ladders = await asyncio.shield(signing)
             return arena_pb2.SignUpResponse(bot=bot, tournaments=ladders)
 
-    async def Practice(self, request: arena_pb2.PracticeRequest, context: Context) -> arena_pb2.PracticeResponse:
+    async def _play_practice(self, request: arena_pb2.PracticeRequest, context: Context) -> arena_pb2.PracticeResponse:
         async with answering(context):
             bot = self._tokens.bot_of(context.invocation_metadata(), to_play=True)
             if len(request.request_id) > _LONGEST_ID:

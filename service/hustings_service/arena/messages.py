@@ -1,17 +1,54 @@
-"""What the referee says, as the protocol's messages."""
+"""What the referee says, as the bytes of the protocol's messages."""
 
+import functools
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from hustings import Event, Game
+from hustings_api.codec import EVENT
 from hustings_api.games import codec_for
-from hustings_api.v1 import arena_pb2, game_pb2
-from hustings_service.referee.seat import End, Start, Turn
-from hustings_tournament.records import Fault
+from hustings_api.v1 import arena_pb2
+from hustings_api.wire import Form, attribute, itself
+from hustings_service.referee.seat import End, Start
+from hustings_tournament.records import Fault, FaultKind
+
+_KINDS = {kind: arena_pb2.FaultKind.Value(f"FAULT_KIND_{kind.name}") for kind in FaultKind}
+_FAULT = Form(arena_pb2.Fault, "move_number", "detail", kind=attribute("kind", _KINDS.__getitem__))
 
 
-def match_start(start: Start, handle: str) -> arena_pb2.PlayResponse:
+@dataclass(slots=True)
+class TurnFields:
+    """What a `Turn` holds, under its own names."""
+
+    turn_id: int
+    move_number: int
+    view: Any
+    events: Sequence[Event]
+    legal_moves: Sequence[int]
+    strikes: Sequence[Fault] = ()
+    move_seconds: float = 0.0
+    bank_seconds: float = 0.0
+    grace_seconds: float = 0.0
+    round_trip_seconds: float = 0.0
+
+
+@functools.lru_cache(maxsize=64)
+def turn_form(game: Game[Any]) -> Form:
+    """Return the writer of a game's turns, which is given `TurnFields`."""
+    turn = Form(
+        arena_pb2.Turn,
+        *("turn_id", "move_number", "legal_moves"),
+        *("move_seconds", "bank_seconds", "grace_seconds", "round_trip_seconds"),
+        view=attribute("view", form=codec_for(game).view_form),
+        events=attribute("events", form=EVENT),
+        strikes=attribute("strikes", form=_FAULT),
+    )
+    return Form(arena_pb2.PlayResponse, turn=itself(turn))
+
+
+def match_start(start: Start, handle: str) -> bytes:
     """Return a `MatchStart`."""
     clock = start.clock
     response = arena_pb2.PlayResponse(
@@ -32,45 +69,22 @@ def match_start(start: Start, handle: str) -> arena_pb2.PlayResponse:
         )
     )
     codec_for(start.game).write_game(response.match_start)
-    return response
+    return response.SerializeToString()
 
 
-class Turns:
-    """A writer of one seat's turns. It keeps the last view's message, which is cheaper to change than to make."""
-
-    def __init__(self, game: Game[Any]) -> None:
-        self._codec = codec_for(game)
-        self._view: Any = None
-        self._written = game_pb2.View()
-
-    def write(self, message: arena_pb2.Turn, asked: Turn, events: Sequence[Event], strikes: Sequence[Fault]) -> None:
-        """Fill in all but its id and times, which depend on the stream and the moment."""
-        self._codec.write_view(asked.view, self._written, self._view)
-        self._view = asked.view
-        message.view.CopyFrom(self._written)
-        message.move_number = asked.move_number
-        message.legal_moves.extend(asked.legal)
-        self._codec.write_events(events, message.events)
-        if strikes:
-            message.strikes.extend(map(_fault, strikes))
-
-
-def match_end(game: Game[Any], end: End, handle: str, events: Iterable[Event]) -> arena_pb2.PlayResponse:
+def match_end(game: Game[Any], end: End, handle: str) -> bytes:
     """Return a `MatchEnd`."""
-    message = arena_pb2.MatchEnd(
-        handle=handle,
-        abandoned=not end.ranks,
-        scores=end.scores,
-        ranks=end.ranks,
-        faults=map(_fault, end.faults),
-        forfeited=end.forfeited,
+    head = arena_pb2.MatchEnd(handle=handle, abandoned=not end.ranks, scores=end.scores, ranks=end.ranks)
+    head.MergeFromString(_end_form(game).encode(end))
+    return arena_pb2.PlayResponse(match_end=head).SerializeToString()
+
+
+@functools.lru_cache(maxsize=64)
+def _end_form(game: Game[Any]) -> Form:
+    return Form(
+        arena_pb2.MatchEnd,
+        "forfeited",
+        view=attribute("view", form=codec_for(game).view_form),
+        events=attribute("events", form=EVENT),
+        faults=attribute("faults", form=_FAULT),
     )
-    codec = codec_for(game)
-    if end.view is not None:
-        codec.write_view(end.view, message.view)
-    codec.write_events(events, message.events)
-    return arena_pb2.PlayResponse(match_end=message)
-
-
-def _fault(fault: Fault) -> arena_pb2.Fault:
-    return arena_pb2.Fault(kind=f"FAULT_KIND_{fault.kind.name}", move_number=fault.move_number, detail=fault.detail)

@@ -1,6 +1,8 @@
 """The gRPC servers: one on the network, and one that only launched bots can reach."""
 
 import asyncio
+import math
+import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -17,27 +19,25 @@ from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 from hustings_api.channel import keepalive_options
 from hustings_api.v1 import (
     arena_pb2,
-    arena_pb2_grpc,
     records_pb2,
     records_pb2_grpc,
     tournaments_pb2,
     tournaments_pb2_grpc,
 )
-from hustings_api.v1.arena_pb2 import PlayRequest, PlayResponse
-from hustings_api.v1.arena_pb2_grpc import ArenaServicer
+from hustings_api.v1.arena_pb2 import PlayRequest
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.limits import Limits
 from hustings_service.arena.stream import Stream
 from hustings_service.errors import RefusedError, SetupError
-from hustings_service.referee.clocks import FairTime
+from hustings_service.referee.clocks import Alarm, FairTime
 from hustings_service.scratch import socket_path
 
 LAST_WORDS = 1.0
 """Seconds to get the queued messages out before a stream's status."""
 
 
-Context = grpc.aio.ServicerContext[PlayRequest, PlayResponse]
+Context = grpc.aio.ServicerContext[PlayRequest, bytes]
 
 SERVICES = (
     arena_pb2.DESCRIPTOR.services_by_name["Arena"].full_name,
@@ -52,13 +52,23 @@ _SHORTEST_PING_MS = 5000
 log = structlog.get_logger()
 
 
-class PlayServicer(ArenaServicer):
+class PlayServicer:
     """`Arena/Play`, with a reader and a writer for each stream, so a bot that will not read holds up only itself."""
 
     def __init__(self, arena: Arena, *, may_ping: bool = True) -> None:
         self._arena, self._may_ping = arena, may_ping
 
-    async def Play(self, requests: Any, context: Context) -> None:  # noqa: N802 - named by the protocol
+    def add_to(self, server: grpc.aio.Server) -> None:
+        """Serve it there. The generated way to do so would serialize what `Play` sends, which is bytes already."""
+        play: Any = self._play
+        handlers: dict[str, Any] = {"Play": grpc.stream_stream_rpc_method_handler(play, PlayRequest.FromString)}
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICES[0], handlers | self._others())])
+
+    def _others(self) -> dict[str, Any]:
+        """Return the handlers of the service's other methods, by name."""
+        return {}
+
+    async def _play(self, requests: Any, context: Context) -> None:
         try:
             stream = self._arena.admit(context.invocation_metadata(), may_ping=self._may_ping)
         except RefusedError as refusal:
@@ -103,13 +113,11 @@ class PlayServicer(ArenaServicer):
 
 
 async def _write(stream: Stream, context: Context) -> None:
+    outbox, news = stream.outbox, Alarm(time.monotonic)
+    stream.on_news = news.ring
     try:
-        while stream.is_open or stream.outbox:
-            if stream.outbox:
-                await context.write(stream.outbox.popleft())
-            else:
-                stream.has_news.clear()
-                await stream.has_news.wait()
+        while outbox or stream.is_open:
+            await (context.write(outbox.popleft()) if outbox else news.wait(math.inf))
     except grpc.aio.BaseError:
         stream.close(StatusCode.UNAVAILABLE, "the connection was lost")
 
@@ -144,7 +152,7 @@ async def open_local_arena(
             advice = "set TMPDIR to one that can be written"
             raise SetupError(f"cannot make a temporary folder: {error.strerror}; {advice}") from None
         server = grpc.aio.server(options=_options(arena.limits) + no_pings)
-        arena_pb2_grpc.add_ArenaServicer_to_server(PlayServicer(arena, may_ping=False), server)  # type: ignore[no-untyped-call]
+        PlayServicer(arena, may_ping=False).add_to(server)
         address = tcp = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}" if on_loopback or not socket else ""
         if socket is not None:
             server.add_insecure_port(address := f"unix://{socket}")
@@ -185,12 +193,12 @@ class PublicServer:
         """Take calls."""
         names = (*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME)
         add: Sequence[tuple[Any, object]] = (
-            (arena_pb2_grpc.add_ArenaServicer_to_server, play),
             (records_pb2_grpc.add_RecordsServicer_to_server, records),
             (tournaments_pb2_grpc.add_TournamentsServicer_to_server, admin),
             (health_pb2_grpc.add_HealthServicer_to_server, self._health),
             (reflection_pb2_grpc.add_ServerReflectionServicer_to_server, _Reflection(self._gate, names)),
         )
+        play.add_to(self._server)
         for add_to, servicer in add:
             add_to(servicer, self._server)
         await self._health.set(LIVENESS, health_pb2.HealthCheckResponse.SERVING)

@@ -1,6 +1,6 @@
 """The protocol: what a bot may say when, on a stream and at the seat that it plays there.
 
-It does no input or output, and nothing in it blocks.
+It does no input or output, and nothing in it blocks. It is compiled, since it runs for every move.
 """
 
 import asyncio
@@ -8,6 +8,7 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Protocol
 
 from grpc import StatusCode
@@ -17,6 +18,7 @@ from hustings import Event
 from hustings.errors import listing
 from hustings_api.limits import NOTE_LENGTH
 from hustings_api.v1.arena_pb2 import Goodbye, Hello, Move, Ping, PlayRequest, PlayResponse, Ready, Welcome
+from hustings_api.wire import Form
 from hustings_service.arena import messages
 from hustings_service.arena.heartbeat import SILENCE, Heartbeat
 from hustings_service.arena.limits import Limits
@@ -93,9 +95,9 @@ class Stream:
         self.last_turn_id = 0
         self.is_open = True
         """Whether it can still be spoken to."""
-        self.outbox: deque[PlayResponse] = deque()
-        self.has_news = asyncio.Event()
-        """Set when the outbox gains a message, and when the stream closes."""
+        self.outbox: deque[bytes] = deque()
+        self.on_news: Callable[[], None] = lambda: None
+        """Called when the outbox gains a message, and when the stream closes."""
         self.status: asyncio.Future[tuple[StatusCode, str]] = asyncio.get_running_loop().create_future()
         """How the stream ends, once it has closed."""
         self._arena, self._limits, self._may_ping = arena, arena.limits, may_ping
@@ -152,8 +154,8 @@ class Stream:
         elif kind == "hello":
             self._on_hello(request.hello)
 
-    def send(self, message: PlayResponse) -> None:
-        """Queue a message, unless too many already wait."""
+    def send(self, message: bytes) -> None:
+        """Queue a `PlayResponse`, unless too many already wait."""
         if not self.is_open:
             return
         if len(self.outbox) >= self._limits.unread_messages:
@@ -161,16 +163,16 @@ class Stream:
             self.close(StatusCode.RESOURCE_EXHAUSTED, "is not reading the referee's messages")
             return
         if self._arena.tap is not None:
-            self._arena.tap(self, message)
+            self._arena.tap(self, PlayResponse.FromString(message))
         self.outbox.append(message)
-        self.has_news.set()
+        self.on_news()
 
-    def begin(self, message: PlayResponse) -> None:
+    def begin(self, start: Start, handle: str) -> None:
         """Send a `MatchStart`, and so allow its `Ready`."""
-        self._handles.append(message.match_start.handle)
-        self.ask(message)
+        self._handles.append(handle)
+        self.ask(messages.match_start(start, handle))
 
-    def ask(self, message: PlayResponse) -> None:
+    def ask(self, message: bytes) -> None:
         """Send a message that is to be answered. For a `Turn`, set `last_turn_id` first."""
         self._spare = min(self._spare + 2, self._limits.spare_messages)
         self._asked_at = time.monotonic()
@@ -186,7 +188,7 @@ class Stream:
 
     def say_goodbye(self, reason: str) -> None:
         """End the stream for good."""
-        self.send(PlayResponse(goodbye=Goodbye(reason=reason)))
+        self.send(PlayResponse(goodbye=Goodbye(reason=reason)).SerializeToString())
         self.close(StatusCode.OK, "")
 
     def close(self, code: StatusCode, detail: str) -> None:
@@ -195,7 +197,7 @@ class Stream:
             return
         self.is_open = False
         self.status.set_result((code, detail))
-        self.has_news.set()
+        self.on_news()
         if self.heartbeat is not None:
             self.heartbeat.stop()
         self._arena.forget(self)
@@ -215,7 +217,7 @@ class Stream:
 
     def ping(self) -> None:
         self._spare += 1
-        self.send(PlayResponse(ping=Ping()))
+        self.send(PlayResponse(ping=Ping()).SerializeToString())
 
     def on_silence(self) -> None:
         self.peer.silent.add(self)
@@ -249,7 +251,7 @@ class Stream:
         welcome = Welcome(bot=self.peer.bot, server_version=hustings.__version__, rejoined=seat is not None)
         if hello.answers_pings and self._may_ping:
             self.heartbeat, welcome.silence_seconds = Heartbeat(self), SILENCE
-        self.send(PlayResponse(welcome=welcome))
+        self.send(PlayResponse(welcome=welcome).SerializeToString())
         if self.heartbeat is not None:
             self.heartbeat.start()
         if seat is None:
@@ -300,7 +302,7 @@ class StreamSeat:
         self._listener: Listener | None = None
         self._failure: tuple[FaultKind, str] | None = None
         self._turn: Turn | None = None
-        self._turns: messages.Turns | None = None
+        self._turn_form: Form | None = None
         self._end: End | None = None
         self._id_before = stream.last_turn_id
         """Turns' ids go on from the stream's last, so that an answer from an earlier match fits none of this one's."""
@@ -329,7 +331,7 @@ class StreamSeat:
     # What the referee calls.
 
     def start(self, start: Start, listener: Listener) -> None:
-        self._start, self._listener, self._turns = start, listener, messages.Turns(start.game)
+        self._start, self._listener, self._turn_form = start, listener, messages.turn_form(start.game)
         if self._failure is not None:
             listener.failed(*self._failure)
         listener.probe_with(self._probe)
@@ -338,7 +340,7 @@ class StreamSeat:
         else:
             if self._stream.is_silent:
                 listener.fell_silent(self._stream.unheard)
-            self._stream.begin(messages.match_start(start, self.handle))
+            self._stream.begin(start, self.handle)
 
     def ask(self, turn: Turn) -> None:
         self._turn = turn
@@ -354,7 +356,7 @@ class StreamSeat:
 
     def end(self, end: End) -> None:
         if self._end is None:
-            self._end, self._listener, self._turns = end, None, None
+            self._end, self._listener = end, None
             self._events += end.events
             del self.peer.seats[self.handle]
             self._arena.remember(self)
@@ -375,7 +377,7 @@ class StreamSeat:
         if self._listener is not None:
             self._listener.rejoined()
         if self._start is not None:
-            stream.begin(messages.match_start(self._start, self.handle))
+            stream.begin(self._start, self.handle)
         if self._end is not None:
             self._send_end()
         elif self._listener is not None and self._turn is not None and self._listener.is_waiting():
@@ -423,17 +425,16 @@ class StreamSeat:
 
     def _send_turn(self) -> None:
         stream, turn = self._stream, self._turn
-        if stream is None or turn is None or self._turns is None or self._listener is None:
+        if stream is None or turn is None or self._turn_form is None or self._listener is None:
             return
         events, strikes = self._events[self._events_sent :], self._strikes[self._strikes_sent :]
         self._events_sent, self._strikes_sent = len(self._events), len(self._strikes)
-        response = PlayResponse()
-        message = response.turn
-        self._turns.write(message, turn, events, strikes)
-        message.turn_id = stream.last_turn_id = self._id_before + turn.number
-        message.move_seconds, message.bank_seconds, message.grace_seconds = self._listener.time_left()
-        message.round_trip_seconds = stream.round_trip
-        stream.ask(response)
+        stream.last_turn_id = turn_id = self._id_before + turn.number
+        free, bank, grace = self._listener.time_left()
+        fields = messages.TurnFields(
+            turn_id, turn.move_number, turn.view, events, turn.legal, strikes, free, bank, grace, stream.round_trip
+        )
+        stream.ask(self._turn_form.encode(fields))
 
     def _send_end(self) -> None:
         stream, self._stream = self._stream, None
@@ -441,5 +442,6 @@ class StreamSeat:
             return
         stream.seat = None
         if self._start is not None:
-            stream.send(messages.match_end(self._start.game, self._end, self.handle, self._events[self._events_sent :]))
+            end = replace(self._end, events=self._events[self._events_sent :])
+            stream.send(messages.match_end(self._start.game, end, self.handle))
         stream.offer()

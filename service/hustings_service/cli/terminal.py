@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import json
 import signal
 import sys
@@ -72,6 +73,7 @@ def run_in_terminal(
     async def play() -> list[TournamentRun]:
         with _handling_signals(on_signal):
             async with server.open() as opened:
+                _collect_garbage_seldom()
                 on_open(opened)
                 runs = list(opened.runs)
                 shown = terminal and display and not runs[0].schedule.has_ended and display(runs[0], terminal)
@@ -86,6 +88,12 @@ def run_in_terminal(
         fail(reword(str(error)))
     except (PlayError, StoreError) as error:
         fail(error, FAILED)
+
+
+def _collect_garbage_seldom() -> None:
+    """By default that takes a tenth of a referee's time, and going through all that is imported stops it for 50 ms."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _terminal() -> tuple[Console | None, Callable[[str], None] | None]:

@@ -15,6 +15,7 @@ from hustings_service.errors import LostError, ShortageError
 from hustings_service.launch.bot_pool import RunningBot
 from hustings_service.launch.cores import Core, any_core
 from hustings_service.launch.launcher import Launcher
+from hustings_service.launch.turns import Turns
 from hustings_service.referee.contestant import MatchObserver, Unobserved
 from hustings_service.referee.match import PlayedMove, Referee, Seeds
 from hustings_service.referee.seat import Seat
@@ -27,33 +28,20 @@ _SIGNS_OF_BEING_STOPPED = (FaultKind.CRASHED, FaultKind.MISSING, FaultKind.NOT_R
 
 
 class _LaunchedSeats:
-    """The bots that were launched for one match, of which only the one that is being asked runs."""
+    """The bots that were launched for one match."""
 
     def __init__(self, launcher: Launcher) -> None:
         self.bots: dict[int, RunningBot] = {}
         self._launcher = launcher
-        self._asked: RunningBot | None = None
         self._late: set[int] = set()
 
-    async def hand_over(self, place: int | None) -> None:
-        """Pause the bot that was asked last, and let that seat's run, if it has one."""
-        bot = None if place is None else self.bots.get(place)
-        if bot is not self._asked:
-            if self._asked is not None:
-                await self._asked.pause()
-            self._asked = bot
-            if bot is not None:
-                bot.process.resume()
-
-    async def conclude(self, record: MatchRecord) -> MatchRecord:
-        """Let each read the result in turn. Return the record with their processor times."""
-        await self.hand_over(None)
+    def with_times(self, record: MatchRecord) -> MatchRecord:
+        """Return the record with their processor times."""
         seats = list(record.seats)
         for place, bot in self.bots.items():
             seats[place] = replace(seats[place], cpu_seconds=bot.cpu_seconds())
             if any(fault.kind is FaultKind.LATE for fault in seats[place].faults):
                 self._late.add(place)
-            await bot.let_read()
         return replace(record, seats=tuple(seats))
 
     def release(self) -> None:
@@ -97,6 +85,7 @@ class MatchHost:
         """
         launcher, launched, has_dealt = self.launcher, _LaunchedSeats(self.launcher), False
         stale, scope = self._stale.pop(pairing.number, set()), asyncio.timeout(None)
+        turns: Turns | None = None
 
         def call_off(place: int) -> None:
             stale.add(place)
@@ -120,14 +109,19 @@ class MatchHost:
                     async with scope:
                         table = [(entrants[at], seat or await launch(at, core)) for at, seat in enumerate(seats)]
                         state, has_dealt = state or self.referee.deal(pairing), True
+                        turns = Turns(launched.bots, (entrant.clock for entrant in entrants), state)
                         with self.showing(pairing, state):
-                            hand_over = launched.hand_over if launched.bots else None
+                            hand_over = turns.hand_over if launched.bots else None
                             record = await self.referee.play(pairing, table, state, on_move, hand_over)
-                    return await launched.conclude(record)
+                    record = launched.with_times(record)
+                    await turns.conclude()
+                    return record
                 except TimeoutError:
                     if not scope.expired():
                         raise
                 finally:
+                    if turns is not None:
+                        turns.close()
                     launched.release()
         except ShortageError as lack:
             await launcher.wait_for_room(lack)

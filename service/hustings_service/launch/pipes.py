@@ -1,6 +1,6 @@
 """A bot on standard input and output: the pipes to one of its processes, and the seat that it plays over them.
 
-The event loop writes and reads the pipes itself, and nothing here blocks.
+The event loop writes and reads the pipes itself, and nothing here blocks. It is compiled, since it runs for every move.
 """
 
 import asyncio
@@ -50,6 +50,7 @@ class Pipes:
         self.reader = AnswerReader(self._has_read_all)
         self._loop = asyncio.get_running_loop()
         self._unsent: deque[bytes] = deque()
+        self._buffer = bytearray(_CHUNK)
         self._is_ending = False
         self._timer: asyncio.TimerHandle | None = None
         with contextlib.ExitStack() as files:
@@ -93,8 +94,10 @@ class Pipes:
 
     def read(self) -> None:
         """Act on what the bot has printed, if anything."""
-        if not self.is_open or (data := self._output.read(_CHUNK)) is None:
+        buffer = self._buffer
+        if not self.is_open or (size := self._output.readinto(buffer)) is None:
             return
+        data = bytes(buffer[:size])
         if not data:
             if unfinished := self.reader.take_unfinished():
                 self.log(unfinished + b"\n")
@@ -114,8 +117,8 @@ class Pipes:
         if breach is not None:
             self._cut_off(breach)
         elif (seat := self.seat) is not None:
-            for answer in answers:
-                seat.on_answer(*answer)
+            for turn, move, note in answers:
+                seat.on_answer(turn, move, note)
 
     def end_input(self) -> None:
         """Tell the bot that there is nothing more, after what it has yet to be sent."""

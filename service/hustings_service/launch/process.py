@@ -163,9 +163,11 @@ class Process:
     async def run_until_idle(self, seconds: float) -> None:
         """Let it run until it has been seen twice to have nothing to do, but for no longer than that."""
         self.resume()
-        deadline, quiet = time.monotonic() + seconds, 0
-        while (tree := self._live_tree()) and quiet < 2 and time.monotonic() < deadline:
-            quiet = quiet + 1 if tree.is_asleep() else 0
+        deadline, was_asleep = time.monotonic() + seconds, False
+        while (tree := self._live_tree()) and time.monotonic() < deadline:
+            if (is_asleep := tree.is_asleep()) and was_asleep:
+                return
+            was_asleep = is_asleep
             await asyncio.sleep(_TICK)
 
     def open_log(self, name: str) -> None:

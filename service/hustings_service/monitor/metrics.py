@@ -2,15 +2,19 @@
 
 import heapq
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
+from itertools import accumulate
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
+from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.exposition import choose_encoder
+from prometheus_client.registry import Collector
 
 import hustings
 from hustings_service.arena.stream import Stream
@@ -67,6 +71,41 @@ class _Label:
             self.series.remove((metric, more))
 
 
+@dataclass(slots=True)
+class _Tally:
+    """One label's moves."""
+
+    unasked: int = 0
+    counts: list[int] = field(default_factory=lambda: [0] * (len(_MOVES) + 1))
+    """Of those that a bot was asked for, by bucket."""
+    seconds: float = 0.0
+
+
+class _Moves(Collector):
+    """The metrics that every move changes. A `Counter` and a `Histogram` would add a tenth to the referee's work."""
+
+    def __init__(self) -> None:
+        self._tallies: dict[str, _Tally] = {}
+
+    def labels(self, tournament: str) -> _Tally:
+        return self._tallies.setdefault(tournament, _Tally())
+
+    def remove(self, tournament: str) -> None:
+        del self._tallies[tournament]
+
+    def collect(self) -> Iterable[Metric]:
+        moves = CounterMetricFamily(
+            "hustings_moves", "Moves made, by a bot or by the referee.", labels=["tournament", "by"]
+        )
+        times = HistogramMetricFamily("hustings_move_seconds", "Time charged for a move.", labels=["tournament"])
+        bounds = [*(str(float(bound)) for bound in _MOVES), "+Inf"]
+        for name, tally in self._tallies.items():
+            moves.add_metric([name, "bot"], sum(tally.counts))
+            moves.add_metric([name, "referee"], tally.unasked)
+            times.add_metric([name], list(zip(bounds, accumulate(tally.counts), strict=True)), tally.seconds)
+        return moves, times
+
+
 class Metrics:
     """A server's metrics, in a registry of their own. `scrape` brings up to date what can be read at any time."""
 
@@ -76,9 +115,9 @@ class Metrics:
         ProcessCollector(registry=self.registry)
         new = partial(_new, self.registry)
         self.matches = new(Counter, "matches", "Matches stored.", "tournament", "result")
-        self.moves = new(Counter, "moves", "Moves made, by a bot or by the referee.", "tournament", "by")
+        self.registry.register(moves := _Moves())
+        self.moves = moves
         self.faults = new(Counter, "faults", "Bots' faults.", "tournament", "kind")
-        self.move_seconds = new(Histogram, "move_seconds", "Time charged for a move.", "tournament", buckets=_MOVES)
         self._running = new(Gauge, "matches_running", "Matches being played.", "tournament")
         self._queued = new(Gauge, "matches_queued", "Matches scheduled that have yet to start.", "tournament")
         self._activity = new(Gauge, "tournament_activity", "1 for what it is doing.", "tournament", "activity")
@@ -182,15 +221,17 @@ class TournamentMetrics:
     def __init__(self, metrics: Metrics, label: _Label, close: Callable[[], None]) -> None:
         self.close = close
         self._matches = {result: label.of(metrics.matches, result) for result in ("played", "forfeit", "unrated")}
-        self._moves = {by: label.of(metrics.moves, by) for by in ("bot", "referee")}
+        self._moves: _Tally = label.of(metrics.moves)
         self._faults = {kind: label.of(metrics.faults, kind.value) for kind in FaultKind}
-        self._move_seconds = label.of(metrics.move_seconds)
 
     def moved(self, seconds: float | None) -> None:
         """Count a move, which a bot was asked for if it has a time."""
-        self._moves["referee" if seconds is None else "bot"].inc()
-        if seconds is not None:
-            self._move_seconds.observe(seconds)
+        moves = self._moves
+        if seconds is None:
+            moves.unasked += 1
+        else:
+            moves.counts[bisect_left(_MOVES, seconds)] += 1
+            moves.seconds += seconds
 
     def faulted(self, fault: Fault) -> None:
         """Count a fault."""

@@ -63,7 +63,7 @@ class SeatClock:
     """One seat's clock. It is told the time at each call, so it needs no clock of its own."""
 
     def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+        self._move, self._increment, self._grace = clock.move, clock.increment, clock.grace
         self._bank = clock.bank
         self._allowance = clock.reconnect
         self._running = False
@@ -76,7 +76,7 @@ class SeatClock:
     @property
     def allowed(self) -> float:
         """The seconds that the next move may take."""
-        return self._clock.move + self._bank
+        return self._move + self._bank
 
     def start(self, now: float) -> None:
         """A move is asked for."""
@@ -98,7 +98,7 @@ class SeatClock:
     def left(self, now: float) -> tuple[float, float, float]:
         """Return what a bot is told: this move's free seconds, the bank, and the grace."""
         self._read(now)
-        over, bank, grace = self._used - self._clock.move, self._bank, self._clock.grace
+        over, bank, grace = self._used - self._move, self._bank, self._grace
         if over < 0:
             return -over, bank, grace
         return (0.0, bank - over, grace) if over < bank else (0.0, 0.0, max(0.0, bank + grace - over))
@@ -107,14 +107,14 @@ class SeatClock:
         """Return the seconds until a strike, if the connection stays as it is."""
         self._read(now)
         spare = 0.0 if self._connected else self._allowance
-        return self._clock.move + self._bank + self._clock.grace + spare - self._used
+        return self._move + self._bank + self._grace + spare - self._used
 
-    def stop(self, now: float, *, in_time: bool) -> float:
+    def stop(self, now: float, in_time: bool) -> float:
         """The move is over. Return the seconds charged, to the microsecond. More digits would only fill the store."""
         _, bank, _ = self.left(now)
-        self._bank = bank + self._clock.increment * in_time
+        self._bank = bank + self._increment * in_time
         charged, self._used, self._running = self._used, 0.0, False
-        return round(charged, 6)
+        return int(charged * 1e6 + 0.5) / 1e6
 
     def _read(self, now: float) -> None:
         if self._running:

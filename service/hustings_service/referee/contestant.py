@@ -252,7 +252,7 @@ class Contestant:
         self._clock.disconnect(now, unheard)
         self._is_overdue = self._is_overdue and not any(self._clock.left(now))
 
-    def _close_turn(self, move: int | None, *, in_time: bool) -> None:
+    def _close_turn(self, move: int | None, in_time: bool) -> None:
         self._turn_open, self._move = False, move
         self._charged = self._clock.stop(self._time.now(), in_time=in_time)
 

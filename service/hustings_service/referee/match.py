@@ -1,4 +1,4 @@
-"""Refereeing a match, from a pairing to its record."""
+"""Refereeing a match, from a pairing to its record. It is compiled, with its contestants and their clocks."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -129,27 +129,28 @@ class Referee:
         times: list[float | None] = [None] * state.move_number
         made: list[int] = []
         asked_last: int | None = None
+        moved = self.observer.moved
         while (place := state.seat) is not None:
             if state.move_number >= MAX_MOVES:
                 raise RuntimeError(f"a match of {self.game.name} has not ended after {MAX_MOVES:,} moves")
-            legal = state.legal_moves()
+            legal, is_forced, contestant = state.legal_moves(), state.forced, contestants[place]
             move: int | None = None
             seconds: float | None = None
-            if hand_over and place != asked_last and not state.forced and not contestants[place].forfeited:
+            if hand_over and place != asked_last and not is_forced and not contestant.forfeited:
                 await hand_over(asked_last := place)
-            if state.forced:
+            if is_forced:
                 move = legal[0]
-            elif not contestants[place].forfeited:
-                move, seconds = await contestants[place].choose(legal)
+            elif not contestant.forfeited:
+                move, seconds = await contestant.choose(legal)
             by_referee = move is None
             if move is None:
                 made.append(state.move_number)
                 move = chance.choice(legal)
             state.apply(move)
             times.append(seconds)
-            self.observer.moved(seconds)
+            moved(seconds)
             if on_move is not None:
-                on_move(PlayedMove(place, by_referee, contestants[place].note_on(state.move_number - 1)))
+                on_move(PlayedMove(place, by_referee, contestant.note_on(state.move_number - 1)))
             if seconds is None and state.move_number % _MOVES_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
         return times, made

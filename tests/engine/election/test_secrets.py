@@ -6,6 +6,7 @@ import hustings
 from hustings.election import Phase
 from hustings_api.games import codec_for
 from hustings_api.v1 import arena_pb2
+from tests.api.events import event_messages
 from tests.engine.election.positions import in_every_phase, play, voting
 
 PLAYERS = 3
@@ -16,9 +17,8 @@ IN_PLAY = [phase for phase in Phase if phase is not Phase.OVER]
 def perceived(state, seat):
     """Return all that reaches a seat, or a spectator."""
     view, events = state.view(seat), state.events(seat)
-    turn, codec = arena_pb2.Turn(), codec_for(state.game)
+    turn, codec = arena_pb2.Turn(events=event_messages(events)), codec_for(state.game)
     codec.write_view(view, turn.view)
-    codec.write_events(events, turn.events)
     return {
         "view": (view, str(view), repr(view), hash(view), view.to_dict()),
         "events": (events, repr(events)),

@@ -7,7 +7,8 @@ from grpc import StatusCode
 import hustings
 from hustings_api.games import codec_for, load_game
 from hustings_api.v1 import arena_pb2
-from hustings_service.referee.clocks import SeatClock
+from hustings_service.referee.clocks import FairTime
+from hustings_service.referee.match import Referee
 from hustings_tournament.records import FaultKind
 from tests.service.raw_bot import RawBot
 from tests.service.rig import running
@@ -65,10 +66,36 @@ async def test_many_matches_run_at_once(tmp_path):
         await asyncio.gather(*(stream.hang_up() for stream in streams))
 
 
-async def test_a_late_answer_is_not_taken_for_the_next_move_and_the_strike_is_explained(tmp_path, monkeypatch):
-    # The first three turns have each been open for a minute when they are sent.
-    start, delays = SeatClock.start, iter([60] * 3)
-    monkeypatch.setattr(SeatClock, "start", lambda clock, now: start(clock, now - next(delays, 0)))
+@pytest.fixture
+def three_late_turns(monkeypatch):
+    """A minute passes as each of ada's first three turns is sent."""
+    passed, delays, play = [0], iter([60] * 3), Referee.play
+
+    class Hurried(FairTime):
+        def now(self):
+            return FairTime.now(self) + passed[0]
+
+    class SlowSeat:
+        def __init__(self, seat):
+            self.seat, self.version, self.dismiss, self.end = seat, seat.version, seat.dismiss, seat.end
+
+        def start(self, start, listener):
+            self.listener = listener
+            self.seat.start(start, listener)
+
+        def ask(self, turn):
+            self.seat.ask(turn)
+            self.listener.sending()
+            passed[0] += next(delays, 0)
+
+    def play_slowly(referee, pairing, table, *more):
+        return play(referee, pairing, [(it, SlowSeat(seat) if it.name == "ada" else seat) for it, seat in table], *more)
+
+    monkeypatch.setattr("hustings_service.arena.server.FairTime", Hurried)
+    monkeypatch.setattr(Referee, "play", play_slowly)
+
+
+async def test_a_late_answer_is_not_taken_for_the_next_move_and_the_strike_is_explained(tmp_path, three_late_turns):
     bots = {"ada": {"remote": True, "clock": {"move": "30s"}}, "bob": {"remote": True}}
     async with running(tmp_path, bots, max_strikes=99, cards=20) as rig, RawBot(rig.address, rig.token("ada")) as ada:
         rig.connect("bob")

@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 import hustings
 from hustings_api.games import codec_for
-from hustings_api.v1.arena_pb2 import Hello, Move, PlayRequest, Ready, Rejoin
+from hustings_api.v1.arena_pb2 import Hello, Move, PlayRequest, PlayResponse, Ready, Rejoin
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.limits import Limits
 from hustings_service.arena.lobby import Lobby, PostponedError, TableQueue
@@ -73,7 +73,7 @@ class Protocol(RuleBasedStateMachine):
                 if not self.good.outbox and self.loop.time() >= end:
                     return
                 while self.good.outbox:
-                    self.answer_well(self.good, self.good.outbox.popleft())
+                    self.answer_well(self.good, PlayResponse.FromString(self.good.outbox.popleft()))
 
         self.loop.run_until_complete(step())
 
@@ -92,7 +92,7 @@ class Protocol(RuleBasedStateMachine):
         """Take what the newest stream has. What is left on an older one is lost, as it would be."""
         stream, messages = self.streams[-1], []
         while stream.outbox:
-            messages.append(message := stream.outbox.popleft())
+            messages.append(message := PlayResponse.FromString(stream.outbox.popleft()))
             if message.HasField("match_start"):
                 self.start, self.turn = message.match_start, None
                 self.events.setdefault(self.start.handle, [])
@@ -155,7 +155,7 @@ class Protocol(RuleBasedStateMachine):
             stream.receive(
                 PlayRequest(hello=Hello(rejoin=Rejoin(handle=handle, events_seen=len(self.events.get(handle, ())))))
             )
-            assert stream.outbox[0].welcome.rejoined == (handle == own != "")
+            assert PlayResponse.FromString(stream.outbox[0]).welcome.rejoined == (handle == own != "")
             self.streams.append(stream)
             self.turn = None
 

@@ -2,18 +2,15 @@ import pytest
 
 import hustings
 from hustings.testing import check_game
-from hustings_api.v1 import arena_pb2
 from hustings_service.arena import messages
-from hustings_service.referee.seat import End, Turn
+from hustings_service.referee.seat import End
 
 
 def on_the_wire(state, seat):
     legal = state.legal_moves() if seat == state.seat else []
     view, events = state.view(seat), state.events(seat, max(0, state.move_number - 20))
-    turn = arena_pb2.Turn()
-    messages.Turns(state.game).write(turn, Turn(1, state.move_number, view, events, (), legal), events, ())
-    end = messages.match_end(state.game, End((1,), (0,), view), "handle", events)
-    return turn.SerializeToString(), end.SerializeToString()
+    turn = messages.turn_form(state.game).encode(messages.TurnFields(1, state.move_number, view, events, legal))
+    return turn, messages.match_end(state.game, End((1,), (0,), view, events), "handle")
 
 
 @pytest.mark.parametrize("name", hustings.games())
