@@ -1,10 +1,12 @@
-"""A class at full size: 120 small Python bots, ten of them broken, copied, built and played in the sandbox.
+"""Classes of small Python bots, copied, built and played in the sandbox. It needs Linux and bubblewrap.
 
-The peer is a class of 30, with the same ten, in the same run. It needs Linux and bubblewrap.
+`memory` has a class of 120 with ten broken bots, and as its peer a class of 30 with the same ten. `night` has a class
+that is too large to keep running, and as its peer the same matches with a new process for every seat.
 
-    python -m benchmarks.classroom [MATCHES_PER_BOT]
+    python -m benchmarks.classroom [memory] [night]
 """
 
+import argparse
 import contextlib
 import json
 import os
@@ -19,11 +21,15 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.measures import take
 from hustings_tournament.store import Store
 
 SIZES = (30, 120)
 MOST_GROWTH = 1.15
 """Of the peak, from the smaller class to the larger. It varies with which processes happen to overlap."""
+NIGHT = 60, 40
+"""Bots, and matches for each."""
+MOST_SECONDS = 0.3
 PAUSE = 0.25
 TIME_LIMIT = 3600
 CLASS = """
@@ -39,8 +45,12 @@ BOT = """\
 import time
 from hustings_bots import Bot, run
 
+BORN = time.time_ns()
+
 class Student(Bot):
     def move(self, turn):
+        if turn.move_number < 100:
+            turn.note(BORN)
         return {move}
 
 run(Student)
@@ -117,13 +127,13 @@ def weigh(runner: psutil.Process) -> tuple[int, float, float]:
     return len(shares), sum(shares[:1]), sum(shares)
 
 
-def mark(size: int, matches: int) -> Figures:
+def mark(size: int) -> Figures:
     """Run a class with the real command, and check that just the broken bots were found to be so."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         hand_in_broken(folder / "submissions")
         hand_in_sound(folder / "submissions", size - len(UNBUILT) - len(UNSTARTED) - len(FORFEITING))
-        (folder / "class.toml").write_text(CLASS.format(matches=matches))
+        (folder / "class.toml").write_text(CLASS.format(matches=2))
         command = [sys.executable, "-m", "hustings_service", "run", "class.toml", "--json", "--log-level", "error"]
         samples, began, before = [], time.time(), os.times()
         with (folder / "table.json").open("w") as table, subprocess.Popen(command, cwd=folder, stdout=table) as runner:
@@ -151,19 +161,49 @@ def mark(size: int, matches: int) -> Figures:
     return Figures(size, result["matches"], first - began, seconds, used, int(processes), alone, peak)
 
 
-def main() -> None:
-    """Print both classes' figures, and exit with 1 if memory grew with the class."""
+def measure_memory() -> bool:
+    """Print both classes' figures, and return whether memory stayed level."""
     print("| Bots | Matches | Before play | In all | Processor time | Most processes | Runner's peak | Peak of all |")
     print("|---" * 8 + "|")
     classes = []
     for size in SIZES:
-        classes.append(it := mark(size, int(sys.argv[1]) if sys.argv[1:] else 2))
+        classes.append(it := mark(size))
         times = " | ".join(f"{seconds:.0f} s" for seconds in (it.preparing, it.seconds, it.processor_seconds))
         memory = f"{it.runner:.0f} MiB | {it.peak:.0f} MiB"
         print(f"| {it.bots} | {it.matches:,} | {times} | {it.processes} | {memory} |", flush=True)
     small, full = classes
     print(f"\n{full.bots / small.bots:g} times the bots take {full.peak / small.peak:.2f} times the memory.")
-    sys.exit(full.peak > MOST_GROWTH * small.peak)
+    return full.peak <= MOST_GROWTH * small.peak
+
+
+def play_a_night(label: str, matches: int, settings: str = "") -> float:
+    """Print a row, and return the seconds that a match adds to the night."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        hand_in_sound(folder / "submissions", NIGHT[0])
+        (folder / "class.toml").write_text(CLASS.format(matches=matches) + settings)
+        command = [sys.executable, "-m", "hustings_service", "run", "class.toml"]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=TIME_LIMIT)
+        with Store.open(folder / "hustings-data" / "hustings.db") as store:
+            records = store.records(store.tournaments()[0].id, first=1, last=NIGHT[0] * matches)
+    starts = [record.started.timestamp() for record in records]
+    seconds = (max(starts) - min(starts)) / (len(records) - 1)
+    processes = {note.text for record in records for seat in record.seats for note in seat.notes}
+    print(f"| {label} | {len(records):,} | {len(processes) / len(records):.2f} | {seconds:.2f} |", flush=True)
+    return seconds
+
+
+def measure_night() -> bool:
+    """Print what a match costs, and return whether that is within the target."""
+    print("| Processes | Matches | Started for each | Seconds of the night for each |\n|---|---|---|---|")
+    play_a_night("New for each match", 2, "fresh_process = true")
+    return play_a_night("Kept", NIGHT[1]) < MOST_SECONDS
+
+
+def main() -> None:
+    """Take the measures that are named, or both."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    take(parser, {"memory": lambda _: measure_memory(), "night": lambda _: measure_night()})
 
 
 if __name__ == "__main__":

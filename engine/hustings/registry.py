@@ -1,7 +1,6 @@
 """Finding games by name. A package adds one through the `hustings.games` entry point."""
 
 from importlib import import_module
-from importlib.metadata import entry_points
 from typing import Any
 
 from hustings._game import Game
@@ -42,4 +41,6 @@ def load(name: str, players: int | None = None, edition: EditionSource | None = 
 
 
 def _installed() -> dict[str, str]:
+    from importlib.metadata import entry_points  # It takes a third of the time of importing this package.
+
     return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINT)} | _BUILT_IN

@@ -2,25 +2,25 @@
 
 import functools
 import json
+import pkgutil
 import threading
-from collections.abc import Callable
 from typing import Any
 
 import hustings
 from hustings.errors import quote
 from hustings_api.codec import Codec
-from hustings_api.election import ElectionCodec
-from hustings_api.london import LondonCodec
 from hustings_api.v1 import arena_pb2
 
-_TYPED: dict[str, Callable[[Any], Codec]] = {"election": ElectionCodec, "london": LondonCodec}
+_TYPED = {"election": "hustings_api.election:ElectionCodec", "london": "hustings_api.london:LondonCodec"}
+"""By name, so that a bot imports only the game that it plays."""
 _LOADING = threading.Lock()
 
 
 @functools.lru_cache(maxsize=64)
 def codec_for(game: hustings.Game[Any]) -> Codec:
     """Return the codec of a game."""
-    return _TYPED.get(game.name, Codec)(game)
+    kind: type[Codec] = pkgutil.resolve_name(_TYPED[game.name]) if game.name in _TYPED else Codec
+    return kind(game)
 
 
 def load_game(start: arena_pb2.MatchStart) -> hustings.Game[Any]:

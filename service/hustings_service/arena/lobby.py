@@ -4,10 +4,12 @@ import asyncio
 import bisect
 import contextlib
 import contextvars
+import math
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import takewhile
 from operator import attrgetter
 from typing import Protocol
 
@@ -150,6 +152,8 @@ class Seating:
     """By seat: a remote bot's, or why a bot forfeits; `None` for one that is to be launched."""
     worker: int | None = None
     """Where they are launched, if not on this machine."""
+    launched: Sequence[str] = ()
+    """The bots that are launched on this machine."""
 
     @property
     def has_core(self) -> bool:
@@ -172,11 +176,23 @@ class _Table:
 
 
 class TableQueue:
-    """One tournament's waiting tables, oldest first. Each gets all that it needs or nothing, so none deadlock."""
+    """One tournament's waiting tables, mostly oldest first. Each gets all that it needs or nothing, so none deadlock."""
 
-    def __init__(self, lobby: Lobby, game: str, cores: int, workers: Workers | None = None) -> None:
-        """`cores` is the most that it may have at once, here and among `workers` together."""
-        self._workers = workers
+    def __init__(
+        self,
+        lobby: Lobby,
+        game: str,
+        cores: int,
+        workers: Workers | None = None,
+        kept: Callable[[], Collection[str] | None] = lambda: None,
+    ) -> None:
+        """`cores` is the most that it may have at once, here and among `workers` together.
+
+        If `kept` names the launched bots that are running, a table of those goes before an older one.
+        """
+        self._workers, self._kept = workers, kept
+        self._playing = Counter[str]()
+        """The launched bots at this machine's tables."""
         self.running = 0
         self.last_seated = 0.0
         self._lobby, self._game, self._free_cores = lobby, game, cores
@@ -290,7 +306,10 @@ class TableQueue:
     def _look_at_what_has_changed(self) -> None:
         """Hundreds may be waiting, and a match's end concerns only a few of them."""
         stirred, self._stirred = self._stirred, set()
-        streams, idle, room = cache(self.streams), cache(self._idle), self._room()
+        streams, idle = cache(self.streams), cache(self._idle)
+        while self._room()[0] and (cheapest := self._fewest_starts()):
+            self._try_to_seat(cheapest, streams, idle)
+        room = self._room()
         for table in self._waiting:
             has_room = room[table.is_for_a_worker]
             is_due = table.is_new or (has_room and table.launched) or not stirred.isdisjoint(table.needs)
@@ -299,6 +318,24 @@ class TableQueue:
                 may_sit = not self._postpone(table, streams) and (has_room or not table.launched)
                 if may_sit and self._try_to_seat(table, streams, idle):
                     room = self._room()
+
+    def _fewest_starts(self) -> _Table | None:
+        """Return the table that needs the fewest new processes, but none that would pass one with a remote bot."""
+        if (kept := self._kept()) is None:
+            return None
+
+        def starts(table: _Table) -> int:
+            # A second process of a bot is worse than a first, since it is sooner of no more use.
+            return sum(2 if self._playing[bot] else bot not in kept for bot in table.launched)
+
+        here = (it for it in self._waiting if it.launched and not it.is_for_a_worker and not it.seating.done())
+        best, fewest = None, math.inf
+        for table in takewhile(lambda table: not table.needs, here):
+            if (count := starts(table)) < fewest:
+                best, fewest = table, count
+                if not fewest:
+                    break
+        return best
 
     def _room(self) -> tuple[bool, bool]:
         """Return whether there is a core for one more table on this machine, and whether there is on a worker."""
@@ -345,13 +382,15 @@ class TableQueue:
             else:
                 waited = format_duration(self._absences[bot].patience)
                 seats.append(Fault(FaultKind.ABSENT, 0, f"was not connected, and had been waited for {waited}"))
-        table.seating.set_result(seating := Seating(seats, worker))
+        table.seating.set_result(seating := Seating(seats, worker, table.launched if worker is None else ()))
         self._count(seating, 1)
         self.last_seated = self._loop.time()
         return True
 
     def _count(self, seating: Seating, change: int) -> None:
         self.running += change
+        for bot in seating.launched:
+            self._playing[bot] += change
         self._free_cores -= change * seating.has_core
         self._lobby.free_cores -= change * (seating.has_core and seating.worker is None)
 

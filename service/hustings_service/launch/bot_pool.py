@@ -241,6 +241,10 @@ class BotPool:
             raise machines_fault
         return bot
 
+    def worth_using(self) -> set[str] | None:
+        """Return the bots that have a kept process, if starting another would end one of those."""
+        return {bot.entrant.name for bot in self._kept} if len(self.running) >= self._most_kept else None
+
     def take_kept(self, entrant: Entrant, core: Core) -> RunningBot | None:
         """Return a process of that very version of a bot, if one was kept and is still there."""
         for bot in [bot for bot in reversed(self._kept) if bot.entrant is entrant]:

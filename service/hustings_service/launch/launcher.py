@@ -23,7 +23,8 @@ from hustings_tournament.tournament import Entrant, Tournament
 
 Keep: TypeAlias = Callable[[Sequence[Entrant]], Awaitable[None]]
 
-FEWEST_KEPT = 12
+SPARE = 8
+"""How many processes are kept beyond one for each seat that can be played at once."""
 DOUBT = 1.0
 """Seconds by which a signal to the whole service may reach its bots before it reaches the runner."""
 
@@ -49,7 +50,7 @@ class Launcher:
         self.local = local
         self.jobs = Jobs(tournament, local.address, local.socket, logs, data, sandbox)
         """How it launches them now."""
-        most_kept = max(kept or FEWEST_KEPT, cores * tournament.players)
+        most_kept = max(kept, tournament.players) if kept else cores * tournament.players + SPARE
         self.pool = BotPool(local.arena, local.time, lend, most_kept, self.report)
         self.on_progress: OnProgress = lambda stage, done, total: None
         """Called as `prepare` goes on."""

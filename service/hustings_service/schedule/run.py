@@ -46,6 +46,8 @@ LOOK_SECONDS = 1.0
 """How often it is asked whether the ratings are worth fitting again."""
 WINDOW = 512
 """Matches in hand at once, playing or waiting for a table, besides one for each bot."""
+CHOICE_FOR_EACH, MOST_CHOICE = 12, 1500
+"""How many more for each launched bot, and in all, so that some table can usually be found whose bots are running."""
 
 log = structlog.get_logger()
 
@@ -93,7 +95,8 @@ class TournamentRun:
         self._launcher = Launcher(shared.local, tournament, shared.data, logs, sandbox, cores=own_cores)
         showing = partial(shared.live_matches.showing, schedule.id)
         self._host = MatchHost(self._launcher, schedule.secrets, self._metrics, showing)
-        window = WINDOW + len(tournament.bots)
+        launched = sum(bot.kind != "remote" for bot in tournament.bots)
+        window = WINDOW + len(tournament.bots) + min(CHOICE_FOR_EACH * launched, MOST_CHOICE)
         self._scheduler = Scheduler(self._play_match, self._keep, schedule.again, window, shared.metrics.referee_failed)
         self._workers = (
             None
@@ -106,7 +109,9 @@ class TournamentRun:
                 on_no_node=self._scheduler.fail,
             )
         )
-        self._queue: TableQueue = TableQueue(shared.lobby, tournament.game, self._most_cores, self._workers)
+        self._queue: TableQueue = TableQueue(
+            shared.lobby, tournament.game, self._most_cores, self._workers, self._launcher.pool.worth_using
+        )
         self._queue.set_field(tournament.bots, schedule.kept_out)
         self._queue.pause(schedule.state is TournamentState.PAUSED)
         self._scheduler.add(schedule.left_over())

@@ -18,11 +18,12 @@ class Tables:
     def __init__(self, present, cores=1):
         self.arena = Arena(["london", "election"], Limits())
         self.lobby = Lobby(self.arena, cores)
+        self.kept = None
         self.queue = self.new_queue()
         self.streams = [self.connect(bot) for bot in present]
 
     def new_queue(self, game="london", cores=9):
-        queue = TableQueue(self.lobby, game, cores)
+        queue = TableQueue(self.lobby, game, cores, kept=lambda: self.kept)
         queue.set_field(remote("abcd", 60.0), ())
         return queue
 
@@ -63,6 +64,35 @@ async def test_a_table_takes_all_of_its_streams_or_none_and_the_oldest_goes_firs
     assert seated(tasks) == [False, True, False, True]
     await tables.leave(tasks[1])
     assert seated(tasks) == [False, True, True, True]
+
+
+@pytest.mark.parametrize(
+    ("kept", "waiting", "first"),
+    [
+        (None, ["uv", "xy"], "uv"),
+        ("xy", ["uv", "ux", "yx", "xy"], "yx"),
+        ("x", ["uv", "vx", "ux"], "vx"),
+        ("xy", ["uv", "ax", "xy"], "uv"),
+        ("xy", ["ax", "xy"], "ax"),
+    ],
+)
+@in_virtual_time
+async def test_a_table_whose_bots_are_running_goes_first_but_never_before_a_remote_bots(kept, waiting, first):
+    tables = Tables("a")
+    tables.kept = kept
+    tasks = await tables.ask(*enumerate(waiting))
+    assert seated(tasks) == [bots == first for bots in waiting]
+
+
+@in_virtual_time
+async def test_a_tables_rotations_wait_for_its_own_processes_while_another_core_plays_other_bots():
+    tables = Tables("", cores=2)
+    tables.kept = ""
+    tasks = await tables.ask(*enumerate(["xy", "yx", "uv", "vu"]))
+    assert seated(tasks) == [True, False, True, False]
+    tables.kept = "uv"
+    await tables.leave(tasks[2])
+    assert seated(tasks) == [True, False, True, True]
 
 
 @in_virtual_time

@@ -40,14 +40,24 @@ async def test_as_many_bots_think_at_once_as_there_are_cores_each_on_its_own(tmp
 
 
 async def test_bots_start_when_needed_and_only_so_many_live_however_many_are_entered(tmp_path, monkeypatch):
-    monkeypatch.setattr(launcher, "FEWEST_KEPT", 2)
+    monkeypatch.setattr(launcher, "SPARE", 0)
     async with running(tmp_path, {f"bot {number}": RANDOM for number in range(60)}, cores=1) as rig:
         most = asyncio.create_task(most_keepers(rig))
         await until(lambda: len(rig.records) >= 10, 120)
         rig.server.stop(at_once=True)
         assert 2 <= await most <= 4
-    assert len({bot for record in rig.records for bot in record.pairing.bots}) >= 10
+    assert len({bot for record in rig.records for bot in record.pairing.bots}) >= 3
     assert not any(seat.faults for record in rig.records for seat in record.seats)
+
+
+async def test_a_field_that_is_too_large_to_keep_plays_each_tables_matches_on_the_same_processes(tmp_path, monkeypatch):
+    monkeypatch.setattr(launcher, "SPARE", 0)
+    bot = script(tmp_path, "bot")
+    async with running(tmp_path, dict.fromkeys("abcd", bot), cores=1, deals=3) as rig:
+        await rig.finish()
+    seats = counted(tmp_path / "bot" / "matches")
+    assert (len(rig.records), len(seats)) == (36, 72)
+    assert len(set(seats)) <= 8  # In the order of the draw there would be over 20.
 
 
 async def test_a_table_keeps_its_core_until_the_bots_that_are_leaving_have_left(tmp_path, monkeypatch):

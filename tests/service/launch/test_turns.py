@@ -93,6 +93,14 @@ async def test_a_submission_has_no_way_to_run_in_its_rivals_turn_or_on_another_c
     assert_the_watcher_had_its_core_to_itself(tmp_path, rig)
 
 
+async def test_a_bot_that_starts_to_compute_among_quick_moves_is_stopped_when_its_rival_thinks(tmp_path, class_of):
+    submission(tmp_path, "hog", before=BUSY, move=f"if self.moves == 40 and matches == 1: {HOGS['threads']}")
+    think = f"if self.moves % 50 == 0:\n    time.sleep(0.2)\n{textwrap.indent(WATCH, '    ')}"
+    async with running(tmp_path, {"watcher": script(tmp_path, "watcher", move=think)}, cards=0, **class_of) as rig:
+        await rig.finish()
+    assert_the_watcher_had_its_core_to_itself(tmp_path, rig)
+
+
 async def test_a_bot_that_is_kept_does_not_run_during_the_matches_of_others(tmp_path, class_of):
     submission(tmp_path, "hog", before=BUSY, end=f"if matches == 1: {HOGS['new sessions']}")
     bots = {"watcher": script(tmp_path, "watcher", move=WATCH), "third": RANDOM}
