@@ -25,12 +25,14 @@ def key(value: Any, ids: dict[str, int], where: str, at: object = None) -> int:
     return found
 
 
-def keys(values: Any, ids: dict[str, int], most: int, where: str, at: object = None) -> None:
-    """Raise `ViewError` unless this is a tuple of at most that many known keys."""
-    if not isinstance(values, tuple) or len(values) > most:
-        check_keys(values, where.format(at), ids, most)
-    for value in values:
-        key(value, ids, where, at)
+def keys(values: Any, ids: dict[str, int], most: int, where: str, at: object = None) -> tuple[str, ...]:
+    """Return a tuple of at most that many entries, each of which is for `key` to check; or raise `ViewError`."""
+    if isinstance(values, tuple):
+        found = values = tuple(values)
+        if len(found) <= most:
+            return found
+    check_keys(values, where.format(at), ids, most)
+    raise AssertionError(f"{where} was refused for no reason")
 
 
 def flag(value: object, where: str, at: object = None) -> bool:
@@ -40,14 +42,14 @@ def flag(value: object, where: str, at: object = None) -> bool:
     return value is True
 
 
-def tuple_of(items: Any, kind: type, where: str, at: object = None) -> int:
-    """Return the length of a tuple of that kind, or raise `ViewError`."""
+def tuple_of(items: Any, kind: type, where: str, at: object = None) -> tuple[Any, ...]:
+    """Return a tuple of that kind, or raise `ViewError`."""
     if isinstance(items, tuple):
         for item in items:
             if not isinstance(item, kind):
                 break
         else:
-            return len(items)
+            return tuple(items)
     raise ViewError(f"{where.format(at)} must be a tuple of {kind.__name__}, not {quote(items)}")
 
 

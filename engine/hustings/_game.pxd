@@ -32,4 +32,4 @@ cdef class State:
 @cython.locals(state=State)
 cpdef State begin(object game, Position position, object origin)
 @cython.locals(state=State)
-cpdef State rebuild(object game, object origin, object moves)
+cpdef State unpickled(object game, object origin, object moves)

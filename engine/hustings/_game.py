@@ -219,7 +219,7 @@ class State:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A pickle holds no array: it is played again from its origin, through the same checks as any other input.
-        return rebuild, (self.game, self._origin, self.moves)
+        return unpickled, (self.game, self._origin, self.moves)
 
     def __repr__(self) -> str:
         seat = self._position.to_move()
@@ -464,10 +464,8 @@ class Game(ABC, Generic[V]):
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).load, (
-            self.players,
-            self.edition.content if self.edition.custom else self.edition.name or None,
-        )
+        edition = self.edition
+        return reload, (type(self), self.players, edition.content if edition.custom else edition.name)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -502,16 +500,31 @@ def begin(game: Game[Any], position: Position, origin: Origin) -> State:
     return state
 
 
-def rebuild(game: Game[Any], origin: Origin, moves: Iterable[int]) -> State:
+def rebuild(game: Game[Any], deal: Mapping[str, Any], moves: Iterable[int]) -> State:
     """Return the state that those moves lead to, checking all of it."""
+    return unpickled(game, copy_plain(dict(deal)), moves)
+
+
+def unpickled(game: Game[Any], origin: Origin, moves: Iterable[int]) -> State:
+    """Return the same from an origin that no one else has, and that so needs no copy."""
     if isinstance(origin, dict):
-        state = game.new_state(deal=origin)
+        state = begin(game, game.start(origin), origin)
     else:
         view, seed, beliefs = origin
         state = game.sample(view, seed, **beliefs)
     for move in moves:
         state.apply(move)
     return state
+
+
+def reload(kind: type[Game[Any]], players: int, edition: str | Mapping[str, Any]) -> Any:
+    """Return the game that was pickled. A house edition goes by its name, if it has one."""
+    return _reloaded(kind, players, edition) if isinstance(edition, str) else kind.load(players, edition)
+
+
+@functools.lru_cache(maxsize=64)
+def _reloaded(kind: type[Game[Any]], players: int, edition: str) -> Any:
+    return kind.load(players, edition or None)
 
 
 @functools.cache

@@ -1,15 +1,14 @@
 cimport cython
 from hustings cimport _native as native
-from hustings cimport codes as engine
 from hustings._position cimport CompiledPosition, CompiledSampler
 from hustings.election cimport _rules as rules
 from hustings.election cimport codes as c
 from hustings.election._position cimport ElectionPosition
-from hustings.election._table cimport Lookup, Table
+from hustings.election._reading cimport Reading
+from hustings.election._table cimport Table
 
 cdef int TRIES, LIKELY, RARE, JOKER_FOR_OWN, JOKER_FOR_ANOTHER
 cdef native.word APART
-cdef tuple _PHASES
 
 
 cdef class Sampler(CompiledSampler):
@@ -44,12 +43,5 @@ cdef class Sampler(CompiledSampler):
     cdef int _draw_card(self, Table t, bint is_joker) noexcept nogil
     @cython.final
     cdef int _below(self, Table t, int limit) noexcept nogil
-    cdef void _lay_out_turn(self, object view) except *
-    @cython.locals(district=int)
-    cdef void _lay_out_map(self, object view) except *
-    @cython.locals(laid=int)
-    cdef void _lay_out_votes(self, object view) except *
-    @cython.locals(unseen=int)
-    cdef void _lay_out_undealt(self) noexcept
-    @cython.locals(card=int)
-    cdef void _lay_out_player(self, int seat, object player, object party, object hand) except *
+    @cython.locals(t=ElectionPosition)
+    cdef int _lay_out(self, Reading seen) except -1

@@ -1,16 +1,14 @@
 """Dealing what a seat cannot know, at random, around what it does."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from hustings import _native as native
-from hustings import codes as engine
 from hustings._position import CompiledPosition, CompiledSampler
 from hustings.election import _rules as rules
 from hustings.election import codes as c
 from hustings.election._position import ElectionPosition
-from hustings.election._table import Lookup, Table
-from hustings.election.beliefs import Beliefs
-from hustings.election.view import ElectionView, Phase, Player
+from hustings.election._reading import Reading
+from hustings.election._table import Table
 
 try:
     import cython
@@ -25,8 +23,6 @@ LIKELY, RARE = 32, 1
 """Odds on a card's being laid as a sincere vote. They are near to how often `greedy` and `quick` lay each."""
 JOKER_FOR_OWN, JOKER_FOR_ANOTHER = 128, 16
 """The joker comes back, so it is laid freely."""
-
-_PHASES = tuple(Phase)
 
 
 class Sampler(CompiledSampler):
@@ -49,20 +45,9 @@ class Sampler(CompiledSampler):
     sincere: int
     """Whether face-down votes are drawn by the odds above, and not blindly."""
 
-    def __init__(self, look: Lookup, view: ElectionView, beliefs: Beliefs | None) -> None:
+    def __init__(self, seen: Reading) -> None:
         native.allocate(self)
-        self.known = ElectionPosition(look, None)
-        self.unbacked_count = self.known.look.parties
-        self.unbacked = native.bit(self.unbacked_count) - 1
-        self._lay_out_turn(view)
-        self._lay_out_map(view)
-        for seat, player in enumerate(view.players):
-            if beliefs is None:
-                self._lay_out_player(seat, player, player.party, player.hand)
-            else:
-                self._lay_out_player(seat, player, beliefs.parties[seat], beliefs.hands[seat])
-        self._lay_out_votes(view)
-        self._lay_out_undealt()
+        self._lay_out(seen)
 
     def lean(self, odds: Mapping[int, Mapping[str, int]]) -> None:
         """Before any draw, set some seats' checked odds of backing some parties. The others' are 1."""
@@ -188,60 +173,15 @@ class Sampler(CompiledSampler):
         t.stream = native.advance(t.stream)
         return native.below(t.stream, limit)
 
-    def _lay_out_turn(self, view: ElectionView) -> None:
-        t = self.known
-        t.seat = engine.NO_SEAT if view.to_move is None else view.to_move
-        t.phase = _PHASES.index(view.phase)
-        t.round = view.round
-        t.caller = view.caller
-        t.has_played = view.has_played
-        t.idle_turns = view.idle_turns
-        t.playing = c.NONE if view.playing is None else t.look.card_ids[view.playing]
-        t.picked = c.NONE if view.picked is None else t.look.party_ids[view.picked]
-        t.district = c.NONE if view.district is None else t.look.district_ids[view.district]
-
-    def _lay_out_map(self, view: ElectionView) -> None:
-        t = self.known
-        for district, ward in enumerate(view.wards):
-            for group in ward.militants:
-                rules.add_militants(t, t.look.party_ids[group.party], district, group.count)
-            if ward.representative is not None:
-                rules.seat_representative(t, t.look.party_ids[ward.representative], district)
-            if ward.tied:
-                t.tied |= native.bit(district)
-
-    def _lay_out_player(self, seat: int, player: Player, party: str | None, hand: Sequence[str]) -> None:
-        t = self.known
-        t.backs[seat] = c.NONE if party is None else t.look.party_ids[party]
-        if party is not None:
-            self.unbacked ^= native.bit(t.backs[seat])
-            self.unbacked_count -= 1
-        for key in hand:
-            rules.add_to_hand(t, seat, t.look.card_ids[key])
-        for key in player.spent:
-            card = t.look.card_ids[key]
-            t.spent[seat * c.KINDS + card] += 1
-        if player.passed:
-            t.passed |= native.bit(seat)
-        self.hidden[seat] = player.hand_size - len(hand)
-        self.joker_hidden[seat] = t.hand[seat * c.KINDS + t.look.joker] == 0
-
-    def _lay_out_votes(self, view: ElectionView) -> None:
-        t = self.known
-        t.vote_count = len(view.votes)
-        for laid, vote in enumerate(view.votes):
-            t.vote_seat[laid] = vote.seat
-            t.vote_party[laid] = t.look.party_ids[vote.party]
-            t.vote_card[laid] = c.NONE if vote.card is None else t.look.card_ids[vote.card]
-            self.hidden[vote.seat] += vote.card is None
-
-    def _lay_out_undealt(self) -> None:
-        t = self.known
+    def _lay_out(self, seen: Reading) -> None:
+        t = self.known = seen.t
+        self.unbacked = native.bit(t.look.parties) - 1
+        for seat in range(t.look.players):
+            if t.backs[seat] != c.NONE:
+                self.unbacked ^= native.bit(t.backs[seat])
+            self.hidden[seat] = seen.hidden[seat]
+            self.joker_hidden[seat] = t.hand[seat * c.KINDS + t.look.joker] == 0
+        self.unbacked_count = native.count_bits(self.unbacked)
         for card in range(t.look.joker):
-            unseen = t.look.copies[card]
-            for seat in range(t.look.players):
-                unseen -= t.hand[seat * c.KINDS + card] + t.spent[seat * c.KINDS + card]
-            for laid in range(t.vote_count):
-                unseen -= t.vote_card[laid] == card
-            t.undealt[card] = unseen
-            t.undealt_count += unseen
+            t.undealt[card] = t.look.copies[card] - seen.seen[card]
+            t.undealt_count += t.undealt[card]

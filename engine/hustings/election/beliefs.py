@@ -2,39 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from hustings.checks import check_keys, check_number, require
-from hustings.election._checks import check_secrets
-from hustings.election._table import Lookup
+from hustings.election._reading import Reading
 from hustings.election.edition import JOKER, Box
 from hustings.election.view import ElectionView
 from hustings.errors import ViewError, quote
 
 
-@dataclass(frozen=True, slots=True)
-class Beliefs:
-    """All that is known or believed of the hidden things."""
-
-    parties: tuple[str | None, ...]
-    """By seat."""
-    hands: tuple[tuple[str, ...], ...]
-    """By seat: some or all of its hand."""
-
-
-def believe(box: Box, look: Lookup, view: ElectionView, parties: object, hands: object) -> Beliefs:
-    """Join a checked view and a caller's pins, or raise `ViewError` if no state could agree with them all."""
+def believe(box: Box, seen: Reading, view: ElectionView, parties: object, hands: object) -> None:
+    """Add a caller's pins to what a view shows, or raise `ViewError` if no state could agree with them all."""
     backed = [player.party for player in view.players]
     for seat, party in _by_seat(view, parties, "parties", repr(next(iter(box.parties)))):
         check_keys((party,), f"parties[{seat}]", box.parties)
         require(backed[seat] in (None, party), f"parties[{seat}] is {party!r}, but the view shows {backed[seat]!r}")
         backed[seat] = party
-    held = [player.hand for player in view.players]
+    held = [tuple[str, ...]()] * len(view.players)
     for seat, cards in _by_seat(view, hands, "hands", repr([next(iter(box.cards))])):
         held[seat] = _pinned_hand(box, view, seat, tuple(cards) if isinstance(cards, list) else cards)
-    check_secrets(look, view, backed, held, "`hands` and the view have")
-    return Beliefs(tuple(backed), tuple(held))
+    seen.pin(backed, held)
 
 
 def _by_seat(view: ElectionView, pins: object, name: str, example: str) -> Iterator[tuple[int, Any]]:
@@ -47,11 +34,12 @@ def _by_seat(view: ElectionView, pins: object, name: str, example: str) -> Itera
 
 
 def _pinned_hand(box: Box, view: ElectionView, seat: int, cards: tuple[str, ...]) -> tuple[str, ...]:
+    """Return those of the cards that the view does not show."""
     player, where = view.players[seat], f"hands[{seat}]"
     check_keys(cards, where, box.cards, player.hand_size)
     if seat == view.seat:
         require(Counter(cards) <= Counter(player.hand), f"{where} has a card that the viewer's own hand has not")
-        return player.hand
+        return ()
     require(cards.count(JOKER) <= 1, f"{where} has more than one joker")
     has_room = len(cards) < player.hand_size or any(vote.seat == seat for vote in view.votes)
     require(JOKER in cards or has_room, f"{where} fills the hand, and leaves no place for that seat's joker")

@@ -10,8 +10,8 @@ from hustings._piles import Pile
 from hustings._position import CompiledSampler, Position, SamplerCache
 from hustings.chance import Chance
 from hustings.election import faces, story, words
-from hustings.election._checks import check_view
 from hustings.election._position import set_up
+from hustings.election._reading import Reading
 from hustings.election._sampling import Sampler
 from hustings.election._table import Lookup, Packs
 from hustings.election.beliefs import believe
@@ -96,7 +96,7 @@ class Election(Game[ElectionView]):
         `leanings` gives, by seat and party, the odds of its backing that one; those left out are 1. With `sincere`,
         a face-down card is likely to be one that serves its seat's party.
         """
-        return self.sampler(view, parties, hands, leanings, sincere).draw(seed)
+        return self._samplers.get(view, (parties, hands, leanings, sincere)).draw(seed)
 
     def sampler(
         self,
@@ -111,9 +111,10 @@ class Election(Game[ElectionView]):
     def _make_sampler(
         self, view: ElectionView, parties: object, hands: object, leanings: object, sincere: object
     ) -> Sampler:
-        check_view(self._look, view)
-        pins = None if parties is None and hands is None else believe(self._box, self._look, view, parties, hands)
-        sampler = Sampler(self._look, view, pins)
+        seen = Reading(self._look, view)
+        if parties is not None or hands is not None:
+            believe(self._box, seen, view, parties, hands)
+        sampler = Sampler(seen)
         if leanings is not None:
             sampler.lean(check_leanings(self._box, self.players, leanings))
         if not isinstance(sincere, bool):

@@ -1,16 +1,15 @@
 cimport cython
 from hustings cimport _native as native
-from hustings cimport codes as engine
 from hustings._position cimport CompiledPosition, CompiledSampler
 from hustings.london cimport _pieces as pieces
 from hustings.london cimport codes as c
 from hustings.london._position cimport LondonPosition
-from hustings.london._table cimport Lookup, Table
+from hustings.london._reading cimport Reading
+from hustings.london._table cimport Table
 from hustings.london._unseen cimport Unseen
 
 cdef int TRIES
 cdef native.word APART
-cdef tuple _PHASES, _ACTIONS
 
 
 cdef class Sampler(CompiledSampler):
@@ -32,11 +31,5 @@ cdef class Sampler(CompiledSampler):
     cdef int _first_hidden_slot(self, int seat) noexcept nogil
     @cython.final
     cdef int _find_colour(self, Table t, int start, int end) noexcept nogil
-    cdef int _put(self, int card, int place) except -1
-    cdef int _lay_out_turn(self, object view) except -1
-    cdef int _lay_out_board(self, object view) except -1
-    @cython.locals(place=int, index=int)
-    cdef int _lay_out_player(self, int seat, object player, object pinned, object using) except -1
-    @cython.locals(sold=native.word, borough=int, seat=int)
-    cdef int _lay_out_boroughs(self, object view) except -1
-    cdef int _lay_out_unseen(self, Unseen unseen, int deck_size) except -1
+    @cython.locals(t=LondonPosition)
+    cdef int _lay_out(self, Reading seen, Unseen unseen) except -1

@@ -1,9 +1,8 @@
 cimport cython
 from hustings cimport _native as native
 from hustings.london cimport codes as c
+from hustings.london._reading cimport Reading
 from hustings.london._table cimport Lookup
-
-cdef object _PAYING_TO_BUILD
 
 
 @cython.final
@@ -16,14 +15,9 @@ cdef class Unseen:
     cdef int[c.LAYERS] layer_start
     cdef int count, group_count, needed_colour, layers, drawn_count
 
-    @cython.locals(hidden=int)
-    cdef int _see_view(self, object view) except -1
-    cdef int _see(self, object keys) except -1
-    @cython.locals(card=int)
-    cdef int _see_one(self, object key) except -1
-    cdef int _check_copies(self, str subject) except -1
-    @cython.locals(owner=int)
-    cdef void _find_needed_colour(self, object view, object mover, object pinned) except *
+    cdef int _fill(self, Reading seen) except -1
+    @cython.locals(colour=int)
+    cdef int _find_needed_colour(self, Reading seen) except -1
     cdef void _fill_layers(self, int deck_size) noexcept
     cdef void _fill_layer(self, int layer, int place, int end) noexcept
     @cython.locals(at=int)

@@ -1,14 +1,10 @@
 """Where the cards that a seat has not seen can be: in rivals' hands, or in their own layer of the deck."""
 
-from collections.abc import Iterable, Mapping, Sequence
-
 from hustings import _native as native
-from hustings.errors import ViewError, quote
+from hustings.errors import ViewError
 from hustings.london import codes as c
+from hustings.london._reading import Reading
 from hustings.london._table import Lookup
-from hustings.london.view import LondonView, Phase, Player
-
-_PAYING_TO_BUILD = Phase.PAYING_TO_BUILD
 
 
 class Unseen:
@@ -34,80 +30,33 @@ class Unseen:
     """The cards of the top layer for which it has no room, so that rivals must have drawn them."""
     drawn_count: int
 
-    def __init__(self, look: Lookup, view: LondonView, pinned: Mapping[int, Sequence[str]]) -> None:
-        """Work out the unseen cards of a well-formed view, or raise `ViewError` if its counts do not add up."""
+    def __init__(self, seen: Reading) -> None:
+        """Work out the cards that a view leaves unseen, or raise `ViewError` if the mover cannot hold what it must."""
         native.allocate(self)
-        self.look = look
-        self.count = self.look.deck_size
+        self._fill(seen)
+
+    def _fill(self, seen: Reading) -> None:
+        self.look = seen.look
+        self.count = self.look.deck_size - seen.t.drawn
         for card in range(self.look.kinds):
-            self.pool[card] = self.look.copies[card]
-        self._see_view(view)
-        if pinned:
-            for keys in pinned.values():
-                self._see(keys)
-            self._check_copies("`hands` and the view have")
-        self.needed_colour = c.NONE
-        if view.phase is _PAYING_TO_BUILD and view.to_move is not None:
-            self._find_needed_colour(view, view.players[view.to_move], pinned.get(view.to_move, ()))
-        self._fill_layers(view.deck_size)
+            self.pool[card] = seen.pool[card]
+        self.needed_colour = self._find_needed_colour(seen) if seen.t.phase == c.PAYING_TO_BUILD else c.NONE
+        self._fill_layers(seen.deck_size)
         self._fill_the_rest()
 
-    def _see_view(self, view: LondonView) -> None:
-        self._see(view.top_row)
-        self._see(view.bottom_row)
-        self._see(view.gone)
-        if view.building is not None:
-            self._see_one(view.building)
-        hidden = 0
-        for player in view.players:
-            self._see(player.hand)
-            self._see(player.covered)
-            for stack in player.stacks:
-                self._see_one(stack.card)
-            hidden += player.hand_size - len(player.hand)
-        self._check_copies("the view has")
-        if self.count != hidden + view.deck_size:
-            raise ViewError(
-                f"the view leaves {self.count} cards unseen, "
-                f"but has {view.deck_size} in the deck and {hidden} hidden in hands"
-            )
-
-    def _see(self, keys: Iterable[str]) -> None:
-        for key in keys:
-            self._see_one(key)
-
-    def _see_one(self, key: str) -> None:
-        card = self.look.card_ids[key]
-        self.pool[card] -= 1
-        self.count -= 1
-
-    def _check_copies(self, subject: str) -> None:
-        for card in range(self.look.kinds):
-            if self.pool[card] < 0:
-                key, copies = quote(self.look.card_keys[card]), self.look.copies[card]
-                raise ViewError(f"{subject} {copies - self.pool[card]} of {key}, but the edition has {copies}")
-
-    def _find_needed_colour(self, view: LondonView, mover: Player, pinned: Sequence[str]) -> None:
+    def _find_needed_colour(self, seen: Reading) -> int:
         """Rule 4.2: a building can be begun only with a discard in hand, so its builder is known to hold one."""
-        look = self.look
-        owners = [look.card_ids[stack.card] for stack in mover.stacks if stack.face_up]
-        if boroughs := len(mover.boroughs):
-            owners.append(c.FIRST_BOROUGH + look.borough_ids[mover.boroughs[boroughs - 1]])
-        for owner in owners:
-            if look.ongoing[owner * c.ABILITIES + c.ANY_COLOUR]:
-                return
-        colour = look.colour[look.card_ids[str(view.building)]]
-        known = (*mover.hand, *pinned)
-        for key in known:
-            if look.colour[look.card_ids[key]] == colour:
-                return
-        if len(known) < mover.hand_size:
-            for card in range(look.kinds):
-                if self.pool[card] and look.colour[card] == colour:
-                    self.needed_colour = colour
-                    return
-        name = look.box.cards[str(view.building)].colour
-        raise ViewError(f"seat {view.to_move} is building {view.building}, but can hold no {name} card to discard")
+        look, t = self.look, seen.t
+        colour = look.colour[t.card[t.in_play]]
+        if t.abilities[t.seat * c.ABILITIES + c.ANY_COLOUR] or t.in_hand[t.seat * c.COLOURS + colour]:
+            return c.NONE
+        for card in range(look.kinds if seen.hidden[t.seat] else 0):
+            if self.pool[card] and look.colour[card] == colour:
+                return colour
+        key = look.card_keys[t.card[t.in_play]]
+        raise ViewError(
+            f"seat {t.seat} is building {key}, but can hold no {look.box.cards[key].colour} card to discard"
+        )
 
     def _fill_layers(self, deck_size: int) -> None:
         """Give each layer of the deck its own cards, from the bottom up, as far as the pool has them."""

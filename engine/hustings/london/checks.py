@@ -1,4 +1,4 @@
-"""Checks on deals and beliefs from outside, before they reach London's arrays. Those on views are in `_checks.py`."""
+"""Checks on deals and beliefs from outside, before they reach London's arrays. Those on views are in `_reading.py`."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -10,12 +10,11 @@ from hustings._position import CompiledSampler, Position, SamplerCache
 from hustings.chance import Chance
 from hustings.events import Event
 from hustings.london import faces, story, words
-from hustings.london._checks import check_view
 from hustings.london._position import set_up
+from hustings.london._reading import Reading
 from hustings.london._sampling import Sampler
 from hustings.london._scoring import score
 from hustings.london._table import Lookup
-from hustings.london._unseen import Unseen
 from hustings.london.bounds import find_bounds
 from hustings.london.checks import check_deal, check_hands
 from hustings.london.edition import Borough, Card, Figures, read_box
@@ -82,7 +81,7 @@ class London(Game[LondonView]):
 
     def imagine(self, view: LondonView, seed: int, hands: Mapping[int, Sequence[str]] | None = None) -> Position:
         """`hands` gives, for any rival, cards believed to be among its hidden ones."""
-        return self.sampler(view, hands).draw(seed)
+        return self._samplers.get(view, (hands,)).draw(seed)
 
     def sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]] | None = None) -> CompiledSampler:
         return self._samplers.get(view, (hands,))
@@ -133,7 +132,8 @@ class London(Game[LondonView]):
         return [score(position, seat) for seat in range(self.players)]
 
     def _make_sampler(self, view: LondonView, hands: Mapping[int, Sequence[str]] | None) -> Sampler:
-        hands = {} if hands is None else hands
-        check_view(self._look, self._bounds, view)
-        check_hands(self._box, view, hands)
-        return Sampler(self._look, view, hands, Unseen(self._look, view, hands))
+        seen = Reading(self._look, self._bounds, view)
+        if hands is not None:
+            check_hands(self._box, view, hands)
+            seen.pin(hands)
+        return Sampler(seen)

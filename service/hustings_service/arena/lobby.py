@@ -176,7 +176,7 @@ class _Table:
 
 
 class TableQueue:
-    """One tournament's waiting tables, mostly oldest first. Each gets all that it needs or nothing, so none deadlock."""
+    """One tournament's waiting tables, mostly by age. Each gets all that it needs or nothing, so none deadlock."""
 
     def __init__(
         self,
