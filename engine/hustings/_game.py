@@ -519,12 +519,12 @@ def unpickled(game: Game[Any], origin: Origin, moves: Iterable[int]) -> State:
 
 def reload(kind: type[Game[Any]], players: int, edition: str | Mapping[str, Any]) -> Any:
     """Return the game that was pickled. A house edition goes by its name, if it has one."""
-    return _reloaded(kind, players, edition) if isinstance(edition, str) else kind.load(players, edition)
-
-
-@functools.lru_cache(maxsize=64)
-def _reloaded(kind: type[Game[Any]], players: int, edition: str) -> Any:
     return kind.load(players, edition or None)
+
+
+@functools.cache
+def _named_editions(kind: type[Game[Any]]) -> dict[str, Edition]:
+    return {edition.name: edition for edition in _house_editions(kind) if edition.name}
 
 
 @functools.cache
@@ -537,8 +537,8 @@ def _chosen_edition(kind: type[Game[Any]], source: EditionSource | None) -> Edit
     own = _house_editions(kind)
     if source is None:
         return own[len(own) - 1]
-    if isinstance(source, str | os.PathLike) and kind.house_edition is not None:
-        named = {edition.name: edition for edition in own if edition.name}
+    if isinstance(source, (str, os.PathLike)) and kind.house_edition is not None:
+        named = _named_editions(kind)
         if source in named:
             return named[source]
         name = os.path.basename(source)  # noqa: PTH119

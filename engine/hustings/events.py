@@ -1,6 +1,7 @@
 """What happens in a match, and who sees what of it."""
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 HIDDEN = "?"
 """Stands for a card that a seat may not see."""
@@ -20,6 +21,12 @@ class Event:
     def __str__(self) -> str:
         words = " ".join((self.verb, *self.targets))
         return words if self.seat is None else f"seat {self.seat}: {words}"
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.move_number, self.seat, self.verb, self.targets)
 
 
 @dataclass(frozen=True, slots=True)

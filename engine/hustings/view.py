@@ -44,6 +44,12 @@ class View:
         """Hook for `edit`: return the view with the fields put right that follow from the changed ones."""
         return self
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_plain, (type(self), self.to_dict(), "view")
+
 
 def check_same_facts(claimed: View, possible: View) -> None:
     """Raise `ViewError` if a view differs from the one that a state made from it gives, but for the order of lists."""
