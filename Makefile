@@ -46,6 +46,7 @@ bench: $(NEEDS_UV)
 	$(UV) run --group bench python -m benchmarks.library
 	$(UV) run --group bench python -m benchmarks.clocks
 	$(UV) run --group bench --group test python -m benchmarks.ratings speed
+	$(UV) run python -m benchmarks.survey
 	$(UV) run python -m benchmarks.store
 	$(UV) run python -m benchmarks.viewer
 	$(UV) run python -m benchmarks.pages

@@ -38,6 +38,14 @@ def test_a_wheel_is_tested_by_tests_that_exist():
         assert f"def {test}" in (ROOT / path).read_text(encoding="utf-8")
 
 
+def test_a_change_to_any_compiled_module_has_it_built_again():
+    watched = {path for key in SETTINGS["tool"]["uv"]["cache-keys"] for path in ROOT.glob(key["file"])}
+    declarations = [path for root in ("engine", "proto", "service") for path in (ROOT / root).rglob("*.pxd")]
+    compiled = [path for path in declarations if path.stem not in ("arrays", "codes")]
+    assert len(compiled) > 30
+    assert {path.with_suffix(suffix) for path in compiled for suffix in (".py", ".pxd")} - watched == set()
+
+
 def test_no_setting_of_the_build_names_a_processor():
     build = ast.parse((ROOT / "setup.py").read_text(encoding="utf-8"))
     texts = [str(node.value) for node in ast.walk(build) if isinstance(node, ast.Constant)]

@@ -6,7 +6,7 @@ on:
   push:
     tags: ["v*"]
   pull_request:
-    paths: [.github/workflows/wheels.yml, MANIFEST.in, pyproject.toml, setup.py, "engine/**/*.pxd"]
+    paths: [.github/workflows/wheels.yml, MANIFEST.in, pyproject.toml, setup.py, "**/*.pxd"]
   workflow_dispatch:
 
 permissions:

@@ -14,7 +14,7 @@ from benchmarks.referee.servers import Server
 GAMES = ("london", "election")
 STREAMS = 64
 WARMING_SECONDS, SECONDS = 2.5, 4.0
-LEAST_SHARE, MOST_DELAY = 0.6, 1.5
+LEAST_SHARE, MOST_DELAY = 0.75, 1.5
 
 
 @dataclass(frozen=True)

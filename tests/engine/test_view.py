@@ -1,5 +1,7 @@
+import copy
 import dataclasses
 import json
+import pickle
 
 import pytest
 
@@ -13,6 +15,15 @@ STATE = after(GAME, 150)
 @pytest.mark.parametrize("view", views(STATE))
 def test_a_view_comes_back_from_json_equal_and_hashing_alike(view):
     assert len({view, GAME.parse_view(json.loads(json.dumps(view.to_dict())))}) == 1
+
+
+@pytest.mark.parametrize("seat", [None, 0, 2])
+@pytest.mark.parametrize("name", ["london", "election"])
+def test_views_and_events_come_back_from_a_pickle_equal_and_need_no_copy(name, seat):
+    state = after(hustings.load(name, 3), 150)
+    values = [state.view(seat), *state.events(seat)]
+    assert pickle.loads(pickle.dumps(values)) == values
+    assert all(copy.deepcopy(value) is value for value in values)
 
 
 def test_a_view_is_frozen_and_outlasts_later_moves():

@@ -1,14 +1,15 @@
 """The commands that help to write a bot: `new`, `rules`, `simulator` and `playthroughs`."""
 
 import contextlib
-import json
+import gc
+import io
 import os
 import shlex
 import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import IO, Annotated, Literal
+from typing import Annotated, BinaryIO, Literal
 
 import typer
 
@@ -134,6 +135,8 @@ def playthroughs(
     """
     import gzip
 
+    import msgspec
+
     import hustings
     from hustings.errors import hint, quote
     from hustings.playthrough import playthrough
@@ -141,14 +144,15 @@ def playthroughs(
     rules = hustings.load(game, players, edition)
     if policy is not None and policy not in rules.policies:
         fail(f"--policy cannot be {quote(policy)}; {hint(policy, rules.policies)}")
+    gc.set_threshold(100_000)  # A playthrough has no cycles, and looking for them often takes as long as making it.
     try:
         with quietly_if_unread(), contextlib.ExitStack() as stack:
-            file: IO[str] = sys.stdout
+            file: BinaryIO | io.BufferedIOBase = sys.stdout.buffer
             if out is not None:
-                opener = gzip.open if out.suffix == ".gz" else open
-                file = stack.enter_context(opener(out, "xt", encoding="utf-8", newline="\n"))
+                file = stack.enter_context(gzip.GzipFile(out, "xb", 6) if out.suffix == ".gz" else out.open("xb"))
             for each in range(seed, seed + matches):
-                print(json.dumps(playthrough(rules, each, policy, views=views), separators=(",", ":")), file=file)
+                file.write(msgspec.json.encode(playthrough(rules, each, policy, views=views)) + b"\n")
+            file.flush()
     except FileExistsError:
         fail(f"--out: {out} already exists; choose another name")
     except OSError as error:

@@ -5,19 +5,25 @@ They are pickles, on the child's standard input and output. It ends when its inp
 
 import contextlib
 import gc
+import itertools
 import os
 import pickle
 import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
-from typing import IO, Any
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import IO, Any, TypeVar
 
 import psutil
 
 from hustings_service.launch import system
 
+JOBS_IN_HAND = 4
+"""For each worker, so that none waits while another's answer is dealt with."""
+
+_Job = TypeVar("_Job")
 _TIME_TO_END = 1.0
 _LONGEST_LINE = 500
 
@@ -86,6 +92,26 @@ class Child:
         with errors:
             for line in errors:
                 self._last_words = line.decode(errors="replace").strip()[:_LONGEST_LINE] or self._last_words
+
+
+def share_out(
+    workers: Sequence[Child], jobs: Iterable[_Job], message: Callable[[_Job], object]
+) -> Iterator[tuple[_Job, Any]]:
+    """Yield each job with its answer, in order, while the workers work ahead. Raises `ChildEndedError`."""
+    waiting, in_hand = iter(jobs), deque[tuple[Child, _Job]]()
+
+    def send_next(worker: Child) -> None:
+        for job in itertools.islice(waiting, 1):
+            worker.send(message(job))
+            in_hand.append((worker, job))
+
+    for worker in [*workers] * JOBS_IN_HAND:
+        send_next(worker)
+    while in_hand:
+        worker, job = in_hand.popleft()
+        answer = worker.receive()
+        send_next(worker)
+        yield job, answer
 
 
 class Parent:

@@ -6,7 +6,6 @@ import json
 import os
 import re
 import sys
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,15 +16,12 @@ from hustings import Replay
 from hustings.errors import quote
 from hustings_bots import Bot, builtin
 from hustings_service.errors import PlayError, SetupError
-from hustings_service.launch.child import Child, ChildEndedError
+from hustings_service.launch.child import Child, ChildEndedError, share_out
 from hustings_service.launch.cores import count_cores
 from hustings_service.workbench.worker_messages import Match, Mishap, Script, Table
 from hustings_tournament.records import MatchRecord, Pairing, SeatRecord
 from hustings_tournament.secret import Secret
 from hustings_tournament.tournament import Entrant, Tournament
-
-BATCHES_IN_HAND = 4
-"""For each worker, so that none waits while another's result is judged."""
 
 _PYTHON = re.compile(r"python[\d.]*(\.exe)?|py", re.IGNORECASE)
 
@@ -69,34 +65,22 @@ def playing(
                 worker := stack.enter_context(contextlib.closing(Child("hustings_service.workbench.match_worker")))
             )
             worker.send(table)
-        yield _records(tournament, workers, iter(batches))
+        yield _records(tournament, workers, batches)
 
 
 def _records(
-    tournament: Tournament, workers: Sequence[Child], batches: Iterator[Sequence[Pairing]]
+    tournament: Tournament, workers: Sequence[Child], batches: Iterable[Sequence[Pairing]]
 ) -> Iterator[MatchRecord | Mishap]:
     assert tournament.seed is not None
     secret, bots = Secret.from_seed(tournament.seed), {bot.name: bot for bot in tournament.bots}
-    in_hand: deque[tuple[Child, Sequence[Pairing]]] = deque()
-
-    def send_next(worker: Child) -> None:
-        if batch := next(batches, None):
-            worker.send([_match(secret, pairing) for pairing in batch])
-            in_hand.append((worker, batch))
-
-    for worker in [*workers] * BATCHES_IN_HAND:
-        send_next(worker)
-    while in_hand:
-        worker, batch = in_hand.popleft()
-        try:
-            answers = worker.receive()
-        except ChildEndedError as ending:
-            raise PlayError(
-                f"the process that played the bots {ending}; to see which bot is at fault, have them refereed"
-            ) from None
-        send_next(worker)
-        for pairing, answer in zip(batch, answers, strict=True):
-            yield answer if isinstance(answer, Mishap) else _record(pairing, answer, bots)
+    try:
+        for batch, answers in share_out(workers, batches, lambda batch: [_match(secret, it) for it in batch]):
+            for pairing, answer in zip(batch, answers, strict=True):
+                yield answer if isinstance(answer, Mishap) else _record(pairing, answer, bots)
+    except ChildEndedError as ending:
+        raise PlayError(
+            f"the process that played the bots {ending}; to see which bot is at fault, have them refereed"
+        ) from None
 
 
 def _match(secret: Secret, pairing: Pairing) -> Match:

@@ -19,9 +19,10 @@ from hustings_service.web.site.links import Links, MatchFilter, slug
 from hustings_service.web.site.pages import Snapshot
 from hustings_service.web.site.rounds import bracket
 from hustings_service.web.site.scoreboard_reader import ScoreboardReader
+from hustings_service.web.viewer import packed, reel
 from hustings_tournament.appeals.decisions import RulingMaker
 from hustings_tournament.appeals.explanation import explain
-from hustings_tournament.export.writer import FolderTakenError
+from hustings_tournament.export.writer import ExportError, FolderTakenError
 from hustings_tournament.formats import History, next_round
 from hustings_tournament.names import name_key
 from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Note, SeatRecord
@@ -277,6 +278,28 @@ def test_a_site_with_few_replays_links_to_no_other(store, tmp_path):
     play(store, enter(store, BOTS[:2], deals=2))
     site = site_of(store, tmp_path / "site", most_replays=1)
     assert set(re.findall(rb"matches/\d+", b"".join(site.values()))) == {b"matches/4"}
+
+
+def test_a_site_has_each_matchs_own_reel_and_a_bots_record_on_its_first_page_only(store, tmp_path):
+    stored = enter(store, BOTS[:2], deals=13)
+    play(store, stored, luck=30)
+    site = site_of(store, tmp_path / "site")
+    for record in store.records(stored.id, first=1, last=26):
+        assert site[f"matches/{record.pairing.number}.json.gz"] == packed(reel(record.replay, record.pairing.bots))
+    own = [name for name in site if name.startswith("bots/ada")]
+    assert sorted(len(set(re.findall(rb"matches/\d+", site[name]))) for name in own) == [1, 1, 25, 25]
+    assert [name for name in own if b"By opponent" in site[name]] == ["bots/ada.html"]
+
+
+def test_a_site_with_a_replay_that_breaks_the_rules_is_refused_and_leaves_nothing(store, tmp_path):
+    stored = enter(store, BOTS[:2], deals=1)
+    store.add_pairings(stored.id, pairings := next_round(stored.tournament, History()))
+    for pairing in pairings:
+        record = record_of(stored, stored.tournament.load_game(), pairing)
+        store.add_match(stored.id, replace(record, replay=replace(record.replay, moves=record.replay.moves[:-1])))
+    with pytest.raises(ExportError, match=r"match 1 cannot be shown: move \d+ of the replay is missing"):
+        site_of(store, tmp_path / "site")
+    assert not (tmp_path / "site").exists()
 
 
 def test_a_bot_that_did_not_build_is_marked_without_its_reason_and_a_large_field_is_paged(store):

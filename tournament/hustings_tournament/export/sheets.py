@@ -84,13 +84,14 @@ def move_rows(result: MatchResult, replay: Replay) -> Iterator[Cells]:
     """One for each move."""
     made = set(replay.referee_moves)
     names = [as_text(seat.bot) for seat in result.seats]
-    match = str(result.number)
+    match, texts = str(result.number), {move: as_text(move) for move in set(replay.moves)}
+    by_referee = _cell(False), _cell(True)
     for number, (move, seconds, state) in enumerate(
         zip(replay.moves, result.move_seconds, replay.walk(), strict=False)
     ):
         if (seat := state.seat) is not None:
             time = "" if seconds is None else f"{seconds:.6f}"
-            yield [match, str(number), str(seat), names[seat], as_text(move), _cell(number in made), time]
+            yield [match, str(number), str(seat), names[seat], texts[move], by_referee[number in made], time]
 
 
 def _seat_row(result: MatchResult, place: int, rank: int) -> Cells:

@@ -83,11 +83,13 @@ def bot_page(
         chosen, number, MATCHES_A_PAGE, lambda number: f"{matches_address(links, bot, choice, number)}#matches"
     )
     latest = [index.results[row].summary for row in rows[:TIMED_MATCHES]]
-    times = details.move_times(board, bot, latest)
-    tallies = index.by_opponent(bot)
+    # In a static site, repeating the bot's record on each page of its matches would be most of the time and the space.
+    has_record = not links.is_static or (number == 1 and choice == MatchFilter())
+    times = details.move_times(board, bot, latest) if has_record else []
+    tallies = index.by_opponent(bot) if has_record else {}
     opponents = [(it, tallies[it.bot]) for it in board.lines if it.bot in tallies]
     often = set(sorted(tallies, key=lambda name: -tallies[name].meetings)[:OPPONENTS_SHOWN])
-    faulty = index.rows(bot, MatchFilter(outcome="faults"))
+    faulty = index.rows(bot, MatchFilter(outcome="faults")) if has_record else []
     return page(
         "bot",
         snapshot,
@@ -96,7 +98,7 @@ def bot_page(
         line=line,
         entrant=next(it for it in board.tournament.bots if it.name == bot),
         version=latest[0].versions[latest[0].bots.index(bot)] if latest else "",
-        chart=charts.elo_chart(board, [bot]),
+        chart=charts.elo_chart(board, [bot]) if has_record else None,
         times=charts.move_times([seconds for match in times for seconds in match]),
         timed_matches=len(times),
         opponents=opponents,

@@ -2,18 +2,20 @@
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from hustings.errors import ReplayError
+from hustings_service.launch.child import Child, ChildEndedError, share_out
+from hustings_service.launch.cores import count_cores
 from hustings_service.web.rendering import STATIC
 from hustings_service.web.site import bot_page, pages
 from hustings_service.web.site.links import Links, MatchFilter, matches_address
 from hustings_service.web.site.pages import Snapshot, count_pages
 from hustings_service.web.site.scoreboard import Scoreboard
 from hustings_service.web.site.scoreboard_reader import ScoreboardReader
-from hustings_service.web.viewer import box, packed, reel
-from hustings_tournament.export.writer import ExportError, new_folder
+from hustings_service.web.viewer import box, packed
+from hustings_tournament.export.writer import ExportError, Files, new_folder
 from hustings_tournament.store import Store, StoredResult, StoredTournament
 
 
@@ -46,21 +48,35 @@ def write_site(
         files.write_bytes("box.json.gz", packed(box(stored.tournament.load_game())))
         for name, page in _lists(store, snapshot, written):
             files.write(name, page)
-        replays = sealed = 0
-        for result in track(chosen):
+        shown, sealed = [], 0
+        for result in chosen:
             number = result.summary.number
             is_sealed = store.is_sealed(stored.id, number)
             files.write(f"matches/{number}.html", pages.match(snapshot, Links(1, written), result, is_sealed=is_sealed))
             sealed += is_sealed
             if pages.was_dealt(result) and not is_sealed:
-                replay = store.match(stored.id, number).replay
-                assert replay is not None
-                try:
-                    files.write_bytes(f"matches/{number}.json.gz", packed(reel(replay, result.summary.bots)))
-                except ReplayError as error:
-                    raise ExportError(f"match {number} cannot be shown: {error}") from None
-                replays += 1
-    return Site(snapshot.board, replays, sealed)
+                shown.append(result)
+        _write_reels(files, store, stored, track(shown), min(len(shown), count_cores()))
+    return Site(snapshot.board, len(shown), sealed)
+
+
+def _write_reels(
+    files: Files, store: Store, stored: StoredTournament, results: Iterable[StoredResult], cores: int
+) -> None:
+    def message(result: StoredResult) -> object:
+        replay = store.match(stored.id, result.summary.number).replay
+        assert replay is not None
+        return replay.to_dict(), result.summary.bots
+
+    with ExitStack() as stack:
+        workers = [stack.enter_context(closing(Child("hustings_service.web.reel_worker"))) for _ in range(cores)]
+        try:
+            for result, answer in share_out(workers, results, message):
+                if isinstance(answer, str):
+                    raise ExportError(f"match {result.summary.number} cannot be shown: {answer}")
+                files.write_bytes(f"matches/{result.summary.number}.json.gz", answer)
+        except ChildEndedError as ending:
+            raise ExportError(f"the process that drew the replays {ending}") from None
 
 
 def _lists(store: Store, snapshot: Snapshot, written: frozenset[int]) -> Iterator[tuple[str, str]]:
