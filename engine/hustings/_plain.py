@@ -27,11 +27,20 @@ def to_plain(value: Any) -> Any:
         return [to_plain(item) for item in value]
     blank = _BLANKS[kind] if kind in _BLANKS else _BLANKS.setdefault(kind, _blank_of(kind))
     if blank is None:
-        return value.value if isinstance(value, enum.Enum) else value
+        return _as_builtin(value)
     plain = blank.copy()
     for name in blank:
         plain[name] = to_plain(getattr(value, name))
     return plain
+
+
+def _as_builtin(value: Any) -> Any:
+    """Return an enum's value, and for another subclass of `int` or `str`, such as a `Move`, what `json` would write."""
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, int):
+        return int(value)
+    return "".join(value) if isinstance(value, str) else value
 
 
 def _blank_of(kind: type) -> dict[str, None] | None:

@@ -31,13 +31,11 @@ Answer: TypeAlias = tuple[int, int | None, str]
 """The number of the turn that a bot has answered, or 0 for its `ready`; its move; and its note."""
 
 
-def _as_builtin(value: object) -> int | str:
+def _as_builtin(value: object) -> object:
     """msgspec refuses a subclass of `int` or `str`, such as a `Move`, which `json` writes as its base."""
-    if isinstance(value, int):
-        return int(value)
-    if isinstance(value, str):
-        return "".join(value)
-    raise TypeError(f"a view cannot hold a {type(value).__name__}; see hustings.View")
+    if not isinstance(value, (int, str)):
+        raise TypeError(f"a view cannot hold a {type(value).__name__}; see hustings.View")
+    return json.loads(json.dumps(value))
 
 
 _encode = msgspec.json.Encoder(enc_hook=_as_builtin).encode

@@ -26,6 +26,12 @@ def test_views_and_events_come_back_from_a_pickle_equal_and_need_no_copy(name, s
     assert all(copy.deepcopy(value) is value for value in values)
 
 
+def test_a_move_in_a_view_is_written_and_pickled_as_its_number():
+    view = dataclasses.replace(STATE.view(0), round=GAME.moves[3])
+    assert type(view.to_dict()["round"]) is int
+    assert pickle.loads(pickle.dumps(view)) == view
+
+
 def test_a_view_is_frozen_and_outlasts_later_moves():
     state = STATE.clone()
     view = state.view(0)

@@ -51,8 +51,9 @@ class Reading:
         self._check_copies("`hands` and the view have")
 
     def _read(self, view: Any, bounds: Any) -> None:
-        look, t, players = self.look, self.t, view.players
-        if not isinstance(players, tuple) or len(players) != look.players:
+        look, t = self.look, self.t
+        players = tuple(view.players) if isinstance(view.players, tuple) else ()  # A subclass's length may be false.
+        if len(players) != look.players:
             raise ViewError(f"view.players must be a tuple with an entry for each of {look.players} seats")
         viewer = c.NONE if view.seat is None else check.number(view.seat, 0, look.players - 1, "view.seat")
         mover = c.NONE if view.to_move is None else check.number(view.to_move, 0, look.players - 1, "view.to_move")

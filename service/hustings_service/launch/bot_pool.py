@@ -242,7 +242,7 @@ class BotPool:
         return bot
 
     def worth_using(self) -> set[str] | None:
-        """Return the bots that have a kept process, if starting another would end one of those."""
+        """Return the bots that have a kept process, if so many are running that not all can be kept."""
         return {bot.entrant.name for bot in self._kept} if len(self.running) >= self._most_kept else None
 
     def take_kept(self, entrant: Entrant, core: Core) -> RunningBot | None:

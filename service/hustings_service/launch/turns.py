@@ -6,7 +6,7 @@ moves, it has left far more of its own free time unspent.
 """
 
 import asyncio
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from hustings import State
 from hustings_service.concurrency import together
@@ -29,6 +29,8 @@ class Turns:
         self._bots, self._state, self._loop = bots, state, asyncio.get_running_loop()
         self._quick = min(LONGEST_QUICK, *(clock.move * QUICK_SHARE for clock in clocks))
         self._asked: RunningBot | None = None
+        self._hold_clock: Callable[[bool], None] = lambda is_held: None
+        """The asked seat's."""
         self._running: set[RunningBot] = set()
         self._quick_turns = 0
         self._last_look = state.move_number, self._loop.time()
@@ -36,9 +38,10 @@ class Turns:
         """Set while stopping is put off."""
         self._stopping: asyncio.Task[None] | None = None
 
-    async def hand_over(self, place: int) -> None:
+    async def hand_over(self, place: int, hold_clock: Callable[[bool], None]) -> None:
         """Return when that seat can be asked: its bot, if it has one, is running, and no other can hinder it."""
         bot = self._asked = self._bots.get(place)
+        self._hold_clock = hold_clock
         if self._timer is None:
             self._count_turn()
         if self._timer is None:
@@ -84,7 +87,15 @@ class Turns:
         others = self._running - {self._asked}
         for bot in others:
             bot.process.halt()
-        self._stopping = asyncio.create_task(self._stop(others))
+        # A bot can be slow to stop, in a long system call, and the seat that is thinking must not pay for that.
+        self._hold_clock(True)
+        self._stopping = asyncio.create_task(self._stop_late(others, self._hold_clock))
+
+    async def _stop_late(self, bots: Collection[RunningBot], hold_clock: Callable[[bool], None]) -> None:
+        try:
+            await self._stop(bots)
+        finally:
+            hold_clock(False)
 
     async def _stop_all_but(self, bot: RunningBot | None) -> None:
         if self._stopping is not None:

@@ -15,7 +15,7 @@ cdef class FairTime:
 @cython.final
 cdef class SeatClock:
     cdef double _move, _increment, _grace, _bank, _allowance, _used, _forgiven, _read_at
-    cdef bint _running, _connected
+    cdef bint _running, _connected, _is_held
 
     cpdef void start(self, double now)
     cpdef tuple left(self, double now)

@@ -68,6 +68,7 @@ class SeatClock:
         self._allowance = clock.reconnect
         self._running = False
         self._connected = True
+        self._is_held = False
         self._used = 0.0
         self._forgiven = 0.0
         """Of this move, since the connection was last lost."""
@@ -95,6 +96,11 @@ class SeatClock:
         if was_never_lost and self._running:
             self._forgive(-self._forgiven)
 
+    def hold(self, now: float, is_held: bool) -> None:
+        """Stand still from now on, or go on again."""
+        self._read(now)
+        self._is_held = is_held
+
     def left(self, now: float) -> tuple[float, float, float]:
         """Return what a bot is told: this move's free seconds, the bank, and the grace."""
         self._read(now)
@@ -118,7 +124,7 @@ class SeatClock:
 
     def _read(self, now: float) -> None:
         if self._running:
-            passed = now - self._read_at
+            passed = 0.0 if self._is_held else now - self._read_at
             self._used += passed
             self._read_at = now
             if not self._connected:

@@ -120,6 +120,10 @@ class Contestant:
             return self._move, self._charged
         return None, self._charged
 
+    def hold_clock(self, is_held: bool) -> None:
+        """Say whether something that is not its fault keeps the bot from thinking. It is not charged meanwhile."""
+        self._clock.hold(self._time.now(), is_held)
+
     def finish(self, ranks: tuple[int, ...] = (), scores: tuple[int, ...] = ()) -> None:
         """Tell the bot the result, or with no ranks that there is none. After the first call this does nothing."""
         if self._seat is not None and not self._over:

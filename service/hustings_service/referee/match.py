@@ -19,8 +19,11 @@ MAX_MOVES = 1_000_000
 _MOVES_BETWEEN_PAUSES = 32
 
 
-HandOver: TypeAlias = Callable[[int], Awaitable[None]]
-"""Awaited with a seat's number before it is asked anything, if another was asked last. No clock runs meanwhile."""
+HandOver: TypeAlias = Callable[[int, Callable[[bool], None]], Awaitable[None]]
+"""Awaited with a seat's number before it is asked anything, if another was asked last. No clock runs meanwhile.
+
+It is also given that seat's `Contestant.hold_clock`.
+"""
 
 
 class Seeds(Protocol):
@@ -114,7 +117,7 @@ class Referee:
                 contestant.failed(seat.kind, seat.detail)
             else:
                 if hand_over is not None:
-                    await hand_over(place)
+                    await hand_over(place, contestant.hold_clock)
                 await contestant.get_ready(seat)
 
     async def _play_out(
@@ -137,7 +140,7 @@ class Referee:
             move: int | None = None
             seconds: float | None = None
             if hand_over and place != asked_last and not is_forced and not contestant.forfeited:
-                await hand_over(asked_last := place)
+                await hand_over(asked_last := place, contestant.hold_clock)
             if is_forced:
                 move = legal[0]
             elif not contestant.forfeited:

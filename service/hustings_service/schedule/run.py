@@ -109,9 +109,9 @@ class TournamentRun:
                 on_no_node=self._scheduler.fail,
             )
         )
-        self._queue: TableQueue = TableQueue(
-            shared.lobby, tournament.game, self._most_cores, self._workers, self._launcher.pool.worth_using
-        )
+        # A ladder never runs out of tables, so one that was passed over might wait for ever.
+        kept = (lambda: None) if tournament.format == "ladder" else self._launcher.pool.worth_using
+        self._queue: TableQueue = TableQueue(shared.lobby, tournament.game, self._most_cores, self._workers, kept)
         self._queue.set_field(tournament.bots, schedule.kept_out)
         self._queue.pause(schedule.state is TournamentState.PAUSED)
         self._scheduler.add(schedule.left_over())

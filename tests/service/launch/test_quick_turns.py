@@ -34,15 +34,19 @@ class Table:
 
     def __init__(self, move=1.0):
         self.bots, self.state = [StandIn(), StandIn()], SimpleNamespace(move_number=0)
+        self.holds = []
         self.turns = Turns(dict(enumerate(self.bots)), [Clock(move=1.0), Clock(move=move)], self.state)
 
     @property
     def running(self):
         return [bot.runs for bot in self.bots]
 
+    async def ask(self, seat):
+        await self.turns.hand_over(seat, lambda is_held: self.holds.append((seat, is_held)))
+
     async def play(self, turns, seconds=0.0005):
         for turn in range(turns):
-            await self.turns.hand_over(turn % 2)
+            await self.ask(turn % 2)
             await asyncio.sleep(seconds)
             self.state.move_number += 1
 
@@ -71,7 +75,7 @@ async def test_bots_that_are_quick_are_not_stopped_until_the_match_is_over():
 async def test_a_seat_that_begins_to_think_has_the_core_within_a_25th_of_its_time(seat, running):
     table = Table(move=0.1)
     await table.play(20)
-    await table.turns.hand_over(seat)
+    await table.ask(seat)
     await asyncio.sleep(0.0041)
     assert table.running == running
 
@@ -91,8 +95,19 @@ async def test_a_bot_that_resists_being_stopped_is_seen_to_stop_before_another_c
     await table.play(20)
     table.bots[1].seconds_to_stop = 1
     await table.play(1, 0.1)
-    await table.turns.hand_over(2)
+    await table.ask(2)
     assert table.running == [False, False]
+
+
+@in_virtual_time
+async def test_the_clock_of_a_seat_that_thinks_is_held_until_the_others_have_stopped():
+    table = Table()
+    await table.play(20)
+    table.bots[1].seconds_to_stop = 1
+    await table.play(1, 0.9)
+    assert table.holds == [(0, True)]
+    await asyncio.sleep(0.2)
+    assert table.holds == [(0, True), (0, False)]
 
 
 @in_virtual_time

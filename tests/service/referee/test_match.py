@@ -48,7 +48,7 @@ class Scripted:
         self.ends.append(end)
 
 
-async def play(*seats, max_strikes=3):
+async def play(*seats, max_strikes=3, hand_over=None):
     game = hustings.load("london", len(seats), GAME.edition)
     observer = SimpleNamespace(moved=lambda seconds: None, faulted=lambda fault: None)
     table = [
@@ -57,7 +57,9 @@ async def play(*seats, max_strikes=3):
     ]
     with FairTime(asyncio.get_running_loop().time) as time:
         referee = Referee(game, {1: Secret.from_seed(1)}, max_strikes, time, observer)
-        return await referee.play(Pairing(1, tuple(entrant.name for entrant, _ in table), 1), table)
+        return await referee.play(
+            Pairing(1, tuple(entrant.name for entrant, _ in table), 1), table, hand_over=hand_over
+        )
 
 
 def kinds(record, seat=0):
@@ -89,6 +91,26 @@ async def test_a_record_has_a_true_replay_and_each_moves_time():
     assert len(record.move_seconds) == len(record.replay.moves)
     assert (record.seconds, record.referee_lag, record.replay.referee_moves) == (pytest.approx(0.75), 0, ())
     assert [(end.ranks, end.scores) for end in ada.ends + bob.ends] == [(outcome.ranks, outcome.scores)] * 2
+
+
+@in_virtual_time
+async def test_a_bot_is_neither_charged_nor_late_while_its_clock_is_held():
+    holds = {}
+
+    async def hand_over(place, hold_clock):
+        holds[place] = hold_clock
+
+    async def hindered(listener, turn):
+        await asyncio.sleep(0.25)
+        holds[0](True)
+        await asyncio.sleep(4)
+        holds[0](False)
+        await asyncio.sleep(0.5)
+        listener.answer(turn.number, turn.legal[0])
+
+    ada = Scripted(hindered, 0.125)
+    record = await play(ada, Scripted(), hand_over=hand_over)
+    assert (kinds(record), charged(record, ada)[:2]) == ([], [0.75, 0.125])
 
 
 @in_virtual_time
