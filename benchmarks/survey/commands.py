@@ -144,8 +144,9 @@ def column(size: Size) -> dict[str, float]:
             times |= {command: seconds(command, folder, size) for command in WITH_A_SERVER}
             token = subprocess.check_output(_hustings("admin issue-token bot0"), cwd=folder, text=True).strip()
             lines = map(json.loads, (folder / "server.log").read_text().splitlines())
-            settings = {"HUSTINGS_ADDRESS": next(it["address"] for it in lines if "address" in it)}
-            settings["HUSTINGS_TOKEN"] = token
+            started = next(it for it in lines if "address" in it)
+            times["fetch"] = seconds(f"fetch {started['url']}/t/cup/ --out replays-{{try}}", folder, size)
+            settings = {"HUSTINGS_ADDRESS": started["address"], "HUSTINGS_TOKEN": token}
             (folder / "entrant.env").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
             return times | {command: seconds(command, folder, size, settings) for command in AS_AN_ENTRANT}
 

@@ -21,7 +21,7 @@ app = typer.Typer(
     Run an event:    demo, run, serve, admin
     Write a bot:     new, rules, simulator, playthroughs, match, check, compare
     Enter an event:  join, bot, practice, my
-    Read results:    replay, rate, export, audit
+    Read results:    replay, fetch, rate, export, audit
 
     Every command exits with 0 when it has done its job; 1 if it could not, or if what it checks is wrong; and 2 at a
     mistake in a file or on the command line.

@@ -1,14 +1,13 @@
-"""The commands that read results: `replay`, `rate`, `export` and `audit`."""
+"""The commands that read results: `replay`, `fetch`, `rate`, `export` and `audit`."""
 
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from shlex import quote
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from hustings_tournament.elo import Anchor
     from hustings_tournament.store import Store, StoredTournament
 
+_T = TypeVar("_T")
 _HASH = re.compile(r"(?:([1-9][0-9]{0,8})=)?([0-9a-f]{64})")
 
 app = typer.Typer()
@@ -117,6 +117,51 @@ def _stored(tournament: str, data: Path | None, url: str | None, number: int) ->
         faults = "; ".join(f"{seat.bot} {fault.detail}" for seat in record.seats for fault in seat.faults)
         fail(f"match {number} has no replay, since forfeits settled it before a card was dealt: {faults}")
     return record.replay, record.pairing.bots
+
+
+@app.command(
+    epilog=examples(
+        "hustings fetch https://cup.example.org/t/winter_cup/ --top 3",
+        "hustings fetch 127.0.0.1:8080 --bot ada --latest 50 --out ada",
+    )
+)
+def fetch(
+    address: Annotated[str, typer.Argument(help="The tournament's standings, as in a browser.", metavar="URL")],
+    bots: Annotated[
+        list[str] | None, typer.Option("--bot", metavar="NAME", help="Take its matches. Repeatable.")
+    ] = None,
+    top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Take those of the first N places.")] = None,
+    min_elo: Annotated[float | None, typer.Option(metavar="ELO", help="Take those of bots rated so or more.")] = None,
+    latest: Annotated[int | None, typer.Option(metavar="N", min=1, help="Of all these, only the latest N.")] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="DIR", help="Where to keep them.  [default: NAME-replays]")
+    ] = None,
+) -> None:
+    """Download a tournament's public replays.
+
+    By default it takes them all. Run it again to go on after a stop, or to add the matches that have been played since.
+    """
+    from hustings_service.workbench import fetch as fetching
+    from hustings_tournament.names import file_name, shown
+
+    site = fetching.Site(address)
+    chosen, folder = site.bots(bots or (), top, min_elo), out or Path(f"{file_name(site.name)}-replays")
+    done = fetching.fetch(site, chosen, folder, latest, _with_progress)
+    print(shown(f"Replays of {site.name} in {folder}: {done.new:,} new, and {done.had:,} there already."))
+    if done.sealed:
+        print(f"Sealed for now, since their deals are still to be played again: {done.sealed:,}.")
+    if done.new + done.had:
+        print(shown(f"{folder / fetching.INDEX} says who played in each."))
+    elif not done.sealed:
+        print("No public match has a bot that was asked for." if site.matches else "No match is public yet.")
+
+
+def _with_progress(replays: Sequence[_T]) -> Iterable[_T]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return track(replays, description="Replays", console=console, transient=True, disable=not console.is_terminal)
 
 
 @app.command(epilog=examples("hustings rate results.csv --anchor greedy=1000"))
@@ -280,15 +325,10 @@ def _check_gradebook(path: Path, public: Path | None) -> None:
 
 
 def _write_site(store: "Store", stored: "StoredTournament", folder: Path, replays: int | None) -> None:
-    from rich.console import Console
-    from rich.progress import track
-
     from hustings_service.web.site.export import write_site
     from hustings_tournament.export.privacy import aliases_of
 
-    console = Console(stderr=True)
-    shown = partial(track, description="Replays", console=console, transient=True, disable=not console.is_terminal)
-    site = write_site(store, stored, folder, replays, shown)
+    site = write_site(store, stored, folder, replays, _with_progress)
     matches = len(site.board.index.results)
     print(f"Wrote the pages of {stored.name} to {folder}. Matches: {matches:,}; replays: {site.replays:,}.")
     if site.sealed or site.board.progress.held:

@@ -87,10 +87,12 @@ def test_a_token_opens_just_its_own_bots_secrets_and_none_that_is_sealed_or_held
     assert all(it.headers["cache-control"] == "no-store" for url, it in found.items() if "/bots/bob" in url)
     for path, status in {
         "cup/bots/bob/replays/3.json.gz": 403,
+        "cup/matches/3.json": 403,
         "cup/matches/3.json.gz": 403,
         "cup/matches/3.json.gz?from=80": 403,
         "final/bots/bob/matches/1": 404,
         "final/bots/bob/replays/1.json.gz": 404,
+        "final/matches/1.json": 404,
         "final/matches/1.json.gz": 404,
         f"cup/bots/{slug(ADA)}/matches/1": 403,
     }.items():

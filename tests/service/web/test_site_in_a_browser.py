@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from hustings import Replay
 from hustings_service.arena.tokens import new_token
 from hustings_service.web.site.export import write_site
 from hustings_service.web.site.routes import FRAMES_A_PART
@@ -116,3 +117,9 @@ def test_the_static_site_works_from_a_sub_path_and_fits_a_phone(page, tmp_path, 
         page.wait_for_load_state()  # the heading is there before the styles are
     page.get_by_role("link", name="Match 1").click()
     expect(page.get_by_label("Viewpoint")).to_contain_text("W" * 64)
+    with page.expect_download() as download:
+        page.get_by_label("Download the replay").click()
+    assert (download.value.suggested_filename, Replay.load(download.value.path()).verify().over) == (
+        "match-1.json",
+        True,
+    )

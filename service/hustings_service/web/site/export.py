@@ -9,7 +9,7 @@ from pathlib import Path
 from hustings_service.launch.child import Child, ChildEndedError, share_out
 from hustings_service.launch.cores import count_cores
 from hustings_service.web.rendering import STATIC
-from hustings_service.web.site import bot_page, pages
+from hustings_service.web.site import bot_page, pages, replay_list
 from hustings_service.web.site.links import Links, MatchFilter, matches_address
 from hustings_service.web.site.pages import Snapshot, count_pages
 from hustings_service.web.site.scoreboard import Scoreboard
@@ -56,16 +56,21 @@ def write_site(
             sealed += is_sealed
             if pages.was_dealt(result) and not is_sealed:
                 shown.append(result)
-        _write_reels(files, store, stored, track(shown), min(len(shown), count_cores()))
+        for number in range(1, count_pages(len(shown), replay_list.MATCHES_A_PAGE) + 1):
+            files.write(replay_list.list_address(number), pages.replays(snapshot.board, shown, number))
+        _write_replays(files, store, stored, track(shown), min(len(shown), count_cores()))
     return Site(snapshot.board, len(shown), sealed)
 
 
-def _write_reels(
+def _write_replays(
     files: Files, store: Store, stored: StoredTournament, results: Iterable[StoredResult], cores: int
 ) -> None:
+    """Write each as a file to download, and as the viewer's reel."""
+
     def message(result: StoredResult) -> object:
         replay = store.match(stored.id, result.summary.number).replay
         assert replay is not None
+        files.write(replay_list.replay_address(result.summary.number), replay.to_json() + "\n")
         return replay.to_dict(), result.summary.bots
 
     with ExitStack() as stack:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 
 from hustings_service.web.site.pages import NoSuchPageError
 
@@ -55,7 +55,12 @@ class PageCache:
         self._pages, self._reels = _Cache("pages", 3), _Cache("reels", 1)
 
     async def page(
-        self, request: Request, key: Hashable | None, make: Callable[[], str], status: int = 200
+        self,
+        request: Request,
+        key: Hashable | None,
+        make: Callable[[], str],
+        status: int = 200,
+        kind: str = "text/html",
     ) -> Response:
         """Return the page that `make` gives, or gave for that key."""
         try:
@@ -64,8 +69,8 @@ class PageCache:
             raise HTTPException(404, str(error)) from None
         headers = _caching(key) | {"vary": "accept-encoding, cookie"}
         if "gzip" in request.headers.get("accept-encoding", ""):
-            return HTMLResponse(body, status, headers | {"content-encoding": "gzip"})
-        return HTMLResponse(gzip.decompress(body), status, headers)
+            return Response(body, status, headers | {"content-encoding": "gzip"}, kind)
+        return Response(gzip.decompress(body), status, headers, kind)
 
     async def packed(self, key: Hashable | None, make: Callable[[], bytes]) -> Response:
         """Return the viewer's data that `make` gives, or gave for that key."""

@@ -1,4 +1,4 @@
-"""A tournament's own pages, for a server and a static site alike. Each blocks, and returns HTML."""
+"""A tournament's own pages, for a server and a static site alike. Each blocks, and all but `replays` return HTML."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from hustings.phrases import counted
 from hustings_service.web.rendering import render
-from hustings_service.web.site import charts, wording
+from hustings_service.web.site import charts, replay_list, wording
 from hustings_service.web.site.links import Links
 from hustings_service.web.site.rounds import bracket
 from hustings_service.web.site.scoreboard import Presence, Scoreboard
@@ -126,8 +126,18 @@ def match(snapshot: Snapshot, links: Links, result: StoredResult, *, is_sealed: 
     """Return a match's replay, or only its result if it has none that may be shown. The reel is beside the page."""
     number = result.summary.number
     template = "result" if is_sealed or not was_dealt(result) else "replay"
-    addresses = {"box": f"{links.top}box.json.gz", "reel": f"{number}.json.gz"}
+    addresses = {
+        "box": f"{links.top}box.json.gz",
+        "reel": f"{number}.json.gz",
+        "file": links.top + replay_list.replay_address(number),
+    }
     return page(template, snapshot, links, f"Match {number}", result=result, is_sealed=is_sealed, **addresses)
+
+
+def replays(board: Scoreboard, results: Sequence[StoredResult], number: int) -> str:
+    """Return a page of the list of those results' replays, as JSON, the earliest first."""
+    shown = list_page(results, number, replay_list.MATCHES_A_PAGE, replay_list.list_address)
+    return replay_list.listed(board, list(filter(was_dealt, shown.items)), shown.last)
 
 
 def was_dealt(result: StoredResult) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractContextManager
+from functools import partial
 from urllib.parse import quote
 
 from starlette.exceptions import HTTPException
@@ -27,6 +28,7 @@ GLANCE_SECONDS, FIRST_WAIT_SECONDS = 0.06, 20
 FRAMES_A_PART = 80
 """A whole reel takes up to a third of a second. In parts, the table is drawn at once, and readers take turns."""
 _LONGEST_NUMBER = 9
+_JSON = "application/json"
 
 
 class PublicRoutes:
@@ -42,7 +44,9 @@ class PublicRoutes:
             Route("/rounds/{number}", self._round),
             Route("/matches", self._matches),
             Route("/matches/{number}.json.gz", self._reel),
+            Route("/matches/{number}.json", self._replay),
             Route("/matches/{number}", self._match),
+            Route("/replays/{number}.json", self._replay_list),
             Route("/box.json.gz", self._box),
             Route("/live", self._live),
             Route("/live/frames", self._frames),
@@ -97,6 +101,23 @@ class PublicRoutes:
         check_replay(result, is_sealed)
         key, first = (snapshot.board.stored.id, result.summary.number), first_frame(request)
         return await self._cache.packed((*key, first), lambda: packed_part(self._tracker.store.match(*key), first))
+
+    async def _replay(self, request: Request) -> Response:
+        snapshot, result, is_sealed = await find_match(self._tracker, request)
+        check_replay(result, is_sealed)
+
+        def make() -> str:
+            replay = self._tracker.store.match(snapshot.board.stored.id, result.summary.number).replay
+            assert replay is not None
+            return replay.to_json() + "\n"
+
+        # With no key, or someone who fetched thousands would push every page out of the cache.
+        return await self._cache.page(request, None, make, kind=_JSON)
+
+    async def _replay_list(self, request: Request) -> Response:
+        number, snapshot = _number(request.path_params["number"]), await find_snapshot(self._tracker, request)
+        make = partial(pages.replays, snapshot.board, snapshot.board.index.results, number)
+        return await self._cache.page(request, (snapshot.stamp, "replays", number), make, kind=_JSON)
 
     async def _box(self, request: Request) -> Response:
         stored = (await self._tracker.track(request.path_params["tournament"])).stored
