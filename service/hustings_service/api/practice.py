@@ -102,7 +102,9 @@ class Practice:
         entered = next(it for it in tournament.bots if it.name == bot)
         team = Entrant(name=bot, kind="remote", params=entered.params, clock=entered.clock, absent=0.0)
         name = f"{rival} (built in)" if rival == bot else rival
-        builtin = Entrant(name=name, kind="builtin", builtin=rival, clock=RIVAL_CLOCK)
+        # Left to itself, a search would think through the grace too.
+        params = {} if rival in game.policies else {"seconds": RIVAL_CLOCK.move}
+        builtin = Entrant(name=name, kind="builtin", builtin=rival, params=params, clock=RIVAL_CLOCK)
         return replace(tournament, bots=(team, builtin), fill=None, sandbox=None)
 
     async def _play(self, table: Tournament) -> MatchRecord:

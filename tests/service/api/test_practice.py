@@ -95,11 +95,13 @@ async def test_a_wait_that_goes_on_too_long_ends_and_leaves_the_lobby_as_it_was(
 
 
 @pytest.mark.tools
-async def test_search_is_launched_on_a_core_which_it_gives_back(tmp_path):
+async def test_search_thinks_for_100_ms_on_a_core_which_it_gives_back(tmp_path):
     async with event(tmp_path, cores=1) as (admin, entrants):
         await admin.create([], format="ladder")
         await entrants.sign_up("red")
-        answer = await entrants.practice(await connected(admin, "red"), rival="search")
+        answer = await entrants.practice(await connected(admin, "red"), rival="search", request_id="a")
+        record = await admin.rig.service.practice.play("red", "search", "", "a")
+        assert [seat.params for seat in record.seats if seat.bot == "search"] == [{"seconds": 0.1}]
         assert Replay.from_json(answer.replay_json).referee_moves == ()
         assert ": search, version search" in answer.explanation
         assert admin.rig.service.shared.lobby.free_cores == 1
