@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -15,8 +16,9 @@ pytestmark = [pytest.mark.tools, pytest.mark.timeout(2 * BUILD_SECONDS)]
 
 def test_all_six_build_offline_in_the_sandbox_and_play_there_in_turn(tmp_path, tool, starter):
     tool("bwrap")
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(starter, LANGUAGES))  # That fills each one's cache, as the guide tells an organiser to.
     for language in LANGUAGES:
-        starter(language)  # That fills its cache, as the guide tells an organiser to.
         assert hustings("new", language, tmp_path / "in" / language).returncode == 0
     file = 'name = "Cup"\ngame = "london"\nfolders = "in/*"\nmatches_per_bot = 4\nclock = { move = "20s" }\n'
     (tmp_path / "class.toml").write_text(file)

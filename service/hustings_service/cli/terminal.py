@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import json
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -63,6 +64,8 @@ def run_in_terminal(
 
     `reword` is given the message about a mistake, which names flags.
     """
+    # Should numpy be loaded while a bot holds all of the user's processes, OpenBLAS would crash for want of a thread.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     terminal, show = _terminal()
     signals: list[int] = []
 

@@ -5,6 +5,7 @@ The process is sent the store's location and then requests, each the name of a `
 
 import contextlib
 import io
+import json
 import time
 from collections.abc import Sequence
 
@@ -33,7 +34,8 @@ class Fitter:
         with contextlib.redirect_stdout(io.StringIO()) as text:
             if with_text:
                 report.print()
-        return RatingsReply(report.to_dict(), report.ranking, text.getvalue())
+        # As plain data, since unpickling any class of the ratings' would load scipy in the runner, during play.
+        return RatingsReply(json.loads(json.dumps(report.to_dict())), report.ranking, text.getvalue())
 
     def leaderboard(self, stored: StoredTournament, mark: Mark) -> Leaderboard:
         """Return the public table as it stood at that mark."""
