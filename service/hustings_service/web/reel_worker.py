@@ -7,13 +7,13 @@ from hustings_service.web.viewer import packed, reel
 
 
 def main() -> None:
-    """Answer each replay and its bots' names with a packed reel, or with why it cannot be shown."""
+    """Answer each replay's JSON and its bots' names with a packed reel, or with why it cannot be shown."""
     parent = Parent()
     work_in_background()
     while True:
-        replay, names = parent.receive()
+        text, names = parent.receive()
         try:
-            parent.send(packed(reel(Replay.from_dict(replay), names)))
+            parent.send(packed(reel(Replay.from_json(text), names)))
         except ReplayError as error:
             parent.send(str(error))
 

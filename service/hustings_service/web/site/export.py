@@ -70,8 +70,9 @@ def _write_replays(
     def message(result: StoredResult) -> object:
         replay = store.match(stored.id, result.summary.number).replay
         assert replay is not None
-        files.write(replay_list.replay_address(result.summary.number), replay.to_json() + "\n")
-        return replay.to_dict(), result.summary.bots
+        text = replay.to_json()
+        files.write(replay_list.replay_address(result.summary.number), text + "\n")
+        return text, result.summary.bots
 
     with ExitStack() as stack:
         workers = [stack.enter_context(closing(Child("hustings_service.web.reel_worker"))) for _ in range(cores)]

@@ -26,7 +26,7 @@ from hustings_tournament.store import StoredResult
 GLANCE_SECONDS, FIRST_WAIT_SECONDS = 0.06, 20
 """How long a person, and how long a program, is kept waiting for a tournament's first fit."""
 FRAMES_A_PART = 80
-"""A whole reel takes up to a third of a second. In parts, the table is drawn at once, and readers take turns."""
+"""A whole reel takes some tens of milliseconds. In parts, the table is drawn at once, and readers take turns."""
 _LONGEST_NUMBER = 9
 _JSON = "application/json"
 
