@@ -51,6 +51,7 @@ bench: $(NEEDS_UV)
 	$(UV) run python -m benchmarks.viewer
 	$(UV) run python -m benchmarks.pages
 	$(UV) run python -m benchmarks.classroom
+	$(UV) run python -m benchmarks.contest
 	$(UV) run python -m benchmarks.turns
 	$(UV) run python -m benchmarks.referee
 	$(UV) run --group ray python -m benchmarks.cluster

@@ -30,7 +30,12 @@ def new_loop() -> asyncio.AbstractEventLoop:
 
 async def to_the_end(work: Callable[[], _T]) -> _T:
     """Do it in a thread. That cannot be called off, and a lock or a folder must be held for as long as it works."""
-    task = asyncio.ensure_future(asyncio.to_thread(work))
+    return await seen_through(asyncio.to_thread(work))
+
+
+async def seen_through(work: Coroutine[Any, Any, _T]) -> _T:
+    """Do it even if the caller is cancelled, and let the caller go on only when it is done."""
+    task = asyncio.ensure_future(work)
     try:
         return await asyncio.shield(task)
     finally:

@@ -8,33 +8,40 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import structlog
 
 import hustings
+from hustings.errors import quote
+from hustings_api.channel import is_loopback
 from hustings_service.access import addresses
 from hustings_service.access.tokens import TokenRegistry, hand_out, honour_presets, revoke_replaced, watch_presets
 from hustings_service.api.entrants import OwnRecordsServicer, PublicArenaServicer
 from hustings_service.api.organiser import AdminServicer
 from hustings_service.api.practice import Practice
 from hustings_service.api.sign_ups import SignUps
+from hustings_service.api.submissions import Submissions
+from hustings_service.api.uploading import TeamSubmissionsServicer
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.certificates import Certificate
 from hustings_service.arena.lobby import Lobby
 from hustings_service.arena.server import PublicServer, open_local_arena
 from hustings_service.cluster.pool import WorkerPool
+from hustings_service.errors import SetupError
 from hustings_service.folders import private_folder, set_aside
 from hustings_service.launch import system
 from hustings_service.launch.cores import count_cores
+from hustings_service.launch.uploads import Uploads
 from hustings_service.monitor.metrics import Metrics
 from hustings_service.monitor.readiness import NotReadyReason, Readiness
 from hustings_service.options import Address, Options
 from hustings_service.ratings.client import RatingsClient
 from hustings_service.schedule import claims, preparation
 from hustings_service.schedule.manager import TournamentManager
-from hustings_service.schedule.run import Plan, SharedResources, TournamentRun
+from hustings_service.schedule.resources import SharedResources
+from hustings_service.schedule.run import Plan, TournamentRun
 from hustings_service.store_thread import StoreThread
+from hustings_service.web.answers import PageAnswers
 from hustings_service.web.process import SiteProcess
 from hustings_tournament.store import Store, Witness
 from hustings_tournament.tournament import Tournament
@@ -84,13 +91,16 @@ class Server:
     async def open(self) -> AsyncIterator[OpenServer]:
         """Listen, and start the given tournaments. A mistake raises `SetupError`, with nothing stored."""
         options, given, stays, readiness = self.options, self._given, self._stays, self._readiness
+        if not stays and given[0].submissions:
+            raise SetupError(f"{quote(given[0].name)} takes submissions, so start it with `hustings serve`")
         sandboxes = [preparation.check(tournament, options, given) for tournament in given]
         claims.check_seeding(options.store_location, given)
         if options.listen is not None:
             options.listen.bind("--listen").close()
         async with AsyncExitStack() as stack:
             http = stack.enter_context(options.http.bind("--http"))
-            url, probes_url = _url(options.http, http), await self._answer_probes(stack)
+            url = _url(options.http, http, has_tls=options.self_signed or options.certificate is not None)
+            probes_url = await self._answer_probes(stack)
             if needs_tokens := stays or options.self_signed or _needs_tokens(given[0]):
                 private_folder(options.tokens, "--tokens")
             certificate = Certificate.self_signed(options.tokens) if options.self_signed else options.certificate
@@ -103,7 +113,10 @@ class Server:
 
             # No clock runs until the tournaments start, so until then the store may be called directly.
             shared = await self._make_shared(stack, stack.enter_context(store), pool)
-            arena, tokens = shared.lobby.arena, TokenRegistry(shared.lobby, shared.store_thread, store.tokens())
+            arena, tokens = (
+                shared.lobby.arena,
+                TokenRegistry(shared.lobby, shared.store_thread, store.tokens(), store.teams()),
+            )
             await revoke_replaced(tokens, options.presets)
             public = PublicServer(options.limits)
             stack.push_async_callback(self._stop_listening, public, arena)
@@ -112,13 +125,20 @@ class Server:
             self._manager, manager.is_stopping, readiness.on_change = manager, self._is_stopping, public.set_ready
             self._metrics.watch(arena.streams, readiness, manager.failed)
             sign_ups = SignUps(options, certificate, manager, tokens, shared.store_thread, store)
-            practice = Practice(options.practice, shared, lambda: manager.is_stopping)
+            practice = Practice(options.practice, shared, manager.runs, lambda: manager.is_stopping)
+            submissions = Submissions(manager.runs, shared)
             await public.start(
                 PublicArenaServicer(arena, tokens, sign_ups, practice),
                 OwnRecordsServicer(tokens, shared.store_thread, manager.runs, options.data),
+                TeamSubmissionsServicer(tokens, submissions, shared.data),
                 AdminServicer(options, address, certificate, manager, shared, tokens, sign_ups),
             )
-            site = await self._show_pages(stack, http, manager, shared)
+            answers = PageAnswers(
+                addresses=address.reachable, fingerprint=certificate.fingerprint if certificate else None,
+                manager=manager, shared=shared, tokens=tokens, sign_ups=sign_ups, submissions=submissions,
+                practice=practice,
+            )  # fmt: skip
+            site = await self._show_pages(stack, http, certificate, answers)
             stack.push_async_callback(manager.stopped)
             stack.callback(self.stop, at_once=True)
             stack.push_async_callback(practice.close)
@@ -132,9 +152,11 @@ class Server:
                     stack.callback(
                         asyncio.create_task(watch_presets(options.preset_folder, options.presets, renew)).cancel
                     )
-            runs = [manager.start(*each) for each in zip(schedules, sandboxes, strict=True)]
+            runs = [await manager.start(*each) for each in zip(schedules, sandboxes, strict=True)]
             if stays:
                 await manager.restore()
+                if options.join_code is None and not tokens.teams and any(it.contest for it in manager.runs.values()):
+                    log.warning("no team can sign up to hand in code, since there is no --join-code")
                 log.info("listening", url=url, address=str(address))
             readiness.note(NotReadyReason.STARTING, False)
             yield OpenServer(
@@ -194,7 +216,8 @@ class Server:
         store_thread = stack.enter_context(StoreThread(store, metrics.store_failed, hold_play))
         ratings = stack.enter_context(RatingsClient(options.store_location))
         local = await stack.enter_async_context(open_local_arena(lobby.arena, on_beat=metrics.lagged))
-        return SharedResources(lobby, local, store_thread, metrics, ratings, cores, options.data.resolve(), pool)
+        uploads = stack.enter_context(Uploads(data := options.data.resolve()))
+        return SharedResources(lobby, local, store_thread, metrics, ratings, uploads, cores, data, pool)
 
     def _listen(self, public: PublicServer, store: Store, certificate: Certificate | None) -> Address:
         options = self.options
@@ -209,36 +232,28 @@ class Server:
         await public.stop()
 
     async def _show_pages(
-        self, stack: AsyncExitStack, listener: socket.socket, manager: TournamentManager, shared: SharedResources
+        self, stack: AsyncExitStack, listener: socket.socket, certificate: Certificate | None, answers: PageAnswers
     ) -> SiteProcess:
-        def news(known: Sequence[tuple[int, int]]) -> dict[str, Any]:
-            """Return what the pages cannot read in the store."""
-            return {
-                "played": [run.schedule.id for run in manager.runs.values()],
-                "connected": [bot for bot, it in shared.lobby.peers.items() if it.streams],
-                "matches": shared.live_matches.matches(),
-                "moves": shared.live_matches.moves(dict(known)),
-            }
-
         async def take_leave() -> None:
-            if manager.has_played_out and site.was_visited:
+            if answers.manager.has_played_out and site.was_visited:
                 await site.linger()
                 advice = "`hustings serve` shows them again, and `hustings export --site` writes them out"
                 log.info(f"the pages end with this run; {advice}", tournament=only)
 
-        only = self._only and self._only.name
-        settings = {"store": str(self.options.store_location), "data": str(shared.data), "only": only}
-        not_ready = self._readiness.reasons_not_ready
+        only, store, data = self._only and self._only.name, str(self.options.store_location), str(answers.shared.data)
+        settings = {"store": store, "data": data, "only": only, "certificate": certificate}
         site = SiteProcess(
-            listener, settings, {"metrics": self._metrics.scrape, "reasons_not_ready": not_ready, "news": news}
+            listener, settings, answers.by_name() | {"reasons_not_ready": self._readiness.reasons_not_ready}
         )
         await stack.enter_async_context(site.open())
         stack.push_async_callback(take_leave)
         return site
 
 
-def _url(address: Address, listener: socket.socket) -> str:
-    return f"http://{Address(address.host, listener.getsockname()[1])}"
+def _url(address: Address, listener: socket.socket, *, has_tls: bool = False) -> str:
+    """No certificate is for loopback, and none is needed there."""
+    scheme = "https" if has_tls and not is_loopback(address.host) else "http"
+    return f"{scheme}://{Address(address.host, listener.getsockname()[1])}"
 
 
 def _needs_tokens(tournament: Tournament) -> bool:

@@ -105,7 +105,7 @@ def keys_of(table, prefix=""):
             yield f"{key}; required"
         else:
             default = field.get_default(call_default_factory=True)
-            yield key if default in (None, (), {}) else f"{key}; default {str(default).lower()}"
+            yield key if default in (None, (), {}, "") else f"{key}; default {str(default).lower()}"
 
 
 SURFACES = {

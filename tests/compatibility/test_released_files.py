@@ -4,6 +4,8 @@ Stores and exports have a fixture of each version under `tests/tournament`, and 
 """
 
 import tomllib
+from dataclasses import astuple
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -58,6 +60,16 @@ def test_the_keys_of_the_sandbox_mean_what_they_did():
 def test_the_protocol_means_what_it_did():
     cup = read_tournament(RELEASED / "0.2.0" / "stdio.toml")
     assert [bot.protocol for bot in cup.bots] == ["stdio", "stdio", "grpc"]
+
+
+def test_the_keys_of_a_contest_mean_what_they_did():
+    plain, with_a_final = (read_tournament(RELEASED / "0.2.0" / f"contest{it}.toml") for it in ("", "-with-a-final"))
+    closes = datetime(2030, 6, 30, 18, tzinfo=UTC)
+    assert (plain.about, astuple(plain.submissions)) == (
+        "Win a *rosette*.\n",
+        (3, 1 << 20, 4 << 20, 1, closes, 7200, 5, None),
+    )
+    assert astuple(with_a_final.submissions) == (5, 32 << 20, 256 << 20, 2, closes, 86_400, 3, 8)
 
 
 def test_a_bot_file_means_what_it_did():

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -89,11 +90,24 @@ class Entrant:
     """Whether it was entered while the tournament ran, and not by the file."""
     entry: int = 1
     """Rises each time that it is replaced in a ladder, which makes it a new version whatever it calls itself."""
+    upload: int | None = None
+    """If its team handed it in through the server, the number of the team's first submission of that code."""
+
+    def version(self, announced: str) -> str:
+        """Return the version that it plays as. An upload has no say in that, so its rating is that of its code."""
+        if self.upload is not None:
+            return upload_version(self.upload)
+        return f"{announced} (entry {self.entry})".lstrip() if self.entry > 1 else announced
 
     @property
     def failure_status(self) -> str | None:
         """The status of a bot with a `failure`: "did not build" or "did not start"."""
         return None if self.failure is None else DID_NOT_START if self.did_build else DID_NOT_BUILD
+
+
+def upload_version(number: int) -> str:
+    """Return the version that records give to the code which a team first handed in under that number."""
+    return f"submission {number}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -128,6 +142,29 @@ class Builds:
     """What was handed in."""
     files: int = 20_000
     """How many were handed in, counting folders."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Submissions:
+    """How a ladder takes code from its teams, and how it ends. Sizes are in bytes."""
+
+    per_day: int = 5
+    size: int = 32 << 20
+    """Of one upload."""
+    disk: int = 256 << 20
+    """For all the copies that are kept of one team's code."""
+    trials: int = 2
+    closes: datetime | None = None
+    play_on: float = 86_400.0
+    """Seconds of play, once the last submission has been checked."""
+    prizes: int = 3
+    """How many places matter."""
+    knockout: int | None = None
+    """How many of the best then play a final."""
+
+    def is_closed(self, moment: datetime) -> bool:
+        """Return whether code that arrives then is too late."""
+        return self.closes is not None and moment >= self.closes
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,6 +244,10 @@ class Tournament:
     """Seconds for which a ladder keeps one secret."""
     matches: int | None = None
     """After about how many a ladder ends; `None` if it has no end."""
+    submissions: Submissions | None = None
+    """Set for a ladder that takes code from its teams."""
+    about: str = ""
+    """The organiser's text for the front page, in Markdown."""
     shared: Shared = field(default_factory=Shared)
     duplicate_while_safe: bool = False
     """Whether play is duplicate only because no bot could remember a deal, which a late entrant may change."""
@@ -219,6 +260,11 @@ class Tournament:
     def contenders(self) -> list[str]:
         """The names of all the bots but `fill`."""
         return [bot.name for bot in self.bots if bot.name != self.fill]
+
+    @property
+    def house(self) -> set[str]:
+        """The names of the bots that are there to be measured against, and win no prize."""
+        return {bot.name for bot in self.bots if bot.kind == "builtin"}.union(self.baselines)
 
     @property
     def old_scoring(self) -> bool:
@@ -292,8 +338,9 @@ class Tournament:
     @property
     def warnings(self) -> tuple[str, ...]:
         """What is allowed, but lets a bot cheat."""
-        strangers = [bot.name for bot in self.bots if bot.kind == "remote" or bot.original]
-        outside = self.could_remember
+        to_come = ["whatever is handed in"] if self.submissions else []
+        strangers = to_come or [bot.name for bot in self.bots if bot.kind == "remote" or bot.original]
+        outside = self.could_remember or ([] if self.fresh_process else to_come)
         if self.seed is not None and strangers:
             return (
                 f"seed is set, so a remote bot or a submission ({listing(strangers)}) could work out every deal from "

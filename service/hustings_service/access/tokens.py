@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from hustings_service.arena.tokens import digest_of, is_token, new_token
 from hustings_service.errors import RefusedError, SetupError
 from hustings_service.folders import token_file
 from hustings_service.options import Address, Options
+from hustings_service.rate_limit import RateLimiter
 from hustings_service.store_thread import StoreThread
 from hustings_tournament.names import name_key
 from hustings_tournament.store import RefusalError, Store, StoredToken, StoreError, TokenKind
@@ -27,6 +29,8 @@ from hustings_tournament.tournament import Entrant, Tournament
 
 LOOK_SECONDS = 2.0
 """How soon a running server notices that a file has been replaced."""
+REPLACEMENTS = 5, 600.0
+"""How often an owner may replace its token at once, and the seconds that earn one more. Each is remembered for ever."""
 
 log = structlog.get_logger()
 
@@ -34,19 +38,23 @@ log = structlog.get_logger()
 class TokenRegistry:
     """The live tokens, the same in the arena and the store. An owner is a bot's name, or `None` for the organiser."""
 
-    def __init__(self, lobby: Lobby, store_thread: StoreThread, stored: Iterable[StoredToken]) -> None:
+    def __init__(
+        self, lobby: Lobby, store_thread: StoreThread, stored: Iterable[StoredToken], signed_up: Iterable[str]
+    ) -> None:
         self._lobby, self._arena, self._store_thread = lobby, lobby.arena, store_thread
         self._has_token: set[str | None] = set()
         self._readers: dict[str, Reader] = {}
         self._teams: dict[str, str] = {}
-        """By the digest of the token that each signed up with."""
+        """By the digest of each of their live tokens."""
+        self._signed_up = dict.fromkeys(signed_up)
+        self._replacements = RateLimiter(*REPLACEMENTS)
         for token in stored:
             self.let_in(token)
 
     @property
     def bots(self) -> list[str]:
         """The remote bots that the server knows."""
-        return list(self._lobby.peers)
+        return list(self._lobby.peers | self._signed_up)
 
     @property
     def readers(self) -> list[str]:
@@ -55,15 +63,19 @@ class TokenRegistry:
 
     @property
     def teams(self) -> list[str]:
-        """The bots that signed themselves up, and whose tokens have not been revoked."""
-        return list(self._teams.values())
+        """The bots that signed themselves up, and have a live token."""
+        return [team for team in self._signed_up if team in self._has_token]
+
+    def is_team(self, bot: str) -> bool:
+        """Return whether it has ever signed itself up."""
+        return bot in self._signed_up
 
     def has_token(self, owner: str | None) -> bool:
         """Return whether there is a live one that can do more than read."""
         return owner in self._has_token
 
     def team_with(self, token: str) -> str | None:
-        """Return who signed up with a token, if anyone did."""
+        """Return the team whose live token it is, if any."""
         return self._teams.get(digest_of(token))
 
     def bot_of(self, metadata: Iterable[tuple[str, str | bytes]] | None, *, to_play: bool) -> str:
@@ -90,7 +102,9 @@ class TokenRegistry:
                     f"bot {quote(bot.name)}: name differs only by case, spacing or Unicode form from "
                     f"{quote(known[name_key(bot.name)])}, a remote bot of this server; spell it so, or choose another"
                 )
-            if (bot.command or bot.original) and bot.name in teams:
+            # In a ladder, and so in its final, a bot that was entered under a team's name is that team's.
+            is_theirs = tournament.bots_from or (bot.joined and tournament.format == "ladder")
+            if (bot.command or bot.original) and bot.name in teams and not is_theirs:
                 raise SetupError(
                     f"bot {quote(bot.name)}: a team has signed up under that name, and its token would open this "
                     f"bot's logs; {f'rename {bot.submission}' if bot.submission else 'choose another'}"
@@ -123,6 +137,8 @@ class TokenRegistry:
         self._arena.tokens.add(token.digest, holder)
         self._has_token.add(token.bot)
         if token.bot is not None and token.kind is TokenKind.SIGN_UP:
+            self._signed_up[token.bot] = None
+        if token.bot is not None and token.bot in self._signed_up:
             self._teams[token.digest] = token.bot
 
     def forget_reader(self, bot: str) -> None:
@@ -135,6 +151,23 @@ class TokenRegistry:
         count = await self._store_thread.call(lambda store: store.revoke_tokens(owner))
         self._shut_out(owner)
         return count
+
+    async def replace(self, bot: str, token: str) -> None:
+        """Make this the bot's only token. It is stored first, so no crash leaves the bot with none."""
+        check_token(token)
+        if wait := self._replacements.wait(bot):
+            detail = f"the token has been replaced too often; try again in {math.ceil(wait)} seconds"
+            raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, detail)
+        self._replacements.spend(bot)
+        digest = digest_of(token)
+        try:
+            await self.admit(digest, bot)
+        except RefusalError:
+            raise RefusedError(StatusCode.INVALID_ARGUMENT, "that token has been used before; make another") from None
+        await self._store_thread.call(lambda store: store.revoke_tokens(bot, but=digest))
+        self._shut_out(bot)
+        self.let_in(StoredToken(digest, bot))
+        log.info("token replaced by its owner", bot=bot)
 
     async def revoke_presets(self, owner: str | None, *, but: str) -> int:
         """Stop an owner's other preset tokens, and return how many there were. If any, its streams must open again."""
@@ -157,6 +190,12 @@ class TokenRegistry:
             self.forget_reader(owner)
         self._has_token.discard(owner)
         self._teams = {digest: team for digest, team in self._teams.items() if team != owner}
+
+
+def check_token(token: str) -> None:
+    """Raise `RefusedError` unless a token that a team has made is of the right form."""
+    if not is_token(token):
+        raise RefusedError(StatusCode.INVALID_ARGUMENT, "token must be hustings_ and 32 random bytes in base64")
 
 
 def read_presets(folder: Path) -> dict[str, str]:

@@ -17,21 +17,25 @@ from hustings_service.access.tokens import TokenRegistry
 from hustings_service.api import records
 from hustings_service.api.messages import Context, answering
 from hustings_service.api.practice import Practice
-from hustings_service.api.sign_ups import SignUps
+from hustings_service.api.sign_ups import SignUps, host_of
 from hustings_service.arena.arena import Arena
 from hustings_service.arena.server import PlayServicer
 from hustings_service.errors import RefusedError
 from hustings_service.rate_limit import RateLimiter
 from hustings_service.store_thread import StoreThread
-from hustings_tournament.appeals.explanation import explain
-from hustings_tournament.appeals.wording import tell_seats
-from hustings_tournament.records import MatchRecord
 from hustings_tournament.store import Store
 
 _A = TypeVar("_A")
 _LONGEST_ID = 64
 READS = 50, 0.2
 """For each bot: how many at once, and the seconds that earn one more."""
+
+
+def spend_a_read(limit: RateLimiter, bot: str) -> None:
+    """Count a call against a limit of `READS`, or raise `RefusedError`."""
+    if limit.wait(bot):
+        raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, "too many calls; make at most five a second")
+    limit.spend(bot)
 
 
 class PublicArenaServicer(PlayServicer):
@@ -47,11 +51,12 @@ class PublicArenaServicer(PlayServicer):
         return {
             "SignUp": unary(self._sign_up, arena_pb2.SignUpRequest.FromString, serialize),
             "Practice": unary(self._play_practice, arena_pb2.PracticeRequest.FromString, serialize),
+            "ReplaceToken": unary(self._replace_token, arena_pb2.ReplaceTokenRequest.FromString, serialize),
         }
 
     async def _sign_up(self, request: arena_pb2.SignUpRequest, context: Context) -> arena_pb2.SignUpResponse:
         async with answering(context):
-            signing = self._sign_ups.sign_up(request.code, request.name, request.token, context.peer())
+            signing = self._sign_ups.sign_up(request.code, request.name, request.token, host_of(context.peer()))
             bot, ladders = await asyncio.shield(signing)
             return arena_pb2.SignUpResponse(bot=bot, tournaments=ladders)
 
@@ -60,18 +65,16 @@ class PublicArenaServicer(PlayServicer):
             bot = self._tokens.bot_of(context.invocation_metadata(), to_play=True)
             if len(request.request_id) > _LONGEST_ID:
                 raise RefusedError(StatusCode.INVALID_ARGUMENT, f"request_id may have {_LONGEST_ID} characters")
-            record = await self._practice.play(bot, request.rival, request.tournament, request.request_id)
-            return await asyncio.to_thread(_practice_response, record, bot)
+            await self._practice.begin(bot, request.rival, request.tournament, request.request_id)
+            return await self._practice.result(bot)
 
-
-def _practice_response(record: MatchRecord, bot: str) -> arena_pb2.PracticeResponse:
-    return arena_pb2.PracticeResponse(
-        seat=record.pairing.bots.index(bot),
-        ranks=[seat.rank for seat in record.seats],
-        replay_json="" if record.replay is None else record.replay.to_json(),
-        explanation=tell_seats(explain(record, sealed=False, owner=bot)),
-        notes=records.own_notes(record, bot),
-    )
+    async def _replace_token(
+        self, request: arena_pb2.ReplaceTokenRequest, context: Context
+    ) -> arena_pb2.ReplaceTokenResponse:
+        async with answering(context):
+            bot = self._tokens.bot_of(context.invocation_metadata(), to_play=True)
+            await asyncio.shield(self._tokens.replace(bot, request.token))
+            return arena_pb2.ReplaceTokenResponse()
 
 
 class OwnRecordsServicer(RecordsServicer):
@@ -102,7 +105,5 @@ class OwnRecordsServicer(RecordsServicer):
     async def _read(self, context: Context, read: Callable[[Store, str], _A]) -> _A:
         async with answering(context):
             bot = self._tokens.bot_of(context.invocation_metadata(), to_play=False)
-            if self._limit.wait(bot):
-                raise RefusedError(StatusCode.RESOURCE_EXHAUSTED, "too many calls; make at most five a second")
-            self._limit.spend(bot)
+            spend_a_read(self._limit, bot)
             return await self._store_thread.call(lambda store: read(store, bot))

@@ -138,13 +138,23 @@ async def answering(context: Context, *, to_organiser: bool = False) -> AsyncIte
     """End the call with the right status. The server's own troubles name its paths, so only the organiser is told."""
     try:
         yield
-    except RefusedError as refusal:
-        await context.abort(refusal.code, refusal.detail[:_LONGEST_DETAIL])
     except Exception as error:
-        code = next((code for kind, code in _STATUSES if isinstance(error, kind)), None)
-        if to_organiser and code is None:
-            raise
-        if not to_organiser:
-            log.error("an entrant's call failed", cause=str(error), exc_info=code is None)
-        detail = str(error) if to_organiser else "the server could not do that; the organiser's log says why"
-        await context.abort(code or StatusCode.INTERNAL, detail[:_LONGEST_DETAIL])
+        if to_organiser and not isinstance(error, RefusedError):
+            if (code := _status_of(error)) is None:
+                raise
+            await context.abort(code, str(error)[:_LONGEST_DETAIL])
+        refusal = entrants_refusal(error)
+        await context.abort(refusal.code, refusal.detail[:_LONGEST_DETAIL])
+
+
+def entrants_refusal(error: Exception) -> RefusedError:
+    """Return what an entrant is told of the error that is being handled, and log one that is the server's own."""
+    if isinstance(error, RefusedError):
+        return error
+    code = _status_of(error)
+    log.error("an entrant's call failed", cause=str(error), exc_info=code is None)
+    return RefusedError(code or StatusCode.INTERNAL, "the server could not do that; the organiser's log says why")
+
+
+def _status_of(error: Exception) -> StatusCode | None:
+    return next((code for kind, code in _STATUSES if isinstance(error, kind)), None)

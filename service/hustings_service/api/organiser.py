@@ -26,7 +26,7 @@ from hustings_service.arena.tokens import digest_of
 from hustings_service.errors import RefusedError
 from hustings_service.options import Address, Options
 from hustings_service.schedule.manager import TournamentManager, not_playing
-from hustings_service.schedule.run import SharedResources
+from hustings_service.schedule.resources import SharedResources
 from hustings_tournament.rulings import RulingsInForce
 from hustings_tournament.spec import parse_tournament_text
 from hustings_tournament.store import Store, StoredToken, TokenKind

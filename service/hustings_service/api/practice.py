@@ -1,36 +1,39 @@
-"""Unrated matches against a built-in bot, whenever a team asks."""
+"""Unrated matches against a built-in bot or another team's, whenever a team asks."""
 
 import asyncio
+import contextlib
 import math
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import replace
 
 import structlog
 from grpc import StatusCode
 
-from hustings.builtin_bots import usual_rival
-from hustings_bots.builtin_bots import check_builtin
-from hustings_service.api.records import own_tournament
+from hustings.builtin_bots import builtin_names, usual_rival
+from hustings.errors import hint, quote
+from hustings_api.v1.arena_pb2 import PracticeResponse
+from hustings_service.api.records import own_notes, own_tournament
 from hustings_service.arena.lobby import TableQueue
 from hustings_service.errors import LostError, RefusedError, ShortageError
-from hustings_service.launch.host import MatchHost
-from hustings_service.launch.launcher import Launcher
+from hustings_service.launch.jobs import START_LOG
+from hustings_service.launch.output import MATCH
+from hustings_service.launch.sandbox import Sandbox
 from hustings_service.rate_limit import RateLimiter
-from hustings_service.referee.seat import PolicySeat, Seat
-from hustings_service.schedule.run import SharedResources
-from hustings_tournament.records import Clock, Fault, FaultKind, MatchRecord, Pairing
-from hustings_tournament.secret import Secret
+from hustings_service.schedule.resources import SharedResources
+from hustings_service.schedule.run import TournamentRun
+from hustings_service.schedule.unrated import builtin_rival, unrated_table
+from hustings_tournament.appeals.explanation import explain
+from hustings_tournament.appeals.wording import tell_seats
+from hustings_tournament.records import FaultKind, MatchRecord
 from hustings_tournament.tournament import Entrant, Tournament
 
 TIME_TO_CONNECT = 15.0
 """Seconds, for a bot that was started just before."""
 LONGEST_WAIT = 900.0
 """Seconds, for a stream that is in a rated match, or for a core."""
-RIVAL_CLOCK = Clock(move=0.1, bank=0.0, grace=10.0)
-"""A rival that thinks is given little time, since it holds one of the server's cores."""
 _HOUR = 3600
 _LOOK_SECONDS = 0.1
 
@@ -40,23 +43,46 @@ log = structlog.get_logger()
 class Practice:
     """A server's practice matches. Each team's latest is kept, so that a lost answer can be asked for again."""
 
-    def __init__(self, each_hour: int, shared: SharedResources, is_stopping: Callable[[], bool]) -> None:
-        self._each_hour, self._shared, self._is_stopping = each_hour, shared, is_stopping
+    def __init__(
+        self,
+        each_hour: int,
+        shared: SharedResources,
+        runs: Mapping[str, TournamentRun],
+        is_stopping: Callable[[], bool],
+    ) -> None:
+        self._each_hour, self._shared, self._runs, self._is_stopping = each_hour, shared, runs, is_stopping
         self._limit = RateLimiter(self._each_hour, _HOUR / max(self._each_hour, 1))
-        self._latest: dict[str, tuple[str, asyncio.Task[MatchRecord]]] = {}
+        self._latest: dict[str, tuple[str, asyncio.Task[PracticeResponse]]] = {}
         self._asking = defaultdict[str, asyncio.Lock](asyncio.Lock)
+        # However many teams ask, their launched bots together take no more than one tournament's share of the cores.
+        self._launched = TableQueue(shared.lobby, "", shared.cores)
 
-    async def play(self, bot: str, rival: str, tournament: str, request_id: str) -> MatchRecord:
-        """Return the record, or raise `RefusedError`. The match goes on even if the caller hangs up."""
+    async def begin(self, bot: str, rival: str, tournament: str, request_id: str) -> None:
+        """Have a match played, unless the last had this id, or raise `RefusedError`."""
         async with self._asking[bot]:
-            if not request_id or self._latest.get(bot, ("",))[0] != request_id:
-                self._check_allowed(bot)
-                stored = await self._shared.store_thread.call(lambda store: own_tournament(store, bot, tournament))
-                table = self._table(stored.tournament, bot, rival)
-                await self._await_stream(bot, table.game)
-                self._check_allowed(bot)
-                self._limit.spend(bot)
-                self._latest[bot] = request_id, asyncio.create_task(self._play(table))
+            if request_id and self._latest.get(bot, ("",))[0] == request_id:
+                return
+            self._check_allowed(bot)
+            stored = await self._shared.store_thread.call(lambda store: own_tournament(store, bot, tournament))
+            if _table(stored.tournament, bot, rival)[0].kind == "remote":
+                await self._await_stream(bot, stored.tournament.game)
+            self._check_allowed(bot)
+            run = self._runs.get(stored.name)
+            event = run.schedule.tournament if run else stored.tournament
+            table = _table(event, bot, rival)
+            if run is None and any(it.command for it in table):
+                raise RefusedError(StatusCode.FAILED_PRECONDITION, f"the server is not playing {quote(stored.name)}")
+            self._limit.spend(bot)
+            self._latest[bot] = request_id, asyncio.create_task(self._play(event, run.sandbox if run else None, *table))
+
+    def is_playing(self, bot: str) -> bool:
+        """Return whether its latest match has yet to end."""
+        return bot in self._latest and not self._latest[bot][1].done()
+
+    async def result(self, bot: str) -> PracticeResponse:
+        """Wait for its latest match, which goes on even if the caller does not. Raises `RefusedError`."""
+        if bot not in self._latest:
+            raise RefusedError(StatusCode.NOT_FOUND, "your team has had no practice match since the server started")
         match = self._latest[bot][1]
         await asyncio.wait([match])
         if match.cancelled():
@@ -75,7 +101,7 @@ class Practice:
             raise RefusedError(StatusCode.FAILED_PRECONDITION, "this server has no practice matches")
         if self._is_stopping():
             raise RefusedError(StatusCode.UNAVAILABLE, "the server is stopping")
-        if bot in self._latest and not self._latest[bot][1].done():
+        if self.is_playing(bot):
             raise RefusedError(StatusCode.FAILED_PRECONDITION, "your last practice match has yet to end")
         if wait := self._limit.wait(bot):
             detail = f"a team has {self._each_hour} practice matches an hour; try again in {math.ceil(wait)} seconds"
@@ -90,57 +116,53 @@ class Practice:
                 raise RefusedError(StatusCode.FAILED_PRECONDITION, detail)
             await asyncio.sleep(_LOOK_SECONDS)
 
-    @staticmethod
-    def _table(tournament: Tournament, bot: str, rival: str) -> Tournament:
-        """Return the tournament with just the team and its rival."""
-        game = tournament.load_game()
-        rival = rival or usual_rival(game)
+    async def _play(
+        self, event: Tournament, sandbox: Sandbox | None, team: Entrant, rival: Entrant
+    ) -> PracticeResponse:
+        seat = secrets.randbelow(event.players)
         try:
-            check_builtin(rival, game, {})
-        except ValueError as error:
-            raise RefusedError(StatusCode.INVALID_ARGUMENT, str(error)) from None
-        entered = next(it for it in tournament.bots if it.name == bot)
-        team = Entrant(name=bot, kind="remote", params=entered.params, clock=entered.clock, absent=0.0)
-        name = f"{rival} (built in)" if rival == bot else rival
-        # Left to itself, a search would think through the grace too.
-        params = {} if rival in game.policies else {"seconds": RIVAL_CLOCK.move}
-        builtin = Entrant(name=name, kind="builtin", builtin=rival, params=params, clock=RIVAL_CLOCK)
-        return replace(tournament, bots=(team, builtin), fill=None, sandbox=None)
-
-    async def _play(self, table: Tournament) -> MatchRecord:
-        (team, rival), shared = table.bots, self._shared
-        place = secrets.randbelow(table.players)
-        pairing = Pairing(1, tuple(team.name if each == place else rival.name for each in range(table.players)), 1)
-        launcher = Launcher(shared.local, table, shared.data, shared.data / "practice-logs")
-        # A queue that has seated no table is offered a free stream before any tournament's is.
-        queue = TableQueue(shared.lobby, table.game, 1)
-        queue.set_field(table.bots, ())
-        try:
-            record = await _seated_in_time(queue, _play_on(MatchHost(launcher, {1: Secret.fresh()}), queue, pairing))
+            async with unrated_table(self._shared, event, sandbox, team, rival) as table:
+                with self._queue_for(team, event.game) as queue:
+                    playing = table.play(1, seat, queue)
+                    record = await (playing if queue is self._launched else _seated_in_time(queue, playing))
+                await table.launcher.close()
+                output = table.output(f"{MATCH}1") or table.output(START_LOG)
         except (LostError, ShortageError):
-            raise RefusedError(StatusCode.UNAVAILABLE, "the server has no room for a rival just now") from None
+            raise RefusedError(StatusCode.UNAVAILABLE, "the server has no room for the match just now") from None
+        if any(fault.kind is FaultKind.ABSENT for fault in record.seats[seat].faults):
+            raise RefusedError(StatusCode.FAILED_PRECONDITION, "your bot disconnected before the match began")
+        log.info("practice match finished", bot=team.name, rival=rival.name, rank=record.seats[seat].rank)
+        return await asyncio.to_thread(_response, record, seat, output)
+
+    @contextlib.contextmanager
+    def _queue_for(self, team: Entrant, game: str) -> Iterator[TableQueue]:
+        if team.kind != "remote":
+            yield self._launched
+            return
+        # A queue that has seated no table is offered a free stream before any tournament's is.
+        queue = TableQueue(self._shared.lobby, game, 1)
+        queue.set_field([team], ())
+        try:
+            yield queue
         finally:
             queue.remove()
-            await launcher.close()
-        if any(fault.kind is FaultKind.ABSENT for fault in record.seats[place].faults):
-            raise RefusedError(StatusCode.FAILED_PRECONDITION, "your bot disconnected before the match began")
-        log.info("practice match finished", bot=team.name, rival=rival.name, rank=record.seats[place].rank)
-        return record
 
 
-async def _play_on(host: MatchHost, queue: TableQueue, pairing: Pairing) -> MatchRecord:
-    team, rival = host.launcher.jobs.tournament.bots
-    entrants, record = [team if name == team.name else rival for name in pairing.bots], None
-    # A policy moves as quickly as the rules do, so it needs no process, and the match need not wait for a core.
-    is_policy = rival.builtin in host.referee.game.policies
-    while record is None:
-        async with queue.seated(pairing.number, [team.name] if is_policy else pairing.bots) as seating:
-            state = host.referee.deal(pairing)
-            seats: Sequence[Seat | Fault | None] = seating.seats
-            if is_policy:
-                seats = [seats[0] if it is team else PolicySeat(state, str(rival.builtin)) for it in entrants]
-            record = await host.play(pairing, entrants, seats, state=state)
-    return record
+def _table(tournament: Tournament, bot: str, rival: str) -> tuple[Entrant, Entrant]:
+    """Return the team's bot and its rival. Unless the server has its code, a team plays from its own machine."""
+    game, bots = tournament.load_game(), {it.name: it for it in tournament.bots if it.failure is None}
+    if (entered := bots.get(bot)) is None:
+        raise RefusedError(StatusCode.FAILED_PRECONDITION, "your team has no bot that can play; hand one in first")
+    is_hosted = entered.upload is not None or (entered.joined and entered.command)
+    team = entered if is_hosted else Entrant(name=bot, kind="remote", params=entered.params, clock=entered.clock)
+    team, rival = replace(team, absent=0.0), rival or usual_rival(game)
+    if (other := bots.get(rival)) and other.upload is not None and rival != bot:
+        return team, other
+    if rival not in builtin_names(game):
+        or_a_team = ", and no other team with a bot" if tournament.submissions else ""
+        detail = f"{quote(rival)} is no built-in bot{or_a_team}; {hint(rival, builtin_names(game))}"
+        raise RefusedError(StatusCode.INVALID_ARGUMENT, detail)
+    return team, builtin_rival(tournament, rival, bot)
 
 
 async def _seated_in_time(queue: TableQueue, playing: Awaitable[MatchRecord]) -> MatchRecord:
@@ -153,3 +175,16 @@ async def _seated_in_time(queue: TableQueue, playing: Awaitable[MatchRecord]) ->
     finally:
         match.cancel()
         await asyncio.wait([match])
+
+
+def _response(record: MatchRecord, seat: int, output: str) -> PracticeResponse:
+    bot = record.pairing.bots[seat]
+    return PracticeResponse(
+        seat=seat,
+        ranks=[each.rank for each in record.seats],
+        replay_json="" if record.replay is None else record.replay.to_json(),
+        explanation=tell_seats(explain(record, sealed=False, owner=bot)),
+        notes=own_notes(record, bot),
+        output=output,
+        bots=record.pairing.bots,
+    )

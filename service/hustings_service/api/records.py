@@ -14,6 +14,7 @@ from hustings_service.errors import RefusedError
 from hustings_service.folders import logs_folder
 from hustings_service.launch.jobs import BUILD_LOG, START_LOG
 from hustings_service.launch.output import MATCH, printable
+from hustings_service.schedule.clearing import indispensable
 from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.names import file_name
@@ -24,8 +25,16 @@ from hustings_tournament.summary import MatchSummary
 
 
 def own_tournaments(store: Store, bot: str) -> list[StoredTournament]:
-    """Return those that it is in, oldest first."""
-    return [stored for stored in store.tournaments() if any(it.name == bot for it in stored.tournament.bots)]
+    """Return those that it is in, oldest first. A team is in a ladder that takes code before it has handed any in."""
+
+    def is_in(stored: StoredTournament) -> bool:
+        if any(it.name == bot for it in stored.tournament.bots):
+            return True
+        if stored.tournament.submissions is None:
+            return False
+        return bool(store.submissions(stored.id, bot)) or (not stored.state.has_ended and bot in store.teams())
+
+    return list(filter(is_in, store.tournaments()))
 
 
 def own_tournament(store: Store, bot: str, name: str) -> StoredTournament:
@@ -42,7 +51,7 @@ def get_bot(store: Store, bot: str, playing: Collection[str]) -> pb.GetOwnBotRes
     """Answer `GetOwnBot`, on a server that is playing those tournaments."""
     response = pb.GetOwnBotResponse(bot=bot)
     for stored in own_tournaments(store, bot):
-        failure = next(it.failure for it in stored.tournament.bots if it.name == bot)
+        failure = stored.tournament.unbuilt.get(bot)
         state = messages.tournament_state(stored, playing)
         response.tournaments.add(name=stored.name, game=stored.tournament.game, state=state, build_failure=failure)
     return response
@@ -88,6 +97,8 @@ def own_log(store: Store, stored: StoredTournament, bot: str, log: str, data: Pa
         log = f"{MATCH}{int(log)}"
     elif log not in (BUILD_LOG, START_LOG):
         raise RefusedError(StatusCode.INVALID_ARGUMENT, f"a log is build, start or a match's number, not {quote(log)}")
+    elif log == BUILD_LOG and (handed_in := indispensable(store.submissions(stored.id, bot))):
+        return store.submission_log(handed_in[0].id)
     try:
         return printable((logs_folder(data, stored.name) / file_name(bot) / f"{log}.log").read_bytes())
     except OSError:

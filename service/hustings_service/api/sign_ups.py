@@ -11,16 +11,18 @@ from grpc import StatusCode
 
 from hustings.errors import quote
 from hustings_service.access.join_code import JoinCode
-from hustings_service.access.tokens import TokenRegistry
+from hustings_service.access.tokens import TokenRegistry, check_token
 from hustings_service.arena.certificates import Certificate
-from hustings_service.arena.tokens import digest_of, is_token
+from hustings_service.arena.tokens import digest_of
 from hustings_service.errors import RefusedError
 from hustings_service.options import Options
 from hustings_service.rate_limit import RateLimiter
+from hustings_service.schedule.contest import Stage
 from hustings_service.schedule.manager import TournamentManager
 from hustings_service.schedule.run import TournamentRun
 from hustings_service.store_thread import StoreThread
 from hustings_tournament.names import check_name, name_key
+from hustings_tournament.spec.tables import MOST_BOTS
 from hustings_tournament.store import Store, TokenKind, TournamentState
 
 _SETTING = "sign-ups"
@@ -61,6 +63,11 @@ class SignUps:
         """Whether there is a code, and the organiser has not closed them."""
         return self.code is not None and not self._is_closed
 
+    @property
+    def takes_teams(self) -> bool:
+        """Whether they are open, and there is a ladder to enter."""
+        return self.is_open and any(it.stage is Stage.OPEN for it in self._ladders())
+
     async def set_open(self, is_open: bool) -> None:
         """Open or close them, for this start and later ones."""
         if is_open and self.code is None:
@@ -69,16 +76,16 @@ class SignUps:
         self._is_closed = not is_open
         log.info("sign-ups opened" if is_open else "sign-ups closed")
 
-    async def sign_up(self, code: str, name: str, token: str, peer: str) -> tuple[str, list[str]]:
+    async def sign_up(self, code: str, name: str, token: str, host: str) -> tuple[str, list[str]]:
         """Return the team's name and its ladders. For a token that has signed up, finish whatever was left undone."""
-        if not is_token(token):
-            raise RefusedError(StatusCode.INVALID_ARGUMENT, "token must be hustings_ and 32 random bytes in base64")
+        check_token(token)
         if self._tokens.team_with(token) is None:
-            self._check_code(code, _network_of(peer))
+            self._check_code(code, _network_of(host))
         async with self._one_at_a_time:
             team = self._tokens.team_with(token) or await self._admit(name, token)
             for ladder in self._ladders():
-                if team not in ladder.schedule.tournament.contenders:
+                # A ladder that takes code has no place for a team until some has passed.
+                if ladder.contest is None and team not in ladder.schedule.tournament.contenders:
                     await self._manager.add_bot(ladder.name, {"name": team, "remote": True}, "")
             return team, [ladder.name for ladder in self._ladders()]
 
@@ -101,6 +108,10 @@ class SignUps:
             raise RefusedError(StatusCode.FAILED_PRECONDITION, "the organiser has closed sign-ups")
         if not self._ladders() or self._manager.is_stopping:
             raise RefusedError(StatusCode.FAILED_PRECONDITION, "this server is playing no ladder for a team to enter")
+        if all(it.stage is not Stage.OPEN for it in self._ladders()):
+            raise RefusedError(StatusCode.FAILED_PRECONDITION, "submissions have closed, so no team can enter now")
+        if any(it.contest is None and len(it.schedule.tournament.bots) >= MOST_BOTS for it in self._ladders()):
+            raise RefusedError(StatusCode.FAILED_PRECONDITION, "the ladder is full; ask the organiser")
         if len(self._tokens.teams) >= most:
             raise RefusedError(StatusCode.FAILED_PRECONDITION, f"all {most:,} places are taken; ask the organiser")
         try:
@@ -124,13 +135,17 @@ def _names_in_use(store: Store) -> set[str]:
     return {*entered, *store.bot_names()}
 
 
-def _network_of(peer: str) -> str:
-    """Return the part of gRPC's "ipv4:host:port" that a caller cannot change at will, which in IPv6 is its /64."""
-    host = unquote(peer).partition(":")[2].rpartition(":")[0].strip("[]")
+def host_of(peer: str) -> str:
+    """Return the host in gRPC's "ipv4:host:port"."""
+    return unquote(peer).partition(":")[2].rpartition(":")[0].strip("[]")
+
+
+def _network_of(host: str) -> str:
+    """Return the part of an address that a caller cannot change at will, which in IPv6 is its /64."""
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
-        return peer.partition(":")[0]
+        return "unknown"
     if isinstance(address, ipaddress.IPv6Address):
         return str(address.ipv4_mapped or ipaddress.ip_network((int(address), 64), strict=False))
     return str(address)

@@ -74,6 +74,12 @@ class Certificate:
         first = grpc.ssl_server_certificate_configuration([pair])
         return grpc.dynamic_ssl_server_credentials(first, _Renewals(self, pair))  # type: ignore[arg-type]
 
+    def context(self) -> ssl.SSLContext:
+        """Return them for Python's own TLS. Raises `OSError`."""
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self.certificate, self.key, password=lambda: b"")
+        return context
+
     def read(self) -> tuple[bytes, bytes]:
         """Return the key and the certificate, as PEM."""
         return self.key.read_bytes(), self.certificate.read_bytes()
@@ -111,7 +117,7 @@ def fingerprint(der: bytes) -> str:
 
 def _mismatch(certificate: Path, key: Path) -> str | None:
     try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password=lambda: b"")
+        Certificate(certificate, key).context()
     except OSError as error:
         return str(error)
     return None

@@ -21,6 +21,8 @@ from hustings_api.v1 import (
     arena_pb2,
     records_pb2,
     records_pb2_grpc,
+    submissions_pb2,
+    submissions_pb2_grpc,
     tournaments_pb2,
     tournaments_pb2_grpc,
 )
@@ -42,6 +44,7 @@ Context = grpc.aio.ServicerContext[PlayRequest, bytes]
 SERVICES = (
     arena_pb2.DESCRIPTOR.services_by_name["Arena"].full_name,
     records_pb2.DESCRIPTOR.services_by_name["Records"].full_name,
+    submissions_pb2.DESCRIPTOR.services_by_name["Submissions"].full_name,
     tournaments_pb2.DESCRIPTOR.services_by_name["Tournaments"].full_name,
 )
 LIVENESS = "liveness"
@@ -188,12 +191,14 @@ class PublicServer:
         self,
         play: PlayServicer,
         records: records_pb2_grpc.RecordsServicer,
+        submissions: submissions_pb2_grpc.SubmissionsServicer,
         admin: tournaments_pb2_grpc.TournamentsServicer,
     ) -> None:
         """Take calls."""
         names = (*SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME)
         add: Sequence[tuple[Any, object]] = (
             (records_pb2_grpc.add_RecordsServicer_to_server, records),
+            (submissions_pb2_grpc.add_SubmissionsServicer_to_server, submissions),
             (tournaments_pb2_grpc.add_TournamentsServicer_to_server, admin),
             (health_pb2_grpc.add_HealthServicer_to_server, self._health),
             (reflection_pb2_grpc.add_ServerReflectionServicer_to_server, _Reflection(self._gate, names)),

@@ -6,14 +6,19 @@ from typing import Any
 
 def to_json(message: Any) -> str:
     """Return a message as `--json` prints it. A tournament's state is the word that `run --json` has."""
-    from google.protobuf.json_format import MessageToDict
-
-    fields = MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
+    fields = fields_of(message)
     if "state" in fields:
         fields["state"] = state_of(message)
     elif isinstance(fields.get("tournament"), dict):
         fields["tournament"]["state"] = state_of(message.tournament)
     return json.dumps(fields)
+
+
+def fields_of(message: Any) -> dict[str, Any]:
+    """Return a message's fields by name, as JSON has them."""
+    from google.protobuf.json_format import MessageToDict
+
+    return MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
 
 
 def state_of(tournament: Any) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import admin, check, compare, entrant, match, results, run, tools
+from hustings_service.cli import admin, check, compare, entrant, match, results, run, submit, tools
 from hustings_service.cli.arguments import load_secret_files
 from hustings_service.cli.exits import ExplainingGroup
 from hustings_service.cli.flags import examples
@@ -20,7 +20,7 @@ app = typer.Typer(
     \b
     Run an event:    demo, run, serve, admin
     Write a bot:     new, rules, simulator, playthroughs, match, check, compare
-    Enter an event:  join, bot, practice, my
+    Enter an event:  join, bot, practice, my, submit
     Read results:    replay, fetch, rate, export, audit
 
     Every command exits with 0 when it has done its job; 1 if it could not, or if what it checks is wrong; and 2 at a
@@ -33,7 +33,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for commands in (run, admin, tools, match, check, compare, entrant, results):
+for commands in (run, admin, tools, match, check, compare, entrant, submit, results):
     app.add_typer(commands.app)
 
 

@@ -27,14 +27,17 @@ def request_for(messages: ModuleType, method: str, fields: dict[str, Any]) -> An
 
 
 @contextmanager
-def calling(address: str, advice: str = "") -> Iterator[None]:
-    """Exit with one message if a call fails. `advice` is added if the server was not reached."""
+def calling(address: str, advice: str = "", refused: int = MISTAKE) -> Iterator[None]:
+    """Exit with one message if a call fails. `advice` is added if the server was not reached.
+
+    `refused` is the status if the server finds a mistake in the request.
+    """
     try:
         yield
     except grpc.RpcError as error:
         detail = from_server(error.details() or "")
         if error.code().name in _MISTAKES:
-            fail(detail, MISTAKE)
+            fail(detail, refused)
         fail(f"{address}: {in_plain_words(detail)}" + (f"\n{advice}" if advice and is_away(error) else ""), FAILED)
 
 

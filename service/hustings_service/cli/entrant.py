@@ -1,10 +1,10 @@
-"""The commands for entering an event: `join`, `bot`, `practice` and `my`."""
+"""The commands for entering an event: `join`, `bot`, `practice` and `my`. `submit.py` has those for handing in code."""
 
 import os
 import secrets
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +13,7 @@ import typer
 
 from hustings_service.cli import arguments, flags
 from hustings_service.cli.answers import describe_match, state_of, to_json
-from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
+from hustings_service.cli.exits import FAILED, MISTAKE, fail, quietly_if_unread
 from hustings_service.cli.flags import Connection, SharingCommand, examples
 
 if TYPE_CHECKING:
@@ -30,12 +30,12 @@ _NO_PIN = "If the code that you were given has a dot in it, give all of it."
 
 _TRIES = 10
 
-_PATIENCE = 30.0
+PATIENCE = 30.0
 
 app = typer.Typer()
 my = typer.Typer(
     name="my",
-    help="Read your own bot's matches, notes and logs from a server. By default it uses what `hustings join` saved.",
+    help="Look after your own bot on a server. By default it uses what `hustings join` saved.",
     epilog=examples("hustings my match 12 --save lost.json"),
     no_args_is_help=True,
 )
@@ -56,6 +56,26 @@ def channel_to(endpoint: "Endpoint") -> "Iterator[grpc.Channel]":
 
     with calling(endpoint.address), endpoint.open() as channel:
         yield channel
+
+
+def insist(endpoint: "Endpoint", call: "Callable[[grpc.Channel], Any]", refused: int = MISTAKE) -> Any:
+    """Make a call that it is safe to repeat, and make it again if the connection is lost."""
+    import grpc
+
+    from hustings_service.cli.calls import calling
+
+    tried = 0
+    while True:
+        tried += 1
+        with calling(endpoint.address, refused=refused), endpoint.open() as channel:
+            try:
+                return call(channel)
+            except grpc.RpcError as error:
+                if error.code() is not grpc.StatusCode.UNAVAILABLE or tried == _TRIES:
+                    raise
+        if tried == 1:
+            print(f"No connection to {endpoint.address}, so trying again.", file=sys.stderr)
+        time.sleep(2)
 
 
 def notes_in(answer: Any) -> list[str]:
@@ -126,6 +146,7 @@ def join(
         with calling(server.address, advice):
             token = (token or join.sign_up(server, words, _team_name(name), folder)).strip()
             bot, tournaments = join.introduce(server, token)
+            takes_code = join.takes_code(server, token)
         aside = join.save(server, token, folder)
     except OSError as error:
         fail(f"cannot write in {folder / BOT_FILE.parent}: {error.strerror}", FAILED)
@@ -135,7 +156,10 @@ def join(
         print(f"The earlier ones are in {aside}.")
     if is_file:
         print(f"You can delete {address}, which has your token too.")
-    print("Next, in that folder, start `hustings bot .` and leave it running. Then try: hustings practice")
+    if takes_code:
+        print("Next, in that folder, hand in your bot: hustings submit")
+    else:
+        print("Next, in that folder, start `hustings bot .` and leave it running. Then try: hustings practice")
 
 
 def _credentials(
@@ -213,15 +237,18 @@ def bot(
 @app.command(cls=SharingCommand, epilog=examples("hustings practice search"))
 def practice(
     context: typer.Context,
-    rival: Annotated[str, typer.Argument(metavar="[BOT]", help="A built-in.  [default: greedy]")] = "",
+    rival: Annotated[
+        str, typer.Argument(metavar="[BOT]", help="A built-in, or a team that has handed in code.  [default: greedy]")
+    ] = "",
     tournament: Tournament = "",
     save: flags.Save = None,
 ) -> None:
     """Have your bot play one unrated match at an event.
 
-    It must be connected. The replay is saved.
+    It must be connected, unless the server has its code. The replay is saved.
     """
     from hustings_api.v1 import arena_pb2
+    from hustings_api.v1.arena_pb2_grpc import ArenaStub
     from hustings_service.cli.calls import request_for
 
     arguments.check_new("--save", save)
@@ -229,35 +256,17 @@ def practice(
     fields = {"rival": rival, "tournament": tournament, "request_id": secrets.token_hex(16)}
     request = request_for(arena_pb2, "Practice", fields)
     print("The match begins as soon as your bot is free.", file=sys.stderr)
-    answer = _insist(endpoint, request)
+    # The request has an id, so after a lost connection it waits for the same match.
+    stub: Any = ArenaStub
+    answer = insist(endpoint, lambda channel: stub(channel).Practice(request, metadata=endpoint.metadata))
     ranks = list(answer.ranks)
-    show(*notes_in(answer), answer.explanation, "")
+    show(*["Your bot printed:", answer.output, ""] * bool(answer.output), *notes_in(answer), answer.explanation, "")
     for rank in ranks[answer.seat : answer.seat + 1]:
         show(f"Your bot had seat {answer.seat}, and ranked {rank} of {len(ranks)}.")
     if answer.replay_json:
         save_and_point_to(
             answer.replay_json, save or arguments.new_folder(Path("hustings-data"), "practice") / "replay.json"
         )
-
-
-def _insist(endpoint: "Endpoint", request: Any) -> Any:
-    """The request has an id, so after a lost connection it waits for the same match."""
-    import grpc
-
-    from hustings_api.v1.arena_pb2_grpc import ArenaStub
-
-    tried = 0
-    while True:
-        tried += 1
-        with channel_to(endpoint) as channel:
-            try:
-                return ArenaStub(channel).Practice(request, metadata=endpoint.metadata)  # type: ignore[no-untyped-call]
-            except grpc.RpcError as error:
-                if error.code() is not grpc.StatusCode.UNAVAILABLE or tried == _TRIES:
-                    raise
-        if tried == 1:
-            print(f"No connection to {endpoint.address}, so trying again.", file=sys.stderr)
-        time.sleep(2)
 
 
 @my.command(cls=SharingCommand, epilog=examples("hustings my tournaments"))
@@ -304,6 +313,25 @@ def log(
     show(_read(context.obj, "GetOwnLog", tournament=tournament, log=which).text)
 
 
+@my.command(cls=SharingCommand, epilog=examples("hustings my new-token"))
+def new_token(context: typer.Context) -> None:
+    """Replace your token. All your team's others stop working.
+
+    If this folder has the old one, the new one is saved in its place. Otherwise it is printed.
+    """
+    from hustings_api.settings import BOT_FILE
+    from hustings_service.cli.calls import calling
+    from hustings_service.workbench import join
+
+    endpoint = endpoint_of(context.obj)
+    try:
+        with calling(endpoint.address, "Run the same command again: it is safe to."):
+            token, is_saved = join.replace_token(endpoint, Path())
+    except OSError as error:
+        fail(f"cannot write in {BOT_FILE.parent}: {error.strerror}", FAILED)
+    print(f"Your new token is in {BOT_FILE}. Give it to your team, and start any bot again." if is_saved else token)
+
+
 def _read(server: Connection, method: str, **fields: Any) -> Any:
     from hustings_api.v1 import records_pb2
     from hustings_api.v1.records_pb2_grpc import RecordsStub
@@ -312,4 +340,4 @@ def _read(server: Connection, method: str, **fields: Any) -> Any:
     endpoint, request = endpoint_of(server), request_for(records_pb2, method, fields)
     with channel_to(endpoint) as channel:
         stub = RecordsStub(channel)  # type: ignore[no-untyped-call]
-        return getattr(stub, method)(request, metadata=endpoint.metadata, timeout=_PATIENCE)
+        return getattr(stub, method)(request, metadata=endpoint.metadata, timeout=PATIENCE)

@@ -120,7 +120,7 @@ class ServeFlags(ServerFlags):
         bool, typer.Option("--allow-commands", help="Let the organiser's API have any command run on this machine.")
     ] = False
     join_code: Annotated[str | None, _takes("WORDS", "Let teams sign up. With no --tls-cert, --self-signed.")] = None
-    max_teams: Annotated[int, _takes("N", "How many may sign up.", min=1, max=900)] = 100
+    max_teams: Annotated[int, _takes("N", "How many may sign up.", min=1, max=1000)] = 100
     practice: Annotated[int, _takes("N", "Practice matches a team may have an hour.", min=0)] = 30
 
 

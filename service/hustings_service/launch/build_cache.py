@@ -12,7 +12,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -26,6 +26,7 @@ from hustings_tournament.tournament import Builds
 _BUILT = "built"
 _SCRATCH = "scratch-"
 _KEY_LENGTH = 32
+_BLOCK = 4096
 _UNLIMITED = Builds(unpacked=sys.maxsize, files=sys.maxsize)
 """For a kept copy, which was within the limits of its day."""
 
@@ -39,12 +40,12 @@ class BuildCache:
     def add(self, original: Path) -> Copy:
         """Copy a folder or an archive, unless the same content is here already."""
         with self.scratch() as scratch:
-            return self._keep(take_copy(original, scratch, self._limits))
+            return self.keep(take_copy(original, scratch, self._limits))
 
     def receive(self, archive: Path) -> Copy:
         """Take in an archive of a copy that was made elsewhere."""
         with self.scratch() as scratch:
-            return self._keep(copy_whole(archive, scratch, _UNLIMITED))
+            return self.keep(copy_whole(archive, scratch, _UNLIMITED))
 
     def copy_of(self, content_hash: str) -> Path:
         """Return where that content is kept."""
@@ -108,7 +109,18 @@ class BuildCache:
         self._copies.mkdir(parents=True, exist_ok=True)
         return scratch_folder(self._copies, _SCRATCH, _remove)
 
-    def _keep(self, copy: Copy) -> Copy:
+    def remove(self, copies: Iterable[str], builds: Iterable[str]) -> None:
+        """Take away the copies that have these hashes, and the builds that have these keys."""
+        for key in builds:
+            self.clear(self._builds / key / "bot")
+            _remove(self._builds / key)
+        with self.scratch() as scratch:
+            for content_hash in copies:
+                with contextlib.suppress(FileNotFoundError):
+                    self.copy_of(content_hash).rename(scratch / content_hash)
+
+    def keep(self, copy: Copy) -> Copy:
+        """Move a copy here from a `scratch` folder, unless the same content is here already."""
         kept = self.copy_of(copy.content_hash)
         if not kept.is_dir():
             _flush(copy.folder)
@@ -118,6 +130,16 @@ class BuildCache:
                 if not kept.is_dir():  # or else another runner was first
                     raise
         return replace(copy, folder=kept)
+
+
+def build_key(place: Path) -> str:
+    """Return the key of the build that has a bot's folder there."""
+    return place.parent.name
+
+
+def disk_taken(folder: Path) -> int:
+    """Return the bytes that a copy takes, with a whole block for even the smallest file."""
+    return sum(max(path.stat().st_size, _BLOCK) for path in _everything_in(folder))
 
 
 def _parts(place: Path) -> list[Path]:

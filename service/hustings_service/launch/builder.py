@@ -101,6 +101,8 @@ class Builder:
             return bot
         folder = self._cache.copy_of(bot.content_hash)
         if not folder.is_dir():
+            if bot.upload is not None:  # One team's loss must not stop a contest.
+                return self._refused(bot, "the server has lost its code; hand it in again")
             self._copy_again(bot)
         if bot.command is None:
             try:

@@ -14,6 +14,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import IO, Any, TypeVar
 
 import psutil
@@ -94,6 +95,56 @@ class Child:
                 self._last_words = line.decode(errors="replace").strip()[:_LONGEST_LINE] or self._last_words
 
 
+class Worker:
+    """A child that answers one request at a time. It starts when it is first needed, and again after it has ended."""
+
+    def __init__(self, module: str, *greeting: object) -> None:
+        """Each new process is first sent the `greeting`."""
+        self._module, self._greeting = module, greeting
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix=module)
+        self._lock = threading.Lock()
+        self._child: Child | None = None
+        self._closed = False
+
+    def ask(self, request: object) -> "Future[Any]":
+        """Return the answer to come, or its `ChildEndedError`."""
+        return self._thread.submit(self._ask, request)
+
+    def rest(self) -> None:
+        """End the process once it has answered what has been asked."""
+        self._thread.submit(self._end)
+
+    def close(self) -> None:
+        """End it now, and for good."""
+        with self._lock:
+            self._closed = True
+            if self._child is not None:
+                self._child.kill()
+        self._thread.shutdown(cancel_futures=True)
+        self._end()
+
+    def _ask(self, request: object) -> Any:
+        try:
+            with self._lock:
+                if self._closed:
+                    raise ChildEndedError("the server is stopping")
+                if self._child is None:
+                    self._child = Child(self._module)
+                    for message in self._greeting:
+                        self._child.send(message)
+            self._child.send(request)
+            return self._child.receive()
+        except (ChildEndedError, OSError) as ending:
+            self._end()
+            raise ChildEndedError(str(ending)) from None
+
+    def _end(self) -> None:
+        with self._lock:
+            child, self._child = self._child, None
+        if child is not None:
+            child.close()
+
+
 def share_out(
     workers: Sequence[Child], jobs: Iterable[_Job], message: Callable[[_Job], object]
 ) -> Iterator[tuple[_Job, Any]]:
@@ -123,7 +174,7 @@ class Parent:
         # What a library or a third party's game prints must not be taken for a message.
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         messages = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
         threading.Thread(target=self._listen, args=(messages, notice), daemon=True).start()
 
@@ -135,12 +186,6 @@ class Parent:
     def receive(self) -> Any:
         """Block for the parent's next message, or return `None` if there will be no more."""
         return self._messages.get()
-
-    def ask(self, question: str, **arguments: object) -> Any:
-        """Send those two, and block until the parent has answered."""
-        with self._lock:
-            self.send((question, arguments))
-            return self.receive()
 
     def _listen(self, messages: IO[bytes], notice: float) -> None:
         try:

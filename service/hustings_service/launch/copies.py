@@ -37,10 +37,12 @@ class Copy:
     """What was done to it that its owner should know."""
 
 
-def take_copy(original: Path, scratch: Path, limits: Builds) -> Copy:
+def take_copy(
+    original: Path, scratch: Path, limits: Builds, is_left_out: Callable[[Path], bool] = lambda path: False
+) -> Copy:
     """Copy a folder or an archive to somewhere in an empty folder. An `OSError` is the machine's fault."""
     with _blaming(original):
-        return _take(original, scratch, limits)
+        return _take(original, scratch, limits, is_left_out)
 
 
 def copy_whole(
@@ -65,6 +67,12 @@ def bot_file_of(folder: Path) -> BotFile:
         raise SubmissionError(as_reason(str(error).replace(f"{folder}{os.sep}", ""))) from None
 
 
+def check_copy(copy: Copy) -> None:
+    """Raise `SubmissionError` if it is certain not to build."""
+    bot_file_of(copy.folder)
+    read_requirements(copy.folder)
+
+
 def as_reason(text: str) -> str:
     """Return words that may quote an entrant's as one short line, fit for a terminal, the store and a spreadsheet."""
     return shown(" ".join(map(str.strip, text.splitlines())))[:_LONGEST_REASON]
@@ -81,7 +89,7 @@ def _blaming(original: Path) -> Iterator[None]:
         raise SubmissionError(f"{name} cannot be copied: {error.strerror}") from None
 
 
-def _take(original: Path, scratch: Path, limits: Builds) -> Copy:
+def _take(original: Path, scratch: Path, limits: Builds, is_left_out: Callable[[Path], bool]) -> Copy:
     place, notes = original, list[str]()
     for wrappings in range(MOST_WRAPPINGS + 1):
         if not place.is_dir():
@@ -102,7 +110,7 @@ def _take(original: Path, scratch: Path, limits: Builds) -> Copy:
         if contents.bot_files:
             tree = FolderWriter(scratch / "bot", limits)
             # A bot's folder may hold the data folder, and so this very copy.
-            _copy_folder(found[0].parent, "", tree, found[0], lambda path: path in scratch.parents)
+            _copy_folder(found[0].parent, "", tree, found[0], lambda path: path in scratch.parents or is_left_out(path))
             content_hash = tree.finish()
             return Copy(tree.root, content_hash, (*notes, *tree.left_out))
         place = found[0]
@@ -212,8 +220,7 @@ def _entry(name: str, submission: str, original: Path, limits: Builds) -> Entry:
         try:
             copy = take_copy(original, Path(scratch), limits)
             content_hash = copy.content_hash
-            bot_file_of(copy.folder)
-            read_requirements(copy.folder)
+            check_copy(copy)
         except SubmissionError as error:
             return Entry(name, submission, content_hash, str(error))
     return Entry(name, submission, content_hash, None)

@@ -144,7 +144,8 @@ class Launcher:
         if keep is not None:
             await keep(copied)
         bots = {bot.name: bot for bot in await builder.build(copied, progress)}
-        own_code = [bot for bot in bots.values() if bot.command and bot.failure is None]
+        # An upload shows that it starts in its trial matches, and a contest may have a thousand.
+        own_code = [bot for bot in bots.values() if bot.command and bot.failure is None and bot.upload is None]
         cores, tried = asyncio.Semaphore(self._cores), itertools.count(1)
 
         async def see_to(entrant: Entrant) -> None:

@@ -49,6 +49,9 @@ class Status(NamedTuple):
     activity: Activity
     running: int
     queued: int
+    submissions: int = 0
+    """How many have no verdict yet."""
+    longest_wait: float = 0.0
 
 
 @dataclass(slots=True)
@@ -120,6 +123,9 @@ class Metrics:
         self.faults = new(Counter, "faults", "Bots' faults.", "tournament", "kind")
         self._running = new(Gauge, "matches_running", "Matches being played.", "tournament")
         self._queued = new(Gauge, "matches_queued", "Matches scheduled that have yet to start.", "tournament")
+        self.submissions = new(Counter, "submissions", "Submissions checked.", "tournament", "result")
+        self._unchecked = new(Gauge, "submissions_queued", "Submissions that have no verdict yet.", "tournament")
+        self._longest_wait = new(Gauge, "submission_wait_seconds", "How long the oldest has waited.", "tournament")
         self._activity = new(Gauge, "tournament_activity", "1 for what it is doing.", "tournament", "activity")
         self._ratings = {
             "elo": new(Gauge, "rating_elo", "A bot's Elo so far.", "tournament", "bot"),
@@ -211,6 +217,8 @@ class Metrics:
         statuses = [read() for read in label.statuses]
         label.of(self._running).set(sum(status.running for status in statuses))
         label.of(self._queued).set(sum(status.queued for status in statuses))
+        label.of(self._unchecked).set(sum(status.submissions for status in statuses))
+        label.of(self._longest_wait).set(max((status.longest_wait for status in statuses), default=0))
         for activity in Activity:
             label.of(self._activity, activity.value).set(sum(status.activity is activity for status in statuses))
 
@@ -221,6 +229,7 @@ class TournamentMetrics:
     def __init__(self, metrics: Metrics, label: _Label, close: Callable[[], None]) -> None:
         self.close = close
         self._matches = {result: label.of(metrics.matches, result) for result in ("played", "forfeit", "unrated")}
+        self._submissions = {result: label.of(metrics.submissions, result) for result in ("passed", "failed")}
         self._moves: _Tally = label.of(metrics.moves)
         self._faults = {kind: label.of(metrics.faults, kind.value) for kind in FaultKind}
 
@@ -236,6 +245,10 @@ class TournamentMetrics:
     def faulted(self, fault: Fault) -> None:
         """Count a fault."""
         self._faults[fault.kind].inc()
+
+    def submission_checked(self, *, passed: bool) -> None:
+        """Count a verdict."""
+        self._submissions["passed" if passed else "failed"].inc()
 
     def match_kept(self, record: MatchRecord) -> None:
         """Count a match."""

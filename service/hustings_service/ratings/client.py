@@ -1,14 +1,14 @@
 """Asking a `worker` for ratings, and telling when they are worth fitting again."""
 
 import asyncio
-import threading
+import contextlib
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from hustings_service.launch.child import Child, ChildEndedError
+from hustings_service.launch.child import ChildEndedError, Worker
 from hustings_tournament.store import Mark, StoredTournament, StoreError
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ class RatingsReply:
     ranking: list[str]
     """The format's own order, for seeding."""
     text: str
+    versions: Mapping[str, str]
+    """In a ladder that takes submissions, the version that each bot's row is for."""
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -46,69 +48,51 @@ class RatingsClient:
     """The methods of a `Fitter` in another process, which starts when it is needed. Any failure is a `StoreError`."""
 
     def __init__(self, store: str | Path) -> None:
-        self._store = str(store)
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="hustings ratings")
-        self._lock = threading.Lock()
-        self._worker: Child | None = None
-        self._closed = False
+        self._worker = Worker("hustings_service.ratings.worker", str(store))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._closed = True
-            if self._worker is not None:
-                self._worker.kill()
-        self._thread.shutdown(cancel_futures=True)
-        self._end_worker()
+        self._worker.close()
 
     async def rate(self, tournament_id: int, *, with_text: bool = False) -> RatingsReply:
         """Return the table of all that is stored now."""
-        reply: RatingsReply = await asyncio.wrap_future(
-            self._thread.submit(self._ask, "rate", tournament_id, with_text)
-        )
+        asked = self._worker.ask(("rate", tournament_id, with_text))
+        with contextlib.suppress(ChildEndedError):
+            await asyncio.wrap_future(asked)
+        reply: RatingsReply = _answer(asked)
         return reply
 
     def leaderboard(self, stored: StoredTournament, mark: Mark) -> "Leaderboard":
         """Block for the public table."""
-        board: Leaderboard = self._thread.submit(self._ask, "leaderboard", stored, mark).result()
+        board: Leaderboard = _answer(self._worker.ask(("leaderboard", stored, mark)))
         return board
 
     def timeline(self, stored: StoredTournament, mark: Mark, counts: Sequence[int], seconds: float) -> list[Ratings]:
         """Block for the public ratings at earlier moments."""
-        return list(self._thread.submit(self._ask, "timeline", stored, mark, counts, seconds).result())
+        return list(_answer(self._worker.ask(("timeline", stored, mark, counts, seconds))))
 
     def read_ahead(self, stored: StoredTournament, mark: Mark) -> None:
         """Have the process start, and read a tournament's results, before a fit is wanted."""
-        self._thread.submit(self._ask, "read_ahead", stored, mark)
+        self._worker.ask(("read_ahead", stored, mark))
 
     def forget(self, tournament_id: int, *, is_last: bool) -> None:
         """Let go of a tournament's results, and after the last, of the process."""
-        self._thread.submit(lambda: self._end_worker() if is_last else self._ask("forget", tournament_id))
+        if is_last:
+            self._worker.rest()
+        else:
+            self._worker.ask(("forget", tournament_id))
 
-    def _ask(self, method: str, *arguments: object) -> Any:
-        try:
-            with self._lock:
-                if self._closed:
-                    raise StoreError("the server is stopping")
-                if self._worker is None:
-                    self._worker = Child("hustings_service.ratings.worker")
-                    self._worker.send(self._store)
-            self._worker.send((method, *arguments))
-            error, answer = self._worker.receive()
-        except (ChildEndedError, OSError) as ending:
-            self._end_worker()
-            raise StoreError(f"the process that fits ratings has ended; try again ({ending})") from None
-        if error is not None:
-            raise StoreError(error)
-        return answer
 
-    def _end_worker(self) -> None:
-        with self._lock:
-            worker, self._worker = self._worker, None
-        if worker is not None:
-            worker.close()
+def _answer(asked: "Future[Any]") -> Any:
+    try:
+        error, answer = asked.result()
+    except ChildEndedError as ending:
+        raise StoreError(f"the process that fits ratings has ended; try again ({ending})") from None
+    if error is not None:
+        raise StoreError(error)
+    return answer
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,10 @@ from typing import Any
 from hustings.errors import listing
 from hustings_service.launch.jobs import build_log
 from hustings_service.ratings.table import print_table
-from hustings_tournament.formats import count_matches, has_rounds
+from hustings_tournament.formats import History, count_matches, has_rounds
 from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
 from hustings_tournament.rulings import Ruling, RulingsInForce
-from hustings_tournament.store import Store, TournamentState
+from hustings_tournament.store import Store, StoredTournament, TournamentState
 from hustings_tournament.stored_matches import HistoryReader
 from hustings_tournament.tournament import Tournament
 
@@ -57,8 +57,18 @@ class Report(Leaderboard):
 
 def read_report(store: Store, tournament_id: int) -> Report:
     """Return the table of all that the store has of a tournament."""
+    return report_of(*read_history(store, tournament_id))
+
+
+def read_history(store: Store, tournament_id: int) -> tuple[StoredTournament, History]:
+    """Return a tournament, and all that its table is made from."""
     stored = next(it for it in store.tournaments() if it.id == tournament_id)
+    reader = HistoryReader(store, stored.id, pairings=has_rounds(stored.tournament))
+    return stored, reader.read().everything(stored.withdrawn)
+
+
+def report_of(stored: StoredTournament, history: History) -> Report:
+    """Return its table."""
     tournament = stored.tournament
-    history = HistoryReader(store, stored.id, pairings=has_rounds(tournament)).read().everything(stored.withdrawn)
     board, rulings, played = leaderboard_of(tournament, history), tuple(history.rulings), len(history.summaries)
     return Report(**vars(board), tournament=tournament, state=stored.state, rulings=rulings, played=played)

@@ -11,10 +11,11 @@ from collections.abc import Sequence
 
 from hustings_service.launch.child import Parent, work_in_background
 from hustings_service.ratings.client import Ratings, RatingsReply
-from hustings_service.ratings.report import read_report
+from hustings_service.ratings.report import read_history, report_of
 from hustings_tournament.formats import History, has_rounds
 from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
 from hustings_tournament.formats.standings import standings_of
+from hustings_tournament.formats.versions import latest_versions
 from hustings_tournament.standings import Standings
 from hustings_tournament.store import Mark, Store, StoredTournament, StoreError
 from hustings_tournament.stored_matches import HistoryReader
@@ -30,12 +31,14 @@ class Fitter:
 
     def rate(self, tournament_id: int, with_text: bool) -> RatingsReply:
         """Return the organiser's table, which has any results that are held."""
-        report = read_report(self._store, tournament_id)
+        stored, history = read_history(self._store, tournament_id)
+        report = report_of(stored, history)
+        versions = latest_versions(history.verdict.counted(history.summaries)) if stored.tournament.submissions else {}
         with contextlib.redirect_stdout(io.StringIO()) as text:
             if with_text:
                 report.print()
         # As plain data, since unpickling any class of the ratings' would load scipy in the runner, during play.
-        return RatingsReply(json.loads(json.dumps(report.to_dict())), report.ranking, text.getvalue())
+        return RatingsReply(json.loads(json.dumps(report.to_dict())), report.ranking, text.getvalue(), versions)
 
     def leaderboard(self, stored: StoredTournament, mark: Mark) -> Leaderboard:
         """Return the public table as it stood at that mark."""

@@ -139,10 +139,9 @@ class Contestant:
 
     def record(self, rank: int, score: int | None) -> SeatRecord:
         """Return this bot's part of the match record."""
-        version, entry = "" if self._seat is None else self._seat.version, self._entrant.entry
         return SeatRecord(
             bot=self._entrant.name,
-            version=f"{version} (entry {entry})".lstrip() if entry > 1 else version,
+            version=self._entrant.version("" if self._seat is None else self._seat.version),
             rank=rank,
             score=score,
             forfeited=self.forfeited,

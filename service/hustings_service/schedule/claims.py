@@ -18,6 +18,7 @@ from hustings_tournament.names import name_key
 from hustings_tournament.resuming import as_drawn, with_copies
 from hustings_tournament.rulings import RulingsInForce
 from hustings_tournament.secret import Secret
+from hustings_tournament.spec import under_limits
 from hustings_tournament.store import Store, StoredTournament, TournamentState, changes
 from hustings_tournament.tournament import Tournament
 
@@ -179,7 +180,12 @@ def _with_those_who_joined(stored: StoredTournament, tournament: Tournament) -> 
     if tournament.duplicate_while_safe and not stored.tournament.duplicate:
         # A bot that could remember a deal has joined, or was not confined when play began.
         tournament = dataclasses.replace(tournament, duplicate=False, duplicate_while_safe=False)
-    joined = {bot.name: bot for bot in stored.tournament.bots if bot.joined}
+    # Every upload has the same limits, whenever it came.
+    joined = {
+        bot.name: bot if bot.upload is None else under_limits(bot, tournament.shared)
+        for bot in stored.tournament.bots
+        if bot.joined
+    }
     if not joined:
         return tournament
     order = {name: place for place, name in enumerate(stored.tournament.contenders)}

@@ -11,6 +11,7 @@ from typing import Any
 import structlog
 from grpc import StatusCode
 
+from hustings.builtin_bots import usual_rival
 from hustings.errors import quote
 from hustings_service.access.addresses import remember_address
 from hustings_service.access.tokens import TokenRegistry
@@ -18,13 +19,16 @@ from hustings_service.concurrency import Notifier
 from hustings_service.errors import PlayError, RefusedError, SetupError
 from hustings_service.launch.sandbox import Sandbox
 from hustings_service.options import Address, Options
-from hustings_service.schedule import claims, preparation
-from hustings_service.schedule.run import Plan, SharedResources, TournamentRun
+from hustings_service.ratings.client import RatingsReply
+from hustings_service.schedule import claims, preparation, seasons
+from hustings_service.schedule.resources import SharedResources
+from hustings_service.schedule.run import Plan, TournamentRun
 from hustings_service.schedule.stored_schedule import StoredSchedule
 from hustings_tournament.appeals.decisions import Decision
 from hustings_tournament.formats import count_matches, seeded
 from hustings_tournament.provenance import facts
-from hustings_tournament.spec import final_of, with_bot
+from hustings_tournament.spec import TournamentFileError, final_of, with_bot
+from hustings_tournament.spec.tables import MOST_BOTS
 from hustings_tournament.store import Store, StoredTournament, StoreError, TournamentState
 from hustings_tournament.tournament import Tournament
 
@@ -70,7 +74,7 @@ class TournamentManager:
         """Begin a new tournament."""
         self.check_takes_more()
         sandbox = await self._check(tournament)
-        return self.start(await self.enter(tournament, new=True), sandbox)
+        return await self.start(await self.enter(tournament, new=True), sandbox)
 
     async def start_final(
         self, name: str, keys: Mapping[str, Any], least: int, without: Sequence[str]
@@ -80,24 +84,29 @@ class TournamentManager:
         earlier = await self.find(name)
         if earlier.tournament.format != "ladder" and not earlier.state.has_ended:
             raise _refusal(name, "has not ended; let it, or cancel it")
+        if (run := self.runs.get(name)) and run.contest and run.contest.queue.places:
+            raise _refusal(name, "has submissions that are yet to be checked; wait for them, or cancel it")
         for bot in without:
             claims.check_bot(earlier.tournament, bot)
         rated = await self._shared.ratings.rate(earlier.id)
-        eligible = {row["bot"] for row in rated.rows if row["matches"] >= max(least, 1)}.intersection(rated.ranking)
-        final = await asyncio.to_thread(final_of, earlier.tournament, eligible.difference(without), keys)
+        eligible = _eligible(rated, least, without)
+        final = await asyncio.to_thread(final_of, earlier.tournament, eligible, keys)
         # Ending the ladder cannot be undone, so all that could refuse the final is asked first.
         preparation.check_commands(earlier.tournament, self._options, self._given)
         await self._in_store(lambda store: claims.check_name_is_free(store, final.name))
         sandbox = await self._check(final)
         if not earlier.state.has_ended:
             await self.cancel(name)
-        final = self.start(await self.enter(final, new=True), sandbox).schedule.tournament
+        self.failed.discard(name)
+        final = (await self.start(await self.enter(final, new=True), sandbox)).schedule.tournament
         by_elo = () if earlier.tournament.format in ("swiss", "knockout") else final.seeds
         return final, [row["bot"] for row in rated.rows if row["provisional"] and row["bot"] in by_elo]
 
     async def restore(self) -> None:
         """Take up each of the store's unfinished tournaments that can be."""
         for stored in await self._in_store(Store.tournaments):
+            if stored.state.has_ended and all(it.name != stored.name for it in self._given):
+                await self._start_promised_final(stored.name)
             if not stored.state.has_ended and stored.name not in self.runs:
                 try:
                     await self._take_up(stored)
@@ -114,9 +123,16 @@ class TournamentManager:
         paused = self._options.paused and not new
         return await self._open(partial(claims.enter, tournament=tournament, new=new, begin_paused=paused))
 
-    def start(self, schedule: StoredSchedule, sandbox: Sandbox | None) -> TournamentRun:
-        """Play one that has been entered."""
+    async def start(self, schedule: StoredSchedule, sandbox: Sandbox | None) -> TournamentRun:
+        """Play one that has been entered, in the sandbox that was found for it beforehand."""
         tournament = schedule.tournament
+        # Bots that are not in its file may need a sandbox, or have folders that it must hide.
+        if any(bot.joined and (bot.cwd or bot.original) and not (bot.upload and sandbox) for bot in tournament.bots):
+            try:
+                sandbox = sandbox if schedule.has_ended else await self._check(tournament)
+            except SetupError:
+                await self._in_store(lambda store: store.release(tournament.name))
+                raise
         self.failed.discard(tournament.name)
         with structlog.contextvars.bound_contextvars(tournament=tournament.name):
             run = self.runs[tournament.name] = TournamentRun(schedule, self._shared, sandbox, self._plan)
@@ -204,11 +220,11 @@ class TournamentManager:
         # The ruling stands even if the fit fails, and the next one will take it in.
         with contextlib.suppress(StoreError):
             stored = await self.find(name)
-            rows = (await self._shared.ratings.rate(stored.id)).rows
+            rated = await self._shared.ratings.rate(stored.id)
             if run := self.runs.get(name):
-                run.take_ratings(rows)
+                await run.take_ratings(rated)
             else:
-                self._shared.metrics.rated(stored.tournament, rows)
+                self._shared.metrics.rated(stored.tournament, rated.rows)
         return decision
 
     # Ending.
@@ -250,15 +266,19 @@ class TournamentManager:
         """Go on with a tournament just as the store has it."""
         preparation.check_commands(stored.tournament, self._options, self._given)
         sandbox = await self._check(stored.tournament)
-        return self.start(await self._open(partial(claims.claim, name=stored.name)), sandbox)
+        return await self.start(await self._open(partial(claims.claim, name=stored.name)), sandbox)
 
     async def _open(self, claim: Callable[[Store], StoredTournament]) -> StoredSchedule:
+        teams, may_launch = self._tokens.teams if self._stays else [], self._options.allow_commands
+
         def read(store: Store) -> StoredSchedule:
             stored = claim(store)
             with claims.released_on_failure(store, stored.name):
                 if not stored.state.has_ended:
                     remember_address(store, stored, self._options, self._address)
                     store.add_run(stored.id, facts())
+                    if teams and stored.tournament.format == "ladder" and stored.state is not TournamentState.REOPENED:
+                        stored = seasons.take_over(store, stored, teams, may_launch=may_launch)
                     # `run` asks for it to be played, but a restart of `serve` is not meant to undo a pause.
                     stored = stored if self._stays else claims.set_state(store, stored, TournamentState.RUNNING)
                 return StoredSchedule(store, stored, self._shared.store_thread)
@@ -266,8 +286,12 @@ class TournamentManager:
         return await self._in_store(read)
 
     async def _supervise(self, run: TournamentRun) -> None:
+        had_ended = run.schedule.has_ended
         try:
             await run.play()
+            if run.contest and run.schedule.has_ended and not (had_ended or self.is_stopping):
+                with contextlib.suppress(StoreError):
+                    await run.take_ratings(await self._shared.ratings.rate(run.schedule.id))
         except Exception as error:
             if self._stays:
                 self.failed.add(run.name)
@@ -280,6 +304,27 @@ class TournamentManager:
             del self.runs[run.name]
             with contextlib.suppress(StoreError):
                 await self._in_store(lambda store: store.release(run.name))
+        if run.contest and self._stays and not self.is_stopping:
+            await self._start_promised_final(run.name)
+
+    async def _start_promised_final(self, name: str) -> None:
+        """Start the knockout that a contest's file asks for, if the ladder has been played out and has none."""
+        try:
+            everything = await self._in_store(Store.tournaments)
+            stored = next(it for it in everything if it.name == name)
+            ladder, rules = stored.tournament, stored.tournament.submissions
+            is_due = rules and rules.knockout and stored.state is TournamentState.FINISHED
+            if rules is None or not is_due or any(it.tournament.seeds_from == name for it in everything):
+                return
+            house = sorted(ladder.house)
+            count = min(rules.knockout or 0, len(_eligible(await self._shared.ratings.rate(stored.id), 1, house)))
+            if count > 1:
+                fill = {"fill": usual_rival(ladder.load_game())} if count < ladder.players else {}
+                await self.start_final(name, {"qualifiers": count, "hold": ladder.hold, **fill}, 1, house)
+        except (RefusedError, SetupError, StoreError, TournamentFileError) as error:
+            if not self.is_stopping:
+                self.failed.add(name)
+                log.error("the final could not begin; use `hustings admin final`", tournament=name, cause=str(error))
 
     async def _unended(self, name: str, if_ended: str = "") -> StoredTournament:
         stored = await self.find(name)
@@ -311,6 +356,12 @@ class TournamentManager:
         except (SetupError, StoreError) as error:
             return f"This server cannot play them: {error}. {claims.TO_PLAY}"
         return None
+
+
+def _eligible(rated: RatingsReply, least: int, without: Sequence[str]) -> set[str]:
+    """Return the bots that could be in a final: the best of those that have played so many matches."""
+    proven = {row["bot"] for row in rated.rows if row["matches"] >= max(least, 1)}.difference(without)
+    return set([bot for bot in rated.ranking if bot in proven][: MOST_BOTS - 1])
 
 
 def not_playing(name: str) -> RefusedError:

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Protocol
 
+from hustings_service.schedule.contest import Stage
 from hustings_service.schedule.stored_schedule import StoredSchedule
 from hustings_tournament.formats import Ladder, ladder_table, next_round
 from hustings_tournament.records import Pairing
@@ -25,6 +26,9 @@ class Planned(Protocol):
 
     schedule: StoredSchedule
     ratings: Mapping[str, tuple[float, float, float] | None]
+
+    @property
+    def stage(self) -> Stage: ...
 
     @property
     def cores(self) -> int: ...
@@ -72,7 +76,7 @@ async def by_ladder(run: Planned) -> None:
     async with run.drawing():
         chosen = (it for it in await schedule.pairings() if it.number not in schedule.verdict.rematches)
         ladder = await asyncio.to_thread(Ladder, chosen)
-    while schedule.tournament.matches is None or ladder.matches < schedule.tournament.matches:
+    while ladder.matches < (schedule.tournament.matches or math.inf) and run.stage is not Stage.OVER:
         async with run.drawing():
             ladder.pass_over(schedule.rematches)
             has_drawn = await _draw_a_table(run, ladder)
@@ -98,7 +102,10 @@ async def _draw_a_table(run: Planned, ladder: Ladder) -> bool:
         await schedule.renew_secret()
     await schedule.reveal_past_secrets()
     available = _available(run) if schedule.state is TournamentState.RUNNING else []
-    table = ladder_table(tournament, ladder, run.ratings, available) if available else []
+    if not available:
+        return False
+    is_frozen = run.stage is Stage.FROZEN
+    table = ladder_table(tournament, ladder, run.ratings, available, untried=schedule.untried, is_frozen=is_frozen)
     if table:
         await run.add(table)
         ladder.add(table)

@@ -31,7 +31,7 @@ def check(tournament: Tournament, options: Options, others: Iterable[Tournament]
                 raise ValueError(f"env names {unset[0]}, which is not set; set it before you run hustings")
         except ValueError as error:
             raise SetupError(f"tournament {quote(tournament.name)}: bot {quote(bot.name)}: {error}") from None
-    if not any(map(tournament.confines, tournament.bots)):
+    if not (tournament.submissions or any(map(tournament.confines, tournament.bots))):
         return None
     strangers = {path for each in (tournament, *others) for path in _code_of(each)}
     strangers -= {bot.cwd for bot in tournament.bots}
@@ -48,13 +48,18 @@ def check_commands(tournament: Tournament, options: Options, given: Iterable[Tou
 
 
 def launches_commands(tournament: Tournament) -> bool:
-    """Return whether it runs anything but built-in bots as they come."""
-    return any(bot.command or bot.original or bot.wrapper or bot.env for bot in tournament.bots)
+    """Return whether it runs anything but built-in bots as they come, and uploads, which are always confined."""
+    return any(map(is_a_command, tournament.bots))
+
+
+def is_a_command(bot: Entrant) -> bool:
+    """Return whether launching it needs the organiser's leave."""
+    return bot.upload is None and bool(bot.command or bot.original or bot.wrapper or bot.env)
 
 
 def _code_of(tournament: Tournament) -> set[Path | None]:
     """Return where its bots' code lies, with all that was handed in. Copies are in the data folder."""
-    paths = {bot.original or bot.cwd for bot in tournament.bots}
+    paths = {bot.original or bot.cwd for bot in tournament.bots if bot.upload is None}
     return {*paths, *tournament.folders, *(passed.path for passed in tournament.passed_over)}
 
 
@@ -107,7 +112,11 @@ def _with_another_chance(schedule: StoredSchedule, bot: Entrant) -> Entrant:
     """The failure may have been the machine's. Before the draw, what it handed in is taken afresh as well."""
     if bot.failure is None:
         return bot
-    if not schedule.drawn:
+    if not schedule.drawn and bot.upload is None:
         return replace(bot, failure=None, content_hash=None)
     has_code = bot.original is None or bot.content_hash is not None
-    return replace(bot, failure=None) if has_code and schedule.tournament.format in OPEN_FORMATS else bot
+    return (
+        replace(bot, failure=None)
+        if has_code and (schedule.tournament.format in OPEN_FORMATS or not schedule.drawn)
+        else bot
+    )

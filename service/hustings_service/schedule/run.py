@@ -4,18 +4,14 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import structlog
 
 from hustings.errors import quote
-from hustings_service.arena.lobby import Lobby, TableQueue
-from hustings_service.arena.server import LocalArena
-from hustings_service.cluster.pool import WorkerPool
+from hustings_service.arena.lobby import TableQueue
 from hustings_service.cluster.tournament_workers import TournamentWorkers
 from hustings_service.errors import SetupError
 from hustings_service.folders import logs_folder
@@ -24,17 +20,19 @@ from hustings_service.launch.builder import OnProgress
 from hustings_service.launch.host import MatchHost
 from hustings_service.launch.launcher import Launcher
 from hustings_service.launch.sandbox import Sandbox
-from hustings_service.monitor.live_matches import LiveMatches
-from hustings_service.monitor.metrics import Activity, Metrics, Status
-from hustings_service.ratings.client import LastFit, RatingsClient
+from hustings_service.monitor.metrics import Activity, Status
+from hustings_service.ratings.client import LastFit, RatingsReply
 from hustings_service.schedule import preparation
+from hustings_service.schedule.contest import Contest, Stage
 from hustings_service.schedule.plans import plan_for
+from hustings_service.schedule.resources import SharedResources
 from hustings_service.schedule.scheduler import Scheduler
 from hustings_service.schedule.stored_schedule import StoredSchedule
-from hustings_service.store_thread import StoreThread
+from hustings_service.schedule.submission_queue import SubmissionQueue
 from hustings_tournament.appeals.decisions import Decision
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import Fault, FaultKind, MatchRecord, Pairing
+from hustings_tournament.spec import TournamentFileError, with_entrants
 from hustings_tournament.store import Store, StoreError, TournamentState
 from hustings_tournament.tournament import Entrant, Tournament
 
@@ -50,22 +48,6 @@ CHOICE_FOR_EACH, MOST_CHOICE = 12, 1500
 """How many more for each launched bot, and in all, so that some table can usually be found whose bots are running."""
 
 log = structlog.get_logger()
-
-
-@dataclass(frozen=True, slots=True)
-class SharedResources:
-    """What a server lends to each of its tournaments, and to practice matches."""
-
-    lobby: Lobby
-    local: LocalArena
-    store_thread: StoreThread
-    metrics: Metrics
-    ratings: RatingsClient
-    cores: int
-    """How many of this machine's there are for launched bots."""
-    data: Path
-    pool: WorkerPool | None = None
-    live_matches: LiveMatches = field(default_factory=LiveMatches)
 
 
 class TournamentRun:
@@ -115,6 +97,12 @@ class TournamentRun:
         self._queue.set_field(tournament.bots, schedule.kept_out)
         self._queue.pause(schedule.state is TournamentState.PAUSED)
         self._scheduler.add(schedule.left_over())
+        self.contest: Contest | None = None
+        """Set for a ladder that takes submissions."""
+        if tournament.submissions is not None:
+            queue = SubmissionQueue(schedule, shared, sandbox, self._metrics, self._enter_upload)
+            self.contest = Contest(tournament.submissions, queue, schedule, shared)
+        self._checking: asyncio.Task[None] | None = None
         self._draw_lock = asyncio.Lock()
         self._may_have_ruled = False
         self._deadline = asyncio.timeout(None)
@@ -131,20 +119,24 @@ class TournamentRun:
         finally:
             self._queue.remove()
             self._metrics.close()
-            if self._admitting is not None:
-                self._admitting.cancel()
-                await asyncio.wait([self._admitting])
+            for task in filter(None, (self._checking, self._admitting)):
+                task.cancel()
+                await asyncio.wait([task])
             if self._workers is not None:
                 await self._workers.close()
             await self._launcher.close()
             self.is_over = True
             self.schedule.changed.notify()
+            if self.contest is not None:
+                self.contest.queue.changed.notify()
         if self.schedule.has_ended:
             log.info(f"tournament {self.schedule.state}", secret=self.schedule.secret.reveal())
 
     def stop(self, wait: float) -> None:
         """Start no more matches, and call off any that has not ended in that many seconds."""
         first, self._stopping = not self._stopping, True
+        if self._checking is not None and first:
+            self._checking.cancel()
         if not self._is_playing or self._deadline.expired():
             return
         # A result that is on its way to the store counts as a match under way.
@@ -178,6 +170,8 @@ class TournamentRun:
         if self._workers is not None:
             self._workers.renew(bot.name)
         await self._set_field(tournament, self.schedule.withdrawn - {bot.name})
+        if bot.upload is not None:
+            self.schedule.untried[bot.name] = None
 
     async def withdraw(self, bot: str) -> None:
         """Pair it no more, and have it forfeit what is scheduled."""
@@ -206,6 +200,16 @@ class TournamentRun:
         return min(self._most_cores, self._shared.cores + workers + workers // 2)
 
     @property
+    def sandbox(self) -> Sandbox | None:
+        """What its bots are confined in, if any is."""
+        return self._launcher.jobs.sandbox
+
+    @property
+    def stage(self) -> Stage:
+        """How far its contest has come. Any other tournament is always open."""
+        return Stage.OPEN if self.contest is None else self.contest.stage
+
+    @property
     def lacks_bots(self) -> bool:
         """Whether nothing is drawn and some bots cannot play. It is then left open, until they are mended."""
         return not self.schedule.drawn and bool(self.schedule.tournament.unbuilt)
@@ -214,10 +218,13 @@ class TournamentRun:
         """Have this called as bots are copied, built and started before play."""
         self._launcher.on_progress = progress
 
-    def take_ratings(self, rows: Sequence[Mapping[str, Any]]) -> None:
+    async def take_ratings(self, reply: RatingsReply) -> None:
         """Go by this table from now on."""
+        rows = reply.rows
         self._shared.metrics.rated(self.schedule.tournament, rows)
         self.ratings = {it["bot"]: None if it["elo"] is None else (it["elo"], it["low"], it["high"]) for it in rows}
+        if self.contest is not None:
+            await self.contest.note_ratings(reply)
 
     async def over(self) -> None:
         """Return once `play` has."""
@@ -252,6 +259,9 @@ class TournamentRun:
             async with self._deadline:
                 await preparation.prepare(self.schedule, self._launcher, self.field_lock)
                 self._is_prepared = True
+                if self.contest is not None and not self._stopping:
+                    self._checking = asyncio.create_task(self.contest.run())
+                    self._checking.add_done_callback(self._stop_if_failed)
                 await self._play_to_the_end()
         except TimeoutError:
             if not self._deadline.expired():
@@ -262,6 +272,21 @@ class TournamentRun:
             self._is_playing = False
             if rating is not None:
                 rating.cancel()
+
+    def _stop_if_failed(self, task: "asyncio.Task[None]") -> None:
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            self._scheduler.fail(error)
+
+    async def _enter_upload(self, bot: Entrant) -> str | None:
+        """Make it its team's bot, or return why it cannot be."""
+        async with self.field_lock:
+            if bot.name in self.schedule.kept_out:
+                return "the organiser has taken the team out"
+            try:
+                await self.enter(with_entrants(self.schedule.tournament, [bot]), bot, self.sandbox)
+            except (SetupError, TournamentFileError) as error:
+                return str(error)
+        return None
 
     async def _play_to_the_end(self) -> None:
         known = len(self.schedule.rulings)
@@ -290,11 +315,12 @@ class TournamentRun:
             async with self._queue.seated(pairing.number, pairing.bots, may_travel=may_travel) as seating:
                 by_name = {bot.name: bot for bot in self.schedule.tournament.bots}
                 entrants = [by_name[name] for name in pairing.bots]
-                if workers is not None and seating.worker is not None:
-                    forfeits = [seat if isinstance(seat, Fault) else None for seat in seating.seats]
-                    record = await workers.play(seating.worker, pairing, entrants, forfeits)
-                else:
-                    record = await self._host.play(pairing, entrants, seating.seats)
+                with self._shared.playing(entrants):
+                    if workers is not None and seating.worker is not None:
+                        forfeits = [seat if isinstance(seat, Fault) else None for seat in seating.seats]
+                        record = await workers.play(seating.worker, pairing, entrants, forfeits)
+                    else:
+                        record = await self._host.play(pairing, entrants, seating.seats)
         # A crash may be the first sign of a shutdown. A worker has waited to see for itself.
         if seating.worker is None and any(it.kind is FaultKind.CRASHED for seat in record.seats for it in seat.faults):
             await asyncio.sleep(launcher.DOUBT)
@@ -320,7 +346,7 @@ class TournamentRun:
             await asyncio.sleep(LOOK_SECONDS)
             if fit.is_stale(count := self.schedule.played, began := time.monotonic()):
                 with contextlib.suppress(StoreError):
-                    self.take_ratings((await self._shared.ratings.rate(self.schedule.id)).rows)
+                    await self.take_ratings(await self._shared.ratings.rate(self.schedule.id))
                     # The first includes the start of the process.
                     fit = LastFit(count, time.monotonic(), time.monotonic() - began if fit.matches else 0.0)
 
@@ -335,7 +361,9 @@ class TournamentRun:
             activity = Activity.PREPARING
         else:
             activity = Activity.WAITING if not running and self._has_to_wait() else Activity.PLAYING
-        return Status(activity, running, len(self.schedule.pending) - running)
+        queue = self.contest and self.contest.queue
+        checks = (len(queue.places), queue.longest_wait) if queue else (0, 0.0)
+        return Status(activity, running, len(self.schedule.pending) - running, *checks)
 
     def _has_to_wait(self) -> bool:
         """With no match running, return whether that is for want of bots, or of cores that other tournaments have."""

@@ -10,10 +10,11 @@ import structlog
 from hustings_service.concurrency import Notifier
 from hustings_service.store_thread import StoreThread
 from hustings_tournament.formats import History
+from hustings_tournament.formats.versions import latest_versions
 from hustings_tournament.records import MatchRecord, Pairing
 from hustings_tournament.rulings import Ruling, RulingsInForce
 from hustings_tournament.secret import Secret
-from hustings_tournament.store import Store, StoredTournament, TournamentState
+from hustings_tournament.store import Store, StoredTournament, SubmissionState, TournamentState
 from hustings_tournament.stored_matches import HistoryReader
 from hustings_tournament.tournament import Tournament
 
@@ -52,6 +53,14 @@ class StoredSchedule:
         self.pending = {it.number: it for it in pairings if it.number not in done and it.period in self.secrets}
         self.period, self.period_began = periods[-1].number, periods[-1].began
         self.secret = periods[-1].secret
+        uploads = (bot for bot in self.tournament.bots if bot.upload is not None)
+        played_as = latest_versions(history.summaries) if self.tournament.submissions else {}
+        self.untried = {bot.name: None for bot in uploads if played_as.get(bot.name) != bot.version("")}
+        """The uploads that have not been drawn since they became their teams' bots, earliest first."""
+        self.unchecked = [it for it in store.submissions(self.id) if it.state is SubmissionState.WAITING]
+        """The submissions that were waiting when this was read."""
+        self.played_on = float(store.setting(self._played_on_key) or 0)
+        """The seconds for which a contest's frozen bots have played."""
         self._store_thread = store_thread
         self._attempt = store.next_attempt(self.id) if not self.has_ended else 0
         self.changed = Notifier()
@@ -91,6 +100,8 @@ class StoredSchedule:
         pairings = [it if it.period == self.period else dataclasses.replace(it, period=self.period) for it in pairings]
         await self._store_thread.call_with_retry(lambda store: store.add_pairings(self.id, pairings))
         self._note(pairings)
+        for bot in pairings[0].bots if self.untried else ():
+            self.untried.pop(bot, None)
         self.pending.update((it.number, it) for it in pairings)
         return pairings
 
@@ -174,6 +185,17 @@ class StoredSchedule:
         await self._store_thread.call(write)
         self.tournament, self.withdrawn = tournament, withdrawn
         self.changed.notify()
+
+    async def note_played_on(self, seconds: float) -> None:
+        """Change `played_on`."""
+        await self._store_thread.call(lambda store: store.set_setting(self._played_on_key, str(seconds)))
+        self.played_on = seconds
+
+    @property
+    def _played_on_key(self) -> str:
+        """It names the deadline, so that the count begins again if that is moved."""
+        rules = self.tournament.submissions
+        return f"seconds played in {self.tournament.name} since {rules and rules.closes}"
 
     def _note(self, pairings: Sequence[Pairing]) -> None:
         for pairing in pairings:

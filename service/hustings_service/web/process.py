@@ -1,21 +1,24 @@
 """The process that answers at the server's HTTP address, as the runner holds it.
 
-It asks the runner one question at a time. So nothing queues up here when it falls behind, and the runner's work does
-not depend on how many people are looking.
+It asks the runner for news at a pace of its own, so the runner's work does not depend on how many people are looking.
+What a team does on its page comes here as a question too. Each has a number, so a slow one holds up no other.
 """
 
 import asyncio
 import contextlib
+import inspect
 import selectors
 import socket
 import sys
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import structlog
 
+from hustings_service.api.messages import entrants_refusal
 from hustings_service.launch.child import Child, ChildEndedError
 
 LAST_LOOK_SECONDS = 3.0
@@ -32,7 +35,7 @@ class SiteProcess:
     def __init__(
         self, listener: socket.socket, settings: Mapping[str, Any], answers: Mapping[str, Callable[..., Any]]
     ) -> None:
-        """`settings` are those of `site.application.serve`. Each of `answers` is called on the event loop, by name."""
+        """`settings` are those of `site.application.serve`. Each of `answers` is called or awaited, by name."""
         self.was_visited = False
         self._listener, self._settings = listener, settings
         self._answers: dict[str, Callable[..., Any]] = {
@@ -98,21 +101,36 @@ class SiteProcess:
         except OSError as error:
             return str(error)
         self.was_visited = True
+        # The pipe may be full, and the event loop must not wait for that.
+        sender = ThreadPoolExecutor(1, thread_name_prefix="hustings pages")
+
+        async def answer(number: int, question: str, arguments: Mapping[str, Any]) -> None:
+            reply = await self._answer(question, arguments)
+            with contextlib.suppress(RuntimeError):  # The process has ended.
+                sender.submit(process.send, (number, *reply))
+
         try:
             if sys.platform == "win32":
                 process.send((listener.share(process.pid), self._settings))
             else:
                 process.send((listener.fileno(), self._settings))
             while True:
-                process.send(asyncio.run_coroutine_threadsafe(self._answer(*process.receive()), loop).result())
+                asyncio.run_coroutine_threadsafe(answer(*process.receive()), loop)
         except (ChildEndedError, OSError, ValueError) as ending:
             return str(ending)
         finally:
             process.close()
+            sender.shutdown(cancel_futures=True)
             self._process, self._has_audience = None, False
 
-    async def _answer(self, question: str, arguments: Mapping[str, Any]) -> Any:
-        return self._answers[question](**arguments)
+    async def _answer(self, question: str, arguments: Mapping[str, Any]) -> tuple[tuple[str, str] | None, Any]:
+        """Return `None` and the answer, or else the name of a status with its words."""
+        try:
+            answer = self._answers[question](**arguments)
+            return None, await answer if inspect.isawaitable(answer) else answer
+        except Exception as error:
+            refusal = entrants_refusal(error)
+            return (refusal.code.name, refusal.detail), None
 
     def _note_audience(self, present: bool) -> None:
         self._has_audience = present

@@ -4,16 +4,21 @@ import contextlib
 import os
 import socket
 import ssl
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import grpc
 
 from hustings.textfile import FileError
 from hustings_api.channel import Endpoint, split_address
 from hustings_api.settings import BOT_FILE, PREFIX, read_settings, write_settings
-from hustings_api.v1.arena_pb2 import SignUpRequest
+from hustings_api.v1.arena_pb2 import ReplaceTokenRequest, SignUpRequest
 from hustings_api.v1.arena_pb2_grpc import ArenaStub
 from hustings_api.v1.records_pb2 import GetOwnBotRequest
 from hustings_api.v1.records_pb2_grpc import RecordsStub
+from hustings_api.v1.submissions_pb2 import ListSubmissionsRequest
+from hustings_api.v1.submissions_pb2_grpc import SubmissionsStub
+from hustings_api.v1.tournaments_pb2 import TOURNAMENT_STATE_CANCELLED, TOURNAMENT_STATE_FINISHED
 from hustings_service.arena.certificates import OWN_NAME, fingerprint
 from hustings_service.arena.tokens import new_token
 from hustings_service.errors import PlayError, SetupError
@@ -95,12 +100,7 @@ def saved_token(folder: Path) -> tuple[str, str | None] | None:
 
 def sign_up(server: TrustedServer, words: str, name: str, folder: Path) -> str:
     """Return the team's new token. It is on the disk before it is sent, so that trying again is the same request."""
-    _make_room(folder)
-    pending: dict[str, str] = {}
-    with contextlib.suppress(FileError):
-        pending = read_settings(folder / _PENDING)
-    token = (pending.get("ADDRESS") == server.address and pending.get("TOKEN")) or new_token()[0]
-    write_settings(folder / _PENDING, {"ADDRESS": server.address, "TOKEN": token})
+    token = _pending_token(server.address, folder)
     with server.endpoint(token).open() as channel:
         stub = ArenaStub(channel)  # type: ignore[no-untyped-call]
         stub.SignUp(SignUpRequest(code=words, name=name, token=token), timeout=PATIENCE)
@@ -108,12 +108,43 @@ def sign_up(server: TrustedServer, words: str, name: str, folder: Path) -> str:
 
 
 def introduce(server: TrustedServer, token: str) -> tuple[str, list[str]]:
-    """Return whose the token is, and that bot's tournaments. Raises `grpc.RpcError`."""
+    """Return whose the token is, and that bot's tournaments, less any that have ended if it has others."""
     endpoint = server.endpoint(token)
     with endpoint.open() as channel:
         stub = RecordsStub(channel)  # type: ignore[no-untyped-call]
         answer = stub.GetOwnBot(GetOwnBotRequest(), metadata=endpoint.metadata, timeout=PATIENCE)
-    return answer.bot, [tournament.name for tournament in answer.tournaments]
+    open_ones = [
+        it for it in answer.tournaments if it.state not in (TOURNAMENT_STATE_CANCELLED, TOURNAMENT_STATE_FINISHED)
+    ]
+    return answer.bot, [it.name for it in open_ones] or [f"{it.name} (which has ended)" for it in answer.tournaments]
+
+
+def takes_code(server: TrustedServer, token: str) -> bool:
+    """Return whether the server has a ladder that would take that team's code now."""
+    endpoint = server.endpoint(token)
+    with contextlib.suppress(grpc.RpcError), endpoint.open() as channel:
+        stub = SubmissionsStub(channel)  # type: ignore[no-untyped-call]
+        return not stub.ListSubmissions(ListSubmissionsRequest(), metadata=endpoint.metadata, timeout=PATIENCE).refusal
+    return False
+
+
+def replace_token(endpoint: Endpoint, folder: Path) -> tuple[str, bool]:
+    """Return the new token, and whether it has been saved in the folder, as it is if the old one was there."""
+    token = _pending_token(endpoint.address, folder)
+    request = ReplaceTokenRequest(token=token)
+    with endpoint.open() as channel:
+        stub = ArenaStub(channel)  # type: ignore[no-untyped-call]
+        try:
+            stub.ReplaceToken(request, metadata=endpoint.metadata, timeout=PATIENCE)
+        except grpc.RpcError as error:
+            if error.code() is not grpc.StatusCode.UNAUTHENTICATED:
+                raise
+            # An earlier try may have gone through, and its answer been lost.
+            stub.ReplaceToken(request, metadata=replace(endpoint, token=token).metadata, timeout=PATIENCE)
+    if is_saved := (saved := saved_token(folder)) is not None and saved[0] == endpoint.token:
+        write_settings(folder / BOT_FILE, read_settings(folder / BOT_FILE) | {"TOKEN": token})
+    (folder / _PENDING).unlink()
+    return token, is_saved
 
 
 def save(server: TrustedServer, token: str, folder: Path) -> Path | None:
@@ -133,6 +164,17 @@ def save(server: TrustedServer, token: str, folder: Path) -> Path | None:
     write_settings(folder / BOT_FILE, settings | ({"TLS_NAME": server.name} if server.name else {}))
     (folder / _PENDING).unlink(missing_ok=True)
     return aside
+
+
+def _pending_token(address: str, folder: Path) -> str:
+    """Return a new token for that server, or the one from a request whose answer never came."""
+    _make_room(folder)
+    pending: dict[str, str] = {}
+    with contextlib.suppress(FileError):
+        pending = read_settings(folder / _PENDING)
+    token = (pending.get("ADDRESS") == address and pending.get("TOKEN")) or new_token()[0]
+    write_settings(folder / _PENDING, {"ADDRESS": address, "TOKEN": token})
+    return token
 
 
 def _make_room(folder: Path) -> None:

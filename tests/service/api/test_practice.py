@@ -85,8 +85,9 @@ async def test_a_wait_that_goes_on_too_long_ends_and_leaves_the_lobby_as_it_was(
         await entrants.sign_up("red")
         token, lobby = await connected(admin, "red"), admin.rig.service.shared.lobby
         lobby.hold(True)
+        queues = list(lobby.queues)
         assert (await refusal(entrants.practice(token)))[0] == "DEADLINE_EXCEEDED"
-        assert len(lobby.queues) == 1
+        assert lobby.queues == queues
         waiting = asyncio.ensure_future(refusal(entrants.practice(token)))
         monkeypatch.setattr(practice, "LONGEST_WAIT", 60)
         await until(lambda: len(lobby.queues) == 2)

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from hustings_service.access.join_code import JoinCode
-from hustings_service.api.sign_ups import _network_of
+from hustings_service.api.sign_ups import _network_of, host_of
 from hustings_service.arena.tokens import new_token
 from hustings_service.rate_limit import RateLimiter
 from tests.service.api.calls import event
@@ -120,7 +120,7 @@ def test_a_rate_limit_comes_back_with_time_for_each_key_and_forgets_those_that_a
     ],
 )
 def test_wrong_codes_are_counted_by_what_a_caller_cannot_change(peer, network):
-    assert _network_of(peer) == network
+    assert _network_of(host_of(peer)) == network
 
 
 def test_a_code_is_read_as_people_copy_it_from_a_slide():

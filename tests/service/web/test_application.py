@@ -5,7 +5,7 @@ import socket
 
 from hustings_service.web.hosting import hosted
 from hustings_service.web.site import tracker
-from hustings_service.web.site.application import Scrapes, application
+from hustings_service.web.site.application import application
 from hustings_tournament.store import Store
 from tests.service.rig import until
 from tests.service.web.events import enter, get, play, walk
@@ -18,7 +18,7 @@ async def test_every_link_is_answered_and_a_held_match_is_not(tmp_path, monkeypa
         play(store, stored := enter(store, ["ada", "bob"], format="knockout", hold=True))
         store.reveal(stored.id, [1])
         top = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        async with hosted(application(room, Scrapes(QuietRunner()), tmp_path), listener):
+        async with hosted(application(room, QuietRunner(), tmp_path), listener):
             found = await asyncio.to_thread(walk, f"{top}t/cup/")
             held = [await asyncio.to_thread(get, f"{top}t/cup/matches/2{end}") for end in ("", ".json.gz")]
         monkeypatch.setattr(tracker, "IDLE_SECONDS", 0)

@@ -13,7 +13,7 @@ from hustings import Replay
 from hustings_service.cli.app import app
 from hustings_service.web.hosting import hosted
 from hustings_service.web.site import replay_list, tracker
-from hustings_service.web.site.application import Scrapes, application
+from hustings_service.web.site.application import application
 from hustings_service.web.site.export import write_site
 from hustings_service.workbench import fetch as fetching
 from hustings_tournament.appeals.decisions import RulingMaker
@@ -40,7 +40,7 @@ def store(tmp_path, monkeypatch):
 async def server(store, tmp_path, monkeypatch):
     room = tracker.SnapshotTracker(str(tmp_path / "hustings.db"), QuietRunner(), None)
     with room.store, socket.create_server(("127.0.0.1", 0)) as listener:
-        async with hosted(application(room, Scrapes(QuietRunner()), tmp_path), listener):
+        async with hosted(application(room, QuietRunner(), tmp_path), listener):
             yield f"127.0.0.1:{listener.getsockname()[1]}"
         monkeypatch.setattr(tracker, "IDLE_SECONDS", 0)
         await until(lambda: not room._tasks)

@@ -5,6 +5,7 @@ import os
 import psutil
 import pytest
 
+from hustings_service.web.entry import Entry
 from hustings_service.web.site import tracker
 from hustings_tournament.store import Store
 from tests.service.rig import until
@@ -12,8 +13,8 @@ from tests.service.web.events import enter, play
 
 
 class QuietRunner:
-    def ask(self, question, **arguments):
-        return {"played": [], "connected": [], "matches": [], "moves": {}}
+    async def ask(self, question, **arguments):
+        return {"played": [], "connected": [], "matches": [], "moves": {}, "entry": Entry()}
 
 
 async def test_only_the_latest_tournaments_to_be_left_keep_their_results(tmp_path, monkeypatch):
@@ -39,8 +40,8 @@ async def test_only_the_latest_tournaments_to_be_left_keep_their_results(tmp_pat
 
 
 class RunnerWithAda:
-    def ask(self, question, **arguments):
-        return {"played": [1], "connected": ["ada"], "matches": [], "moves": {}}
+    async def ask(self, question, **arguments):
+        return {"played": [1], "connected": ["ada"], "matches": [], "moves": {}, "entry": Entry()}
 
 
 @pytest.mark.parametrize(("hold", "connected"), [(False, {"ada"}), (True, None)])

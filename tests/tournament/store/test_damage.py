@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hustings_tournament import read_matches
-from hustings_tournament.store import DamageError, Store, sqlite
+from hustings_tournament.store import DamageError, Store, migrations, sqlite
 from tests.tournament.samples import walkover
 from tests.tournament.store.rig import frozen_at, interrupted_at, sql
 
@@ -63,7 +63,7 @@ def test_a_file_that_has_lost_everything_is_not_taken_for_a_new_store(path):
     ],
 )
 def test_a_row_that_is_lost_or_changed_is_damage(place, change):
-    frozen_at(place, "0004")
+    frozen_at(place, migrations.LATEST)
     sql(place, change)
     assert_damaged(place)
 

@@ -13,10 +13,12 @@ from hustings_tournament.json_values import from_json, to_json
 from hustings_tournament.records import FaultKind, Note
 from hustings_tournament.rulings import RulingKind
 from hustings_tournament.store import (
+    Origin,
     RefusalError,
     Store,
     StoredToken,
     StoreError,
+    SubmissionState,
     TokenKind,
     TournamentState,
     changes,
@@ -96,6 +98,8 @@ def test_a_stored_definition_loses_no_key():
     [
         (TournamentState, "running paused cancelled finished"),
         (TokenKind, "issued sign-up read-only"),
+        (SubmissionState, "waiting passed failed"),
+        (Origin, "upload restore season"),
         (FaultKind, "late illegal missing not_ready absent crashed protocol"),
         (RulingKind, "void rematch disqualify reverse"),
     ],
@@ -135,6 +139,10 @@ def test_a_store_of_each_format_opens_whole(version, opening, place, tmp_path):
         assert store.match(ladder.id, 1).node == ("far-1 (0a1b2c3d)" if version >= "0003" else None)
         times = [seat.cpu_seconds for seat in store.match(cup.id, 1).seats]
         assert times == [1.27 if version >= "0004" else None, None]
+        handed_in = [(it.bot, it.number, it.version, it.state, it.rating) for it in store.submissions(ladder.id)]
+        if version >= "0005":
+            assert handed_in == [("Zoë", 1, 1, "passed", (12, -30, 54, 6)), ("Zoë", 2, 1, "waiting", (12, -30, 54, 6))]
+            assert store.submission_log(1) == "déjà bâti"
         for stored in (cup, ladder):
             assert changes(stored, stored.tournament) == []
             export(store, stored, tmp_path / str(stored.id))

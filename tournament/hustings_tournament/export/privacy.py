@@ -10,7 +10,7 @@ from hustings_tournament.tournament import Entrant, Tournament
 
 WITHHELD = "withheld"
 _LIMITS = ("clock", "start", "absent", "memory", "processes", "sandbox", "network", "simulator")
-_PUBLIC = ("kind", "builtin", "protocol", "content_hash", "did_build", "joined", "entry", *_LIMITS)
+_PUBLIC = ("kind", "builtin", "protocol", "content_hash", "did_build", "joined", "entry", "upload", *_LIMITS)
 """Of an entrant's fields. One that is added later stays private until it is listed here."""
 
 

@@ -71,6 +71,14 @@ def by_version(
     return renamed, versions
 
 
+def latest_versions(summaries: Iterable[MatchSummary]) -> dict[str, str]:
+    """The version that each bot's row is for."""
+    latest: dict[str, str] = {}
+    for match in sorted(summaries, key=attrgetter("number")):
+        _versions(match, latest)
+    return latest
+
+
 def _origins(tables: Iterable[Sequence[_Label]]) -> dict[_Label, tuple[_Label | None, int]]:
     """For each version as it appears, the one that played before it, and the matches since its bot had a new one."""
     origins: dict[_Label, tuple[_Label | None, int]] = {}

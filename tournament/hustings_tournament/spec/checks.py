@@ -5,6 +5,8 @@ import math
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from typing import Any
 
 from hustings.errors import hint, quote
@@ -15,6 +17,7 @@ from hustings_tournament.names import check_name
 LARGEST_PARAMS = 16 * 1024
 """Bytes, as JSON. They are sent and stored with every match."""
 DEEPEST_PARAMS = 16
+LONGEST_PASSAGE = 20_000
 
 _SIZE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*([kmg]i?b)")
 _BYTES = {"kb": 10**3, "kib": 2**10, "mb": 10**6, "gb": 10**9, "mib": 2**20, "gib": 2**30}
@@ -32,6 +35,28 @@ def text(value: object) -> str:
     if re.search("[\ud800-\udc7f\udd00-\udfff]", value):
         raise ValueError(f"holds half of a character: {value!a}")
     return value
+
+
+def passage(value: object) -> str:
+    """Text of any number of lines."""
+    if not isinstance(value, str) or len(value) > LONGEST_PASSAGE:
+        raise ValueError(f'must be text of up to {LONGEST_PASSAGE:,} characters; several lines go between """')
+    for line in filter(str.strip, value.replace("\t", " ").splitlines()):
+        text(line)
+    return value
+
+
+def moment(value: object) -> datetime:
+    """A date and a time with its zone, in quotes or not, as UTC."""
+    with suppress(ValueError, OverflowError):
+        given = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
+        if isinstance(given, datetime) and given.tzinfo is not None:
+            return given.astimezone(UTC)
+    written = value.isoformat() if isinstance(value, date) else quote(value)
+    raise ValueError(
+        f"must be a date and a time with its zone, such as 2030-06-30T18:00:00Z for UTC or "
+        f"2030-06-30T18:00:00+02:00, not {written}"
+    )
 
 
 def flag(value: object) -> bool:

@@ -28,7 +28,7 @@ def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Pat
     original, protocol = None, bot.protocol
     own = _with_times(shared, bot.clock)
     with within(f"bot {quote(bot.name)}"):
-        _check_clock(own)
+        check_clock(own)
         if bot.builtin:
             _check_builtin("builtin", bot.builtin, game)
         if bot.command:
@@ -69,7 +69,7 @@ def entrant(bot: BotTable, shared: Shared, game: hustings.Game[Any], folder: Pat
 
 def submitted(submission: Submission, shared: Shared) -> Entrant:
     """The bot that `folders` enters. What is wrong with it is found when it is copied, and stops no other."""
-    _check_clock(shared)
+    check_clock(shared)
     return Entrant(
         name=submission.name,
         kind="folder",
@@ -86,6 +86,18 @@ def submitted(submission: Submission, shared: Shared) -> Entrant:
     )
 
 
+def uploaded(team: str, upload: int, content_hash: str, copy: Path, shared: Shared) -> Entrant:
+    """The bot that a team has handed in through the server. No key of the file takes it out of the sandbox."""
+    bot = submitted(Submission(team, "", copy), replace(shared, wrapper=()))
+    return replace(bot, submission=None, content_hash=content_hash, upload=upload, sandbox="bubblewrap", joined=True)
+
+
+def under_limits(bot: Entrant, shared: Shared) -> Entrant:
+    """The bot with the times and the caps that the top of a file gives, in place of any that it had."""
+    bot = replace(bot, clock=shared.clock, start=shared.start, absent=shared.absent)
+    return bot if bot.kind == "remote" else replace(bot, memory=shared.memory, processes=shared.processes)
+
+
 def filler(builtin: str, others: Sequence[BotTable], game: hustings.Game[Any]) -> BotTable:
     """The bot that `fill` asks for. It has the built-in's name, unless another bot has taken that."""
     _check_builtin("fill", builtin, game)
@@ -93,9 +105,9 @@ def filler(builtin: str, others: Sequence[BotTable], game: hustings.Game[Any]) -
     return BotTable(name=f"{builtin} (fill)" if taken else builtin, builtin=builtin)
 
 
-def check_names(names: Sequence[str]) -> None:
-    """Refuses too many bots, and two that could be taken for each other."""
-    if len(names) > MOST_BOTS:
+def check_names(names: Sequence[str], uploads: int = 0) -> None:
+    """Refuses too many bots, of which so many are uploads, and two that could be taken for each other."""
+    if len(names) - uploads > MOST_BOTS:
         raise TournamentFileError(f"bots: there are {len(names):,}, and the limit is {MOST_BOTS:,}")
     taken: dict[str, str] = {}
     for name in names:
@@ -119,6 +131,7 @@ def refuse_commands(file: TournamentFile, *, edition_given: bool = False) -> Non
     advice = "use remote or built-in bots, or name the file on the server's command line"
     asked += [key for key in ("wrapper", "folders", "mounts") if getattr(file, key)]
     asked += ["builds.packages"] if file.builds.packages else []
+    asked += ["builds.network, with [submissions],"] if file.builds.network and file.submissions else []
     if not asked and file.edition and not edition_given:
         asked, advice = ["edition, as a path,"], "send the edition's content"
     if asked:
@@ -130,7 +143,8 @@ def _check_builtin(key: str, builtin: str, game: hustings.Game[Any]) -> None:
         raise TournamentFileError(f"{key} cannot be {quote(builtin)}; {hint(builtin, builtin_names(game))}")
 
 
-def _check_clock(own: Shared) -> None:
+def check_clock(own: Shared) -> None:
+    """Refuses one on which no move could be made."""
     if not own.clock.move and not own.clock.bank:
         raise TournamentFileError('clock.move and clock.bank are both "0s", so every move would be late; raise one')
 

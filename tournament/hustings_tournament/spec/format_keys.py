@@ -8,7 +8,7 @@ from hustings.errors import hint, quote
 from hustings_tournament.formats import MOST_MATCHES, count_matches, seeded
 from hustings_tournament.names import name_key
 from hustings_tournament.spec.tables import TournamentFile
-from hustings_tournament.tournament import ONE_ROUND_FORMATS, Format, Tournament, TournamentFileError
+from hustings_tournament.tournament import ONE_ROUND_FORMATS, Format, Submissions, Tournament, TournamentFileError
 
 DEFAULT_PERIOD = 3600.0
 
@@ -21,6 +21,7 @@ _OWNERS: dict[str, tuple[Format, ...]] = {
     "advance": ("knockout",),
     "period": ("ladder",),
     "matches": ("ladder",),
+    "submissions": ("ladder",),
 }
 
 
@@ -38,7 +39,9 @@ def with_format(tournament: Tournament, file: TournamentFile) -> Tournament:
                 f'{key} is only for format = {formats}, and the format is "{file.format}"; remove it, or change that'
             )
     if file.format == "ladder":
-        return replace(tournament, period=file.period or DEFAULT_PERIOD, matches=file.matches)
+        given = {key: value for key, value in file.submissions or () if value is not None}
+        rules = Submissions(**given) if file.submissions else None
+        return replace(tournament, period=file.period or DEFAULT_PERIOD, matches=file.matches, submissions=rules)
 
     bots, seats = len(tournament.contenders), tournament.players
     if tournament.fill and not bots:

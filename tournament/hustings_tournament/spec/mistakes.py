@@ -8,7 +8,15 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from hustings.errors import hint, quote
-from hustings_tournament.spec.tables import BotFile, BotTable, BuildsTable, ClockTable, TomlTable, TournamentFile
+from hustings_tournament.spec.tables import (
+    BotFile,
+    BotTable,
+    BuildsTable,
+    ClockTable,
+    SubmissionsTable,
+    TomlTable,
+    TournamentFile,
+)
 from hustings_tournament.tournament import TournamentFileError
 
 _T = TypeVar("_T", bound=TomlTable)
@@ -20,6 +28,7 @@ _HOMES: dict[type[TomlTable], str] = {
     ClockTable: "under [clock], or in a bot's own clock = { ... }",
     BotTable: "under a [[bots]] header in the tournament file",
     BuildsTable: "under [builds] in the tournament file",
+    SubmissionsTable: "under [submissions] in the tournament file",
 }
 
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,28 @@ from hustings_tournament.elo import Anchor
 from hustings_tournament.formats import LARGEST_TABLE
 from hustings_tournament.names import name_key
 from hustings_tournament.spec.disk import existing_folder, find_edition, is_edition_name, read_file
-from hustings_tournament.spec.entrants import check_names, entrant, filler, refuse_commands, shared_by, submitted
+from hustings_tournament.spec.entrants import (
+    check_clock,
+    check_names,
+    entrant,
+    filler,
+    refuse_commands,
+    shared_by,
+    submitted,
+)
 from hustings_tournament.spec.format_keys import check_length, default_deals, named_bots, with_format
 from hustings_tournament.spec.mistakes import validate, within
 from hustings_tournament.spec.submissions import find_submissions
 from hustings_tournament.spec.tables import BuildsTable, TournamentFile
-from hustings_tournament.tournament import OPEN_FORMATS, SCORING, USUAL_INDEX, Builds, Tournament, TournamentFileError
+from hustings_tournament.tournament import (
+    OPEN_FORMATS,
+    SCORING,
+    USUAL_INDEX,
+    Builds,
+    Entrant,
+    Tournament,
+    TournamentFileError,
+)
 
 
 def read_tournament(path: str | os.PathLike[str], *, edition: str | Path | None = None) -> Tournament:
@@ -97,6 +113,7 @@ def parse_tournament(
             baselines=named_bots("baselines", file.baselines, names),
             fresh_process=file.fresh_process,
             hold=file.hold,
+            about=file.about,
             max_crashes=file.max_crashes,
             anchor=_anchor(file, names),
             fill=names[-1] if file.fill else None,
@@ -106,6 +123,8 @@ def parse_tournament(
         # Who will join a ladder is not known.
         if file.duplicate is None and file.seed is None and file.format != "ladder" and not tournament.could_remember:
             tournament = replace(tournament, duplicate=True, duplicate_while_safe=True)
+        if file.submissions:
+            check_clock(shared)
         tournament = with_format(tournament, file)
         check_length(tournament)
     return tournament
@@ -127,19 +146,29 @@ def with_bot(
     with within(tournament.name):
         if not allow_commands:
             refuse_commands(file)
-        name, contenders = file.bots[0].name, tournament.contenders
-        replaces = tournament.format == "ladder" and name in contenders
-        if tournament.fill and name_key(name) == name_key(tournament.fill):
-            raise TournamentFileError(f"bot {quote(name)}: name belongs to the bot that fills seats; choose another")
-        if not replaces:
-            check_names([*(bot.name for bot in tournament.bots), name])
-        place = contenders.index(name) if replaces else len(contenders)
         new = entrant(file.bots[0], tournament.shared, tournament.load_game(), folder)
-        new = replace(new, joined=True, entry=tournament.bots[place].entry + 1 if replaces else 1)
-        joined = replace(tournament, bots=(*tournament.bots[:place], new, *tournament.bots[place + replaces :]))
-        if joined.duplicate_while_safe and joined.could_remember:
-            joined = replace(joined, duplicate=False, duplicate_while_safe=False)
-        check_length(joined)
+        earlier = next((bot.entry for bot in tournament.bots if bot.name == new.name), 0)
+        return with_entrants(tournament, [replace(new, joined=True, entry=earlier + 1)])
+
+
+def with_entrants(tournament: Tournament, new: Sequence[Entrant]) -> Tournament:
+    """The tournament with these bots too, as `with_bot` has it."""
+    field = {bot.name: bot for bot in tournament.bots if bot.name != tournament.fill}
+    names = [bot.name for bot in tournament.bots]
+    for bot in new:
+        if tournament.fill and name_key(bot.name) == name_key(tournament.fill):
+            raise TournamentFileError(
+                f"bot {quote(bot.name)}: name belongs to the bot that fills seats; choose another"
+            )
+        if tournament.format != "ladder" or bot.name not in field:
+            names.append(bot.name)
+        field[bot.name] = bot
+    if len(names) > len(tournament.bots):
+        check_names(names, uploads=sum(bot.upload is not None for bot in field.values()))
+    joined = replace(tournament, bots=(*field.values(), *tournament.bots[len(tournament.contenders) :]))
+    if joined.duplicate_while_safe and joined.could_remember:
+        joined = replace(joined, duplicate=False, duplicate_while_safe=False)
+    check_length(joined)
     return joined
 
 

@@ -3,6 +3,7 @@
 A field's first example is shown to whoever leaves that key out.
 """
 
+from datetime import datetime
 from typing import Annotated, Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
@@ -13,6 +14,7 @@ from hustings_tournament.spec import checks, commands
 from hustings_tournament.tournament import DEFAULT_MAX_CRASHES, USUAL_INDEX, BotProtocol, Format, Kind, SandboxKind
 
 MOST_BOTS = 1000
+"""Uploads are not counted, since the server limits its teams."""
 
 Name = Annotated[str, PlainValidator(check_name)]
 Text = Annotated[str, PlainValidator(checks.text)]
@@ -59,6 +61,28 @@ class BuildsTable(TomlTable):
     packages: Annotated[tuple[str, ...], PlainValidator(checks.paths(USUAL_INDEX))] = ()
     unpacked: Size | None = None
     files: Annotated[int, PlainValidator(checks.whole(1, 1_000_000))] | None = None
+
+
+class SubmissionsTable(TomlTable):
+    """The `[submissions]` table. A key that is left out has the default that `Submissions` gives it."""
+
+    per_day: Annotated[int, PlainValidator(checks.whole(1, 1000))] | None = None
+    size: Size | None = None
+    disk: Size | None = None
+    trials: Annotated[int, PlainValidator(checks.whole(1, 12))] | None = None
+    closes: Annotated[datetime, PlainValidator(checks.moment)] | None = None
+    play_on: Annotated[float, PlainValidator(checks.duration("0s", "720h"))] | None = None
+    prizes: Annotated[int, PlainValidator(checks.whole(1, MOST_BOTS))] | None = None
+    knockout: Annotated[int, PlainValidator(checks.whole(2, 512))] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_deadline_for_its_ending(self) -> Self:
+        for key in ("play_on", "prizes", "knockout"):
+            if getattr(self, key) is not None and self.closes is None:
+                raise ValueError(f"has {key}, which goes only with closes; give the deadline, or remove it")
+        if self.prizes and self.knockout:
+            raise ValueError("has prizes and knockout; keep only one, since a knockout decides the prizes")
+        return self
 
 
 class AnchorTable(TomlTable):
@@ -148,6 +172,8 @@ class TournamentFile(TomlTable):
     folders: Annotated[tuple[str, ...], PlainValidator(checks.paths("submissions/*"))] = ()
     mounts: Annotated[tuple[str, ...], PlainValidator(checks.paths("~/.cargo"))] = ()
     baselines: Annotated[tuple[str, ...], PlainValidator(checks.names)] = ()
+    about: Annotated[str, PlainValidator(checks.passage)] = ""
+    submissions: SubmissionsTable | None = None
     builds: BuildsTable = BuildsTable()
     clock: ClockTable = ClockTable()
     bots: list[BotTable] = Field(default_factory=list, fail_fast=True)

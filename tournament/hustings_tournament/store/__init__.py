@@ -5,15 +5,19 @@ from hustings_tournament.store.opening import Store
 from hustings_tournament.store.settings import changes
 from hustings_tournament.store.values import (
     Mark,
+    Origin,
     Period,
     ScheduleEnd,
     StoredResult,
     StoredRun,
+    StoredSubmission,
     StoredToken,
     StoredTournament,
+    SubmissionState,
     TimedReplay,
     TokenKind,
     TournamentState,
+    VersionRating,
 )
 from hustings_tournament.store.witness import Witness
 
@@ -22,6 +26,7 @@ __all__ = [
     "DamageError",
     "Mark",
     "NoSuchMatchError",
+    "Origin",
     "Period",
     "RefusalError",
     "ScheduleEnd",
@@ -29,11 +34,14 @@ __all__ = [
     "StoreError",
     "StoredResult",
     "StoredRun",
+    "StoredSubmission",
     "StoredToken",
     "StoredTournament",
+    "SubmissionState",
     "TimedReplay",
     "TokenKind",
     "TournamentState",
+    "VersionRating",
     "Witness",
     "changes",
 ]

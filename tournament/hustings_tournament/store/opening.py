@@ -18,6 +18,7 @@ from hustings_tournament.store.queries.restoring import RestoringQueries
 from hustings_tournament.store.queries.rulings import RulingQueries
 from hustings_tournament.store.queries.schedule import ScheduleQueries
 from hustings_tournament.store.queries.server import ServerQueries
+from hustings_tournament.store.queries.submissions import SubmissionQueries
 from hustings_tournament.store.queries.tournaments import TournamentQueries
 from hustings_tournament.store.sqlite import SQLite
 from hustings_tournament.store.witness import Witness
@@ -31,7 +32,9 @@ _MEANT_FOR_A_SERVER = re.compile(
 )
 
 
-class Store(TournamentQueries, ScheduleQueries, MatchQueries, RulingQueries, ServerQueries, RestoringQueries):
+class Store(
+    TournamentQueries, ScheduleQueries, MatchQueries, RulingQueries, ServerQueries, SubmissionQueries, RestoringQueries
+):
     """A server's tournaments, matches and tokens. Any thread may use it.
 
     Each method blocks, is one transaction, and is on the disk when it returns. Any may raise `StoreError`, having done

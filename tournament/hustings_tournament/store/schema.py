@@ -190,3 +190,26 @@ replays = Table(
     Column("move_seconds", LargeBinary, nullable=False),
     Column("notes", LargeBinary),
 )
+
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("tournament_id", ForeignKey(tournaments.c.id), nullable=False),
+    Column("bot_id", ForeignKey(bots.c.id), nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("received", DateTime(timezone=True), nullable=False),
+    Column("label", Text, nullable=False),
+    Column("content_hash", Text, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("checked", DateTime(timezone=True)),
+    Column("reason", Text, nullable=False),
+    Column("kept", Boolean, nullable=False),
+    Column("build", Text),
+    Column("rating", JSON),
+    Column("log", LargeBinary, nullable=False),
+    Index(None, "tournament_id", "bot_id", "number", unique=True),
+)

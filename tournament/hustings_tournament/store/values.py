@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from hustings import Replay
 from hustings.errors import quote
@@ -65,12 +65,18 @@ class StoredTournament:
     def tournament(self) -> Tournament:
         """The tournament as it was last given, whether or not its game is installed."""
         try:
-            return from_json(Tournament, self.definition)
+            return _definition(self.definition)
         except ValueError as error:
             raise RefusalError(
                 f"the stored definition of {quote(self.name)} cannot be read ({error}); "
                 "a newer Hustings may have written it"
             ) from None
+
+
+@lru_cache(maxsize=4)
+def _definition(text: str) -> Tournament:
+    """Each call from an entrant looks at them all, and a contest's has a thousand bots."""
+    return from_json(Tournament, text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,3 +155,70 @@ class StoredToken:
     bot: str | None
     """`None` for the organiser's."""
     kind: TokenKind = TokenKind.ISSUED
+
+
+class SubmissionState(StrEnum):
+    """How far a submission has come. Of those that have passed, a team's latest is its bot."""
+
+    WAITING = "waiting"
+    PASSED = "passed"
+    FAILED = "failed"
+
+
+class Origin(StrEnum):
+    """How a submission came."""
+
+    UPLOAD = "upload"
+    RESTORE = "restore"
+    """Its team went back to an earlier one."""
+    SEASON = "season"
+    """It was carried over from an earlier ladder."""
+
+
+class VersionRating(NamedTuple):
+    """How one version of a bot stood when it was last its team's bot."""
+
+    elo: float
+    low: float
+    high: float
+    matches: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredSubmission:
+    """Some code that a team has handed in. The store gives it its `id`, `number` and `version`."""
+
+    id: int = 0
+    tournament_id: int
+    bot: str
+    number: int = 0
+    """Counts from 1, for each team in each ladder."""
+    version: int = 0
+    """The number of the team's first submission of the same code."""
+    origin: Origin
+    received: datetime
+    label: str
+    content_hash: str
+    size: int
+    """The bytes of disk that its copy takes."""
+    state: SubmissionState = SubmissionState.WAITING
+    checked: datetime | None = None
+    reason: str = ""
+    """Why it failed."""
+    kept: bool = True
+    """Whether its copy has yet to be cleared."""
+    build: str | None = None
+    """The key of its build, until that is cleared."""
+    rating: VersionRating | None = None
+
+    def again(self, tournament_id: int, origin: Origin, received: datetime) -> "StoredSubmission":
+        """Return a new submission of the same code."""
+        return StoredSubmission(
+            tournament_id=tournament_id,
+            bot=self.bot,
+            origin=origin,
+            received=received,
+            label=self.label,
+            content_hash=self.content_hash,
+            size=self.size,
+        )

@@ -21,7 +21,7 @@ def main() -> None:
 
         serve(listener, runner, **settings)
     except Exception as error:
-        runner.ask("complaint", cause=f"{type(error).__name__}: {error}")
+        runner.send((-1, "complaint", {"cause": f"{type(error).__name__}: {error}"}))
         raise
 
 

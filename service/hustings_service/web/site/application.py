@@ -1,15 +1,13 @@
-"""The HTTP server of the pages' process: its routes, and the limits on its connections."""
+"""All that the pages' process answers."""
 
 import asyncio
 import logging
 import socket
 import time
 import traceback
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
@@ -17,17 +15,23 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route, Router
 from starlette.types import ASGIApp
-from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from hustings_service.arena.certificates import Certificate
 from hustings_service.concurrency import new_loop
+from hustings_service.errors import RefusedError
 from hustings_service.launch.child import Parent
 from hustings_service.rate_limit import RateLimiter
 from hustings_service.web.probes import probe_routes
 from hustings_service.web.rendering import SecurityHeaders, render, static_files
 from hustings_service.web.site.bot_routes import BotRoutes
+from hustings_service.web.site.connections import answer_requests
+from hustings_service.web.site.owners import FormGuard, Owners
 from hustings_service.web.site.page_cache import PageCache
 from hustings_service.web.site.routes import PublicRoutes, add_slash
-from hustings_service.web.site.tracker import MOST_STREAMS, SnapshotTracker
+from hustings_service.web.site.runner import Runner
+from hustings_service.web.site.team_routes import HTTP_STATUSES, TeamRoutes
+from hustings_service.web.site.tracker import SnapshotTracker
+from hustings_service.web.site.wording import sentence
 from hustings_tournament.store import StoreError
 
 PAUSE = 0.1
@@ -35,10 +39,6 @@ PAUSE_FOR_EACH_SECOND = 20
 """So that, however many ask, the runner spends at most a twentieth of its time on it."""
 _OPEN_METRICS = "application/openmetrics-text"
 
-MOST_CONNECTIONS = 4 * MOST_STREAMS
-"""A browser with a stream open keeps a few more."""
-LARGEST_HEAD = 16 << 10
-PATIENCE_SECONDS = 15
 COMPLAINTS = 5, 60.0
 """How many go to the runner's log at once, and the seconds that earn one more."""
 
@@ -46,7 +46,7 @@ COMPLAINTS = 5, 60.0
 class Scrapes:
     """What machines ask for."""
 
-    def __init__(self, runner: Parent) -> None:
+    def __init__(self, runner: Runner) -> None:
         self._metrics, self._reasons = _Question(runner, "metrics"), _Question(runner, "reasons_not_ready")
 
     async def answer(self, request: Request) -> Response:
@@ -64,7 +64,7 @@ class Scrapes:
 class _Question:
     """A question for the runner. Those who ask at about the same time share one answer, made after they all asked."""
 
-    def __init__(self, runner: Parent, name: str) -> None:
+    def __init__(self, runner: Runner, name: str) -> None:
         self.pause = PAUSE
         self._runner, self._name, self._lock, self._answered = runner, name, asyncio.Lock(), 0.0
         self._latest: dict[tuple[str, ...], tuple[float, Any]] = {}
@@ -75,49 +75,49 @@ class _Question:
             if key not in self._latest or self._latest[key][0] <= asked:
                 await asyncio.sleep(max(0.0, self._answered + self.pause - time.monotonic()))
                 began = time.monotonic()
-                self._latest[key] = began, await asyncio.to_thread(self._runner.ask, self._name, **arguments)
+                self._latest[key] = began, await self._runner.ask(self._name, **arguments)
                 self._answered = time.monotonic()
         return self._latest[key][1]
 
 
-def serve(listener: socket.socket, runner: Parent, store: str, data: str, only: str | None) -> None:
+def serve(
+    listener: socket.socket, parent: Parent, store: str, data: str, only: str | None, certificate: Certificate | None
+) -> None:
     """Show the store's tournaments, or `only` the one of that name, until this process is ended."""
+    runner = Runner(parent)
     logging.basicConfig(level=logging.ERROR, handlers=[_Complaints(runner)])
-    config = uvicorn.Config(
-        application(SnapshotTracker(store, runner, only), Scrapes(runner), Path(data)),
-        http=_Connection,
-        ws="none",
-        lifespan="off",
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        h11_max_incomplete_event_size=LARGEST_HEAD,
-        timeout_graceful_shutdown=1,
-    )
+    app = application(SnapshotTracker(store, runner, only), runner, Path(data), certificate)
     with asyncio.Runner(loop_factory=new_loop) as loop:
-        loop.run(uvicorn.Server(config).serve([listener]))
+        loop.run(answer_requests(app, listener, certificate))
 
 
-def application(tracker: SnapshotTracker, scrapes: Scrapes, data: Path) -> ASGIApp:
+def application(
+    tracker: SnapshotTracker, runner: Runner, data: Path, certificate: Certificate | None = None
+) -> ASGIApp:
     """Return all that is answered."""
-    cache = PageCache()
-    public, bots = PublicRoutes(tracker, cache), BotRoutes(tracker, cache, data)
+    cache, scrapes, owners = PageCache(), Scrapes(runner), Owners(tracker, certificate)
+    public, bots = PublicRoutes(tracker, cache), BotRoutes(tracker, cache, owners, data)
     routes = [
         Route("/", public.home),
         Route("/metrics", scrapes.answer),
         *probe_routes(scrapes.reasons_not_ready),
         Route("/events", public.home_events),
+        *TeamRoutes(tracker, cache, owners, runner, data).routes(),
         Mount("/static", GZipMiddleware(static_files())),
         Route("/t/{tournament}", add_slash),
         Mount("/t/{tournament}", Router([*public.routes(), *bots.routes()], redirect_slashes=False)),
     ]
-    site = Starlette(routes=routes, exception_handlers={HTTPException: _sorry, StoreError: _sorry})
+    site = Starlette(
+        routes=routes, exception_handlers={HTTPException: _sorry, StoreError: _sorry, RefusedError: _sorry}
+    )
     site.router.redirect_slashes = False
-    return SecurityHeaders(site)
+    return SecurityHeaders(FormGuard(site, certificate))
 
 
 def _sorry(request: Request, error: Exception) -> Response:
-    if not isinstance(error, HTTPException):
+    if isinstance(error, RefusedError):
+        error = HTTPException(HTTP_STATUSES.get(error.code, 400), sentence(error.detail))
+    elif not isinstance(error, HTTPException):
         # Its own words name the store, which is the organiser's business.
         logging.getLogger(__name__).error("%s", error)
         error = HTTPException(503, "The results cannot be read just now.")
@@ -128,36 +128,16 @@ def _sorry(request: Request, error: Exception) -> Response:
     return HTMLResponse(page, error.status_code, {"cache-control": "no-store", **(error.headers or {})})
 
 
-class _Connection(H11Protocol):
-    """A connection with the limits that uvicorn lacks: on how many there are, and how long a request may take."""
-
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        if len(self.connections) > MOST_CONNECTIONS:
-            transport.abort()
-        else:
-            self._drop_if_stuck(None, was_waiting=False)
-
-    def _drop_if_stuck(self, before: object, was_waiting: bool) -> None:
-        """A client is stuck if two looks find the same request waiting for it to send or to read."""
-        cycle = self.cycle
-        is_waiting = cycle is None or cycle.response_complete or cycle.more_body or self.flow.write_paused
-        if was_waiting and is_waiting and cycle is before:
-            self.transport.abort()
-        elif self in self.connections:
-            self.loop.call_later(PATIENCE_SECONDS, self._drop_if_stuck, cycle, is_waiting)
-
-
 class _Complaints(logging.Handler):
     """A handler that passes errors to the runner's log. They have no request in them, and so no token."""
 
-    def __init__(self, runner: Parent) -> None:
+    def __init__(self, runner: Runner) -> None:
         super().__init__()
-        self._runner, self._limit, self._thread = runner, RateLimiter(*COMPLAINTS), ThreadPoolExecutor(1)
+        self._runner, self._limit = runner, RateLimiter(*COMPLAINTS)
 
     def emit(self, record: logging.LogRecord) -> None:
         if not self._limit.wait():
             self._limit.spend()
             error = record.exc_info[1] if record.exc_info else None
             cause = "".join(traceback.format_exception(error, limit=-8)) if error else record.getMessage()
-            self._thread.submit(self._runner.ask, "complaint", cause=cause)
+            self._runner.send("complaint", cause=cause)

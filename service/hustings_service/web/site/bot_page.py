@@ -5,6 +5,7 @@ import threading
 from array import array
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from hustings.errors import ReplayError
 from hustings_service.web.site import charts
@@ -15,6 +16,9 @@ from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.records import FaultKind
 from hustings_tournament.store import Store, TimedReplay
 from hustings_tournament.summary import MatchSummary
+
+Access: TypeAlias = Literal["public", "in the clear", "owner", "team"]
+"""Whether a reader could give a token, could not do so safely, or has given one here or on the team's page."""
 
 MATCHES_A_PAGE = 25
 TIMED_MATCHES = 6
@@ -72,12 +76,12 @@ def bot_page(
     choice: MatchFilter,
     number: int = 1,
     *,
-    is_owner: bool = False,
+    access: Access = "public",
     refusal: str = "",
 ) -> str:
     """Return a bot's page. `refusal` is why a token was turned down."""
     board, bot, index = snapshot.board, line.bot, snapshot.board.index
-    rows = index.rows(bot, MatchFilter())
+    rows, is_owner = index.rows(bot, MatchFilter()), access in ("owner", "team")
     chosen = rows if choice == MatchFilter() else index.rows(bot, choice)
     shown = list_page(
         chosen, number, MATCHES_A_PAGE, lambda number: f"{matches_address(links, bot, choice, number)}#matches"
@@ -111,6 +115,7 @@ def bot_page(
         slug=slug,
         chosen=lambda **changes: f"{matches_address(links, bot, MatchFilter(**changes))}#matches",
         is_owner=is_owner,
+        access=access,
         refusal=refusal,
     )
 

@@ -1,27 +1,22 @@
 """A bot's pages, which show its owner more. `api.records` says what an owner may read."""
 
-import asyncio
-import hashlib
-import hmac
-import secrets
 from collections.abc import Mapping
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, get_args
-from urllib.parse import parse_qs
+from typing import get_args
 
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from hustings_service.api import records
-from hustings_service.arena.tokens import digest_of
 from hustings_service.errors import RefusedError
 from hustings_service.launch.jobs import BUILD_LOG, START_LOG
-from hustings_service.web.site import pages
-from hustings_service.web.site.bot_page import StoredDetails, bot_page
+from hustings_service.web.site import pages, wording
+from hustings_service.web.site.bot_page import Access, StoredDetails, bot_page
 from hustings_service.web.site.links import Links, MatchFilter, Outcome, slug
+from hustings_service.web.site.owners import TEAM_COOKIE, Owners, is_private, pasted_token, small_form
 from hustings_service.web.site.page_cache import PageCache
 from hustings_service.web.site.pages import Snapshot
 from hustings_service.web.site.routes import check_replay, find_match, find_snapshot, first_frame, packed_part
@@ -31,21 +26,15 @@ from hustings_tournament.appeals.explanation import explain
 from hustings_tournament.appeals.wording import tell
 from hustings_tournament.store import StoredResult
 
-LARGEST_FORM = 1024
 COOKIE = "hustings-"
 """And then the bot's slug."""
 
 
 class BotRoutes:
-    """The routes of a bot's pages. Its owner sends a token once, in a form, and gets a cookie that stands for it.
+    """The routes of a bot's pages."""
 
-    The cookie is a keyed hash of the token's digest. So it cannot play, it is checked against the store's live tokens
-    at each request, and it is worth nothing once this process has ended.
-    """
-
-    def __init__(self, tracker: SnapshotTracker, cache: PageCache, data: Path) -> None:
-        self._tracker, self._cache, self._data = tracker, cache, data
-        self._key = secrets.token_bytes(32)
+    def __init__(self, tracker: SnapshotTracker, cache: PageCache, owners: Owners, data: Path) -> None:
+        self._tracker, self._cache, self._owners, self._data = tracker, cache, owners, data
 
     @cached_property
     def _details(self) -> StoredDetails:
@@ -68,31 +57,21 @@ class BotRoutes:
             choice, number = _read_query(request.query_params, snapshot.board)
         except ValueError as error:
             raise HTTPException(400, str(error)) from None
-        is_owner = await self._is_live(line.bot, request.cookies.get(COOKIE + slug(line.bot)))
-        details = self._details
+        access, details = await self._access(request, line.bot), self._details
         return await self._cache.page(
             request,
-            None if is_owner or refusal else (snapshot.stamp, line.bot, choice, number),
-            lambda: bot_page(snapshot, Links(1), line, details, choice, number, is_owner=is_owner, refusal=refusal),
+            None if access in ("owner", "team") or refusal else (snapshot.stamp, line.bot, choice, number, access),
+            lambda: bot_page(snapshot, Links(1), line, details, choice, number, access=access, refusal=refusal),
             403 if refusal else 200,
         )
 
     async def _sign_in(self, request: Request) -> Response:
         """An empty token signs out."""
         _, line = await self._find(request)
-        if request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
-            raise HTTPException(403, "That form came from another site.")
-        # The whole line of a token's file may be pasted.
-        token = (await _form(request)).get("token", [""])[0].strip().removeprefix("HUSTINGS_TOKEN=")
-        cookie = self._cookie(digest_of(token)) if token else ""
-        if token and not await self._is_live(line.bot, cookie):
+        token = pasted_token(await small_form(request))
+        if token and not ((found := await self._owners.find(token)) and found.bot == line.bot):
             return await self._bot(request, "That is not a token of this bot, or it has been revoked.")
-        response = RedirectResponse(slug(line.bot), 303)
-        is_tls = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
-        # With no path it goes to this tournament's `bots/` alone, wherever a proxy has put that.
-        settings: dict[str, Any] = {"path": None, "secure": is_tls, "httponly": True, "samesite": "strict"}
-        response.set_cookie(COOKIE + slug(line.bot), cookie, max_age=None if token else 0, **settings)
-        return response
+        return self._owners.remember(request, RedirectResponse(slug(line.bot), 303), COOKIE + slug(line.bot), token)
 
     async def _logs(self, request: Request) -> Response:
         snapshot, line = await self._as_owner(request)
@@ -151,7 +130,7 @@ class BotRoutes:
         try:
             return records.own_log(self._tracker.store, snapshot.board.stored, bot, name, self._data), ""
         except RefusedError as refusal:
-            return "", f"{str(refusal)[:1].upper()}{str(refusal)[1:]}."
+            return "", wording.sentence(refusal.detail)
 
     async def _find(self, request: Request) -> tuple[Snapshot, StandingsLine]:
         snapshot = await find_snapshot(self._tracker, request)
@@ -161,7 +140,7 @@ class BotRoutes:
 
     async def _as_owner(self, request: Request) -> tuple[Snapshot, StandingsLine]:
         snapshot, line = await self._find(request)
-        if not await self._is_live(line.bot, request.cookies.get(COOKIE + slug(line.bot))):
+        if await self._access(request, line.bot) not in ("owner", "team"):
             raise HTTPException(403, "This is for the bot's owner. Give one of its tokens on its page.")
         return snapshot, line
 
@@ -172,14 +151,12 @@ class BotRoutes:
             raise HTTPException(404, "The bot did not play in that match.")
         return snapshot, line.bot, result, is_sealed
 
-    async def _is_live(self, bot: str, cookie: str | None) -> bool:
-        if not cookie or not cookie.isascii():
-            return False
-        tokens = await asyncio.to_thread(self._tracker.store.tokens)
-        return any(hmac.compare_digest(self._cookie(it.digest), cookie) for it in tokens if it.bot == bot)
-
-    def _cookie(self, digest: str) -> str:
-        return hmac.new(self._key, digest.encode(), hashlib.sha256).hexdigest()
+    async def _access(self, request: Request, bot: str) -> Access:
+        cookies: dict[Access, str] = {"team": TEAM_COOKIE, "owner": COOKIE + slug(bot)}
+        for access, cookie in cookies.items():
+            if (token := await self._owners.holder(request, cookie)) and token.bot == bot:
+                return access
+        return "public" if is_private(request) else "in the clear"
 
 
 def _read_query(query: Mapping[str, str], board: Scoreboard) -> tuple[MatchFilter, int]:
@@ -196,14 +173,3 @@ def _read_query(query: Mapping[str, str], board: Scoreboard) -> tuple[MatchFilte
         raise ValueError("A page is given by its number.")
     against = board.by_slug[opponent].bot if opponent else None
     return MatchFilter(against, int(seat) if seat else None, only, bool(order)), int(number or 1)
-
-
-async def _form(request: Request) -> dict[str, list[str]]:
-    body = b""
-    try:
-        async for chunk in request.stream():
-            if len(body := body + chunk) > LARGEST_FORM:
-                raise HTTPException(413, "That is too long to be a token.", {"connection": "close"})
-    except ClientDisconnect:
-        raise HTTPException(400, "The form was cut short.") from None
-    return parse_qs(body.decode(errors="replace"))

@@ -108,6 +108,15 @@ def standings(snapshot: Snapshot, links: Links, number: int = 1, find: str = "")
     )
 
 
+def rules(snapshot: Snapshot, links: Links) -> str:
+    """Return the game's rules and cards, as this tournament plays them."""
+    try:
+        text = snapshot.board.tournament.load_game().rules
+    except ValueError:
+        raise NoSuchPageError("This tournament's game is not installed on the server.") from None
+    return page("rules", snapshot, links, "Rules", rules=text)
+
+
 def round_(snapshot: Snapshot, links: Links, number: int) -> str:
     """Return the page of one round, with all its tables."""
     found = next((it for it in snapshot.board.rounds if it.number == number and it.is_drawn), None)

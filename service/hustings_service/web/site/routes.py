@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from hustings_service.web.rendering import render
-from hustings_service.web.site import pages, wording
+from hustings_service.web.site import pages
+from hustings_service.web.site.front_page import Listed, front_page
 from hustings_service.web.site.links import Links
 from hustings_service.web.site.live import CHANNELS
 from hustings_service.web.site.page_cache import PageCache
@@ -48,23 +48,22 @@ class PublicRoutes:
             Route("/matches/{number}", self._match),
             Route("/replays/{number}.json", self._replay_list),
             Route("/box.json.gz", self._box),
+            Route("/rules", self._rules),
             Route("/live", self._live),
             Route("/live/frames", self._frames),
             Route("/events", self._events),
         ]
 
     async def home(self, request: Request) -> Response:
-        """List the tournaments, or lead to the only one."""
+        """Show the front page, or lead to the only tournament if there is no more to say."""
         directory = await self._tracker.directory()
-        if len(directory) == 1:
+        if not await asyncio.to_thread(lambda: self._tracker.has_front_page):
             return RedirectResponse(f"t/{next(iter(directory))}/", 302)
         # One that is still being counted is listed by name, and filled in when it is ready.
         snapshots = await asyncio.gather(*(self._tracker.snapshot(key, GLANCE_SECONDS) for key in directory))
-        events = sorted(zip(directory, directory.values(), snapshots, strict=True), key=lambda it: -it[1].id)
-        events.sort(key=lambda it: it[1].state.has_ended)
-        stamp = self._tracker.stamp
-        values = {"title": "Tournaments", "events": events, "stamp": stamp, "say": wording}
-        return await self._cache.page(request, stamp, lambda: render("site/home.html", root="", **values))
+        listed = list(map(Listed, directory, directory.values(), snapshots))
+        stamp, entry = self._tracker.stamp, self._tracker.entry
+        return await self._cache.page(request, stamp, lambda: front_page(listed, entry, stamp))
 
     async def home_events(self, request: Request) -> Response:
         """Say when any tournament has changed."""
@@ -82,7 +81,7 @@ class PublicRoutes:
         return await self._page(request, key, lambda snapshot: pages.standings(snapshot, Links(), number, find))
 
     async def _round(self, request: Request) -> Response:
-        number = _number(request.path_params["number"])
+        number = read_number(request.path_params["number"])
         return await self._page(request, ("round", number), lambda snapshot: pages.round_(snapshot, Links(1), number))
 
     async def _matches(self, request: Request) -> Response:
@@ -115,13 +114,16 @@ class PublicRoutes:
         return await self._cache.page(request, None, make, kind=_JSON)
 
     async def _replay_list(self, request: Request) -> Response:
-        number, snapshot = _number(request.path_params["number"]), await find_snapshot(self._tracker, request)
+        number, snapshot = read_number(request.path_params["number"]), await find_snapshot(self._tracker, request)
         make = partial(pages.replays, snapshot.board, snapshot.board.index.results, number)
         return await self._cache.page(request, (snapshot.stamp, "replays", number), make, kind=_JSON)
 
     async def _box(self, request: Request) -> Response:
         stored = (await self._tracker.track(request.path_params["tournament"])).stored
         return await self._cache.packed(stored.id, lambda: packed(box(stored.tournament.load_game())))
+
+    async def _rules(self, request: Request) -> Response:
+        return await self._page(request, ("rules",), lambda snapshot: pages.rules(snapshot, Links()))
 
     async def _live(self, request: Request) -> Response:
         number = _channel_in(request)
@@ -155,7 +157,7 @@ async def find_snapshot(tracker: SnapshotTracker, request: Request) -> Snapshot:
 
 async def find_match(tracker: SnapshotTracker, request: Request) -> tuple[Snapshot, StoredResult, bool]:
     """Return the match that an address names, and whether it is sealed. One that is held is not found."""
-    snapshot, number = await find_snapshot(tracker, request), _number(request.path_params["number"])
+    snapshot, number = await find_snapshot(tracker, request), read_number(request.path_params["number"])
     if (result := snapshot.board.index.find(number)) is None:
         raise HTTPException(404, f"Match {number} has no result to show yet.")
     return snapshot, result, await asyncio.to_thread(tracker.store.is_sealed, snapshot.board.stored.id, number)
@@ -171,7 +173,7 @@ def check_replay(result: StoredResult, is_sealed: bool) -> None:
 
 def first_frame(request: Request) -> int:
     """Return the frame from which a part of a reel is asked for."""
-    if (first := _number(request.query_params.get("from", "0"))) % FRAMES_A_PART:
+    if (first := read_number(request.query_params.get("from", "0"))) % FRAMES_A_PART:
         raise HTTPException(404, f"A part of a replay begins at a multiple of {FRAMES_A_PART}.")
     return first
 
@@ -201,14 +203,15 @@ def _event_stream(
     return StreamingResponse(events(), headers=headers, media_type="text/event-stream")
 
 
-def _number(text: str) -> int:
+def read_number(text: str) -> int:
+    """Return a number from an address or a form."""
     if not (text.isascii() and text.isdigit() and len(text) <= _LONGEST_NUMBER):
         raise HTTPException(404, "There is no such page.")
     return int(text)
 
 
 def _asked(request: Request, key: str) -> int:
-    return _number(request.query_params.get(key) or "1")
+    return read_number(request.query_params.get(key) or "1")
 
 
 def _channel_in(request: Request) -> int:

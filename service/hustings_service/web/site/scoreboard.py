@@ -114,5 +114,4 @@ class Presence:
     playing: int = 0
     watchable: int = 0
     """How many of those being played may be shown."""
-    has_others: bool = False
-    """Whether the server shows other tournaments too."""
+    has_front_page: bool = False

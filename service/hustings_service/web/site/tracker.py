@@ -13,12 +13,13 @@ from typing import Any, TypeAlias
 from starlette.exceptions import HTTPException
 
 from hustings_service.concurrency import Notifier
-from hustings_service.launch.child import Parent
 from hustings_service.ratings.client import RatingsClient
+from hustings_service.web.entry import Entry
 from hustings_service.web.rendering import compile_templates
 from hustings_service.web.site.links import slug
 from hustings_service.web.site.live import HEARTBEAT_SECONDS, Channels, Playing
 from hustings_service.web.site.pages import Snapshot
+from hustings_service.web.site.runner import Runner
 from hustings_service.web.site.scoreboard import Presence, Scoreboard
 from hustings_tournament.store import Store, StoredTournament, StoreError
 
@@ -56,11 +57,13 @@ class TrackedTournament:
 class SnapshotTracker:
     """The tournaments that have readers. A server that is only scraped has none, and so fits no ratings for pages."""
 
-    def __init__(self, store: str, runner: Parent, only: str | None) -> None:
+    def __init__(self, store: str, runner: Runner, only: str | None) -> None:
         self.only = only
         self.changed = Notifier()
         """Notified at every update of any tournament."""
         self.stamp = ""
+        self.entry = Entry()
+        """As the runner last told it."""
         self._ratings = RatingsClient(store)
         self._location, self._runner = store, runner
         self._stamps = (f"{start}-{count}" for start in [secrets.token_hex(4)] for count in itertools.count())
@@ -77,6 +80,12 @@ class SnapshotTracker:
         """The store, which is only read."""
         return Store.read(self._location, check=False)
 
+    @property
+    def has_front_page(self) -> bool:
+        """Whether the top of the site has more to show than the way to its only tournament."""
+        tournaments = [it.tournament for it in self._directory.values()]
+        return len(tournaments) != 1 or bool(tournaments[0].about or tournaments[0].submissions)
+
     async def directory(self) -> dict[str, StoredTournament]:
         """Return the tournaments by slug, oldest first, as they stood a moment ago."""
         async with self._directory_lock:
@@ -91,13 +100,19 @@ class SnapshotTracker:
                 self._directory_read = time.monotonic()
         return self._directory
 
+    async def fresh_entry(self) -> Entry:
+        """Return the way in, asking the runner only if no news is coming from it."""
+        if not self._tracked:
+            self.entry = await self._runner.ask("entry")
+        return self.entry
+
     async def track(self, key: str) -> TrackedTournament:
         """Return the tournament that has this slug, and keep it fresh from now on."""
         if key not in self._tracked:
             if key not in (directory := await self.directory()):
                 raise HTTPException(404, "There is no such tournament on this server.")
             if not self._tracked:
-                self._news = await asyncio.to_thread(self._runner.ask, "news", known=[])
+                self._take_news(await self._runner.ask("news", known=[]))
             if key not in self._tracked:
                 tracked = self._tracked[key] = TrackedTournament(directory[key], self.store)
                 self._start(self._follow(key, tracked), "follow")
@@ -183,9 +198,9 @@ class SnapshotTracker:
             all_tracked = list(self._tracked.values())
             if had_audience != bool(self._streams):
                 had_audience = not had_audience
-                await asyncio.to_thread(self._runner.ask, "audience", present=had_audience)
+                await self._runner.ask("audience", present=had_audience)
             known = [each for tracked in all_tracked for each in tracked.channels.known()]
-            self._news = await asyncio.to_thread(self._runner.ask, "news", known=known)
+            self._take_news(await self._runner.ask("news", known=known))
             for tracked in all_tracked:
                 playing = [Playing(key, *rest) for key, at, *rest in self._news["matches"] if at == tracked.stored.id]
                 try:
@@ -198,6 +213,12 @@ class SnapshotTracker:
                     self._publish(tracked)
             await asyncio.sleep(NEWS_SECONDS)
 
+    def _take_news(self, news: dict[str, Any]) -> None:
+        self._news = news
+        if self.entry != news["entry"]:
+            self.entry = news["entry"]
+            self._restamp()
+
     def _publish(self, tracked: TrackedTournament) -> None:
         if (board := tracked.board) is None:
             return
@@ -206,7 +227,7 @@ class SnapshotTracker:
         # A team that has gone home has lost. A launched bot has a stream only around its matches, so it is never shown.
         connected = remote.intersection(self._news["connected"]) if is_played and not board.stored.hold.is_on else None
         counts = tracked.channels.playing, tracked.channels.watchable
-        presence = Presence(is_played, connected if remote else None, *counts, len(self._directory) > 1)
+        presence = Presence(is_played, connected if remote else None, *counts, self.has_front_page)
         if tracked.snapshot is None or (tracked.snapshot.board, tracked.snapshot.presence) != (board, presence):
             self._restamp()
             tracked.snapshot = Snapshot(board, presence, self.stamp)

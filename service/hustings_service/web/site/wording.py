@@ -6,8 +6,11 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from hustings.phrases import counted
+from hustings_api.v1.submissions_pb2 import Submission, SubmissionState
+from hustings_service.launch.usage import format_size
 from hustings_service.web.site.scoreboard import Presence, Scoreboard, StandingsLine
 from hustings_tournament.appeals.wording import FAULT_WORDS
+from hustings_tournament.durations import format_duration
 from hustings_tournament.records import FaultKind
 from hustings_tournament.store import StoredResult
 
@@ -90,6 +93,36 @@ def time_left(seconds: float) -> str:
 def moment(when: datetime) -> str:
     """A page's script shows it in the reader's own zone."""
     return f"{when.astimezone(UTC):%d %b %H:%M} UTC".lstrip("0")
+
+
+def sentence(words: str) -> str:
+    """Return a refusal's words as a page gives them."""
+    return f"{words[:1].upper()}{words[1:]}."
+
+
+def deadline(when: datetime) -> str:
+    """Return it to the second, in a form that no script changes."""
+    return f"{when.astimezone(UTC):%d %B %Y, %H:%M:%S} UTC".lstrip("0")
+
+
+def size(count: int) -> str:
+    """Return a limit in bytes, as the tournament file would spell it."""
+    return format_size(count)
+
+
+def allowance(seconds: float) -> str:
+    """Return a time as the tournament file would spell it."""
+    return format_duration(seconds)
+
+
+def submission_state(submission: Submission) -> str:
+    """Return one word."""
+    return SubmissionState.Name(submission.state).removeprefix("SUBMISSION_STATE_").lower()
+
+
+def when(text: str) -> datetime:
+    """Return a time that a message has in ISO 8601."""
+    return datetime.fromisoformat(text)
 
 
 def fault(kind: FaultKind) -> str:

@@ -13,7 +13,7 @@ from sqlalchemy import Column, Connection, MetaData, PrimaryKeyConstraint, Strin
 from hustings_tournament.store.failures import DamageError, RefusalError
 from hustings_tournament.store.schema import VERSION_TABLE, metadata
 
-VERSIONS = ("0001", "0002", "0003", "0004")
+VERSIONS = ("0001", "0002", "0003", "0004", "0005")
 """Every version of the tables that there has been, oldest first."""
 LATEST = VERSIONS[-1]
 

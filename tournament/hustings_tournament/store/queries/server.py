@@ -57,17 +57,24 @@ class ServerQueries(Queries):
 
     def tokens(self) -> list[StoredToken]:
         """The tokens that have not been revoked, oldest first."""
-        live = select(tokens.c.digest, bots.c.name, tokens.c.kind).outerjoin_from(tokens, bots)
-        live = live.where(tokens.c.revoked.is_(None)).order_by(tokens.c.id)
-        with self._database.reading() as database:
-            return [StoredToken(digest, bot, TokenKind(kind)) for digest, bot, kind in database.execute(live)]
+        return self._live_tokens()
 
-    def revoke_tokens(self, bot: str | None) -> int:
+    def find_token(self, digest: str) -> StoredToken | None:
+        """The token with that hash, unless there is none or it has been revoked."""
+        return next(iter(self._live_tokens(tokens.c.digest == digest)), None)
+
+    def teams(self) -> list[str]:
+        """Every bot that has signed itself up, whatever has become of its tokens, earliest first."""
+        query = select(bots.c.name).join_from(tokens, bots).where(tokens.c.kind == TokenKind.SIGN_UP.value)
+        with self._database.reading() as database:
+            return list(dict.fromkeys(database.scalars(query.order_by(tokens.c.id))))
+
+    def revoke_tokens(self, bot: str | None, *, but: str = "") -> int:
         """Revokes all of a bot's tokens, or with `None` the organiser's, and returns how many were live."""
         if bot is not None and not could_be_stored(bot):
             return 0
         with self._database.writing() as database:
-            return self._revoke(database, _owned_by(bot))
+            return self._revoke(database, _owned_by(bot), tokens.c.digest != but)
 
     def setting(self, key: str) -> str | None:
         """What `set_setting` last gave, if anything."""
@@ -79,6 +86,12 @@ class ServerQueries(Queries):
         with self._database.writing() as database:
             database.execute(delete(server_settings).filter_by(key=key))
             database.execute(insert(server_settings), {"key": key, "value": value})
+
+    def _live_tokens(self, *conditions: ColumnElement[bool]) -> list[StoredToken]:
+        live = select(tokens.c.digest, bots.c.name, tokens.c.kind).outerjoin_from(tokens, bots)
+        live = live.where(tokens.c.revoked.is_(None), *conditions).order_by(tokens.c.id)
+        with self._database.reading() as database:
+            return [StoredToken(digest, bot, TokenKind(kind)) for digest, bot, kind in database.execute(live)]
 
     def _revoke(self, database: Connection, *conditions: ColumnElement[bool]) -> int:
         """The witness is told first, so that no crash leaves a token which a backup could bring back."""

@@ -4,6 +4,7 @@ import { html, setChildren } from "../dom.js";
 import { morph } from "./morph.js";
 
 const RETRY_MILLISECONDS = 10_000;
+const POLL_MILLISECONDS = 1000;
 const GLIDE = { duration: 500, easing: "ease-in-out" };
 const WORDS = { live: "Updating live", paused: "Updates paused", lost: "No connection" };
 const clock = new Intl.DateTimeFormat(undefined, {
@@ -21,10 +22,9 @@ let retry = null;
 let isFetching = false;
 let isPaused = false;
 
-/** What only the browser knows: its time zone, and whether the way here is safe. */
+/** Only the browser knows its time zone. */
 function localise(page) {
   for (const time of page.querySelectorAll("time")) time.textContent = clock.format(new Date(time.dateTime));
-  for (const warning of page.querySelectorAll(".plain-http")) warning.hidden = isSecureContext;
 }
 
 function show(state) {
@@ -93,7 +93,21 @@ function gliding(change) {
   });
 }
 
+/** A team's page has no stream, and fetches itself while it waits for something. */
+function poll() {
+  if (live.querySelector("[data-poll]")) setTimeout(() => refresh().then(poll), POLL_MILLISECONDS);
+}
+
+/** A browser would send the whole of a file before it showed the refusal. */
+function checkSize({ target }) {
+  const most = Number(target.dataset?.mostBytes);
+  if (!most) return;
+  target.setCustomValidity(target.files[0]?.size > most ? `The limit is ${most.toLocaleString()} bytes.` : "");
+}
+
 localise(document);
+poll();
+live.addEventListener("change", checkSize);
 // A <meta> refresh would only jump to the fragment of an address that has one, as a link to a move does.
 const waiting = live.querySelector("[data-wait]");
 if (waiting) setTimeout(() => location.reload(), 1000 * waiting.dataset.wait);
