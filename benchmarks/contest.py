@@ -46,7 +46,7 @@ random.seed({seed})
 for line in sys.stdin:
     message = json.loads(line)
     if message["type"] != "end":
-        print(random.choice(message.get("moves", ["ready"])), flush=True)
+        print(random.choice(message["moves"]) if message["type"] == "turn" else "ready", flush=True)
 """
 
 
@@ -158,7 +158,7 @@ async def _play(runner: psutil.Process, listening: dict[str, str], log: Path, co
         async def keep_reading() -> None:
             while True:
                 await asyncio.sleep(1)
-                await asyncio.to_thread(reader.look_round, min(teams.handed_in // 4, count - 1))
+                await asyncio.to_thread(reader.look_round, max(min(teams.handed_in // 4, count) - 10, 0))
 
         async def hand_in_until(goal: int) -> None:
             while teams.handed_in < goal:

@@ -51,7 +51,9 @@ async def check(
                 failure = as_reason(f"it forfeited trial match {number}: {fault.detail or FAULT_WORDS[fault.kind]}")
                 await asyncio.sleep(launcher.DOUBT)  # A crash may be the first sign of a shutdown.
         await table.launcher.close()
-        parts = {"Its build": table.output(BUILD_LOG), "Its start": table.output(START_LOG)}
+        start = table.output(START_LOG)
+        is_repeated = start in table.output(f"{MATCH}1")
+        parts = {"Its build": table.output(BUILD_LOG), "Its start": "" if is_repeated else start}
         for number, record in enumerate(records, start=1):
             parts[f"Trial match {number}"] = tell_seats(explain(record, sealed=False, owner=bot.name))
             parts[f"What it printed in trial match {number}"] = table.output(f"{MATCH}{number}")

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.special import stdtr
 
+from hustings_tournament.ratings.arrays import Flags, Floats
 from hustings_tournament.ratings.groups import Group
 from hustings_tournament.ratings.interval import degrees_of_freedom
 from hustings_tournament.ratings.tally import HeadToHead
@@ -30,13 +32,28 @@ class Record:
         return (self.ahead + self.tied / 2) / self.meetings if self.meetings else None
 
 
+@dataclass(frozen=True, slots=True)
+class _Gaps:
+    """One group's strengths and deals, and the standard error of the gap between any two."""
+
+    strengths: Floats
+    deals: Floats
+    errors: Floats
+
+
 class Pairs:
     """Figures for any two bots, worked out when asked for. A name that is not in the table is a `KeyError`."""
 
-    def __init__(self, names: Sequence[str], meetings: HeadToHead, groups: Sequence[Group]) -> None:
-        self._index = {name: index for index, name in enumerate(names)}
-        self._ahead, self._tied = meetings.ahead, meetings.tied
-        self._places = {int(bot): (group, place) for group in groups for place, bot in enumerate(group.members)}
+    def __init__(self, names: Sequence[str], meetings: HeadToHead, groups: Sequence[Group], listed: Flags) -> None:
+        """It keeps only what it needs of the `listed` bots, since it is sent between processes for every table."""
+        self._index = {name: index for index, name in enumerate(compress(names, listed))}
+        cells = np.ix_(listed, listed)
+        self._ahead, self._tied = meetings.ahead[cells].astype(np.int32), meetings.tied[cells].astype(np.int32)
+        self._places: dict[int, tuple[_Gaps, int]] = {}
+        for group in groups:
+            own = listed[group.members]
+            gaps = _Gaps(group.strengths[own], group.deals[own], group.errors.of_gaps[np.ix_(own, own)])
+            self._places |= {self._index[names[bot]]: (gaps, place) for place, bot in enumerate(group.members[own])}
 
     def record(self, bot: str, opponent: str) -> Record:
         """The head-to-head record, as `bot` sees it."""
@@ -56,4 +73,4 @@ class Pairs:
             return None
         lead = group.strengths[mine] - group.strengths[theirs]
         freedom = degrees_of_freedom(group.deals[[mine, theirs]]).min()
-        return float(stdtr(freedom, lead / group.errors.of_gaps[mine, theirs]))
+        return float(stdtr(freedom, lead / group.errors[mine, theirs]))

@@ -74,11 +74,11 @@ def rate_versions(
         raise ValueError(f"the anchor, {quote(anchor.bot)}, is not one of the bots; {hint(anchor.bot, names)}")
     meetings = tally.meetings(matches)
     groups = fit_groups(matches, meetings.points, Lineage.of(names, versions), prior=prior)
-    pairs = Pairs(names, meetings, groups)
+    earlier = {name for name, version in versions.items() if name != version.bot}
+    pairs = Pairs(names, meetings, groups, np.array([name not in earlier for name in names], dtype=bool))
 
     counts = zip(names, *tally.matches_and_wins(matches), strict=True)
     found = {name: Rating(name, matches=int(played), wins=int(won)) for name, played, won in counts}
-    earlier = {name for name, version in versions.items() if name != version.bot}
     strengths = np.zeros(len(names))
     for number, group in enumerate(groups, start=1):
         strengths[group.members] = group.strengths

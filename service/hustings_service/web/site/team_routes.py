@@ -203,19 +203,24 @@ class TeamRoutes:
                 played = await self._runner.ask("practice_result", bot=team)
             except RefusedError as refusal:
                 practice_failure = "" if refusal.code is StatusCode.NOT_FOUND else refusal.detail
-        directory = await self._tracker.directory()
-        entered = await asyncio.to_thread(
-            lambda: {
-                it.name: key for key, it in directory.items() if any(bot.name == team for bot in it.tournament.bots)
-            }
-        )
         return {
             "history": history,
             "is_practising": is_practising,
             "played": played,
             "practice_failure": practice_failure,
-            "bot_pages": {name: f"t/{key}/bots/{slug(team)}" for name, key in reversed(entered.items())},
+            "bot_pages": await self._bot_pages(team),
         }
+
+    async def _bot_pages(self, team: str) -> dict[str, str]:
+        """Return the address of its bot's page in each tournament, newest first. A new bot has none for a moment."""
+        found, directory = {}, await self._tracker.directory()
+        fields = await asyncio.to_thread(lambda: [it.tournament.contenders for it in directory.values()])
+        for (key, stored), bots in zip(directory.items(), fields, strict=True):
+            if team in bots and (
+                (it := await self._tracker.snapshot(key, 0)) is None or slug(team) in it.board.by_slug
+            ):
+                found[stored.name] = f"t/{key}/bots/{slug(team)}"
+        return dict(reversed(found.items()))
 
     async def _show_token(self, request: Request, team: str, token: str) -> Response:
         return self._owners.remember(request, await self._page(request, team, token=token), TEAM_COOKIE, token)
