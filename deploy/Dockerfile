@@ -3,7 +3,7 @@ FROM debian:trixie-slim AS python
 # Debian's packages are not pinned, since its archive keeps only their latest fixes.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates python3 tini \
+    && apt-get install --yes --no-install-recommends bubblewrap ca-certificates libseccomp2 python3 tini \
     && rm -rf /var/lib/apt/lists/*
 
 

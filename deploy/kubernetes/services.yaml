@@ -10,7 +10,7 @@ spec:
   ports:
     - { name: bots, port: 50051, targetPort: bots }
 ---
-# Plain HTTP, for your Ingress and your Prometheus.
+# It speaks TLS for your Ingress, and plain HTTP for your Prometheus.
 apiVersion: v1
 kind: Service
 metadata:

@@ -51,6 +51,12 @@ groups:
         annotations:
           summary: A tournament could not go on, and waits to be resumed.
 
+      - alert: HustingsSubmissionsWaiting
+        expr: hustings_submission_wait_seconds > 1800
+        labels: { severity: warning }
+        annotations:
+          summary: A submission to {{ $labels.tournament }} has had no verdict for half an hour.
+
       # A long stall is one late heartbeat among thousands, so those are counted apart from the percentile.
       - alert: HustingsRefereeLagging
         expr: |

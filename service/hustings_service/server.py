@@ -126,7 +126,7 @@ class Server:
             self._metrics.watch(arena.streams, readiness, manager.failed)
             sign_ups = SignUps(options, certificate, manager, tokens, shared.store_thread, store)
             practice = Practice(options.practice, shared, manager.runs, lambda: manager.is_stopping)
-            submissions = Submissions(manager.runs, shared)
+            submissions = Submissions(manager.runs, shared, tokens)
             await public.start(
                 PublicArenaServicer(arena, tokens, sign_ups, practice),
                 OwnRecordsServicer(tokens, shared.store_thread, manager.runs, options.data),

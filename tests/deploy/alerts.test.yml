@@ -166,3 +166,16 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, tournament: New }
             exp_annotations: { summary: Bots in New make far more faults than they did. }
+
+  - name: a queue of submissions may be long, but its oldest may not wait for half an hour
+    interval: 1m
+    input_series:
+      - { series: 'hustings_submission_wait_seconds{tournament="Stuck"}', values: 0+60x40 }
+      - { series: 'hustings_submission_wait_seconds{tournament="Busy"}', values: 600x40 }
+    alert_rule_test:
+      - { alertname: HustingsSubmissionsWaiting, eval_time: 29m }
+      - alertname: HustingsSubmissionsWaiting
+        eval_time: 32m
+        exp_alerts:
+          - exp_labels: { severity: warning, tournament: Stuck }
+            exp_annotations: { summary: A submission to Stuck has had no verdict for half an hour. }

@@ -9,6 +9,7 @@ import pytest
 from tests.deploy.compose import BOTS, Stack
 from tests.deploy.guide import shell, under
 from tests.service.command import wait_for
+from tests.service.test_docs import text_of
 
 pytestmark = pytest.mark.tools
 
@@ -48,6 +49,17 @@ def test_by_default_nothing_is_open_to_the_world_and_no_variable_holds_a_secret(
     assert can_reach("postgres") == {"postgres", "hustings"}
     assert can_reach("prometheus") == {"prometheus", "hustings", "grafana"}
     assert can_reach("hustings") == services.keys()
+
+
+def test_the_contests_stack_has_what_the_sandbox_needs_and_no_sample_bot(clone, tool):
+    tool("docker-compose")
+    files = "compose.yaml:compose.public.yaml:compose.contest.yaml"
+    config = shell("docker-compose config --format json", clone / "deploy", COMPOSE_FILE=files, DOMAIN="localhost")
+    services = json.loads(config)["services"]
+    assert (sorted(open_to_the_world(services)), services.keys() & BOTS) == ([8080, 50051], set())
+    needed = set(re.findall(r"`(\w+=unconfined)`", text_of("docs/launching.md")))
+    assert set(services["hustings"]["security_opt"]) == needed | {"no-new-privileges:true"}
+    assert (services["hustings"]["cap_drop"], "bubblewrap" in text_of("deploy/Dockerfile")) == (["ALL"], True)
 
 
 def test_the_public_stack_plays_over_tls_and_is_unhealthy_without_its_database(clone, host, postgres, trust, tool):

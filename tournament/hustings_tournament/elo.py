@@ -13,6 +13,8 @@ GAP_REACH = math.sqrt(2) * PRIOR_REACH
 TAIL = 0.025
 """The chance left outside each end of an interval."""
 LARGEST_ANCHOR = 100_000
+PROVISIONAL_BELOW = 10
+"""A bot with fewer deals than this is provisional."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,8 @@
 """A match, cut down to what the table needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Self
 
 from hustings.outcome import rank
@@ -40,6 +41,13 @@ class MatchSummary:
         """The seats that are evidence of strength. The old scoring took a bot that never sat down to have lost."""
         return rated_seats(self.bots, self.forfeits, () if old_scoring else self.no_shows)
 
+    def played_as(self, latest: dict[str, str]) -> tuple[str | None, ...]:
+        """Each seat's version, which is noted in `latest`. A bot that forfeits without connecting keeps its version."""
+        for bot, version, forfeited in zip(self.bots, self.versions, self.forfeits, strict=False):
+            if version or not forfeited:
+                latest[bot] = version
+        return tuple(map(latest.get, self.bots))
+
     def only(self, seats: Sequence[int]) -> Self:
         """The match with just those seats, ranked in the order in which they finished."""
         if len(seats) == len(self.bots):
@@ -53,3 +61,11 @@ class MatchSummary:
             versions=self.versions and tuple(self.versions[seat] for seat in seats),
             no_shows=self.no_shows and tuple(self.no_shows[seat] for seat in seats),
         )
+
+
+def latest_versions(summaries: Iterable[MatchSummary]) -> dict[str, str]:
+    """The version that each bot last played as, which in a ladder is the one that its row is for."""
+    latest: dict[str, str] = {}
+    for match in sorted(summaries, key=attrgetter("number")):
+        match.played_as(latest)
+    return latest

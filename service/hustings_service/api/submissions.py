@@ -4,8 +4,9 @@ import asyncio
 import contextlib
 import math
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from operator import methodcaller
 from pathlib import Path
 
 import structlog
@@ -14,6 +15,7 @@ from grpc import StatusCode
 from hustings.errors import hint, quote
 from hustings.phrases import counted
 from hustings_api.v1 import submissions_pb2 as pb
+from hustings_service.access.tokens import TokenRegistry
 from hustings_service.api.records import own_tournaments
 from hustings_service.errors import RefusedError
 from hustings_service.launch.archives import SubmissionError
@@ -23,6 +25,7 @@ from hustings_service.schedule.clearing import disk_of, indispensable
 from hustings_service.schedule.contest import Contest
 from hustings_service.schedule.resources import SharedResources
 from hustings_service.schedule.run import TournamentRun
+from hustings_service.schedule.submission_queue import TAKEN_OUT
 from hustings_tournament.names import shown
 from hustings_tournament.rulings import in_words
 from hustings_tournament.store import Origin, Store, StoredSubmission, SubmissionState
@@ -65,7 +68,7 @@ class Account:
         if self.run is None or self.run.contest is None:
             raise RefusedError(StatusCode.UNAVAILABLE, f"the server is not playing {quote(self.ladder.name)} just now")
         if self.team in self.run.schedule.kept_out:
-            raise RefusedError(StatusCode.FAILED_PRECONDITION, "the organiser has taken your team out")
+            raise RefusedError(StatusCode.FAILED_PRECONDITION, TAKEN_OUT)
         return self.run.contest
 
     def today(self, origin: Origin, now: datetime) -> list[StoredSubmission]:
@@ -143,14 +146,21 @@ class Account:
 class Submissions:
     """The teams' submissions on one server. A request that cannot be met raises `RefusedError`."""
 
-    def __init__(self, runs: Mapping[str, TournamentRun], shared: SharedResources) -> None:
-        self._runs, self._shared = runs, shared
+    def __init__(self, runs: Mapping[str, TournamentRun], shared: SharedResources, tokens: TokenRegistry) -> None:
+        self._runs, self._shared, self._tokens = runs, shared, tokens
         self._tries = RateLimiter(*TRIES)
 
     async def account(self, team: str, tournament: str) -> Account:
         """Return its account in the ladder of that name, or with no name, in the newest that takes its code."""
-        account = await self._shared.store_thread.call(lambda store: _read_account(store, team, tournament))
-        return replace(account, run=self._runs.get(account.ladder.name))
+        in_store, is_team = self._shared.store_thread.call, self._tokens.is_team(team)
+        for run in sorted(self._runs.values(), key=lambda run: -run.schedule.id):
+            ladder, key = run.schedule.tournament, run.schedule.id
+            # A crowd may be asking, and a large ladder's definition is slow to read from the store.
+            if run.contest and tournament in ("", ladder.name) and _takes_code_of(ladder, team, is_team=is_team):
+                history = await in_store(methodcaller("submissions", key, team))
+                ladder, has_ended = run.schedule.tournament, run.schedule.has_ended
+                return Account(team, key, ladder, run.contest.rules, run, has_ended, not ladder.hold, history)
+        return await in_store(lambda store: _stored_account(store, team, tournament, is_team=is_team))
 
     async def history(self, team: str, tournament: str) -> pb.ListSubmissionsResponse:
         """Answer `ListSubmissions`."""
@@ -194,8 +204,11 @@ class Submissions:
             account.check_allowed(Origin.UPLOAD, now)
             needed = indispensable(account.history)
             room, known = account.rules.disk - disk_of(needed), {it.content_hash for it in needed}
+            repeated = next(
+                (it.content_hash for it in account.history[-1:] if account.repeat_of(it.content_hash, now)), ""
+            )
             try:
-                copy = await self._shared.uploads.unpack(archive, account.ladder.builds, room, known)
+                copy = await self._shared.uploads.unpack(archive, account.ladder.builds, room, known, repeated)
             except SubmissionError as error:
                 raise RefusedError(StatusCode.INVALID_ARGUMENT, f"it was not taken: {error}") from None
             new = StoredSubmission(
@@ -268,19 +281,23 @@ class Submissions:
         return account.answer(kept)
 
 
-def _read_account(store: Store, team: str, name: str) -> Account:
-    is_team, found = team in store.teams(), {}
-    for stored in own_tournaments(store, team):
-        entrant = next((bot for bot in stored.tournament.bots if bot.name == team), None)
-        if (rules := stored.tournament.submissions) and (
-            is_team or not entrant or entrant.kind == "remote" or entrant.upload
-        ):
-            found[stored.name] = stored, rules
+def _takes_code_of(ladder: Tournament, team: str, *, is_team: bool) -> bool:
+    """Besides the teams that sign up, any bot that the organiser has entered as remote may hand in code."""
+    return is_team or any(bot.name == team and (bot.kind == "remote" or bot.upload) for bot in ladder.bots)
+
+
+def _stored_account(store: Store, team: str, name: str, *, is_team: bool) -> Account:
+    """Return its account in a ladder that is not being played."""
+    found = {
+        stored.name: (stored, rules)
+        for stored in own_tournaments(store, team)
+        if (rules := stored.tournament.submissions) and _takes_code_of(stored.tournament, team, is_team=is_team)
+    }
     if not found or (name and name not in found):
         advice = f" {quote(name)} that takes code; {hint(name, found)}" if found else " that takes code"
         raise RefusedError(StatusCode.NOT_FOUND, f"{quote(team)} is in no ladder{advice}")
     stored, rules = found[name] if name else max(found.values(), key=lambda it: (not it[0].state.has_ended, it[0].id))
     history = store.submissions(stored.id, team)
     return Account(
-        team, stored.id, stored.tournament, rules, None, stored.state.has_ended, not stored.hold.is_on, history
+        team, stored.id, stored.tournament, rules, None, stored.ended is not None, not stored.hold.is_on, history
     )

@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import os
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -81,8 +81,9 @@ class TournamentWorkers:
         """Return whether a match may still be sent to a worker."""
         return self._losses[pairing.number] < MOST_LOSSES
 
-    def renew(self, bot: str) -> None:
-        """There is a new version of a bot, which may work where the last did not."""
+    def renew(self, bot: str, wanted: Iterable[Entrant]) -> None:
+        """There is a new version of a bot, which may work where the last did not. Only the `wanted` may play again."""
+        self._parcels.drop_uploads(but={it.content_hash for it in wanted})
         self._kept_local.discard(bot)
 
     async def play(

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import hashlib
+import itertools
 import os
 import tarfile
 import time
@@ -92,6 +93,8 @@ class Parcels:
         self._cache, self._limits = BuildCache(data, limits), limits
         self._packed: dict[object, Parcel | str] = {}
         """Or why it cannot be sent."""
+        self._uploads: set[str] = set()
+        self._numbers = itertools.count()
         self._lock = asyncio.Lock()
         self._stack = contextlib.ExitStack()
         self._folder: Path | None = None
@@ -106,9 +109,18 @@ class Parcels:
             async with self._lock:
                 if key not in self._packed:
                     self._packed[key] = await to_the_end(lambda: self._pack(bot, private))
+                    if bot.upload is not None and bot.content_hash:
+                        self._uploads.add(bot.content_hash)
         if isinstance(parcel := self._packed[key], str):
             raise BotUnfitError(bot.name, parcel)
         return parcel
+
+    def drop_uploads(self, but: Collection[str | None]) -> None:
+        """Remove those of the uploads whose hashes are not given, since a contest's come and go for weeks."""
+        for content_hash in self._uploads.difference(but):
+            self._uploads.remove(content_hash)
+            if isinstance(parcel := self._packed.pop(content_hash), Parcel):
+                parcel.archive.unlink()
 
     async def close(self) -> None:
         """Remove them all."""
@@ -141,7 +153,7 @@ class Parcels:
 
     def _archive(self, folder: Path, content_hash: str) -> Parcel:
         self._folder = self._folder or self._stack.enter_context(self._cache.scratch())
-        path = self._folder / f"{len(self._packed)}.tar.gz"
+        path = self._folder / f"{next(self._numbers)}.tar.gz"
         with tarfile.open(path, "w:gz", compresslevel=1, encoding="utf-8") as archive:
             for entry in sorted(folder.iterdir()):
                 archive.add(entry, entry.name)

@@ -48,9 +48,12 @@ class Uploads:
         """Return where that content is kept."""
         return BuildCache(self._data, Builds()).copy_of(content_hash)
 
-    async def unpack(self, archive: Path, limits: Builds, room: int, known: Collection[str]) -> Unpacked:
-        """Keep a copy, if it is one of the `known` or fits in so many bytes. Otherwise raise `SubmissionError`."""
-        return Unpacked(*await self._ask("unpack", archive, limits, room, known))
+    async def unpack(self, archive: Path, limits: Builds, room: int, known: Collection[str], repeated: str) -> Unpacked:
+        """Keep a copy, if it is one of the `known` or fits in so many bytes. Otherwise raise `SubmissionError`.
+
+        One that has the hash `repeated` will be no new submission, and so is not kept.
+        """
+        return Unpacked(*await self._ask("unpack", archive, limits, room, known, repeated))
 
     async def clear(self, copies: Collection[str], builds: Collection[str]) -> None:
         """Take away these copies and builds, and any upload that a crash cut short."""
@@ -76,10 +79,14 @@ def holds_settings(path: Path) -> bool:
     return path.name == BOT_FILE.parent.name
 
 
-def _unpack(data: Path, archive: Path, limits: Builds, room: int, known: Collection[str]) -> tuple[object, ...]:
+def _unpack(
+    data: Path, archive: Path, limits: Builds, room: int, known: Collection[str], repeated: str
+) -> tuple[object, ...]:
     cache = BuildCache(data, limits)
     with cache.scratch() as scratch:
         copy = take_copy(archive, scratch, limits, holds_settings)
+        if copy.content_hash == repeated:
+            return repeated, 0, ()
         check_copy(copy)
         if (size := disk_taken(copy.folder)) > room and copy.content_hash not in known:
             raise SubmissionError(

@@ -15,10 +15,10 @@ from hustings_service.ratings.report import read_history, report_of
 from hustings_tournament.formats import History, has_rounds
 from hustings_tournament.formats.leaderboard import Leaderboard, leaderboard_of
 from hustings_tournament.formats.standings import standings_of
-from hustings_tournament.formats.versions import latest_versions
 from hustings_tournament.standings import Standings
 from hustings_tournament.store import Mark, Store, StoredTournament, StoreError
 from hustings_tournament.stored_matches import HistoryReader
+from hustings_tournament.summary import latest_versions
 from hustings_tournament.tournament import Tournament
 
 

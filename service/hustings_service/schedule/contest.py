@@ -53,9 +53,14 @@ class Contest:
         """How far it has come."""
         if not self.rules.is_closed(datetime.now(UTC)):
             return Stage.OPEN
-        if self._arriving or self.queue.places:
+        if self.is_checking:
             return Stage.CLOSED
-        return Stage.FROZEN if self.seconds_left else Stage.OVER
+        return Stage.FROZEN if self.seconds_left or self._owes_a_table() else Stage.OVER
+
+    @property
+    def is_checking(self) -> bool:
+        """Whether any code that came in time has no verdict yet."""
+        return bool(self._arriving or self.queue.places)
 
     @property
     def seconds_left(self) -> float:
@@ -88,6 +93,12 @@ class Contest:
             by_version = {(bot, version): rating for bot, (version, rating) in changed.items()}
             await self._shared.store_thread.call(lambda store: store.rate_submissions(self._schedule.id, by_version))
             self._rated |= changed
+
+    def _owes_a_table(self) -> bool:
+        """No team is to lose its place for want of matches."""
+        schedule, tournament = self._schedule, self._schedule.tournament
+        able = set(tournament.contenders) - schedule.kept_out - tournament.unbuilt.keys()
+        return not able.isdisjoint(schedule.unproven()) and (len(able) >= tournament.players or bool(tournament.fill))
 
     async def _keep_clearing(self) -> None:
         while True:

@@ -84,8 +84,8 @@ class TournamentManager:
         earlier = await self.find(name)
         if earlier.tournament.format != "ladder" and not earlier.state.has_ended:
             raise _refusal(name, "has not ended; let it, or cancel it")
-        if (run := self.runs.get(name)) and run.contest and run.contest.queue.places:
-            raise _refusal(name, "has submissions that are yet to be checked; wait for them, or cancel it")
+        if (run := self.runs.get(name)) and run.contest and run.contest.is_checking:
+            raise _refusal(name, "has submissions that are yet to be checked; wait for them, or withdraw their teams")
         for bot in without:
             claims.check_bot(earlier.tournament, bot)
         rated = await self._shared.ratings.rate(earlier.id)
@@ -203,7 +203,8 @@ class TournamentManager:
             name, "has ended; to keep a bot out of its final, give `hustings admin final` --without"
         )
         async with run.field_lock:
-            claims.check_bot(run.schedule.tournament, bot)
+            if not (run.contest and self._tokens.is_team(bot)):  # A team may have handed in nothing that has passed.
+                claims.check_bot(run.schedule.tournament, bot)
             await run.withdraw(bot)
         log.info("bot withdrawn by the organiser", tournament=name, bot=bot)
 
@@ -320,7 +321,7 @@ class TournamentManager:
             count = min(rules.knockout or 0, len(_eligible(await self._shared.ratings.rate(stored.id), 1, house)))
             if count > 1:
                 fill = {"fill": usual_rival(ladder.load_game())} if count < ladder.players else {}
-                await self.start_final(name, {"qualifiers": count, "hold": ladder.hold, **fill}, 1, house)
+                await self.start_final(name, {"qualifiers": count, **fill}, 1, house)
         except (RefusedError, SetupError, StoreError, TournamentFileError) as error:
             if not self.is_stopping:
                 self.failed.add(name)

@@ -105,7 +105,8 @@ async def _draw_a_table(run: Planned, ladder: Ladder) -> bool:
     if not available:
         return False
     is_frozen = run.stage is Stage.FROZEN
-    table = ladder_table(tournament, ladder, run.ratings, available, untried=schedule.untried, is_frozen=is_frozen)
+    first = schedule.unproven() if is_frozen else schedule.untried
+    table = ladder_table(tournament, ladder, run.ratings, available, untried=first, is_frozen=is_frozen)
     if table:
         await run.add(table)
         ladder.add(table)

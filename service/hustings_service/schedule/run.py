@@ -28,7 +28,7 @@ from hustings_service.schedule.plans import plan_for
 from hustings_service.schedule.resources import SharedResources
 from hustings_service.schedule.scheduler import Scheduler
 from hustings_service.schedule.stored_schedule import StoredSchedule
-from hustings_service.schedule.submission_queue import SubmissionQueue
+from hustings_service.schedule.submission_queue import TAKEN_OUT, SubmissionQueue
 from hustings_tournament.appeals.decisions import Decision
 from hustings_tournament.durations import format_duration
 from hustings_tournament.records import Fault, FaultKind, MatchRecord, Pairing
@@ -99,7 +99,7 @@ class TournamentRun:
         self._scheduler.add(schedule.left_over())
         self.contest: Contest | None = None
         """Set for a ladder that takes submissions."""
-        if tournament.submissions is not None:
+        if tournament.submissions is not None and schedule.state is not TournamentState.REOPENED:
             queue = SubmissionQueue(schedule, shared, sandbox, self._metrics, self._enter_upload)
             self.contest = Contest(tournament.submissions, queue, schedule, shared)
         self._checking: asyncio.Task[None] | None = None
@@ -168,7 +168,7 @@ class TournamentRun:
             raise SetupError(f"{quote(self.name)} stopped while the bot was being prepared")
         tournament = preparation.with_prepared(self.schedule, tournament, self._admitting.result())
         if self._workers is not None:
-            self._workers.renew(bot.name)
+            self._workers.renew(bot.name, [*tournament.bots, *self.schedule.tournament.bots, *self._shared.in_play])
         await self._set_field(tournament, self.schedule.withdrawn - {bot.name})
         if bot.upload is not None:
             self.schedule.untried[bot.name] = None
@@ -281,7 +281,7 @@ class TournamentRun:
         """Make it its team's bot, or return why it cannot be."""
         async with self.field_lock:
             if bot.name in self.schedule.kept_out:
-                return "the organiser has taken the team out"
+                return TAKEN_OUT
             try:
                 await self.enter(with_entrants(self.schedule.tournament, [bot]), bot, self.sandbox)
             except (SetupError, TournamentFileError) as error:

@@ -1,6 +1,7 @@
 """One tournament's schedule and secrets: in memory only once they are in the store, and only until they are played."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from operator import methodcaller
 from typing import TypeVar
@@ -9,13 +10,14 @@ import structlog
 
 from hustings_service.concurrency import Notifier
 from hustings_service.store_thread import StoreThread
+from hustings_tournament.elo import PROVISIONAL_BELOW
 from hustings_tournament.formats import History
-from hustings_tournament.formats.versions import latest_versions
 from hustings_tournament.records import MatchRecord, Pairing
 from hustings_tournament.rulings import Ruling, RulingsInForce
 from hustings_tournament.secret import Secret
 from hustings_tournament.store import Store, StoredTournament, SubmissionState, TournamentState
 from hustings_tournament.stored_matches import HistoryReader
+from hustings_tournament.summary import latest_versions
 from hustings_tournament.tournament import Tournament
 
 _T = TypeVar("_T")
@@ -39,8 +41,8 @@ class StoredSchedule:
         self.played = len(history.summaries)
         self.latest: Pairing | None = None
         """The last to have been scheduled."""
-        self.drawn: set[str] = set()
-        """The bots that have been scheduled to play."""
+        self.drawn = Counter[str]()
+        """The bots that have been scheduled to play, each with its number of deals."""
         self.rulings = history.rulings
         self.verdict = RulingsInForce(self.rulings)
         periods = store.periods(self.id)
@@ -75,6 +77,11 @@ class StoredSchedule:
     def kept_out(self) -> frozenset[str]:
         """The bots that are paired no more, and forfeit what is scheduled: the withdrawn and the disqualified."""
         return self.withdrawn.union(self.verdict.disqualified)
+
+    def unproven(self) -> list[str]:
+        """Return the uploads that could not yet be placed by their own code: the untried, and then the provisional."""
+        uploads = (bot.name for bot in self.tournament.bots if bot.upload is not None)
+        return [*self.untried, *(bot for bot in uploads if self.drawn[bot] < PROVISIONAL_BELOW)]
 
     async def pairings(self) -> list[Pairing]:
         """Read all that have been scheduled."""
@@ -199,8 +206,10 @@ class StoredSchedule:
 
     def _note(self, pairings: Sequence[Pairing]) -> None:
         for pairing in pairings:
+            counted = self.latest.bots if self.latest and self.latest.deal == pairing.deal else ()
+            for bot in set(pairing.bots).difference(counted):
+                self.drawn[bot] += 1
             self.latest = pairing
-            self.drawn.update(pairing.bots)
 
     def _redealt(self, pairing: Pairing, attempt: int) -> Pairing:
         """In duplicate play the other rotations need the same cards."""

@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
@@ -21,6 +22,7 @@ from hustings_tournament.spec import uploaded
 from hustings_tournament.store import Origin, StoredSubmission, StoreError
 from hustings_tournament.tournament import Entrant
 
+TAKEN_OUT = "the organiser has taken your team out"
 RETRY_SECONDS = 30.0
 """After a check that the machine failed at."""
 
@@ -119,7 +121,10 @@ class SubmissionQueue:
         is_playing = any(it.name == bot.name and it.upload == bot.upload for it in tournament.bots)
         count = 0 if is_playing or submission.origin is Origin.RESTORE else tournament.submissions.trials
         on_stage = partial(self._note_stage, submission)
-        verdict = await trials.check(bot, tournament, self._sandbox, shared, count, on_stage)
+        if bot.name in self._schedule.kept_out:
+            verdict = trials.Verdict(replace(bot, failure=TAKEN_OUT), "")
+        else:
+            verdict = await trials.check(bot, tournament, self._sandbox, shared, count, on_stage)
         failure = verdict.bot.failure or await self._enter(verdict.bot)
         build = build_key(verdict.bot.cwd) if verdict.bot.cwd else None
         await shared.store_thread.call_with_retry(

@@ -144,11 +144,12 @@ async def test_a_check_has_a_core_to_itself_and_a_fault_of_the_machine_fails_no_
 async def test_what_came_before_the_deadline_is_checked_after_it_and_the_frozen_bots_seed_the_final(tmp_path):
     closes = datetime.now(UTC) + timedelta(seconds=4)
     async with contest(tmp_path) as (admin, teams):
-        run = await open_ladder(admin, closes=closes, play_on="1500ms", knockout=8)
+        run = await open_ladder(admin, closes=closes, play_on="0s", knockout=8)
         admin.rig.service.shared.lobby.hold(True)
-        for team in ("red", "blue", "green"):
+        for team in ("red", "blue", "green", "stuck"):
             await teams.entrants.sign_up(team)
-            await teams.upload(team, bot_files(team))
+            await teams.upload(team, bot_files(team, build='"sleep 100"' if team == "stuck" else None))
+        await admin.WithdrawBot(tournament="Cup", bot="stuck")
         assert (await teams.history("green")).submissions[0].detail == "it has 2 ahead of it"
         assert "yet to be checked" in (await refusal(admin.StartFinal(tournament="Cup")))[1]
         slow = teams.stub.Submit(metadata=teams.bearing("red"))
@@ -166,7 +167,7 @@ async def test_what_came_before_the_deadline_is_checked_after_it_and_the_frozen_
         assert {(seat.bot, seat.version, seat.forfeited) for match in final for seat in match.seats} == {
             (team, "submission 1", False) for team in ("red", "blue", "green")
         }
-        assert (await teams.history("red")).submissions[0].rating.matches > 0
+        assert min([(await teams.history(it)).submissions[0].rating.matches for it in ("red", "blue", "green")]) >= 10
     async with contest(tmp_path) as (admin, _):
         assert [it.name for it in (await admin.ListTournaments()).tournaments] == ["Cup", "Cup Final"]
 
@@ -188,6 +189,7 @@ async def test_a_new_season_checks_each_teams_code_on_its_own_cards_and_old_code
         await admin.PauseTournament(tournament="Cup")
         await until(lambda: not admin.rig.service.shared.in_play)
         await clearing.clear(admin.rig.service.shared)
+        assert (await teams.upload("red", bot_files(4, move="1 / 0"))).number == 4
         history = (await teams.history("red")).submissions
         assert [(data / "copies" / it.content_hash).exists() for it in history] == [False, True, True, False]
         assert len(list((data / "builds").iterdir())) == 2

@@ -88,7 +88,8 @@ class Answer:
 def _ask(url, body=None, headers=None):
     parts = urlsplit(url)
     connection = http.client.HTTPConnection(parts.netloc, timeout=60)
-    connection.request("GET" if body is None else "POST", url.partition(parts.netloc)[2], body, headers or {})
+    form = {} if body is None else {"content-type": "application/x-www-form-urlencoded"}
+    connection.request("GET" if body is None else "POST", url.partition(parts.netloc)[2], body, form | (headers or {}))
     return connection, connection.getresponse()
 
 

@@ -6,6 +6,7 @@ from hustings_tournament.formats import History, seeded
 from hustings_tournament.formats.standings import standings_of
 from hustings_tournament.formats.versions import KEPT_APART, by_version
 from hustings_tournament.records import Pairing
+from hustings_tournament.summary import MatchSummary
 from tests.tournament.formats.events import event, placings, play, ranking, result
 
 
@@ -100,3 +101,14 @@ def test_a_withdrawn_bot_is_placed_by_elo_but_not_ranked_for_seeding():
     middle = placings(tournament, history)[1]
     assert (middle.place, middle.bot, middle.note, middle.withdrawn) == (2, "b2", "0 Elo", True)
     assert ranking(tournament, history) == ["b1", "b3"]
+
+
+def test_what_a_bot_has_given_up_by_going_back_never_counts_against_it(monkeypatch):
+    monkeypatch.setattr("hustings_tournament.formats.versions.KEPT_APART", 0)
+    played = [
+        MatchSummary(number, number, ("ada", "bob"), (1, 2), (0, 0), (False, False), (version, ""))
+        for number, version in enumerate("11231", start=1)
+    ]
+    renamed, versions = by_version(played, ["ada", "bob"])
+    assert [match.bots[0] for match in renamed] == ["ada", "ada", *["ada (versions given up)"] * 2, "ada"]
+    assert versions["ada (versions given up)"].parent == "ada"

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from hustings.errors import listing
+from hustings_tournament.elo import PROVISIONAL_BELOW
 from hustings_tournament.formats.history import History
 from hustings_tournament.formats.old_scoring import by_elo_alone
 from hustings_tournament.formats.versions import by_version
-from hustings_tournament.ratings.values import PROVISIONAL_BELOW, Version
+from hustings_tournament.ratings.values import Version
 from hustings_tournament.rulings import name_matches
 from hustings_tournament.standings import Standings, standings
 from hustings_tournament.tournament import ONE_ROUND_FORMATS, Tournament

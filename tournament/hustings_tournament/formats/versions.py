@@ -28,15 +28,15 @@ def by_version(
 ) -> tuple[list[MatchSummary], dict[str, Version]]:
     """The matches with earlier versions under names of their own, and the versions of each bot that has several.
 
-    The latest has the bot's name. One that is not kept apart is rated as the version that it came from, or by the old
-    scoring as one with all its bot's others.
+    The latest has the bot's name. One that is not kept apart is rated as the version that it came from, unless that is
+    the latest. By the old scoring it is rated as one with all its bot's others.
     """
     matches = sorted(summaries, key=attrgetter("number"))
     seen = set(chain.from_iterable(zip(match.bots, match.versions, strict=False) for match in matches))
     if len(seen) == len(dict(seen)):  # No bot has a second version, and this is far quicker to tell.
         return matches, {}
     latest: dict[str, str] = {}
-    tables = [tuple(zip(match.bots, _versions(match, latest), strict=True)) for match in matches]
+    tables = [tuple(zip(match.bots, match.played_as(latest), strict=True)) for match in matches]
     played = Counter(chain.from_iterable(tables))
     earlier = [(bot, version) for (bot, version), _ in played.most_common() if version not in (None, latest.get(bot))]
     origins = _origins(tables)
@@ -47,19 +47,23 @@ def by_version(
         is_apart = rank < KEPT_APART or (not old_scoring and origins[bot, version][0] is None)
         if is_apart or old_scoring:
             name = f"{bot} (version {quote(version)})" if is_apart else f"{bot} (earlier versions)"
-            while name in taken:
-                name += "*"
+            names[bot, version] = _free(name, taken)
             if is_apart:
-                taken.add(name)
-            names[bot, version] = name
+                taken.add(names[bot, version])
 
-    versions, changed = {}, {bot for bot, _ in earlier}
+    versions, changed, given_up = {}, {bot for bot, _ in earlier}, dict[str, str]()
     for label, (parent, since) in origins.items():
         bot, parent_name = label[0], parent and names[parent]
-        if label not in names:
+        step = LARGEST_STEP * math.sqrt(min(since / MATCHES_FOR_A_STEP, 1))
+        if label not in names and parent_name == bot:
+            # The bot has gone back, and what it tried meanwhile must not count against the version that it plays.
+            if bot not in given_up:
+                given_up[bot] = _free(f"{bot} (versions given up)", taken)
+                versions[given_up[bot]] = Version(bot, bot, step)
+            names[label] = given_up[bot]
+        elif label not in names:
             names[label] = parent_name or bot
         elif bot in changed:
-            step = LARGEST_STEP * math.sqrt(min(since / MATCHES_FOR_A_STEP, 1))
             versions[names[label]] = Version(bot, parent_name, step)
         # What a bot forfeited before it first connected goes with its first version.
         names.setdefault((bot, None), names[label])
@@ -71,12 +75,10 @@ def by_version(
     return renamed, versions
 
 
-def latest_versions(summaries: Iterable[MatchSummary]) -> dict[str, str]:
-    """The version that each bot's row is for."""
-    latest: dict[str, str] = {}
-    for match in sorted(summaries, key=attrgetter("number")):
-        _versions(match, latest)
-    return latest
+def _free(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name += "*"
+    return name
 
 
 def _origins(tables: Iterable[Sequence[_Label]]) -> dict[_Label, tuple[_Label | None, int]]:
@@ -92,11 +94,3 @@ def _origins(tables: Iterable[Sequence[_Label]]) -> dict[_Label, tuple[_Label | 
             last[bot] = label
             since[bot] += 1
     return origins
-
-
-def _versions(match: MatchSummary, latest: dict[str, str]) -> tuple[str | None, ...]:
-    """Each seat's version, which is noted in `latest`. A bot that forfeits without connecting keeps its version."""
-    for bot, version, forfeited in zip(match.bots, match.versions, match.forfeits, strict=False):
-        if version or not forfeited:
-            latest[bot] = version
-    return tuple(map(latest.get, match.bots))

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from hustings_tournament.elo import Anchor
-from hustings_tournament.ratings.values import PROVISIONAL_BELOW, Edge, Rating, SeatAdvantage
+from hustings_tournament.elo import PROVISIONAL_BELOW, Anchor
+from hustings_tournament.ratings.values import Edge, Rating, SeatAdvantage
 
 _MOST_NAMED = 5
 _EDGE_NOTES = {

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-PROVISIONAL_BELOW = 10
-"""A bot with fewer deals than this is provisional."""
+from hustings_tournament.elo import PROVISIONAL_BELOW
 
 
 @dataclass(frozen=True, slots=True)

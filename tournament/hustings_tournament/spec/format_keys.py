@@ -41,6 +41,11 @@ def with_format(tournament: Tournament, file: TournamentFile) -> Tournament:
     if file.format == "ladder":
         given = {key: value for key, value in file.submissions or () if value is not None}
         rules = Submissions(**given) if file.submissions else None
+        if rules and rules.knockout and file.hold:
+            raise TournamentFileError(
+                "submissions.knockout would give away the results that hold keeps back, by its seeds; leave it out, "
+                "and start the final with `hustings admin final`"
+            )
         return replace(tournament, period=file.period or DEFAULT_PERIOD, matches=file.matches, submissions=rules)
 
     bots, seats = len(tournament.contenders), tournament.players

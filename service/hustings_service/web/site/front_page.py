@@ -69,7 +69,8 @@ def _winners(stages: Sequence[Listed]) -> list[StandingsLine]:
     if (snapshot := played[-1].snapshot) is None or not (board := snapshot.board).is_decided or board.is_in_groups:
         return []
     house, rules = board.tournament.house, board.tournament.submissions
-    placed = [line for line in board.lines if line.place and line.bot not in house]
+    out = house.union(board.stored.withdrawn, board.tournament.unbuilt)
+    placed = [line for line in board.lines if line.place and line.bot not in out]
     if rules and rules.knockout and len(placed) > 1:
         return []
     return [line for line in placed if line.place == placed[0].place]

@@ -18,7 +18,7 @@ from hustings_service.arena.tokens import digest_of
 from hustings_service.web.site.tracker import SnapshotTracker
 from hustings_tournament.store import StoredToken
 
-LARGEST_FORM = 2048
+LARGEST_FORM = 1024
 TEAM_COOKIE = "hustings"
 _READS = ("GET", "HEAD")
 
@@ -60,9 +60,7 @@ class Owners:
 
 def is_private(request: Request) -> bool:
     """Return whether no network could have shown it to anyone. A trusted proxy has said where it came from, and how."""
-    is_local = (
-        request.client is not None and is_loopback(request.client.host) and is_loopback(request.url.hostname or "")
-    )
+    is_local = request.client is not None and is_loopback(request.client.host) and _names_loopback(request)
     return request.url.scheme == "https" or (is_local and "x-forwarded-proto" not in request.headers)
 
 
@@ -116,7 +114,7 @@ class FormGuard:
                 app = PlainTextResponse(
                     "That form came with no TLS, so it was not read. Replace any token in it.\n", 403
                 )
-        elif self._is_trusted and is_direct_browser(request) and not is_private(request):
+        elif self._is_trusted and is_direct_browser(request) and not (is_private(request) or _names_loopback(request)):
             app = RedirectResponse(over_tls(request), 307)
         await app(scope, receive, send)
 
@@ -124,6 +122,10 @@ class FormGuard:
 def is_direct_browser(request: Request) -> bool:
     """Return whether a person has asked for a page, through no proxy."""
     return "text/html" in request.headers.get("accept", "") and "x-forwarded-proto" not in request.headers
+
+
+def _names_loopback(request: Request) -> bool:
+    return is_loopback(request.url.hostname or "")
 
 
 def _is_from_here(request: Request) -> bool:

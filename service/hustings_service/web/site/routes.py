@@ -57,11 +57,14 @@ class PublicRoutes:
     async def home(self, request: Request) -> Response:
         """Show the front page, or lead to the only tournament if there is no more to say."""
         directory = await self._tracker.directory()
-        if not await asyncio.to_thread(lambda: self._tracker.has_front_page):
+        if not self._tracker.has_front_page:
             return RedirectResponse(f"t/{next(iter(directory))}/", 302)
         # One that is still being counted is listed by name, and filled in when it is ready.
         snapshots = await asyncio.gather(*(self._tracker.snapshot(key, GLANCE_SECONDS) for key in directory))
-        listed = list(map(Listed, directory, directory.values(), snapshots))
+        listed = [
+            Listed(key, snapshot.board.stored if snapshot else stored, snapshot)
+            for (key, stored), snapshot in zip(directory.items(), snapshots, strict=True)
+        ]
         stamp, entry = self._tracker.stamp, self._tracker.entry
         return await self._cache.page(request, stamp, lambda: front_page(listed, entry, stamp))
 

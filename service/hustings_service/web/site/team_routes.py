@@ -32,7 +32,6 @@ from hustings_service.web.rendering import render
 from hustings_service.web.site import wording
 from hustings_service.web.site.links import slug
 from hustings_service.web.site.owners import (
-    LARGEST_FORM,
     TEAM_COOKIE,
     Owners,
     field,
@@ -44,7 +43,7 @@ from hustings_service.web.site.owners import (
     small_form,
 )
 from hustings_service.web.site.page_cache import PageCache
-from hustings_service.web.site.routes import read_number
+from hustings_service.web.site.routes import GLANCE_SECONDS, read_number
 from hustings_service.web.site.runner import Runner
 from hustings_service.web.site.tracker import SnapshotTracker
 from hustings_service.web.viewer import box, packed, reel
@@ -52,6 +51,8 @@ from hustings_tournament.store import TokenKind
 
 MOST_UPLOADS = 2
 """That one team may have on their way."""
+_AROUND_A_FILE = 2048
+"""The most bytes that the rest of its form is taken to have."""
 HTTP_STATUSES = {
     StatusCode.NOT_FOUND: 404,
     StatusCode.PERMISSION_DENIED: 403,
@@ -124,7 +125,7 @@ class TeamRoutes:
         return await self._show_token(request, team, token)
 
     async def _submit(self, request: Request, team: str | None) -> Response:
-        team, size = _required(team), max(length_of(request) - LARGEST_FORM, 0)
+        team, size = _required(team), max(length_of(request) - _AROUND_A_FILE, 0)
         ladder = (await self._runner.ask("expect", team=team, upload=submissions_pb2.Upload(size=size))).tournament
         try:
             with self._uploading(team), scratch_in(self._data) as scratch:
@@ -213,14 +214,10 @@ class TeamRoutes:
 
     async def _bot_pages(self, team: str) -> dict[str, str]:
         """Return the address of its bot's page in each tournament, newest first. A new bot has none for a moment."""
-        found, directory = {}, await self._tracker.directory()
-        fields = await asyncio.to_thread(lambda: [it.tournament.contenders for it in directory.values()])
-        for (key, stored), bots in zip(directory.items(), fields, strict=True):
-            if team in bots and (
-                (it := await self._tracker.snapshot(key, 0)) is None or slug(team) in it.board.by_slug
-            ):
-                found[stored.name] = f"t/{key}/bots/{slug(team)}"
-        return dict(reversed(found.items()))
+        directory = await self._tracker.directory()
+        snapshots = await asyncio.gather(*(self._tracker.snapshot(key, GLANCE_SECONDS) for key in directory))
+        boards = reversed([(key, it.board) for key, it in zip(directory, snapshots, strict=True) if it])
+        return {it.stored.name: f"t/{key}/bots/{slug(team)}" for key, it in boards if slug(team) in it.by_slug}
 
     async def _show_token(self, request: Request, team: str, token: str) -> Response:
         return self._owners.remember(request, await self._page(request, team, token=token), TEAM_COOKIE, token)

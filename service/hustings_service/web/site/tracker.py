@@ -62,6 +62,8 @@ class SnapshotTracker:
         self.changed = Notifier()
         """Notified at every update of any tournament."""
         self.stamp = ""
+        self.has_front_page = True
+        """Whether the top of the site has more to show than the way to its only tournament."""
         self.entry = Entry()
         """As the runner last told it."""
         self._ratings = RatingsClient(store)
@@ -80,12 +82,6 @@ class SnapshotTracker:
         """The store, which is only read."""
         return Store.read(self._location, check=False)
 
-    @property
-    def has_front_page(self) -> bool:
-        """Whether the top of the site has more to show than the way to its only tournament."""
-        tournaments = [it.tournament for it in self._directory.values()]
-        return len(tournaments) != 1 or bool(tournaments[0].about or tournaments[0].submissions)
-
     async def directory(self) -> dict[str, StoredTournament]:
         """Return the tournaments by slug, oldest first, as they stood a moment ago."""
         async with self._directory_lock:
@@ -93,6 +89,7 @@ class SnapshotTracker:
                 everything = await asyncio.to_thread(lambda: self.store.tournaments())  # noqa: PLW0108 - it opens it
                 found = {slug(it.name): it for it in everything if self.only in (None, it.name)}
                 if found.keys() != self._directory.keys():
+                    self.has_front_page = await asyncio.to_thread(_has_front_page, list(found.values()))
                     self._restamp()
                 # An old one that is the same has had its definition parsed already.
                 old = self._directory
@@ -236,6 +233,10 @@ class SnapshotTracker:
     def _restamp(self) -> None:
         self.stamp = next(self._stamps)
         self.changed.notify()
+
+
+def _has_front_page(everything: list[StoredTournament]) -> bool:
+    return len(everything) != 1 or bool(everything[0].tournament.about or everything[0].tournament.submissions)
 
 
 def _reader(store: Store, stored: StoredTournament, ratings: RatingsClient) -> _Read:

@@ -4,7 +4,7 @@ import { html, setChildren } from "../dom.js";
 import { morph } from "./morph.js";
 
 const RETRY_MILLISECONDS = 10_000;
-const POLL_MILLISECONDS = 1000;
+const POLL_MILLISECONDS = { first: 500, longest: 5000 };
 const GLIDE = { duration: 500, easing: "ease-in-out" };
 const WORDS = { live: "Updating live", paused: "Updates paused", lost: "No connection" };
 const clock = new Intl.DateTimeFormat(undefined, {
@@ -94,8 +94,9 @@ function gliding(change) {
 }
 
 /** A team's page has no stream, and fetches itself while it waits for something. */
-function poll() {
-  if (live.querySelector("[data-poll]")) setTimeout(() => refresh().then(poll), POLL_MILLISECONDS);
+function poll(pause) {
+  const next = Math.min(1.2 * pause, POLL_MILLISECONDS.longest);
+  if (live.querySelector("[data-poll]")) setTimeout(() => refresh().then(() => poll(next)), pause);
 }
 
 /** A browser would send the whole of a file before it showed the refusal. */
@@ -106,7 +107,7 @@ function checkSize({ target }) {
 }
 
 localise(document);
-poll();
+poll(POLL_MILLISECONDS.first);
 live.addEventListener("change", checkSize);
 // A <meta> refresh would only jump to the fragment of an address that has one, as a link to a move does.
 const waiting = live.querySelector("[data-wait]");
