@@ -97,7 +97,8 @@ class Contest:
     def _owes_a_table(self) -> bool:
         """No team is to lose its place for want of matches."""
         schedule, tournament = self._schedule, self._schedule.tournament
-        able = set(tournament.contenders) - schedule.kept_out - tournament.unbuilt.keys()
+        launched = {bot.name for bot in tournament.bots if bot.kind != "remote" and bot.failure is None}
+        able = launched - schedule.kept_out - {tournament.fill}
         return not able.isdisjoint(schedule.unproven()) and (len(able) >= tournament.players or bool(tournament.fill))
 
     async def _keep_clearing(self) -> None:

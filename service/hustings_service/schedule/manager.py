@@ -287,12 +287,8 @@ class TournamentManager:
         return await self._in_store(read)
 
     async def _supervise(self, run: TournamentRun) -> None:
-        had_ended = run.schedule.has_ended
         try:
             await run.play()
-            if run.contest and run.schedule.has_ended and not (had_ended or self.is_stopping):
-                with contextlib.suppress(StoreError):
-                    await run.take_ratings(await self._shared.ratings.rate(run.schedule.id))
         except Exception as error:
             if self._stays:
                 self.failed.add(run.name)
@@ -305,7 +301,9 @@ class TournamentManager:
             del self.runs[run.name]
             with contextlib.suppress(StoreError):
                 await self._in_store(lambda store: store.release(run.name))
-        if run.contest and self._stays and not self.is_stopping:
+        if run.contest and run.schedule.has_ended and not self.is_stopping:
+            with contextlib.suppress(StoreError):
+                await run.take_ratings(await self._shared.ratings.rate(run.schedule.id))
             await self._start_promised_final(run.name)
 
     async def _start_promised_final(self, name: str) -> None:

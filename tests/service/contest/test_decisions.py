@@ -11,12 +11,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from hustings_service.cluster.transfer import Parcels
 from hustings_service.errors import SetupError
 from hustings_service.schedule.clearing import clearance
 from hustings_service.workbench.packing import pack
 from hustings_tournament.formats import Ladder, ladder_table
 from hustings_tournament.spec import TournamentFileError, parse_tournament, uploaded, with_entrants
 from hustings_tournament.store import Origin, StoredSubmission, SubmissionState, TournamentState
+from hustings_tournament.tournament import Builds
 from tests.service.contest.teams import bot_files, write_files, zipped
 
 NOW = datetime(2030, 6, 30, 18, tzinfo=UTC)
@@ -157,3 +159,14 @@ def test_a_frozen_ladder_plays_mostly_where_the_prizes_are_in_doubt_and_leaves_n
 
 def test_an_upload_that_has_yet_to_play_is_in_the_next_table():
     assert seats_given(ladder(closes=NOW), 5, untried=["gone", "33"], is_frozen=True)["33"] == 5
+
+
+async def test_a_clusters_runner_keeps_the_parcels_of_only_the_uploads_that_may_still_play(tmp_path):
+    cup, parcels = with_teams(ladder(), {"red": "a", "blue": "b"}), Parcels(tmp_path, Builds())
+    for bot in cup.bots:
+        write_files(tmp_path / "copies" / bot.content_hash, bot_files(bot.name))
+    red, blue = [await parcels.of(bot, ()) for bot in cup.bots]
+    parcels.drop_uploads(but={"b"})
+    assert (red.archive.exists(), blue.archive.exists()) == (False, True)
+    assert (await parcels.of(cup.bots[0], ())).archive not in (red.archive, blue.archive)
+    await parcels.close()

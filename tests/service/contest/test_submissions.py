@@ -142,7 +142,7 @@ async def test_a_check_has_a_core_to_itself_and_a_fault_of_the_machine_fails_no_
 
 
 async def test_what_came_before_the_deadline_is_checked_after_it_and_the_frozen_bots_seed_the_final(tmp_path):
-    closes = datetime.now(UTC) + timedelta(seconds=4)
+    closes = datetime.now(UTC) + timedelta(seconds=6)
     async with contest(tmp_path) as (admin, teams):
         run = await open_ladder(admin, closes=closes, play_on="0s", knockout=8)
         admin.rig.service.shared.lobby.hold(True)
