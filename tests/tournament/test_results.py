@@ -239,3 +239,96 @@ def test_a_damaged_file_gives_whole_matches_or_the_documented_error(read, text, 
     except ResultsFileError:
         results = []
     assert all(2 <= len(result.bots) == len(result.ranks) and min(result.ranks) == 1 for result in results)
+
+
+WON_LOST_DRAWN = [Result(("Zoë", "José"), ranks) for ranks in ((1, 2), (2, 1), (1, 1))]
+
+
+def by_match(header, *results):
+    return "\n".join([header, *(f"Zoë,José,{result}" for result in results)])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        by_match("home_team,away_team,home_score,away_score", "2,0", "9,10", "1,1", ","),
+        by_match("HomeTeam,AwayTeam,FTHG,FTAG,FTR", "2,0,H", "0,1,A", "1,1,D"),
+        by_match("Player 1,Player 2,Player 1 Score,Player 2 Score", "2,0", "-1,0", "1.0,1"),
+        by_match("bot1,bot2,rank1,rank2", "1st,2nd", "2,1", "1,1"),
+        by_match("White,Black,Result,WhiteElo", "1-0,9", "0\u20131,9", "1/2-1/2,9"),
+        by_match("white,black,result", "white wins", "Black", "½-½"),
+        by_match("p1,p2,result", "1", "0", "0.5"),
+        by_match("home,away,result", "1", "2", "X"),
+        by_match("team_a,team_b,outcome", "W", "loss", "2:2"),
+        by_match("model_a,model_b,winner", "model_a", "model_b", "tie (bothbad)"),
+        by_match("player1,player2,winner,score1,score2", "zoë,3,3", "José,3,3", "Draw,3,3"),
+        "Our league\n\n"
+        + by_match("home,away,result", "3-1", "0-1").replace(",", ";")
+        + "\nhome;away;result\n Zoë ;José;0-0",
+    ],
+)
+def test_a_row_for_each_match_is_read_with_its_draws_and_its_seats(read, content):
+    found = read(content)
+    assert (found.results, found.seated) == (WON_LOST_DRAWN, True)
+
+
+def test_a_winner_and_a_loser_have_no_seats_and_are_read_by_name(read):
+    found = read("winner_id,loser_id,winner_name,loser_name,winner_rank,loser_rank,draw\n1,2,a,b,9,1,\n2,1,b,a,1,9,Yes")
+    assert (found.results, found.seated) == ([Result(("a", "b"), (1, 2)), Result(("b", "a"), (1, 1))], False)
+
+
+def test_a_row_may_have_any_number_of_bots_and_a_deal(read):
+    found = read("deal,p1,p2,p3,score1,score2,score3\n7,a,b,c,1,3,2\n7,b,a,,5,4,")
+    assert found.results == [Result(("a", "b", "c"), (3, 1, 2), "7"), Result(("b", "a"), (1, 2), "7")]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "ranks"),
+    [
+        ("Position", "1 2 3", (1, 2, 3)),
+        ("Final pos.", "1st =2 =2", (1, 2, 2)),
+        ("Result", "win draw loss", (1, 2, 3)),
+        ("won", "TRUE false false", (1, 2, 2)),
+        ("Position", "north east south", (1, 2, 2)),
+    ],
+)
+def test_a_column_that_looks_like_the_rank_breaks_ties_in_the_scores(read, heading, cells, ranks):
+    rows = (f"1,{bot},{score},{cell}" for bot, score, cell in zip("abc", "300", cells.split(), strict=True))
+    assert read("\n".join([f"match,bot,points,{heading}", *rows])).results[0].ranks == ranks
+
+
+def test_the_name_rank_settles_which_column_counts_and_position_will_do_alone(read):
+    found = read("match,bot,position,rank\n1,a,1,2\n1,b,2,1")
+    assert (found.results[0].ranks, found.notes) == (
+        (2, 1),
+        ("the column 'position' is left out, since another is called rank",),
+    )
+    assert read("match,bot,position\n1,a,2\n1,b,1").results[0].ranks == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("match,bot,score,position\n1,a,70,1\n1,b,72,2", "line 2: the column 'position' .* another order than 'score'"),
+        ("match,bot,place,position\n1,a,1,1\n1,b,1,2", "line 3: the column 'position' .* another order than 'place'"),
+        ("match,bot,score,pos\n1,a,1,1\n1,b,0,DNF", "line 3: the column 'pos' looks like the rank, but has 'DNF'"),
+        (by_match("p1,p2,winner", "1", "0"), "line 3: the result 0 could be a loss"),
+        (by_match("p1,p2,result", "0.5", "2", "0"), "line 4: the result 0 could be a loss"),
+        (by_match("p1,p2,winner", "Zoë", ""), "line 3: the result '' does not say who won"),
+        (by_match("white,black,result", "01-Jan"), "line 2: the result '01-Jan' does not say who won"),
+        ("home,away,winner\nada,draw,draw", "line 2: the result 'draw' could be a bot's name or a result"),
+        (by_match("p1,p2,score1,score2", "1,"), "line 2: the score is empty"),
+        (by_match("p1,p2,score1,score2,rank1,rank2"), "line 1: the scores and the ranks could both say who won"),
+        (by_match("winner,loser,winner_score,loser_score", "1,1"), "line 2: .* same score; add a column draw"),
+        (by_match("winner,loser,draw", "maybe"), "line 2: 'maybe' does not say whether it was a draw"),
+        ('[Event "Cup"]\n[White "a"]\n[Black "b"]\n[Result "1-0"]\n\n1. e4 1-0', "is a PGN file"),
+        ('[\n  {"match": 1, "bot": "a", "rank": 1}\n]', "is JSON"),
+        ("<!DOCTYPE html><table>", "is a web page"),
+        ('name = "Cup"\n[[bots]]\nname = "a"', "is a tournament file"),
+        ("place,bot,elo,wins\n1,a,100,3", "seems to be a table of standings"),
+    ],
+    ids=lambda value: ascii(value[-30:]),
+)
+def test_a_guess_that_would_change_a_rating_is_asked_about_and_another_kind_of_file_is_named(read, content, message):
+    with pytest.raises(ResultsFileError, match=rf"results\.csv: {message}"):
+        read(content)

@@ -186,6 +186,9 @@ def rate(
 
     FILE has a row for each bot in each match, with the columns match, bot and rank (lowest wins) or score (highest
     wins). It may also have deal, for matches on the same cards, and seat.
+
+    Or it has a row for each match, under the likes of winner,loser or white,black,result or
+    home,away,home_score,away_score.
     """
     from hustings_service.ratings.table import print_table
     from hustings_tournament.formats.leaderboard import placings_by_elo

@@ -9,6 +9,7 @@ from itertools import islice
 from hustings.errors import listing, quote
 from hustings_tournament.names import name_key
 from hustings_tournament.results.mistakes import ResultsFileError, on_line
+from hustings_tournament.results.sides import Sides, find_sides
 
 LAST_LINE = 100
 """The last line on which the header may be."""
@@ -28,7 +29,21 @@ _LONGEST_HEADER = 20_000
 _LONGEST_HEADING = 80
 _TRIMMINGS = re.compile(r" ?[(\[].*[)\]]|[\W_]+")
 _SUFFIX = re.compile(r"(?<=.)(id|no|nr|num|number|name)$")
-_WANTED = "the columns match, bot and rank (or score), parted by commas, semicolons or tabs"
+_LIKE = {
+    "rank": re.compile(
+        r"(final|finish(ing)?|overall|match|game|end)?(rank(ing)?|rk|place(ment)?|placing|pos(ition)?|standing|finish|order)"
+    ),
+    "result": re.compile(r"(is|has)?(result|outcome|win(ner)?|won|victory)"),
+}
+"""Headings that could say who won, though they may mean something else, such as a seat."""
+_WANTED = (
+    "the columns match, bot and rank (or score), or for a row for each match the likes of winner and loser, "
+    "parted by commas, semicolons or tabs"
+)
+
+
+class NoHeaderError(ResultsFileError):
+    """No line names the columns that are needed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +54,12 @@ class Header:
     separator: str
     cells: Sequence[str]
     places: Mapping[str, int]
-    """Of "match", "bot", one of "rank" and "score", and any of "deal" and "seat"."""
+    """Of "match", "bot", one of "rank" and "score", and any of "deal" and "seat".
+
+    Any other column that could say who won has a role that begins "rank " or "result ".
+    """
+    sides: Sides | None = None
+    """Set if each row is a whole match. `places` then has only what tells a result from a remark, and any "deal"."""
 
     @property
     def measure(self) -> str:
@@ -48,11 +68,27 @@ class Header:
 
     def notes(self) -> Iterator[str]:
         """What was assumed about the columns."""
+        if self.sides is not None:
+            yield from self._notes_on_sides(self.sides)
+            return
         for role, place in self.places.items():
-            if _plain(self.cells[place]) != role:
+            if role in _NAMES and _plain(self.cells[place]) != role:
                 yield f"the column {quote(self.cells[place].strip())} is read as {role}"
+        for place, cell in enumerate(self.cells):
+            if place not in self.places.values() and _LIKE["rank"].fullmatch(_plain(cell)):
+                yield f"the column {quote(cell.strip())} is left out, since another is called rank"
         if "score" in self.places:
             yield "there is no rank column, so the highest score wins"
+
+    def _notes_on_sides(self, sides: Sides) -> Iterator[str]:
+        def named(places: Iterable[int]) -> str:
+            return listing(quote(self.cells[place].strip()) for place in places)
+
+        if sides.verdict is not None:
+            yield f"each row is a match of {named(sides.bots)}, and {named([sides.verdict])} says who won"
+        elif not sides.is_winner_first:
+            best = "highest" if sides.measure == "score" else "lowest"
+            yield f"each row is a match of {named(sides.bots)}, and the {best} of {named(sides.measures)} wins"
 
 
 def find_header(lines: Iterable[str]) -> Header:
@@ -63,17 +99,33 @@ def find_header(lines: Iterable[str]) -> Header:
         for separator in SEPARATORS if line.strip() else "":
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             roles = {_ROLES[name] for name in map(_plain, cells) if name in _ROLES}
-            if {"match", "bot"} <= roles and roles & {"rank", "score"}:
+            if {"match", "bot"} <= roles and (roles & {"rank", "score"} or _look_alikes(cells, "rank")):
                 return Header(number, separator, cells, _places(cells, number))
+            if sides := find_sides([_squeezed(cell) for cell in cells], number):
+                return Header(number, separator, cells, _places_of_sides(cells, sides), sides)
             misses.append((len(roles), len(cells) > 1, number, cells))
     if not misses:
-        raise ResultsFileError(f"has no header; the first line must name {_WANTED}, as in match,bot,rank")
+        raise NoHeaderError(f"has no header; the first line must name {_WANTED}, as in match,bot,rank")
     _, _, number, cells = max(misses, key=lambda miss: miss[:2])
-    raise on_line(number, f"the header must name {_WANTED}, but has {listing(map(quote, cells))}")
+    raise NoHeaderError(f"line {number}: the header must name {_WANTED}, but has {listing(map(quote, cells))}")
 
 
 def _plain(cell: str) -> str:
-    return _SUFFIX.sub("", _TRIMMINGS.sub("", name_key(cell[:_LONGEST_HEADING])))
+    return _SUFFIX.sub("", _squeezed(cell))
+
+
+def _squeezed(cell: str) -> str:
+    return _TRIMMINGS.sub("", name_key(cell[:_LONGEST_HEADING]))
+
+
+def _look_alikes(cells: Sequence[str], kind: str) -> list[int]:
+    return [place for place, cell in enumerate(cells) if _LIKE[kind].fullmatch(_plain(cell))]
+
+
+def _places_of_sides(cells: Sequence[str], sides: Sides) -> dict[str, int]:
+    result = sides.verdict if sides.verdict is not None else (*sides.measures, sides.bots[1])[0]
+    deal = next(({"deal": place} for place, cell in enumerate(cells) if _plain(cell) == "deal"), {})
+    return {"match": sides.bots[0], "bot": sides.bots[1], sides.measure: result} | deal
 
 
 def _places(cells: Sequence[str], line: int) -> dict[str, int]:
@@ -92,4 +144,9 @@ def _places(cells: Sequence[str], line: int) -> dict[str, int]:
             raise on_line(line, f"columns {rivals} could both be the {role}; keep the name {role} for only one")
         if found:
             places[role] = found[0]
-    return places
+    if not places.keys() & {"rank", "score"}:
+        places["rank"] = _look_alikes(cells, "rank")[0]
+    if "rank" in places and name_key(cells[places["rank"]]) == "rank":
+        return places
+    others = ((kind, place) for kind in _LIKE for place in _look_alikes(cells, kind) if place not in places.values())
+    return places | {f"{kind} {place}": place for kind, place in others}

@@ -85,9 +85,9 @@ def places(
     if (consistent := ~np.isnan(readings).any(axis=1)).any():
         readings = readings[consistent]
     one, other = (np.where(np.isnan(readings[way]), readings[~way], readings[way]) for way in (0, -1))
-    found = _places(one[column.codes], matches)
+    found = places_by(one[column.codes], matches)
     if (doubtful := one != other).any():
-        changed = np.isin(matches, matches[found != _places(other[column.codes], matches)])
+        changed = np.isin(matches, matches[found != places_by(other[column.codes], matches)])
         if changed.any():
             row = int(np.argmax(changed & doubtful[column.codes]))
             line, cell = int(column.lines[row]), f"the {role} {quote(column.text(row))}"
@@ -115,7 +115,8 @@ def _readings(column: CodedColumn, role: str, decimal: str | None) -> Floats:
     return readings if role == "rank" else -readings
 
 
-def _places(values: Floats, matches: Indices) -> Indices:
+def places_by(values: Floats, matches: Indices) -> Indices:
+    """Each row's place in its match, with the lowest value first."""
     order = np.lexsort((values, matches))
     rows = np.arange(len(order), dtype=np.int32)
     new_match = np.diff(matches[order], prepend=-1) != 0

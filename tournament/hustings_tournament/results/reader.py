@@ -8,9 +8,10 @@ from operator import itemgetter
 from hustings.errors import quote
 from hustings.textfile import EncodingError, FileError, read_text
 from hustings_tournament.ratings import Result
-from hustings_tournament.results.header import find_header
+from hustings_tournament.results.header import NoHeaderError, find_header
 from hustings_tournament.results.mistakes import MOST_BYTES, MOST_LINES, ResultsFileError
 from hustings_tournament.results.numbers import DECIMAL_MARKS
+from hustings_tournament.results.other_kinds import other_kind
 from hustings_tournament.results.rows import read_columns
 from hustings_tournament.results.tables import gather_results
 
@@ -30,7 +31,7 @@ class ResultsFile:
 def read_results(
     path: str | os.PathLike[str], *, encoding: str | None = None, decimal: str | None = None
 ) -> ResultsFile:
-    """Reads rows of `match,bot,rank`. Raises `ResultsFileError` at the first thing that is wrong or ambiguous.
+    """Reads a row for each bot or each match. Raises `ResultsFileError` at the first thing wrong or ambiguous.
 
     `encoding` is needed for a file that is not in Unicode, and `decimal` ("." or ",") where the file does not show it.
     """
@@ -52,7 +53,12 @@ def _parse(text: str, decimal: str | None) -> ResultsFile:
         raise ResultsFileError(f"has {count:,} lines, and the limit is {MOST_LINES:,}")
     # A `StringIO` would copy the text, at four bytes a character.
     lines = map(itemgetter(0), re.finditer(r".*\n|.+", text))
-    header = find_header(lines)
+    try:
+        header = find_header(lines)
+    except NoHeaderError:
+        if kind := other_kind(text):
+            raise ResultsFileError(f"{kind}. Results go in CSV, with a header such as match,bot,rank") from None
+        raise
     notes = list(header.notes())
     columns = read_columns(lines, header, notes.append)
     results, seated = gather_results(columns, header, decimal, notes.append) if columns["bot"].texts else ([], False)

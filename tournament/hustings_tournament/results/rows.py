@@ -16,6 +16,7 @@ from hustings_tournament.names import name_key
 from hustings_tournament.ratings.arrays import Indices
 from hustings_tournament.results.header import SEPARATORS, Header
 from hustings_tournament.results.mistakes import MOST_BOTS, on_line
+from hustings_tournament.results.sides import one_for_each_bot
 
 # Each name may be padded in several ways, so the exact limit on bots is checked later.
 _MOST_SPELLINGS = 4 * MOST_BOTS
@@ -55,18 +56,23 @@ class CodedColumn:
 
 def read_columns(lines: Iterable[str], header: Header, note: Callable[[str], None]) -> Mapping[str, CodedColumn]:
     """Reads on from the header, and returns a column for each of its `places`, trimmed."""
-    seen = {role: defaultdict[str, int](count().__next__) for role in header.places}
-    codes = {role: array("i") for role in header.places}
-    wanted = [(place, seen[role], codes[role]) for role, place in header.places.items()]
+    rows, places = _results(_rows(lines, header), header, note), header.places
+    if sides := header.sides:
+        trimmed = ((line, list(map(_trim, cells))) for line, cells in rows)
+        rows = one_for_each_bot(trimmed, sides, places.get("deal"), note)
+        places = {"match": 0, "bot": 1, header.measure: 2, "deal": 3} | ({} if sides.is_winner_first else {"seat": 4})
+    seen = {role: defaultdict[str, int](count().__next__) for role in places}
+    codes = {role: array("i") for role in places}
+    wanted = [(place, seen[role], codes[role]) for role, place in places.items()]
     line_numbers = array("i")
-    for line, cells in _results(_rows(lines, header), header, note):
+    for line, cells in rows:
         line_numbers.append(line)
         for place, texts, column in wanted:
             column.append(texts[cells[place]])
         if len(seen["bot"]) > _MOST_SPELLINGS:
             raise on_line(line, f"there are more bots than the limit of {MOST_BOTS:,}")
     where = np.array(line_numbers)
-    return {role: CodedColumn(list(seen[role]), np.array(codes[role]), where).respelt(_trim) for role in header.places}
+    return {role: CodedColumn(list(seen[role]), np.array(codes[role]), where).respelt(_trim) for role in places}
 
 
 def _trim(cell: str) -> str:

@@ -10,6 +10,7 @@ from hustings_tournament.ratings import Result
 from hustings_tournament.ratings.arrays import Indices
 from hustings_tournament.results.header import Header
 from hustings_tournament.results.labels import bot_names, identifiers
+from hustings_tournament.results.look_alikes import reconciled
 from hustings_tournament.results.mistakes import MOST_MATCHES, MOST_PAIRS, MOST_SEATS, ResultsFileError, on_line
 from hustings_tournament.results.numbers import places, read_number
 from hustings_tournament.results.rows import CodedColumn
@@ -21,6 +22,8 @@ def gather_results(
     """The matches, and whether their bots are in the order of their seats."""
     bots, matches = bot_names(columns["bot"], note), identifiers(columns["match"], "match")
     ranks = places(columns[header.measure], header.measure, matches.codes, header.separator, decimal, note)
+    for role in (it for it in columns if it.startswith(("rank ", "result "))):
+        ranks = reconciled(ranks, role, columns[role], matches.codes, header, note)
     sizes = _sizes(matches)
     deals = _deals(identifiers(columns["deal"], "deal"), matches) if "deal" in columns else [None] * len(sizes)
     order = _by_seat(columns["seat"], matches, sizes, note) if "seat" in columns else None
