@@ -32,7 +32,12 @@ def read_address(flag: str, text: str) -> "Address":
 
 def read_clock(settings: list[str] | None) -> dict[str, str]:
     """Return `--clock` as a tournament file's `[clock]`."""
-    return dict(_pair("--clock", setting, "move=200ms") for setting in settings or ())
+    clock: dict[str, str] = {}
+    for key, time in (_pair("--clock", setting, "move=200ms") for setting in settings or ()):
+        if key in clock:
+            fail(f"--clock gives {key} twice; give it once")
+        clock[key] = time
+    return clock
 
 
 def read_keys(flag: str, settings: list[str] | None) -> dict[str, Any]:

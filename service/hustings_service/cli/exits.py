@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
@@ -18,6 +19,15 @@ MISTAKE = 2
 
 class ExplainingGroup(TyperGroup):
     """A group whose commands need not catch the errors that are meant for a user."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        found = super().resolve_command(ctx, args)
+        _, command, words = found
+        while words and (below := getattr(command, "commands", {}).get(words[0])):
+            command, words = below, words[1:]
+        if command is not None and not hasattr(command, "commands"):
+            _refuse_repeats(command, words, ctx)
+        return found
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -37,6 +47,18 @@ class ExplainingGroup(TyperGroup):
             if isinstance(error, (*of_the_engine, FileError, EndpointError, TournamentFileError)):
                 fail(error)
             raise
+
+
+def _refuse_repeats(command: Any, words: list[str], parent: Any) -> None:
+    """The parser would keep only the last. Any other mistake is left for it to find."""
+    context = command.context_class(command, parent, resilient_parsing=True, **command.context_settings)
+    _, _, given = command.make_parser(context).parse_args(list(words))
+    for option, count in Counter(given).items():
+        is_harmless = (
+            option.param_type_name != "option" or option.multiple or (option.is_flag and not option.secondary_opts)
+        )
+        if count > 1 and not is_harmless:
+            fail(f"{' or '.join([max(option.opts, key=len), *option.secondary_opts])} is given twice; give it once")
 
 
 def fail(message: object, status: int = MISTAKE) -> NoReturn:

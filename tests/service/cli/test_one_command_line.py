@@ -183,3 +183,31 @@ def test_a_time_needs_a_unit_in_every_command(name, tmp_path, monkeypatch):
     assert result.exit_code == 2
     assert re.fullmatch(r"error: .*needs a unit.*\n", result.stderr)
     assert [path.name for path in tmp_path.iterdir()] == ["cup.toml"]
+
+
+@pytest.mark.parametrize("name", LEAVES)
+def test_an_option_that_takes_one_value_is_refused_if_it_is_given_twice(name):
+    for each in options_of(LEAVES[name]):
+        if not each.multiple and (each.secondary_opts or not each.is_flag):
+            twice = (
+                [each.opts[0], *each.secondary_opts]
+                if each.is_flag
+                else [each.opts[0], "1", f"{max(each.opts, key=len)}=2"]
+            )
+            result = invoke(name, *twice)
+            assert (result.exit_code, "is given twice" in result.stderr) == (2, True), twice
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "match london random random --clock move=1s --clock move=2s",
+        "admin final Cup --deals 2 --set deals=3",
+        "admin final Cup --clock move=1s --set clock.move='2s'",
+        "admin add-bot Cup ada --param depth=1 --set params.depth=2",
+        "admin add-bot Cup ada --set name='bob'",
+    ],
+)
+def test_a_key_that_is_given_twice_is_refused(line):
+    result = invoke(line)
+    assert (result.exit_code, "twice" in result.stderr) == (2, True)

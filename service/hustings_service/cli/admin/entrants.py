@@ -40,9 +40,10 @@ def add_bot(
 
     A ladder also takes a new version of one. By default it is remote, and gets a token.
     """
-    table = table_of(keys, clock=arguments.read_clock(clock), params=arguments.read_keys("--param", param))
-    kinds = {key: value for key, value in (("builtin", builtin), ("command", command), ("folder", folder)) if value}
-    bot_json = json.dumps(table | {"name": bot} | kinds | {"remote": not kinds}, default=str)
+    own = {"name": bot, "builtin": builtin, "command": command, "folder": folder}
+    table = table_of(keys, clock=arguments.read_clock(clock), params=arguments.read_keys("--param", param), **own)
+    is_remote = not any(table.get(kind) for kind in ("builtin", "command", "folder"))
+    bot_json = json.dumps({"remote": is_remote} | table, default=str)
     fields = {"tournament": name_of(tournament), "bot_json": bot_json, "folder": str(Path.cwd())}
     show_change(server(context, tournament).call("AddBot", **fields), as_json)
 

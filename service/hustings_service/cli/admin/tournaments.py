@@ -9,6 +9,7 @@ from hustings_service.cli import arguments, flags
 from hustings_service.cli.admin.route import server
 from hustings_service.cli.answers import state_of, to_json
 from hustings_service.cli.arguments import name_of
+from hustings_service.cli.exits import fail
 from hustings_service.cli.flags import SharingCommand, examples
 
 Keys = Annotated[
@@ -91,7 +92,7 @@ def final(
     out. The game and the clocks are as they were.
     """
     own = {"name": name, "qualifiers": qualifiers, "deals": deals}
-    table = table_of(keys, clock=arguments.read_clock(clock)) | {key: it for key, it in own.items() if it is not None}
+    table = table_of(keys, clock=arguments.read_clock(clock), **own)
     earlier = name_of(tournament)
     fields = {"tournament": earlier, "keys_json": json.dumps(table, default=str), "min_matches": min_matches}
     answer = server(context, tournament).call("StartFinal", without=without or (), **fields)
@@ -126,12 +127,18 @@ def show_change(answer: Any, as_json: bool) -> None:
         print(f"Token for {issued.bot}, which is not shown again: {issued.token}")
 
 
-def table_of(keys: list[str] | None, **tables: dict[str, Any]) -> dict[str, Any]:
-    """Return what `--set` gives, with the tables that have flags of their own, such as `clock`, laid over it."""
+def table_of(keys: list[str] | None, **own: Any) -> dict[str, Any]:
+    """Return what `--set` gives, with the keys and tables that have flags of their own. Exit if one is given twice."""
     from hustings_service.cli.arguments import read_keys
 
     table = read_keys("--set", keys)
-    for name, given in tables.items():
-        if given and isinstance(table.setdefault(name, {}), dict):
+    for name, given in own.items():
+        if given is None or given == {}:
+            continue
+        if name not in table:
+            table[name] = given
+        elif isinstance(given, dict) and isinstance(table[name], dict) and given.keys().isdisjoint(table[name]):
             table[name] |= given
+        else:
+            fail(f"{name} is given twice, by --set and in its own way; give it once")
     return table
