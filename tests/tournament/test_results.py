@@ -277,6 +277,12 @@ def test_a_winner_and_a_loser_have_no_seats_and_are_read_by_name(read):
     assert (found.results, found.seated) == ([Result(("a", "b"), (1, 2)), Result(("b", "a"), (1, 1))], False)
 
 
+def test_a_bot_may_have_the_name_of_its_column(read):
+    assert [it.bots for it in read("winner,loser\nada,loser\nWinner,Loser\nThanks to all").results] == [
+        ("ada", "loser")
+    ]
+
+
 def test_a_row_may_have_any_number_of_bots_and_a_deal(read):
     found = read("deal,p1,p2,p3,score1,score2,score3\n7,a,b,c,1,3,2\n7,b,a,,5,4,")
     assert found.results == [Result(("a", "b", "c"), (3, 1, 2), "7"), Result(("b", "a"), (1, 2), "7")]
@@ -320,6 +326,8 @@ def test_the_name_rank_settles_which_column_counts_and_position_will_do_alone(re
         (by_match("p1,p2,score1,score2", "1,"), "line 2: the score is empty"),
         (by_match("p1,p2,score1,score2,rank1,rank2"), "line 1: the scores and the ranks could both say who won"),
         (by_match("winner,loser,winner_score,loser_score", "1,1"), "line 2: .* same score; add a column draw"),
+        ("winner,loser\nada,bob\nbob,", "line 3: the bot is empty"),
+        ("winner,loser\n,bob", "line 2: the bot is empty"),
         (by_match("winner,loser,draw", "maybe"), "line 2: 'maybe' does not say whether it was a draw"),
         ('[Event "Cup"]\n[White "a"]\n[Black "b"]\n[Result "1-0"]\n\n1. e4 1-0', "is a PGN file"),
         ('[\n  {"match": 1, "bot": "a", "rank": 1}\n]', "is JSON"),

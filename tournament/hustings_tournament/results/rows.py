@@ -110,22 +110,28 @@ def _results(
     at_match, at_bot, at_result = (header.places[role] for role in ("match", "bot", header.measure))
     heading = name_key(_trim(header.cells[at_result]))
     remark: tuple[int, str] | None = None
+    # Where each row is a match, these two cells hold bots, which may have any name.
+    first_heading, named = name_key(_trim(header.cells[at_match])), set[str]()
     for line, cells in rows:
         match, bot, result = cells[at_match].strip(_PADDING), cells[at_bot].strip(_PADDING), cells[at_result]
         if not (match and bot and result[-1:].isdigit()):
             filled, result = [text for text in map(_trim, cells) if text], _trim(result)
-            if all(map(_RULE.fullmatch, filled)) or name_key(result) == heading:
+            is_header = name_key(result) == heading and (not header.sides or name_key(match) == first_heading)
+            if all(map(_RULE.fullmatch, filled)) or is_header:
                 continue
             if not (bot and result) and filled[0].startswith("#") and not filled[0][1:2].isdigit():
                 continue
             if not (match and bot) and _TOTAL.fullmatch(filled[0]):
                 note(f"line {line} is left out, as a total")
                 continue
-            if len(filled) == 1 and not filled[0].isdigit():
+            is_half_a_match = header.sides and (filled[0] in named or not _trim(cells[0]))
+            if len(filled) == 1 and not filled[0].isdigit() and not is_half_a_match:
                 remark = remark or (line, filled[0])
                 continue
         if remark is not None:
             raise on_line(remark[0], f"{quote(remark[1])} is not a result, or has another separator")
+        if header.sides:
+            named.update((match, bot))
         yield line, cells
     if remark is not None:
         line, text = remark
