@@ -90,18 +90,20 @@ async def test_a_wait_that_goes_on_too_long_ends_and_leaves_the_lobby_as_it_was(
         assert lobby.queues == queues
         waiting = asyncio.ensure_future(refusal(entrants.practice(token)))
         monkeypatch.setattr(practice, "LONGEST_WAIT", 60)
-        await until(lambda: len(lobby.queues) == 2)
+        await until(lambda: len(lobby.queues) > len(queues))
         await admin.rig.service.practice.close()
-        assert (await waiting, len(lobby.queues)) == (("UNAVAILABLE", "the server is stopping"), 1)
+        assert (await waiting, lobby.queues) == (("UNAVAILABLE", "the server is stopping"), queues)
 
 
 @pytest.mark.tools
-async def test_search_thinks_for_100_ms_on_a_core_which_it_gives_back(tmp_path):
+async def test_search_thinks_for_100_ms_on_a_core_which_it_gives_back(tmp_path, monkeypatch):
+    records, explain = [], practice.explain
+    monkeypatch.setattr(practice, "explain", lambda record, **how: records.append(record) or explain(record, **how))
     async with event(tmp_path, cores=1) as (admin, entrants):
         await admin.create([], format="ladder")
         await entrants.sign_up("red")
         answer = await entrants.practice(await connected(admin, "red"), rival="search", request_id="a")
-        record = await admin.rig.service.practice.play("red", "search", "", "a")
+        (record,) = records
         assert [seat.params for seat in record.seats if seat.bot == "search"] == [{"seconds": 0.1}]
         assert Replay.from_json(answer.replay_json).referee_moves == ()
         assert ": search, version search" in answer.explanation
