@@ -88,5 +88,6 @@ def test_the_guide_marks_a_class(tmp_path, tool):
         given = {"ADDRESS": server.wait_for_log("listening")["address"], "TOKEN": tokens["syntax"]}
         given["FINGERPRINT"] = wait_for(lambda: server.stdout).split()[-1]
         (home := tmp_path / "student").mkdir()
-        assert "You are syntax, in Assignment 3." in hustings(*(given.get(it, it) for it in joining), cwd=home).stdout
+        joined = hustings(*(given.get(it, it) for it in joining), cwd=home)
+        assert "You are syntax, in Assignment 3 (which has ended)." in joined.stdout
         assert "SyntaxError" in hustings(*reading, cwd=home).stdout
