@@ -21,6 +21,7 @@ test-on:
 
 test-all: setup
 	@$(UV) sync --inexact --compile-bytecode --group ray
+	@$(UV) sync --inexact --group train
 	$(UV) run --no-sync pytest $(TESTS)
 
 lint: $(NEEDS_UV)

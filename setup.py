@@ -51,7 +51,7 @@ def extensions() -> list[Extension]:
     for root, (_, level) in ROOTS.items():
         flags = {"win32": [], "linux": [level, "-g0", "-fno-plt"]}.get(sys.platform, [level, "-g0"])
         for path in sorted(root.rglob("*.pxd")):
-            if path.stem not in ("_native", "arrays", "codes"):
+            if path.stem not in ("_native", "arrays", "codes", "vectors"):
                 name = ".".join(path.relative_to(root).with_suffix("").parts)
                 modules.append(Extension(name, [path.with_suffix(".py").as_posix()], extra_compile_args=flags))
     return modules

@@ -66,7 +66,11 @@ def lacking(packages: list[dict], system: str, minor: int) -> Iterator[str]:
 
 settings = PROJECT.read_text(encoding="utf-8")
 minors = [int(minor) for minor in re.findall(r"Python :: 3\.(\d+)", settings)]
-resolve = ["uv", "pip", "compile", "-q", "--universal", "--all-extras", f"--python-version=3.{minors[0]}"]
+resolve = ["uv", "pip", "compile", "-q", "--universal", f"--python-version=3.{minors[0]}"]
+# PyTorch supports systems of its own choosing, and only training needs it.
+resolve += [
+    f"--extra={name}" for name in tomllib.loads(settings)["project"]["optional-dependencies"] if name != "train"
+]
 # An install from source needs the build's tools too.
 tools = "\n".join(tomllib.loads(settings)["build-system"]["requires"])
 resolve += ["--format=pylock.toml", PROJECT.name, "-"]

@@ -1,3 +1,4 @@
+import importlib
 import os
 import shutil
 import sys
@@ -21,3 +22,10 @@ def tool(request):
         return path
 
     return find
+
+
+@pytest.fixture
+def library(request):
+    """Gives a module that `make test` does without, on the same terms."""
+    assert request.node.get_closest_marker("tools"), "a test that needs a large library must be marked `tools`"
+    return importlib.import_module if "CI" in os.environ else pytest.importorskip

@@ -61,7 +61,9 @@ def test_no_setting_of_the_build_names_a_processor():
 def test_the_compiled_engine_uses_no_instruction_that_the_first_x86_64_lacks(tool, tmp_path):
     def newer_instructions(path):
         command = [tool("objdump"), "--disassemble", "--no-show-raw-insn", path]
-        return set(BEYOND_THE_BASELINE.findall(subprocess.check_output(command, text=True)))
+        # A network's sums are compiled twice, and this copy is called only once the processor has been asked.
+        code = re.sub(r"<hustings_add_rows_widely[^>\n]*>:\n(.+\n)*", "", subprocess.check_output(command, text=True))
+        return set(BEYOND_THE_BASELINE.findall(code))
 
     (tmp_path / "tied.c").write_text("int count(unsigned bits) { return __builtin_popcount(bits); }")
     subprocess.run([tool("cc"), "-c", "-march=haswell", "tied.c"], cwd=tmp_path, check=True)

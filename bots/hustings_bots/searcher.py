@@ -3,14 +3,15 @@
 import logging
 import math
 from time import perf_counter, thread_time
+from typing import ClassVar
 
 import hustings
+from hustings.searching.model import Evaluate
 from hustings_bots.bot import Bot
 from hustings_bots.turn import Turn
 
 log = logging.getLogger("hustings_bots")
 
-UNTIMED_SIMULATIONS = 2000
 NO_CLOCK = 600.0
 """So many seconds for one move are taken to mean that no one is counting."""
 BANK_SHARES = 50
@@ -42,6 +43,8 @@ class Searcher(Bot):
     """Plays by `hustings.search` on one core, believing what the game infers from all that its seat has seen."""
 
     version = f"search {hustings.__version__}"
+    untimed_simulations: ClassVar[int] = 2000
+    evaluate: Evaluate | None = None
 
     def start(self) -> None:
         self._events: list[hustings.Event] = []
@@ -50,7 +53,7 @@ class Searcher(Bot):
         # Whatever a first search has to load is loaded now, off the clock.
         state = self.game.new_state(0)
         if not state.over:
-            hustings.search(self.game, state.view(state.seat), simulations=0)
+            hustings.search(self.game, state.view(state.seat), simulations=0, evaluate=self.evaluate)
 
     def move(self, turn: Turn) -> int:
         began, worked = perf_counter(), thread_time()
@@ -69,6 +72,7 @@ class Searcher(Bot):
             simulations=simulations,
             seed=turn.seed,
             beliefs=beliefs,
+            evaluate=self.evaluate,
             memory=MEMORY,
         )
         taken = perf_counter() - began
@@ -90,5 +94,5 @@ class Searcher(Bot):
         if "simulations" in self.params:
             return limit, self.params["simulations"]
         if "seconds" not in self.params and time_share(turn) >= NO_CLOCK:
-            return limit, UNTIMED_SIMULATIONS
+            return limit, self.untimed_simulations
         return min(limit, time_share(turn)), None

@@ -42,6 +42,7 @@ except ImportError:
 
 if TYPE_CHECKING:  # These need numpy.
     from hustings.encoding._compiled import CompiledEncoding
+    from hustings.encoding._features import CompiledFeatures
     from hustings.encoding.layout import Encoding
 
 V = TypeVar("V", bound=View)
@@ -249,10 +250,16 @@ class Game(ABC, Generic[V]):
     """The ways of playing that `State.playout` and `State.suggest` offer."""
     search_policy: ClassVar[str | tuple[str, ...]] = "random"
     """The one or more of them that `hustings.search` plays out with, unless it is told another."""
+    champion: ClassVar[str | None] = None
+    """The path of a network that `hustings train` made for the house edition, at every size of table."""
     usual_lead: int = 0
     """A lead in score that is clear but common. If it is set, a search minds margins as well as ranks."""
     _search_trust: ClassVar[int] = 64
     """How many times longer a search follows a policy than it follows `random`, before it tries other moves."""
+    _network_turns: ClassVar[int] = 1
+    """How many of its seat's turns ahead a compiled search asks a network for a value."""
+    _network_plays_rivals: ClassVar[bool] = True
+    """Whether the network plays the rivals until then, and not `quick`."""
     rules_version: ClassVar[int] = 1
     """Changes whenever a deal and its moves could lead somewhere else."""
     moves_version: ClassVar[int] = 1
@@ -452,6 +459,10 @@ class Game(ABC, Generic[V]):
 
     def encoding(self) -> "Encoding | CompiledEncoding | None":
         """Hook for `hustings.learning`: say how a view becomes numbers. With `None` the game has no observations."""
+        return None
+
+    def features(self) -> "CompiledFeatures | None":
+        """Hook for a compiled game: say what a network reads of a position. With `None` it reads the observation."""
         return None
 
     if not TYPE_CHECKING:  # a type checker would take these to allow any attribute

@@ -39,6 +39,10 @@ class ReplayError(ValueError):
     """A replay is damaged, or is not a match that the rules allow."""
 
 
+class NetworkError(ValueError):
+    """A network cannot be read, or there is none for this game, edition and table."""
+
+
 def quote(value: object) -> str:
     """Return a user's value as a message shows it: escaped, and cut short."""
     try:

@@ -77,7 +77,7 @@ def test_with_half_a_core_it_leaves_more_room_before_any_move_is_late(monkeypatc
 
 @pytest.mark.parametrize("free", [math.inf, 86_400])
 def test_with_no_clock_it_makes_a_fixed_number_of_simulations_or_takes_its_own_seconds(monkeypatch, free):
-    assert Thinker(monkeypatch).limits_for(free)[1] == searcher.UNTIMED_SIMULATIONS
+    assert Thinker(monkeypatch).limits_for(free)[1] == searcher.Searcher.untimed_simulations
     monkeypatch.undo()
     assert Thinker(monkeypatch, seconds=0.5).limits_for(free) == (0.5, None)
 
@@ -110,7 +110,7 @@ def test_in_election_it_does_not_wait_for_rivals_who_never_move():
 @pytest.mark.parametrize(
     ("name", "params", "message"),
     [
-        ("search", {"simulations": 0}, "params.simulations must be a whole number from 1 to 1,000,000,000, not 0"),
+        ("search", {"simulations": -1}, "params.simulations must be a whole number from 0 to 1,000,000,000, not -1"),
         ("search", {"seconds": "1s"}, "params.seconds must be a number"),
         ("search", {"simulation": 5}, "did you mean 'simulations'"),
         ("greedy", {"simulations": 5}, "which greedy does not take"),

@@ -1,7 +1,6 @@
 import doctest
 import importlib.util
 import multiprocessing
-import pkgutil
 import re
 import subprocess
 import sys
@@ -50,8 +49,11 @@ def test_the_documented_experiment_gives_the_same_figures_however_its_workers_st
 
 
 def test_the_examples_in_docstrings_run_as_shown():
-    names = ["hustings", *(module.name for module in pkgutil.walk_packages(hustings.__path__, "hustings."))]
-    if not importlib.util.find_spec("pyspiel"):
-        names.remove("hustings.learning.openspiel")
+    files = [
+        path.relative_to(ROOT / "engine")
+        for path in (ROOT / "engine").rglob("*.py")
+        if ">>>" in path.read_text(encoding="utf-8")
+    ]
+    names = [".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in files]
     results = [doctest.testmod(importlib.import_module(name)) for name in names]
     assert sum(result.attempted for result in results) > sum(result.failed for result in results) == 0

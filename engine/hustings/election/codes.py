@@ -48,3 +48,8 @@ STRONGEST, SECOND, PROSPECT, JOINING = range(10, 10 + 4 * MAX_DISTRICTS, MAX_DIS
 RESULT, WEIGHT, PAYOFF = range(10, 10 + 3 * MAX_PARTIES, MAX_PARTIES)
 STAKE, DOUBT, VOTES = SHARE, SHARPNESS, RESULT
 """Those that `greedy` uses in its own way."""
+
+CONTESTS = 5 + 3 * 3 * 6 * 5
+"""The ways in which a district can stand for a party, as a network tells them apart."""
+BALLOT = 5
+"""How many of a vote's parties it tells apart."""

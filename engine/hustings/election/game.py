@@ -27,6 +27,7 @@ from hustings.previews import Preview
 
 if TYPE_CHECKING:
     from hustings.encoding._compiled import CompiledEncoding
+    from hustings.encoding._features import CompiledFeatures
 
 
 class Election(Game[ElectionView]):
@@ -145,6 +146,11 @@ class Election(Game[ElectionView]):
         from hustings.election.layout import lay_out
 
         return ElectionEncoding(lay_out(self._box, self.players), self._look, self.move_count)
+
+    def features(self) -> "CompiledFeatures":
+        from hustings.election._features import ElectionFeatures
+
+        return ElectionFeatures(self._look, self.move_count)
 
     def introduce(self, view: ElectionView) -> str:
         return story.introduce(self._box, view)

@@ -17,6 +17,9 @@ cdef inline unsigned char* flags(object cells) except? NULL:
 cdef inline long long* numbers(object cells) except? NULL:
     return <long long*>start_of(cells)
 
+cdef inline int* indices(object cells) except? NULL:
+    return <int*>start_of(cells)
+
 cdef inline float* blank_floats(float* cells, Py_ssize_t row, Py_ssize_t width) noexcept nogil:
     return <float*>memset(cells + row * width, 0, width * sizeof(float))
 

@@ -16,7 +16,7 @@ def start_of(cells: memoryview) -> Cells:
     return cells
 
 
-floats = flags = numbers = start_of
+floats = flags = numbers = indices = start_of
 
 
 def blank_floats(cells: Cells, row: int, width: int) -> Cells:

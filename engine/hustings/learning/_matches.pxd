@@ -31,20 +31,25 @@ cdef class CompiledMatches:
     cdef tuple matches
     cdef Choices scratch
     cdef Py_ssize_t count
-    cdef int players, alone, rotates
+    cdef int players, alone, rotates, observed, holds
     cdef int[c.MAX_SEATS] opponent
 
     @cython.locals(match=BatchRow, sheet=StepCells, row=Py_ssize_t)
     cpdef object reset(self, list keys, list learners, object out)
     @cython.locals(sheet=StepCells, refused=Py_ssize_t)
-    cpdef object step(self, object actions, object out)
-    @cython.locals(row=Py_ssize_t)
-    cdef Py_ssize_t _step_all(self, long long* moves, StepCells sheet) noexcept nogil
+    cpdef object step(self, object actions, bint commands, bint goes_on, object out)
+    @cython.locals(match=BatchRow, row=Py_ssize_t)
+    cpdef object write_places(self, object out)
+    @cython.locals(row=Py_ssize_t, is_command=bint)
+    cdef Py_ssize_t _step_all(self, long long* moves, bint commands, bint goes_on, StepCells sheet) noexcept nogil
+    cdef int _viewer(self, BatchRow match) noexcept nogil
     @cython.locals(found=bint)
     cdef bint _allows(self, BatchRow match, long long move) noexcept nogil
     cdef void _step(self, BatchRow match, int move, StepCells sheet, Py_ssize_t row) noexcept nogil
     cdef void _begin(self, BatchRow match) noexcept nogil
+    @cython.locals(policy=int)
     cdef void _play_opponents(self, BatchRow match) noexcept nogil
+    cdef bint _make_only_move(self, BatchRow match) noexcept nogil
     @cython.locals(cell=Py_ssize_t)
     cdef void _clear(self, StepCells sheet, Py_ssize_t row) noexcept nogil
     @cython.locals(lead=double)

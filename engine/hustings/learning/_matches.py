@@ -1,6 +1,6 @@
 """The matches of a `BatchEnv` for a compiled game, stepped without the GIL."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hustings import _native as native
@@ -8,7 +8,7 @@ from hustings import codes as c
 from hustings._position import Choices, CompiledPosition
 from hustings.encoding import arrays
 from hustings.encoding._compiled import CompiledEncoding
-from hustings.learning.step import Numbers, Step, cells
+from hustings.learning.step import Manner, Numbers, Step, cells
 
 try:
     import cython
@@ -51,15 +51,21 @@ class CompiledMatches:
     """A batch's matches. It trusts `BatchEnv`, which checks every argument and lets in one thread at a time."""
 
     opponent: list[int]
-    """The policy of the seat that many places after the learner."""
+    """The policy of the seat that many places after the learner, or `NO_POLICY` if its moves come from outside."""
 
-    def __init__(self, encoding: CompiledEncoding, count: int, opponents: Sequence[int], rotates: bool) -> None:
+    def __init__(self, encoding: CompiledEncoding, count: int, opponents: Sequence[int], manner: Manner) -> None:
         native.allocate(self)
         self.encoding = encoding
         self.matches = tuple([BatchRow(encoding.bare.copy()) for _ in range(count)])
         self.scratch = Choices()
         self.count, self.players = count, self.encoding.players
-        self.alone, self.rotates = not opponents, rotates
+        self.alone, self.rotates, self.observed, self.holds = (
+            not opponents,
+            manner.rotates,
+            manner.observed,
+            manner.holds,
+        )
+        self.opponent[0] = c.NO_POLICY
         for place, policy in enumerate(opponents, 1):
             self.opponent[place] = policy
 
@@ -75,28 +81,42 @@ class CompiledMatches:
                 self._clear(sheet, row)
                 self._show(cython.cast(BatchRow, arrays.item(self.matches, row)), sheet, row)
 
-    def step(self, actions: Numbers, out: Step) -> int | None:
-        """Make a move in every match; or in none, and return the first row whose move is not legal."""
+    def step(self, actions: Numbers, commands: bool, goes_on: bool, out: Step) -> int | None:
+        """Make a move in every match; or in none, and return the first row whose move is not legal.
+
+        With `commands`, a move may be `NO_MOVE` or `NEXT_MATCH`. If it `goes_on` with the step that `out` tells of,
+        the ends of matches there are kept.
+        """
         moves, sheet = arrays.numbers(cells(actions)), StepCells(out)
         with cython.nogil:
-            refused = self._step_all(moves, sheet)
+            refused = self._step_all(moves, commands, goes_on, sheet)
         return None if refused == self.count else refused
 
-    def view(self, row: int) -> Any:
-        """Return the view of the seat to move in a row's match."""
-        position = cython.cast(BatchRow, self.matches[row]).position
-        return position.view(position.seat)
+    def positions(self, rows: Iterable[int]) -> list[Any]:
+        """Return the very positions of some rows' matches."""
+        return [cython.cast(BatchRow, self.matches[row]).position for row in rows]
+
+    def write_places(self, out: Numbers) -> None:
+        """Write how many places after the caller's each row's mover sits; 0 if the match is over."""
+        places = arrays.numbers(cells(out))
+        for row in range(self.count):
+            match = self.matches[row]
+            places[row] = self.encoding.place(self._viewer(match), match.learner)
 
     def deal(self, row: int) -> dict[str, Any]:
         """Return the deal of a row's match."""
         return self.encoding.deal_of(cython.cast(BatchRow, self.matches[row]).seed)
 
-    def _step_all(self, moves: arrays.Cells, sheet: StepCells) -> int:
+    def _step_all(self, moves: arrays.Cells, commands: bool, goes_on: bool, sheet: StepCells) -> int:
         for row in range(self.count):
-            if not self._allows(cython.cast(BatchRow, arrays.item(self.matches, row)), moves[row]):
+            is_command = commands and moves[row] in (c.NO_MOVE, c.NEXT_MATCH)
+            if not (is_command or self._allows(cython.cast(BatchRow, arrays.item(self.matches, row)), moves[row])):
                 return row
         for row in range(self.count):
-            self._step(cython.cast(BatchRow, arrays.item(self.matches, row)), moves[row], sheet, row)
+            if not goes_on:
+                self._clear(sheet, row)
+            if not goes_on or moves[row] != c.NO_MOVE:
+                self._step(cython.cast(BatchRow, arrays.item(self.matches, row)), moves[row], sheet, row)
         return self.count
 
     def _allows(self, match: BatchRow, move: int) -> bool:
@@ -107,18 +127,22 @@ class CompiledMatches:
         return found
 
     def _step(self, match: BatchRow, move: int, sheet: StepCells, row: int) -> None:
-        mover = match.position.seat
-        match.position.step(move)
-        self._play_opponents(match)
-        self._clear(sheet, row)
-        if match.position.seat == c.NO_SEAT:
-            self._pay(match, mover, sheet, row)
+        if move >= 0:
+            mover = match.position.seat if self.alone else match.learner
+            match.position.step(move)
+            self._play_opponents(match)
+            if match.position.seat == c.NO_SEAT:
+                self._pay(match, mover, sheet, row)
+        if move == c.NEXT_MATCH or (match.position.seat == c.NO_SEAT and not self.holds):
             match.learner = (match.learner + self.rotates) % self.players
             self._begin(match)
         self._show(match, sheet, row)
 
+    def _viewer(self, match: BatchRow) -> int:
+        return match.learner if match.position.seat == c.NO_SEAT else match.position.seat
+
     def _begin(self, match: BatchRow) -> None:
-        """Deal, and play up to the caller's first move. Each compiled game gives every seat one."""
+        """Deal, and play up to the first move from outside. Each compiled game gives every seat one."""
         match.key = native.advance(match.key)
         match.seed = arrays.scramble(match.key)
         match.stream = arrays.scramble(match.seed)
@@ -127,13 +151,23 @@ class CompiledMatches:
         self._play_opponents(match)
 
     def _play_opponents(self, match: BatchRow) -> None:
-        if self.alone:
-            return
         self.scratch.stream = match.stream
-        while match.position.seat != c.NO_SEAT and match.position.seat != match.learner:
-            policy = self.opponent[self.encoding.place(match.position.seat, match.learner)]
-            match.position.step(match.position.choose(policy, self.scratch))
+        while match.position.seat != c.NO_SEAT:
+            policy = (
+                c.NO_POLICY if self.alone else self.opponent[self.encoding.place(match.position.seat, match.learner)]
+            )
+            if policy != c.NO_POLICY:
+                match.position.step(match.position.choose(policy, self.scratch))
+            elif self.observed or not self._make_only_move(match):
+                break
         match.stream = self.scratch.stream
+
+    def _make_only_move(self, match: BatchRow) -> bool:
+        match.position.list_legal(self.scratch)
+        if self.scratch.count > 1:
+            return False
+        match.position.step(self.scratch.moves[0])
+        return True
 
     def _clear(self, sheet: StepCells, row: int) -> None:
         """Write that the match goes on."""
@@ -157,9 +191,11 @@ class CompiledMatches:
         sheet.dones[row] = 1
 
     def _show(self, match: BatchRow, sheet: StepCells, row: int) -> None:
-        """Write what the seat to move knows, and may do."""
-        sheet.seats[row] = match.position.seat
+        """Write what the seat to move knows, and may do; at the end, the caller's."""
+        sheet.seats[row] = self._viewer(match)
+        if not self.observed:
+            return
         observation = arrays.blank_floats(sheet.observations, row, self.encoding.size)
-        self.encoding.write(match.position, match.position.seat, observation)
+        self.encoding.write(match.position, self._viewer(match), observation)
         mask = arrays.blank_flags(sheet.masks, row, self.encoding.move_count)
         self.encoding.write_mask(match.position, self.scratch, mask)

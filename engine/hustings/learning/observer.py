@@ -1,6 +1,6 @@
 """Turning what a seat knows into arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -54,7 +54,9 @@ class Observer:
 
     def batch(self, sources: Iterable[State | View], seat: Seat = "mover") -> tuple[Floats, Flags]:
         """Return observations and masks, with a row of each for every state or view."""
-        states, seats = self._resolve(sources, seat)
+        return self._write(*self._resolve(sources, seat))
+
+    def _write(self, states: Sequence[State], seats: Sequence[int | None]) -> tuple[Floats, Flags]:
         observations = np.empty((len(states), self.layout.size), np.float32)
         masks = np.empty((len(states), self.game.move_count), np.bool_)
         encoding = self._encoding

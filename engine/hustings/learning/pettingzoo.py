@@ -12,9 +12,9 @@ from hustings._game import Game, State
 from hustings.chance import Chance
 from hustings.edition import EditionSource
 from hustings.encoding.layout import Floats
-from hustings.errors import hint, quote
 from hustings.learning.observer import Observer
 from hustings.learning.rewards import payoffs
+from hustings.learning.settings import check_render_mode, chosen_game
 
 try:
     import pettingzoo
@@ -36,11 +36,7 @@ def env(
     render_mode: str | None = None,
 ) -> Any:
     """Return an environment for a game, loaded or named as for `hustings.load`, that refuses a call before `reset`."""
-    if not isinstance(game, Game):
-        game = registry.load(game, players, edition)
-    elif players is not None or edition is not None:
-        raise ValueError("a loaded game already has its players and its edition; leave them out")
-    return OrderEnforcingWrapper(HustingsEnv(game, render_mode))
+    return OrderEnforcingWrapper(HustingsEnv(chosen_game(game, players, edition), render_mode))
 
 
 class HustingsEnv(pettingzoo.AECEnv):  # type: ignore[misc]
@@ -51,10 +47,8 @@ class HustingsEnv(pettingzoo.AECEnv):  # type: ignore[misc]
 
     def __init__(self, game: Game[Any], render_mode: str | None = None) -> None:
         super().__init__()
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            raise ValueError(f"there is no render mode {quote(render_mode)}; {hint(render_mode, RENDER_MODES)}")
         self.observer = Observer(game)
-        self.game, self.render_mode = game, render_mode
+        self.game, self.render_mode = game, check_render_mode(render_mode, RENDER_MODES)
         layout = self.observer.layout
         self.metadata = {
             "name": f"hustings_{game.name}_v{layout.version}",

@@ -31,6 +31,17 @@ class Step(NamedTuple):
     """Likewise."""
 
 
+class Manner(NamedTuple):
+    """How a batch's matches go from one to the next, and what is written of them."""
+
+    rotates: bool = True
+    """Whether the caller moves on by a seat with each match."""
+    observed: bool = True
+    """If not, no observation or mask is written, and a move that is the only legal one may be made unasked."""
+    holds: bool = False
+    """Whether a match that has ended stays, as the caller's seat sees it, until `NEXT_MATCH`."""
+
+
 class Shapes:
     """The shape and type of each array of a `Step`, for one batch."""
 

@@ -26,6 +26,7 @@ from hustings.previews import Preview
 
 if TYPE_CHECKING:
     from hustings.encoding._compiled import CompiledEncoding
+    from hustings.encoding._features import CompiledFeatures
 
 # In the order of the verbs in `codes`.
 _WHOLE_MOVES = ("repay", "draw", "draw-three", "run", "done", "use-borough", "new-stack", "cover-spent")
@@ -43,6 +44,8 @@ class London(Game[LondonView]):
     policies = ("random", "greedy", "quick")
     search_policy = "quick"
     usual_lead = 20
+    # What a rival does matters little to a seat's own city, so the time is better spent on looking further ahead.
+    _network_turns, _network_plays_rivals = 2, False
     tally_meaning = "What each seat would score if the match ended now, with its loans and poverty counted against it."
 
     cards: Mapping[str, Card]
@@ -108,6 +111,11 @@ class London(Game[LondonView]):
         from hustings.london.layout import lay_out
 
         return LondonEncoding(lay_out(self._box, self._bounds, self.players), self._look, self.move_count)
+
+    def features(self) -> "CompiledFeatures":
+        from hustings.london._features import LondonFeatures
+
+        return LondonFeatures(self._look, self.move_count)
 
     def introduce(self, view: LondonView) -> str:
         return story.introduce(self._box, view)

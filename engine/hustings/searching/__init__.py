@@ -45,8 +45,8 @@ def search(
     `beliefs` are keywords for `game.sample`.
 
     `evaluate(states)` takes up to `batch_size` sampled states, and returns `(priors, values)`: by state and move id,
-    and by state and seat. More `exploration` spreads the visits wider. The trees of all threads together take at most
-    `memory` bytes, and then go on without growing.
+    and by state and seat. A `hustings.networks.Network` is one. More `exploration` spreads the visits wider. The trees
+    of all threads together take at most `memory` bytes, and then go on without growing.
     """
     if seconds is None and simulations is None:
         raise ValueError("a search needs a limit: give `seconds`, `simulations` or both")
@@ -60,20 +60,34 @@ def search(
     if not isinstance(game, Game):
         raise ValueError(f"a search needs a game, as `hustings.load` gives, not {quote(game)}")
     beliefs = _checked_beliefs(game, view, beliefs)
+    sampler = game.sampler(view, **beliefs)
+    network = None if evaluate is None else _compiled_network(game, evaluate)
 
     job = SearchJob(
         game,
         view,
         beliefs,
-        game.sampler(view, **beliefs),
+        sampler,
         _policy_numbers(game, policy),
-        evaluate,
+        evaluate if network is None else None,
+        network,
         _whole(batch_size, "batch_size", 1, MOST_IN_A_BATCH),
         _number(exploration, "exploration", 100),
         _whole(memory, "memory", threads * _MIB // 16, 1 << 40) // threads,
         deadline,
     )
     return run(job, simulations, threads, seed_word(seed))
+
+
+def _compiled_network(game: Game[Any], evaluate: Evaluate) -> object:
+    """Return the model if it is a network for a compiled game, which a search can run without the GIL."""
+    from hustings.networks import Network  # which needs numpy
+
+    if type(evaluate) is not Network:
+        return None
+    if evaluate.game != game:
+        raise ValueError(f"evaluate is a network for {evaluate.game!r}, but the search is of {game!r}")
+    return evaluate if evaluate.is_compiled else None
 
 
 def _checked_beliefs(game: Game[Any], view: View, beliefs: Mapping[str, Any] | None) -> dict[str, Any]:

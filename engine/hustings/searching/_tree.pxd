@@ -4,7 +4,7 @@ from hustings cimport codes as c
 from hustings.searching._tables cimport Edges, Nodes
 from hustings.searching._worlds cimport World
 
-cdef int DEPTH, PATIENCE, RIVALS_PATIENCE, DOUBT
+cdef int DEPTH, DOUBT
 
 
 @cython.final

@@ -21,10 +21,6 @@ except ImportError:
 
 DEPTH = 96
 """The most moves that a simulation makes in the tree."""
-PATIENCE = 2
-"""How many simulations follow the policy from a node before it starts to try other moves."""
-RIVALS_PATIENCE = 16
-"""The patience at a rival's node, whose trials are blunders that the searcher would otherwise come to count on."""
 DOUBT = c.SURE // 4
 """The spread of rewards that is assumed at first, so that a few like ones do not put an end to all curiosity."""
 
@@ -136,7 +132,7 @@ class Tree:
         # The depth is public, and keeps a simulation from meeting one node twice.
         self.leaf[lane] = 1 + (native.mix(native.mix(knowledge, self.depth[lane]), self.world.seat) >> 2)
         node = self.nodes.find(self.leaf[lane])
-        if node and self.nodes.seen[node] >= self.world.trust * (PATIENCE if own else RIVALS_PATIENCE):
+        if node and self.nodes.seen[node] >= (self.world.patience if own else self.world.rivals_patience):
             return self._offer(node, False)
         self.nodes.seen[node] += not self.guided
         return False
@@ -240,7 +236,7 @@ class Tree:
         self._return_to(lane)
         node = self.nodes.find(self.leaf[lane]) if self.depth[lane] < DEPTH else 0
         if node:
-            self.nodes.seen[node] = self.world.trust * RIVALS_PATIENCE
+            self.nodes.seen[node] = self.world.rivals_patience
             if priors is not None:
                 self.world.list_moves()
                 for index in range(self.world.count):

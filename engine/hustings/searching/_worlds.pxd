@@ -8,7 +8,7 @@ cdef long long SURE, CLOSE_CALL, FLOOR, HUGE
 
 cdef class World:
     cdef readonly int seats
-    cdef int seat, count, guide, policy_count, trust
+    cdef int seat, count, guide, policy_count, patience, rivals_patience
     cdef bint needs_gil, has_preferences, rivals_search, past_horizon
     cdef long long usual_lead
     cdef long long[::1] policies, moves, priors, scores, ranks, rewards

@@ -44,9 +44,12 @@ class World:
     """The first of them, which gives priors and plays out the searcher's own seat."""
     has_preferences: bool
     """Whether that one is better than random."""
-    trust: int
-    """What a tree multiplies its patience by. Against a good policy early trials lose more than they find, and their
-    losses count against the move that led there just when it is doing well."""
+    patience: int
+    """How many simulations follow the policy from a node before it starts to try other moves. Against a good policy
+    early trials lose more than they find, and their losses count against the move that led there just when it is doing
+    well."""
+    rivals_patience: int
+    """The same at a rival's node, whose trials are blunders that the searcher would otherwise come to count on."""
     rivals_search: bool
     """Whether rivals get nodes in a tree. If not, they make the move that `habit` gives."""
     past_horizon: bool
@@ -64,7 +67,8 @@ class World:
         self.seats = game.players
         self.needs_gil = needs_gil
         self.has_preferences = game.policies[self.guide] != "random"
-        self.trust = game._search_trust if self.has_preferences else 1
+        self.patience = 2 * (game._search_trust if self.has_preferences else 1)
+        self.rivals_patience = 8 * self.patience
         self.rivals_search, self.past_horizon = True, False
         self.usual_lead = min(game.usual_lead, HUGE)
         self.moves, self.priors = column(game.move_count), column(game.move_count)

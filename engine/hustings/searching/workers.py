@@ -28,6 +28,9 @@ class SearchJob:
     sampler: CompiledSampler | None
     policies: tuple[int, ...]
     evaluate: Evaluate | None
+    """A model that is asked from Python."""
+    network: Any
+    """Or else a `Network` that compiled code runs; or `None`."""
     batch_size: int
     exploration: float
     tree_bytes: int
@@ -45,6 +48,10 @@ class SearchJob:
 
     def world(self) -> World:
         """Return a world for one thread."""
+        if self.sampler is not None and self.network is not None:
+            from hustings.searching._guided import NetworkWorld  # which needs numpy
+
+            return NetworkWorld(self.network, self.sampler)
         if self.sampler is not None:
             return CompiledWorld(self.game, self.policies, self.sampler)
         return PlainWorld(self.game, self.policies, self.imagine, self.deadline.check)

@@ -12,8 +12,8 @@ from dataclasses import replace
 import structlog
 from grpc import StatusCode
 
-from hustings.builtin_bots import builtin_names, usual_rival
-from hustings.errors import hint, quote
+from hustings.builtin_bots import advice, builtin_names, usual_rival
+from hustings.errors import quote
 from hustings_api.v1.arena_pb2 import PracticeResponse
 from hustings_service.api.records import own_notes, own_tournament
 from hustings_service.arena.lobby import TableQueue
@@ -160,7 +160,7 @@ def _table(tournament: Tournament, bot: str, rival: str) -> tuple[Entrant, Entra
         return team, other
     if rival not in builtin_names(game):
         or_a_team = ", and no other team with a bot" if tournament.submissions else ""
-        detail = f"{quote(rival)} is no built-in bot{or_a_team}; {hint(rival, builtin_names(game))}"
+        detail = f"{quote(rival)} is no built-in bot{or_a_team}; {advice(rival, game)}"
         raise RefusedError(StatusCode.INVALID_ARGUMENT, detail)
     return team, builtin_rival(tournament, rival, bot)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hustings_service.cli import admin, check, compare, entrant, match, results, run, submit, tools
+from hustings_service.cli import admin, check, compare, entrant, match, results, run, submit, tools, train
 from hustings_service.cli.arguments import load_secret_files
 from hustings_service.cli.exits import ExplainingGroup, explaining_the_machine, need_files
 from hustings_service.cli.flags import examples
@@ -18,7 +18,7 @@ app = typer.Typer(
 
     \b
     Run an event:    demo, run, serve, admin
-    Write a bot:     new, rules, simulator, playthroughs, match, check, compare
+    Write a bot:     new, rules, simulator, playthroughs, match, check, compare, train
     Enter an event:  join, bot, practice, my, submit
     Read results:    replay, fetch, rate, export, audit
 
@@ -32,7 +32,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for commands in (run, admin, tools, match, check, compare, entrant, submit, results):
+for commands in (run, admin, tools, match, check, compare, train, entrant, submit, results):
     app.add_typer(commands.app)
 
 

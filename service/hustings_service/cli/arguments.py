@@ -3,6 +3,8 @@
 import contextlib
 import itertools
 import os
+import shlex
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from hustings_tournament.store import Store, StoredTournament
 
 _SECRETS = ("HUSTINGS_STORE", "HUSTINGS_JOIN_CODE", "HUSTINGS_TOKEN")
+_SEATS = ("human", "remote")
+"""What `hustings match` takes in place of a bot. `workbench.lineup` has them too, but is slow to import."""
 
 
 def read_address(flag: str, text: str) -> "Address":
@@ -212,3 +216,14 @@ def load_secret_files() -> None:
         if len(lines) != 1 or "\0" in lines[0]:
             fail(f"{name}_FILE: {path} must hold one line, with the value of {name}")
         os.environ[name] = lines[0]
+
+
+def path_as_word(path: Path) -> str:
+    """Spell a path so that a shell, and then `hustings`, take it for that path, and not a flag or a built-in."""
+    import hustings
+    from hustings_bots import builtin_names
+
+    text = str(path)
+    if text.startswith(("-", "~")) or text in _SEATS or text in builtin_names(hustings.load("london")):
+        text = f"{os.curdir}{os.sep}{text}"
+    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)

@@ -40,12 +40,12 @@ class ExplainingGroup(TyperGroup):
             fail(error)
         except ValueError as error:
             # Only now, since `--help` does without them.
-            from hustings import EditionError, PlayerCountError, ReplayError, UnknownGameError
+            from hustings import EditionError, NetworkError, PlayerCountError, ReplayError, UnknownGameError
             from hustings.textfile import FileError
             from hustings_api.channel import EndpointError
             from hustings_tournament.tournament import TournamentFileError
 
-            of_the_engine = EditionError, PlayerCountError, ReplayError, UnknownGameError
+            of_the_engine = EditionError, NetworkError, PlayerCountError, ReplayError, UnknownGameError
             if isinstance(error, (*of_the_engine, FileError, EndpointError, TournamentFileError)):
                 fail(error)
             raise

@@ -4,8 +4,6 @@ import contextlib
 import gc
 import io
 import os
-import shlex
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -16,9 +14,6 @@ import typer
 from hustings_service.cli import arguments, flags
 from hustings_service.cli.exits import FAILED, fail, quietly_if_unread
 from hustings_service.cli.flags import examples
-
-_SEATS = ("human", "remote")
-"""What `hustings match` takes in place of a bot. `workbench.lineup` has them too, but is slow to import."""
 
 app = typer.Typer()
 
@@ -44,8 +39,8 @@ def new(
     if missing := starter.missing_programs():
         print(f"warning: PATH has no {listing(missing)}; to build this bot, install {starter.needs}", file=sys.stderr)
     print(f"Wrote a bot. How it plays is in {folder / starter.strategy}. Next:\n")
-    print(f"  hustings run {_word(folder / 'cup.toml')}")
-    print(f"  hustings match london {_word(folder)} random")
+    print(f"  hustings run {arguments.path_as_word(folder / 'cup.toml')}")
+    print(f"  hustings match london {arguments.path_as_word(folder)} random")
 
 
 def _bot_name(folder: Path) -> str:
@@ -58,17 +53,6 @@ def _bot_name(folder: Path) -> str:
     except ValueError:
         return "mine"
     return "mine" if name_key(name) in RIVALS else name
-
-
-def _word(path: Path) -> str:
-    """Spell a path so that a shell, and then `hustings`, take it for that path, and not a flag or a built-in."""
-    import hustings
-    from hustings_bots import builtin_names
-
-    text = str(path)
-    if text.startswith(("-", "~")) or text in _SEATS or text in builtin_names(hustings.load("london")):
-        text = f"{os.curdir}{os.sep}{text}"
-    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
 
 @app.command(epilog=examples("hustings rules london --edition mine.toml"))

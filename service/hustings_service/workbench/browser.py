@@ -132,7 +132,7 @@ class BrowserSeat:
 
     def hint(self, number: int) -> str:
         """Return a move for the turn with that number. Raises `TurnOverError`."""
-        return suggestion(self._game, self._open_turn(number))
+        return suggestion(self._game, self._open_turn(number))[1].text
 
     def _open_turn(self, number: int) -> Turn:
         if self._turn is None or self._asked != number:

@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from hustings import Game, IllegalMoveError, MalformedMoveError, Move, Preview
-from hustings.builtin_bots import usual_rival
 from hustings.errors import hint, listing, quote
 from hustings_service.referee.seat import End, Listener, Start, Turn
+from hustings_service.workbench.judges import judge_for
 from hustings_tournament.records import Fault
 
 HELP = """\
@@ -68,7 +68,7 @@ class HumanSeat:
         if text := {"help": HELP, "?": HELP, "rules": game.rules, "table": table}.get(words):
             return text
         if words == "hint":
-            return f"{usual_rival(game)} would play: {suggestion(game, turn)}"
+            return "{} would play: {}".format(*suggestion(game, turn))
         if words.startswith("?"):
             return _look_up(game, words[1:].strip())
         try:
@@ -122,9 +122,9 @@ def _look_up(game: Game[Any], name: str) -> str:
     return "\n".join(f"{each}: {entries[each]}" for each in found)
 
 
-def suggestion(game: Game[Any], turn: Turn) -> str:
-    """Return the move that the usual rival would make, knowing no more than this seat."""
-    return game.move_name(game.sample(turn.view).suggest(usual_rival(game)))
+def suggestion(game: Game[Any], turn: Turn) -> tuple[str, Move]:
+    """Return a built-in bot, and the move that it would make, knowing no more than this seat."""
+    return judge_for(game).hint(turn.view, turn.events, turn.move_number)
 
 
 def _understand(words: str, game: Game[Any], turn: Turn, moves: Sequence[Move]) -> Move:

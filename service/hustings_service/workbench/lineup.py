@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 
 import hustings
 from hustings import Game, Seed
-from hustings.builtin_bots import usual_rival
-from hustings.errors import hint, quote
+from hustings.builtin_bots import CHAMPION, advice, usual_rival
+from hustings.errors import quote
 from hustings_bots import builtin_names
 from hustings_bots.builtin_bots import check_builtin
 from hustings_bots.local import bot_seed
@@ -72,6 +72,11 @@ def bot_keys(bot: NamedBot, game: hustings.Game[Any]) -> dict[str, Any]:
     if not isinstance(bot, str | os.PathLike) or not os.fspath(bot).strip():
         raise SetupError(f"a bot is a built-in's name, a folder or a command, not {quote(bot)}")
     if isinstance(bot, str) and bot in builtin_names(game):
+        # Entrants give that name to a best bot of their own, and must not be told of the wrong one's matches.
+        if bot == CHAMPION and Path(bot, "bot.toml").is_file():
+            raise SetupError(
+                f"champion is a built-in, and a folder here; write {os.curdir}{os.sep}{bot}, or rename that"
+            )
         return {"builtin": bot}
     text = os.fspath(bot)
     # `Path`'s own methods would raise for a command that is too long to be a file's name.
@@ -93,7 +98,7 @@ def _advice(text: str, words: tuple[str, ...], game: hustings.Game[Any]) -> str:
     if len(words) > 1:
         return f"there is no program {quote(words[0])}"
     folders = sorted(str(file.parent) for file in Path(text[:200]).parent.glob("*/bot.toml"))
-    return hint(text, [*builtin_names(game), *folders])
+    return advice(text, game, folders)
 
 
 def table_for(bot: str, game: Game[Any], mover: int, names: Sequence[str]) -> list[str]:

@@ -11,13 +11,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
-from hustings import Game, Move, Replay
+from hustings import Move, Replay
 from hustings.phrases import counted
+from hustings_service.launch.cores import count_cores
+from hustings_service.workbench.judges import ChampionJudge, Judge, judge_for
 
-TO_CHOOSE, TO_MEASURE, TO_CONFIRM = 24, 64, 256
-"""How many worlds find the best move, then its gain over the one made, and then that again for the few largest."""
+TO_MEASURE, TO_CONFIRM = 64, 256
+"""How many worlds find the best move's gain over the one made, and then that again for the few largest."""
 SHOWN = 5
 _Z95 = 1.96
 
@@ -72,21 +75,27 @@ class Review:
 def review(replay: Replay, seat: int) -> Review:
     """Return the same for the same replay every time. Raises `ReplayError` if a move is against the rules."""
     replay.verify()
-    game, slips, views = replay.game, [], {}
+    game, judge, choices = replay.game, judge_for(replay.game), {}
     for text, state in zip(replay.moves, replay.walk(), strict=False):
-        if state.seat == seat and len(legal := [game.moves[move] for move in state.legal_moves()]) > 1:
-            number = state.move_number
-            view = views[number] = state.view(seat)
-            totals = [sum(column) for column in zip(*_leads(game, view, legal, number, TO_CHOOSE), strict=True)]
-            best = legal[totals.index(max(totals))]
-            if (made := game.parse_move(text)) != best:
-                slips.append(_measured(game, view, number, made, best, TO_MEASURE))
-    # A chance that is missed once is often missed again and again, and that is one lesson.
-    by_better = {slip.better: slip for slip in sorted(slips, key=lambda it: it.gain.mean)}
-    largest = sorted(by_better.values(), key=lambda it: -it.gain.mean)[: 2 * SHOWN]
-    confirmed = (_measured(game, views[it.number], it.number, it.made, it.better, TO_CONFIRM) for it in largest)
+        if state.seat == seat and len(state.legal_moves()) > 1:
+            choices[state.move_number] = state.view(seat), state.events(seat), game.parse_move(text)
+
+    def slip_at(number: int) -> Slip | None:
+        view, events, made = choices[number]
+        best = judge.best(view, events, number)
+        return None if best == made else _measured(judge, view, number, made, best, TO_MEASURE)
+
+    def confirm(slip: Slip) -> Slip:
+        return _measured(judge, choices[slip.number][0], slip.number, slip.made, slip.better, TO_CONFIRM)
+
+    # A network plays on for long without the GIL. Unlike an executor's, these threads do not hold up Ctrl-C.
+    with ThreadPool(count_cores() if isinstance(judge, ChampionJudge) else 1) as threads:
+        slips = [slip for slip in threads.imap(slip_at, choices) if slip]
+        # A chance that is missed once is often missed again and again, and that is one lesson.
+        by_better = {slip.better: slip for slip in sorted(slips, key=lambda it: it.gain.mean)}
+        confirmed = list(threads.imap(confirm, sorted(by_better.values(), key=lambda it: -it.gain.mean)[: 2 * SHOWN]))
     worst = sorted((it for it in confirmed if it.gain.is_clear), key=lambda it: -it.gain.mean)
-    return Review(seat, len(views), tuple(worst[:SHOWN]), tuple(_habits(slips)[:SHOWN]))
+    return Review(seat, len(choices), tuple(worst[:SHOWN]), tuple(_habits(slips)[:SHOWN]))
 
 
 def in_words(found: Review, replay: Replay) -> Iterator[str]:
@@ -134,7 +143,7 @@ class PendingReview:
 
 def _preamble(found: Review, replay: Replay) -> Iterator[str]:
     yield f"Seat {found.seat} had a choice at {counted(found.choices, 'move')}."
-    yield f"A gain is in its final lead, if every seat then plays as {' or '.join(_policies(replay.game))} does."
+    yield f"A gain is in its final lead, if every seat then plays as {judge_for(replay.game).name} does."
 
 
 def _habit_rows(found: Review) -> list[tuple[object, ...]]:
@@ -144,28 +153,8 @@ def _habit_rows(found: Review) -> list[tuple[object, ...]]:
     ]
 
 
-def _policies(game: Game[Any]) -> Sequence[str]:
-    """They take turns by world, so that a move is not judged by one policy's quirks."""
-    return [policy for policy in game.policies if policy != "random"] or ["random"]
-
-
-def _leads(game: Game[Any], view: Any, moves: Sequence[Move], number: int, worlds: int) -> Iterator[list[int]]:
-    """Yield, for each world, the lead that each move ends with. Another count gives other worlds."""
-    policies = _policies(game)
-    for each in range(worlds):
-        seed = 2 * ((number * 1000 + worlds) * 1000 + each)
-        world, leads = game.sample(view, seed), []
-        for move in moves:
-            state = world.clone()
-            state.apply(move)
-            state.playout(seed + 1, policies[each % len(policies)])
-            scores = list(state.outcome.scores)
-            leads.append(scores.pop(view.seat) - max(scores, default=0))
-        yield leads
-
-
-def _measured(game: Game[Any], view: Any, number: int, made: Move, better: Move, worlds: int) -> Slip:
-    gains = [theirs - ours for ours, theirs in _leads(game, view, (made, better), number, worlds)]
+def _measured(judge: Judge, view: Any, number: int, made: Move, better: Move, worlds: int) -> Slip:
+    gains = [theirs - ours for ours, theirs in judge.leads(view, (made, better), number, worlds)]
     return Slip(number, made, better, Gain(statistics.fmean(gains), _Z95 * statistics.stdev(gains) / math.sqrt(worlds)))
 
 

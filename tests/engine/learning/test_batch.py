@@ -224,7 +224,7 @@ def test_wrong_settings_are_refused():
         (ValueError, "`matches`", lambda: BatchEnv(SHORT, 2.0)),
         (ValueError, "did you mean 'greedy'", lambda: BatchEnv(SHORT, 1, opponents="gredy")),
         (ValueError, "or a list of 1", lambda: BatchEnv(SHORT, 1, opponents=["random"] * 2)),
-        (ValueError, "or a list of 1", lambda: BatchEnv(SHORT, 1, opponents=len)),
+        (ValueError, "or a list of 1", lambda: BatchEnv(SHORT, 1, opponents=7)),
         (ValueError, "a seat is from 0 to 1", lambda: BatchEnv(SHORT, 1, opponents="random", seat=2)),
         (ValueError, "`seat` needs `opponents`", lambda: BatchEnv(SHORT, 1, seat=0)),
         (RuntimeError, "call reset", lambda: BatchEnv(SHORT, 1).step([0])),

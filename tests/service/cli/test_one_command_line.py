@@ -121,6 +121,7 @@ def test_a_flag_takes_the_same_kind_of_value_in_every_command():
         "--out": {"FILE", "DIR"},
         "-o": {"FILE", "DIR"},
         "--bot": {"NAME"},  # Only `fetch` takes several.
+        "--players": {"N"},  # Only `train` takes several.
         "--param": {"KEY=VALUE", "SEAT:KEY=VALUE"},  # A match has several bots.
         "--listen": {"HOST:PORT", "ADDRESS"},  # The simulator can also listen on a unix socket.
     }

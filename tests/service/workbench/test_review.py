@@ -6,7 +6,9 @@ from typer.testing import CliRunner
 import hustings
 from hustings_bots import Bot, play
 from hustings_service.cli.app import app
+from hustings_service.workbench.judges import judge_for
 from hustings_service.workbench.review import Gain, in_words, review
+from tests.engine.networks.random_networks import champions  # noqa: F401
 from tests.service.rig import short_edition
 
 GAME = hustings.load("london", 2, short_edition(30))
@@ -84,3 +86,15 @@ def test_the_command_lists_them_and_marks_the_referees_moves(lost, tmp_path):
     assert re.search(r"Move +Made +Better +Gain\n +\d+  .* \(by the referee\) +\S.* \d+\.\d ± \d", result.stdout)
     result = CliRunner().invoke(app, ["replay", str(file), "--review"])
     assert (result.exit_code, "say which with --seat" in result.stderr) == (2, True)
+
+
+@pytest.mark.usefixtures("champions")
+def test_a_games_champion_is_the_judge_of_a_review_and_of_a_hint():
+    state = hustings.load("london", 2).new_state(1)
+    for move in ("draw", "run"):  # with nothing built, which brings seven poverty
+        state.apply(move)
+    found = review(replay := hustings.Replay.of(state), 0)
+    assert "plays as champion does" in " ".join(in_words(found, replay))
+    assert (found.slips[0].made.text, found.slips[0].gain.mean > 5) == ("run", True)
+    name, move = judge_for(state.game).hint(state.view(state.seat), [], 2)
+    assert (name, move in state.legal_moves(), judge_for(GAME).name) == ("champion", True, "greedy or quick")

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import hustings
-from hustings.builtin_bots import builtin_names
-from hustings.errors import hint, quote
+from hustings.builtin_bots import advice, builtin_names
+from hustings.errors import quote
 from hustings_tournament.hand_ins import HandIn
 from hustings_tournament.names import name_key
 from hustings_tournament.spec.disk import existing_folder, read_bot_file
@@ -144,7 +144,7 @@ def refuse_commands(file: TournamentFile, *, edition_given: bool = False) -> Non
 
 def _check_builtin(key: str, builtin: str, game: hustings.Game[Any]) -> None:
     if builtin not in builtin_names(game):
-        raise TournamentFileError(f"{key} cannot be {quote(builtin)}; {hint(builtin, builtin_names(game))}")
+        raise TournamentFileError(f"{key} cannot be {quote(builtin)}; {advice(builtin, game)}")
 
 
 def check_clock(own: Shared) -> None:
