@@ -61,7 +61,11 @@ class HustingsVectorEnv(VectorEnv[Any, Any, Any]):
         render_mode: str | None = None,
     ) -> None:
         self.game = game = chosen_game(game, players, edition)
-        self.render_mode = check_render_mode(render_mode, RENDER_MODES)
+        try:
+            self.render_mode = check_render_mode(render_mode, RENDER_MODES)
+        except ValueError as error:
+            # Stable-Baselines3 asks every environment for pictures, and does without them after a `TypeError`.
+            raise TypeError(str(error)) from None
         self._batch = _Batch(game, num_envs, opponents=usual_rival(game) if opponents is None else opponents, seat=seat)
         self.observer, self.num_envs = self._batch.observer, self._batch.matches
         self.single_observation_space = spaces.Box(self.observer.layout.low, self.observer.layout.high)

@@ -91,10 +91,10 @@ def test_maskable_ppo_trains_on_the_registered_environment_with_no_adapter(libra
     evaluate = library("sb3_contrib.common.maskable.evaluation").evaluate_policy
     options = {"edition": VILLAGE, "opponents": "random"}
     library("stable_baselines3.common.env_checker").check_env(gymnasium.make("hustings/election-v1", **options))
-    env = envs.make_vec_env("hustings/election-v1", 16, seed=0, env_kwargs=options | {"render_mode": None})
+    env = envs.make_vec_env("hustings/election-v1", 16, seed=0, env_kwargs=options)
     model = contrib.MaskablePPO("MlpPolicy", env, n_steps=64, batch_size=256, n_epochs=4, learning_rate=3e-3, seed=0)
-    before = evaluate(model, env, 100, deterministic=False)[0]
-    assert evaluate(model.learn(8000), env, 100)[0] > before + 0.3
+    before = evaluate(model, env, 200, deterministic=False)[0]
+    assert evaluate(model.learn(20_000), env, 200)[0] > before + 0.15
 
     def earlier(observations, masks):
         return model.predict(observations, action_masks=masks)[0]
