@@ -33,6 +33,7 @@ class BatchEnv:
     """
 
     _manner = Manner()
+    _first_seat = 0
 
     def __init__(
         self,
@@ -65,7 +66,7 @@ class BatchEnv:
         arrays = self._shapes.prepare(out)
         chance, rows = Chance(seed), range(self.matches)
         keys = [chance.below(1 << 64) for _ in rows]
-        learners = [row % self.game.players if self._seat is None else self._seat for row in rows]
+        learners = [(self._first_seat + row) % self.game.players if self._seat is None else self._seat for row in rows]
         with self._lock:
             self._rows.reset(keys, learners, arrays)
             self._dice = Chance(chance.below(1 << 64))

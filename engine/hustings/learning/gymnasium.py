@@ -82,6 +82,8 @@ class HustingsVectorEnv(VectorEnv[Any, Any, Any]):
         if seed is not None and not chosen.all():
             raise ValueError("a seed deals every match afresh, so it cannot go with a reset_mask that leaves some")
         if seed is not None or not self._batch._begun:
+            # Or a loop that gives each match a seed of its own would never leave seat 0.
+            self._batch._first_seat = int(self.np_random.integers(self.game.players))
             step, self._ended[:] = self._batch.reset(int(self.np_random.integers(1 << 63))), False
         else:
             step = self._batch._command(np.where(chosen, c.NEXT_MATCH, c.NO_MOVE))
@@ -144,7 +146,7 @@ class HustingsEnv(gymnasium.Env[Floats, np.int64]):
         self.observation_space, self.action_space = self._row.single_observation_space, self._row.single_action_space
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
-        """Begin the next match, in the next seat unless one was chosen. A seed fixes this deal and all later ones."""
+        """Begin the next match, in the next seat unless one was chosen. A seed fixes the seat, and all the deals."""
         super().reset(seed=seed)
         self._row.np_random = self.np_random
         observations, info = self._row.reset(seed=seed)

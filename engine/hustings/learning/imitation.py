@@ -86,9 +86,9 @@ def examples_of_replays(
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    # An export keeps its replays in a folder of their own, beside other JSON.
+    # An export keeps its replays in a folder of their own, beside other JSON; `hustings match` puts a result by each.
     folder = path / "replays" if (path / "replays").is_dir() else path
-    found = [it for it in folder.rglob("*.json") if not it.name.startswith(".")]
+    found = [it for it in folder.rglob("*.json") if not it.name.startswith(".") and it.name != "result.json"]
     if not found:
         raise ReplayError(f"{path} holds no replay; their names end in .json")
     return sorted(found, key=lambda it: (it.parent, len(it.name), it.name))

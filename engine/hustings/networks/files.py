@@ -62,6 +62,12 @@ def read(path: str | os.PathLike[str], game: Game[Any], *, any_table: bool = Fal
     return Weights(**tables)
 
 
+def moves_learnt(path: str) -> int:
+    """Return how many moves the network in a file that `read` has taken has learnt from."""
+    moves = _unpack(path)[0].get("moves_learnt")
+    return moves if isinstance(moves, int) else 0
+
+
 def check_shapes(game: Game[Any], found: Mapping[str, tuple[int, ...]]) -> None:
     """Raise `NetworkError` unless those are the shapes of a network for the game. Compiled code relies on it."""
     features, width = features_of(game), (BLOCK, *found["facts"])[-1]

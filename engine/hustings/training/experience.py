@@ -56,8 +56,8 @@ class _Rows(BatchEnv):
     def __init__(self, game: Game[Any], matches: int, opponent: Opponent | None, seed: int) -> None:
         super().__init__(game, matches, opponents=opponent)
         self.latest = self.reset(seed)
-        length = game.new_state(seed).playout(seed, game.policies[-1]) // (1 if opponent is None else game.players)
-        self._cuts = 1 + np.arange(matches) * length // matches
+        self.length = game.new_state(seed).playout(seed, game.policies[-1]) // (1 if opponent is None else game.players)
+        self._cuts = 1 + np.arange(matches) * self.length // matches
 
     def positions(self) -> list[Position]:
         return self._rows.positions(range(self.matches))
@@ -92,6 +92,8 @@ class Matches:
     def __init__(self, tables: Sequence[Table], count: int, weights: Weights, seed: int) -> None:
         self._chance, games, each = Chance(seed), [game for game, _ in tables], max(1, count // len(tables))
         self._tables = [_Rows(game, each, opponent, self._chance.below(1 << 64)) for game, opponent in tables]
+        self.length = max(table.length for table in self._tables)
+        """About how many moves the network makes in a match."""
         self._forward = Forward(weights, games[0].move_count)
         self._places = max(game.players for game in games)
         self._players = np.repeat([game.players for game in games], each)[:, None]

@@ -1,5 +1,6 @@
 """One run of training, in a folder from which it can be resumed."""
 
+import os
 import pickle
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import torch
 
 from hustings._game import Game
-from hustings.builtin_bots import champion_file, usual_rival
+from hustings.builtin_bots import CHAMPION, champion_file, usual_rival
 from hustings.chance import Chance
 from hustings.errors import NetworkError, quote
 from hustings.learning.opponents import Opponent
@@ -47,13 +48,22 @@ class Plan:
             raise NetworkError(f"a network for {self.games[0].name} plays at one size of table; give one --players")
         if self.start is None:
             return untrained(features[0], self.width, Chance(self.seed).below(1 << 63))
-        path = self.start if self.start.endswith(".npz") else champion_file(self.games[0])
-        return files.read(path, self.games[0], any_table=True)
+        return files.read(self.start_file, self.games[0], any_table=True)
+
+    @property
+    def start_file(self) -> str:
+        """The path of `start`, if there is one."""
+        return champion_file(self.games[0]) if self.start == CHAMPION else str(self.start)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what a run must have in common with this one to resume it."""
         game, tables = self.games[0], [game.players for game in self.games]
-        own = {"--against": self.against, "--start": self.start, "--width": self.width, "--seed": self.seed}
+        own = {
+            "--against": _whole(self.against),
+            "--start": _whole(self.start),
+            "--width": None if self.start else self.width,
+            "--seed": self.seed,
+        }
         return {"game": game.name, "--edition": game.edition.hash, "--players": tables, **own}
 
 
@@ -63,6 +73,8 @@ class Spent:
 
     moves: int = 0
     seconds: float = 0.0
+    inherited: int = 0
+    """The moves that the network which it began from had learnt from."""
 
 
 class Run:
@@ -73,6 +85,8 @@ class Run:
         saved = self._read() if self._state.exists() else None
         self.spent = Spent(**saved["spent"]) if saved else Spent()
         arrays = saved["weights"] if saved else map(torch.from_numpy, plan.first_weights())
+        if plan.start and not saved:
+            self.spent.inherited = files.moves_learnt(plan.start_file)
         weights = Weights._make(table.clone().numpy() for table in arrays)
         self._opponents = [plan.opponent(game) for game in plan.games]
         # A resumed run must not meet the same deals again.
@@ -88,14 +102,14 @@ class Run:
 
     def update(self, done: float) -> None:
         """Train a little, when that share of the whole is done."""
-        self.spent.moves += self._trainer.update(done, None if self.plan.start else self.spent.moves)
+        self.spent.moves += self._trainer.update(done, self.spent.inherited + self.spent.moves)
 
     def save(self) -> None:
         """Write the network, a copy of it that later ones leave alone, and all that resuming needs."""
         self._state.parent.mkdir(parents=True, exist_ok=True)
         weights, moves = self._trainer.weights, self.spent.moves
         for path in (self._folder / NETWORK, self._state.with_name(f"{moves:012}.npz")):
-            files.write(path, self.plan.games, weights, moves)
+            files.write(path, self.plan.games, weights, self.spent.inherited + moves)
         state = {
             "plan": self.plan.to_dict(),
             "spent": asdict(self.spent),
@@ -127,7 +141,7 @@ class Run:
             raise NetworkError(f"{self._state} is damaged; {advice}") from None
         for key, value in self.plan.to_dict().items():
             if plan.get(key) != value:
-                was = "" if key == "--edition" else f", {quote(plan.get(key))}"
+                was = "" if key == "--edition" else f", {quote(plan[key]) if plan.get(key) is not None else 'left out'}"
                 raise NetworkError(
                     f"{self._folder} holds a run with another {key}{was}; give the same, or another --out"
                 )
@@ -140,3 +154,8 @@ def _self_play(game: Game[Any]) -> list[Opponent | None]:
     A network that meets only itself comes to count on habits that no other player has, most of all at a large table.
     """
     return [None, None, None, "quick"] if "quick" in game.policies else [None]
+
+
+def _whole(bot: str | None) -> str | None:
+    """Return a file's path in one spelling, and a built-in's name as it is."""
+    return os.path.realpath(bot) if bot and bot.endswith(".npz") else bot

@@ -12,8 +12,10 @@ from hustings.networks.weights import Weights
 from hustings.training.experience import Batch, Matches, Table
 from hustings.training.model import Model
 
-MATCHES, STEPS = 2048, 32
-"""An update makes that many moves in that many matches, and takes one step down the gradient for each of the moves."""
+STEPS = 32
+"""An update makes that many moves in each match, and takes one step down the gradient for each of them."""
+FEWEST_MATCHES, MOST_MATCHES, MOVES_FOR_A_MATCH = 256, 2048, 4000
+"""The matches double as training goes on. Few reach their ends sooner, and many are less noisy."""
 MATCHES_AGAINST_SEARCH = 128
 """Its moves take a hundred times as long."""
 RATE, LAST_RATE = 8e-4, 1e-5
@@ -24,9 +26,9 @@ CLIP, MOST_RATIO = 0.2, 3.0
 VALUE_WEIGHT = 2.0
 LEAST_SPREAD = 0.06
 """Until some matches have ended the advantages are small, and only noise, which must not be scaled up."""
-WARM_UP, WARM_UP_SHARE = 640, 0.1
-"""A new network learns only values, for so many moves in each match or that share of its training. A policy that
-followed values which knew nothing would drift to play so poor that it could take an hour to recover."""
+WARM_UP = 4
+"""A new network learns only values, for the length of so many matches, while ends are traced back to starts.
+A policy that followed values which see only the score so far would stop investing, and lose nearly every match."""
 
 
 class Trainer:
@@ -37,16 +39,16 @@ class Trainer:
         self._model = Model(weights)
         self.optimiser = torch.optim.Adam(self._model.parameters(), RATE, eps=1e-6, fused=True)
         self._playing = Weights._make(torch.from_numpy(table).clone().numpy() for table in weights)
-        self._count = MATCHES_AGAINST_SEARCH if tables[0][1] == SEARCH else MATCHES
-        self._matches = Matches(tables, self._count, self._playing, self._chance.below(1 << 64))
+        self._tables, self._count = tables, 0
         self._batches: list[Batch] = []
 
-    def update(self, done: float, learnt: int | None) -> int:
-        """Play and learn a little, when that share of the training is done. Return how many moves it learnt from.
-
-        `learnt` is how many it has so far, or `None` if it began from a trained network.
-        """
-        only_values = learnt is not None and learnt < WARM_UP * self._count and done < WARM_UP_SHARE
+    def update(self, done: float, learnt: int) -> int:
+        """Play and learn, and return from how many moves. It is told how many so far, and what share is done."""
+        count = min(MOST_MATCHES, max(FEWEST_MATCHES, 1 << (learnt // MOVES_FOR_A_MATCH).bit_length() >> 1))
+        count = MATCHES_AGAINST_SEARCH if self._tables[0][1] == SEARCH else count
+        if count != self._count:
+            self._count, self._matches = count, Matches(self._tables, count, self._playing, self._chance.below(1 << 64))
+        only_values = learnt < WARM_UP * self._matches.length * count
         for playing, table in zip(self._playing, self.weights, strict=True):
             playing[:] = table
         batches = self._batches or self._matches.play(STEPS)

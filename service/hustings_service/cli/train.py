@@ -38,12 +38,14 @@ from hustings_bots.champion import Champion
 
 class Trained(Champion):
     version = "trained"
+    games = ({game},)
     network = Path(__file__).with_name("network.npz")
 
 
 if __name__ == "__main__":
     run(Trained)
 '''
+_LOCK = "checkpoints/hustings.lock"
 _FILES = {"bot.py": _BOT, "bot.toml": 'command = "python bot.py"\n', ".gitignore": "/checkpoints/\n"}
 
 app = typer.Typer()
@@ -85,6 +87,8 @@ def train(
     The folder can enter a tournament as it is. Ctrl-C saves and stops, and the same command resumes. It needs the
     extra `train`, which is PyTorch.
     """
+    from filelock import FileLock, Timeout
+
     import hustings
     from hustings.builtin_bots import CHAMPION
     from hustings.errors import quote
@@ -109,12 +113,14 @@ def train(
     use_one_thread()
     run = Run(Plan(games, against, start, width, seed), out)
     try:
-        with _noting_signals() as signals:
-            (out / "checkpoints").mkdir(parents=True, exist_ok=True)
+        (out / "checkpoints").mkdir(parents=True, exist_ok=True)
+        with FileLock(out / _LOCK, timeout=0), _noting_signals() as signals:
             for name, text in _FILES.items():
                 if not (out / name).exists():
-                    (out / name).write_text(text, encoding="utf-8")
+                    (out / name).write_text(text.format(game=json.dumps(games[0].name)), encoding="utf-8")
             _train(run, moves or 60 * (minutes or 5), signals, in_moves=moves is not None)
+    except Timeout:
+        fail(f"--out: another `hustings train` is using {out}; name another")
     except OSError as error:
         fail(f"cannot write {error.filename or out}: {error.strerror}", FAILED)
     if signals:
@@ -133,8 +139,14 @@ def _check_rival(name: str, game: "Game[Any]") -> None:
 
 
 def _check_folder(out: Path) -> None:
-    """A bot's files that were there already would be kept, and would not play the new network."""
-    if os.path.lexists(out) and not (out / "checkpoints").is_dir() and not (out.is_dir() and not os.listdir(out)):  # noqa: PTH208
+    """Refuse a folder with a bot that would not play the new network, or with a network that would be lost."""
+    if (out / "checkpoints" / "state.pt").exists() or not os.path.lexists(out):
+        return
+    if (out / "network.npz").exists():
+        fail(f"--out: {out} has a network, but no run to resume; name another, with --start {out / 'network.npz'}")
+    # A run may have been killed before its first checkpoint.
+    is_begun = (out / "bot.py").is_file() and b"class Trained(Champion)" in (out / "bot.py").read_bytes()
+    if not is_begun and not (out.is_dir() and not any(out.iterdir())):
         fail(f"--out: {out} is not an empty folder, nor one that `hustings train` made; name another")
 
 

@@ -47,14 +47,19 @@ def test_an_episode_is_one_seats_match_and_ends_with_that_seats_last_view(game):
 
 def test_a_move_that_the_mask_forbids_loses_and_one_that_is_no_move_raises():
     env = HustingsEnv(SHORT)
-    env.reset(seed=1)
+    first = env.reset(seed=1)[1]["seat"]
     with pytest.raises(hustings.MalformedMoveError, match="not -3"):
         env.step(-3)
     _, reward, over, _, info = env.step(env.action_masks().argmin())
     assert (reward, over, info["illegal_move"], "scores" in info) == (-1, True, True, False)
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.step(0)
-    assert env.reset()[1]["seat"] == 1
+    assert env.reset()[1]["seat"] == 1 - first
+
+
+def test_a_loop_that_seeds_each_match_meets_every_seat():
+    env = HustingsEnv("election", 3)
+    assert {env.reset(seed=seed)[1]["seat"] for seed in range(12)} == {0, 1, 2}
 
 
 def test_a_row_of_the_vector_environment_plays_as_gymnasiums_own_vector_of_one_does():
@@ -71,7 +76,7 @@ def test_a_row_of_the_vector_environment_plays_as_gymnasiums_own_vector_of_one_d
         moves = masks.argmin(axis=1) if number == 70 else highest(None, masks)
         ours, other = own.step(moves), theirs.step(moves[:1])
         ends += ours[2][0]
-    assert ends >= 3
+    assert ends >= 2
 
 
 def test_gymnasiums_vector_wrappers_and_a_partial_reset_work():

@@ -58,6 +58,7 @@ def test_a_folder_gives_the_chosen_bots_own_moves_in_the_order_of_its_matches(be
         replay.save(tmp_path / below / f"match-{number}.json")
     (tmp_path / below / "._match-2.json").write_bytes(b"\0\5\26\7")
     (tmp_path / ("export.json" if below else "index.csv")).write_text("{}")
+    (tmp_path / below / "result.json").write_text("{}")
     every, anns = examples_of_replays(SHORT, tmp_path), examples_of_replays(SHORT, str(tmp_path), bots="ann")
     assert np.bincount(every.matches).tolist() == [len(replays[2].moves) - 1, len(replays[10].moves)]
     assert same(anns, [rows[every.seats == every.matches] for rows in every])

@@ -28,10 +28,8 @@ def train(*words):
 
 
 @pytest.fixture
-def training(library, monkeypatch):
-    module = library("hustings.training")
-    monkeypatch.setattr(module.trainer, "MATCHES", 256)
-    return module
+def training(library):
+    return library("hustings.training")
 
 
 @pytest.mark.tools
@@ -60,21 +58,34 @@ def test_the_same_moves_and_seed_give_the_same_network_and_more_moves_go_on_from
         assert train(*TINY, "--moves", moves, "--out", tmp_path / name, *words).exit_code == 0
         return Network.load(SHORT, tmp_path / name / "network.npz")._weights.policy
 
-    first = weights("a", 8000)
-    assert np.array_equal(first, weights("b", 8000))
-    assert np.array_equal(first, weights("a", 8000))
-    assert not np.array_equal(first, weights("c", 8000, "--seed", 1))
-    assert 0 < abs(weights("a", 12_000) - first).max() < 0.02
+    first = weights("a", 80_000)
+    assert np.array_equal(first, weights("b", 80_000))
+    assert np.array_equal(first, weights("a", 80_000))
+    assert not np.array_equal(first, weights("c", 80_000, "--seed", 1))
+    assert 0 < abs(weights("a", 88_000) - first).max() < 0.02
     other = train(*TINY, "--out", tmp_path / "a", "--seed", 1)
     assert (other.exit_code, "holds a run with another --seed, 0" in other.stderr) == (2, True)
     (tmp_path / "a" / "checkpoints" / "state.pt").write_bytes(b"PK")
     assert "is damaged; train into another folder, with --start" in train(*TINY, "--out", tmp_path / "a").stderr
+    (tmp_path / "a" / "checkpoints" / "state.pt").unlink()
+    assert "has a network, but no run to resume" in train(*TINY, "--out", tmp_path / "a").stderr
+
+
+@pytest.mark.tools
+def test_a_new_network_for_london_does_not_fall_far_below_the_policy_that_it_begins_as(training, tmp_path):
+    run, results = training.Run(training.Plan((HOUSE[0].load(2),), None, None, 64, 0), tmp_path), []
+    while run.spent.moves < 650_000:
+        run.update(0)
+        if run.spent.moves % (10 * 8192) == 0:
+            results += run.results(100)
+    assert len(results) > 5
+    assert min(results) > 0.25
 
 
 @pytest.mark.tools
 def test_training_against_a_fixed_network_finds_how_to_beat_it(training, tmp_path):
     rival = saved(tmp_path / "rival.npz", SHORT)
-    done = train(*TINY, "--start", rival, "--against", rival, "--moves", 60_000, "--out", tmp_path / "mine", "--json")
+    done = train(*TINY, "--start", rival, "--against", rival, "--moves", 120_000, "--out", tmp_path / "mine", "--json")
     assert json.loads(done.stdout)["results"]["2"] > 0.7
 
 
@@ -84,6 +95,7 @@ def test_ctrl_c_saves_what_has_been_learnt(library, tmp_path):
     words = ["train", *TINY, "--minutes", 2, "--out", tmp_path]
     with subprocess.Popen([*HUSTINGS, *map(str, words)], stderr=subprocess.PIPE, text=True) as process:
         wait_for((tmp_path / ".gitignore").exists)
+        assert "is using" in train(*TINY, "--out", tmp_path).stderr
         process.send_signal(signal.SIGINT)
         assert "The same command resumes" in process.stderr.read()
     assert process.returncode == 130
@@ -144,6 +156,7 @@ def test_training_rewards_an_end_as_a_search_does(training):
 )
 def test_a_mistake_is_named_and_nothing_is_written(words, complaint, tmp_path):
     (tmp_path / "bot.py").write_text("mine")
+    (tmp_path / "checkpoints").mkdir()
     done = train("london", "--out", tmp_path, *words)
     assert (done.exit_code, complaint in done.stderr) == (2, True), done.stderr
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]
