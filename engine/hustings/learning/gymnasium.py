@@ -15,7 +15,6 @@ from hustings._game import Game
 from hustings.builtin_bots import usual_rival
 from hustings.edition import EditionSource
 from hustings.encoding.layout import Flags, Floats
-from hustings.errors import MalformedMoveError
 from hustings.learning.batch import BatchEnv, move_ids
 from hustings.learning.opponents import Opponent
 from hustings.learning.settings import check_render_mode, chosen_game
@@ -93,11 +92,8 @@ class HustingsVectorEnv(VectorEnv[Any, Any, Any]):
     def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, Info]:
         """Make a move in each match. One that the mask forbids loses that match at once."""
         moves = move_ids(actions, self.num_envs, "actions")
-        if moves.min() < 0 or moves.max() >= self.game.move_count:
-            wrong = moves.min() if moves.min() < 0 else moves.max()
-            raise MalformedMoveError(
-                f"{self.game.name}'s move ids run from 0 to {self.game.move_count - 1}, not {wrong}"
-            )
+        for extreme in (moves.min(), moves.max()):
+            self.game.parse_move(int(extreme))
         moves = moves.astype(np.int64)
         illegal = ~self._masks[np.arange(self.num_envs), moves]
         moves[illegal], moves[self._ended] = c.NO_MOVE, c.NEXT_MATCH

@@ -114,9 +114,8 @@ class Matches:
             advantages = np.take_along_axis(for_policy - values, seats, axis=1)[:, 0]
             targets = np.take_along_axis(for_values, (seats + np.arange(self._places)) % self._players, axis=1)
             batches.append(Batch(inputs, drawn, odds, advantages, targets, self._seated))
-            for_policy = values + np.where(
-                seats == np.arange(self._places), np.float32(TRACE), np.float32(RIVALS_TRACE)
-            ) * (for_policy - values)
+            traces = np.where(seats == np.arange(self._places), np.float32(TRACE), np.float32(RIVALS_TRACE))
+            for_policy = values + traces * (for_policy - values)
             for_values = values + VALUE_TRACE * (for_values - values)
         return batches
 

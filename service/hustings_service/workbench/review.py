@@ -76,9 +76,11 @@ def review(replay: Replay, seat: int) -> Review:
     """Return the same for the same replay every time. Raises `ReplayError` if a move is against the rules."""
     replay.verify()
     game, judge, choices = replay.game, judge_for(replay.game), {}
+    by_champion = isinstance(judge, ChampionJudge)
     for text, state in zip(replay.moves, replay.walk(), strict=False):
         if state.seat == seat and len(state.legal_moves()) > 1:
-            choices[state.move_number] = state.view(seat), state.events(seat), game.parse_move(text)
+            events = state.events(seat) if by_champion else []
+            choices[state.move_number] = state.view(seat), events, game.parse_move(text)
 
     def slip_at(number: int) -> Slip | None:
         view, events, made = choices[number]
@@ -89,7 +91,7 @@ def review(replay: Replay, seat: int) -> Review:
         return _measured(judge, choices[slip.number][0], slip.number, slip.made, slip.better, TO_CONFIRM)
 
     # A network plays on for long without the GIL. Unlike an executor's, these threads do not hold up Ctrl-C.
-    with ThreadPool(count_cores() if isinstance(judge, ChampionJudge) else 1) as threads:
+    with ThreadPool(count_cores() if by_champion else 1) as threads:
         slips = [slip for slip in threads.imap(slip_at, choices) if slip]
         # A chance that is missed once is often missed again and again, and that is one lesson.
         by_better = {slip.better: slip for slip in sorted(slips, key=lambda it: it.gain.mean)}
